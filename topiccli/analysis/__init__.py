@@ -1,0 +1,1 @@
+"""Top words, scores, topic matching, tables and the report."""

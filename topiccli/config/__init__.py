@@ -1,0 +1,1 @@
+"""Settings: their one typed definition, and how files and overrides become them."""

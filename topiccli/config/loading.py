@@ -1,0 +1,172 @@
+"""From a config file, `--set` and flags to checked settings, and back to a file."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import webencodings
+import yaml
+from msgspec import inspect
+
+from topiccli.config.settings import FILE_KEYS, SECTION_OF, SECTIONS, Config, Given, full_name
+from topiccli.config.yaml_text import parse_yaml
+from topiccli.errors import InputError
+
+MAX_CONFIG_BYTES = 4 * 2**20
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_WORD_LISTS = ("extra_stopwords", "alpha")
+
+
+def given_settings(config: str | os.PathLike[str] | None, overrides: Given) -> dict[str, Any]:
+    """The settings of a config file, beaten by `overrides`. Defaults are not filled in."""
+    given = {} if config is None else _read_file(Path(config))
+    for key, value in overrides.items():
+        if key not in SECTION_OF:
+            raise _unknown("settings", key)
+        given[key] = _checked(key, value, "")
+    return given
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """`section.key=value` texts as overrides. A value in brackets or braces is read as YAML."""
+    overrides: dict[str, Any] = {}
+    for assignment in assignments:
+        name, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"--set {assignment}: write it as section.key=value.")
+        section, _, key = _spelled(name).rpartition(".")
+        if SECTION_OF.get(key) != section:
+            raise _unknown("--set", name)
+        is_yaml = text in ("", "null") or (text[0] in "[{'\"" and key != "pattern")
+        overrides[key] = parse_yaml(text, f"--set {name}") if is_yaml else text
+    return overrides
+
+
+def parse_config(text: str, origin: str, base: Path) -> dict[str, Any]:
+    """The settings in a config's text, with paths taken relative to `base`."""
+    tree = parse_yaml(text, origin) or {}
+    if not isinstance(tree, dict):
+        raise InputError(f"{origin}: expected sections such as `model:`, each with its keys.")
+    given: dict[str, Any] = {}
+    for section, entries in tree.items():
+        if _spelled(section) not in SECTIONS:
+            raise _unknown(origin, section)
+        if not isinstance(entries or {}, dict):
+            raise InputError(f"{origin}: '{section}' must hold lines of the form `key: value`.")
+        for name, value in (entries or {}).items():
+            key = _spelled(name)
+            if SECTION_OF.get(key) != _spelled(section):
+                raise _unknown(origin, f"{section}.{name}")
+            if key in given:
+                raise InputError(f"{origin}: '{section}.{name}' is repeated. Keep one.")
+            given[key] = _anchored(key, _checked(key, value, f"{origin}: "), base)
+    return given
+
+
+def dump_config(config: Config, sections: Iterable[str]) -> str:
+    tree = {name: msgspec.to_builtins(getattr(config, name)) for name in sections}
+    return yaml.safe_dump(tree, sort_keys=False, allow_unicode=True)
+
+
+def names_a_language(entry: str) -> bool:
+    """Whether an entry of `stopwords` is a language code or `none`, and so not a file."""
+    return re.fullmatch("[a-z]{2}|none", entry.lower()) is not None
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_CONFIG_BYTES + 1)
+        if len(data) > MAX_CONFIG_BYTES:
+            raise InputError(f"{path}: a config may hold at most {MAX_CONFIG_BYTES >> 20} MB.")
+        text, _ = webencodings.decode(data, "utf-8", errors="strict")
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the config: {error.strerror}.") from None
+    except UnicodeError:
+        raise InputError(f"{path}: the config is not UTF-8. Save it as UTF-8.") from None
+    return parse_config(text, str(path), path.parent)
+
+
+def _spelled(name: str) -> str:
+    return re.sub("[- ]", "_", name.strip().lower())
+
+
+def _unknown(origin: str, name: str) -> InputError:
+    known = {key: full_name(key) for key in SECTION_OF} | {section: section for section in SECTIONS}
+    near = difflib.get_close_matches(_spelled(name).rpartition(".")[2], known, n=1)
+    hint = f"Did you mean '{known[near[0]]}'?" if near else "docs/reference.md lists the keys."
+    return InputError(f"{origin}: unknown key '{name}'. {hint}")
+
+
+def _checked(key: str, value: Any, origin: str) -> Any:
+    if value is None:
+        return Config().get(key)
+    annotation = SECTIONS[SECTION_OF[key]].__annotations__[key]
+    kind = inspect.type_info(annotation)
+    kind = kind.type if isinstance(kind, inspect.Metadata) else kind
+    try:
+        return msgspec.convert(_as_typed(key, kind, value), annotation, strict=False)
+    except msgspec.ValidationError as error:
+        if isinstance(kind, inspect.LiteralType):
+            wanted = "Use one of " + ", ".join(map(str, kind.values))
+        else:
+            wanted = re.sub(r"`| \| null|, got `\w+`| - at .*", "", str(error))
+        raise InputError(f"{origin}{full_name(key)} cannot be {value!r}. {wanted}.") from None
+
+
+def _as_typed(key: str, kind: inspect.Type, value: Any) -> Any:
+    """Accept the ways people write a value: any letter case, `yes`, one item for a list."""
+    value = _plain(value)
+    if isinstance(kind, inspect.VarTupleType):
+        items = value if isinstance(value, list) else [value]
+        if key in _WORD_LISTS and len(items) == 1:
+            items = _listed(items[0])
+        return [_number(item) for item in items] if key == "alpha" else items
+    if isinstance(kind, inspect.DictType) and isinstance(value, dict):
+        return {label: _listed(words) for label, words in value.items()}
+    if not isinstance(value, str):
+        return value
+    if isinstance(kind, inspect.BoolType):
+        return _BOOLEANS.get(value.strip().lower(), value)
+    if isinstance(kind, inspect.LiteralType):
+        return value.strip().lower()
+    kinds = kind.types if isinstance(kind, inspect.UnionType) else (kind,)
+    return value if isinstance(kinds[0], inspect.StrType) else _number(value)
+
+
+def _plain(value: Any) -> Any:
+    """Paths, tuples and NumPy values from Python callers as built-in types."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        return re.findall(r"[^\s,，、;]+", value)
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _number(value: Any) -> Any:
+    """Python reads `.5`, `+2` and `100_000`, which msgspec does not."""
+    if isinstance(value, str):
+        for read in (int, float):
+            try:
+                return read(value)
+            except ValueError:
+                continue
+    return value
+
+
+def _anchored(key: str, value: Any, base: Path) -> Any:
+    def anchor(path: str) -> str:
+        return str((base / Path(path).expanduser()).absolute())
+
+    if key == "stopwords":
+        return tuple(entry if names_a_language(entry) else anchor(entry) for entry in value)
+    return anchor(value) if key in FILE_KEYS and value else value

@@ -1,0 +1,153 @@
+"""Every setting with its type, default and meaning. Key names are unique across sections."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field, structs
+
+Given = Mapping[str, Any]
+"""The settings that a user gave, checked, by bare key. A key left out takes its default."""
+
+Count = Annotated[int, Meta(ge=1, le=2**31 - 1)]
+Share = Annotated[float, Meta(gt=0, le=1)]
+Prior = Annotated[float, Meta(ge=1e-6, le=1e6)]
+Amount = Annotated[float, Meta(ge=0, le=1e12)]
+Algorithm = Literal["lda", "plsa", "lda-vb", "lda-online"]
+
+
+def about(text: str) -> Meta:
+    return Meta(description=text)
+
+
+class Input(Struct, frozen=True):
+    lines: Annotated[bool, about("Each line of a text file is a document.")] = False
+    encoding: Annotated[
+        str, about("Encoding of files without a byte-order mark, as a web label such as `gbk`.")
+    ] = "utf-8"
+    on_error: Annotated[
+        Literal["stop", "skip", "replace"],
+        about("What a bad file does: stop the run, get skipped, or have bad bytes replaced."),
+    ] = "stop"
+    text_column: Annotated[
+        tuple[str, ...], about("Text columns of a table. Default: `text`, or the only column.")
+    ] = ()
+    id_column: Annotated[str | None, about("Id column of a table. Default: `id`, if any.")] = None
+    include: Annotated[tuple[str, ...], about("Read only files that match these globs.")] = ()
+    exclude: Annotated[tuple[str, ...], about("Leave out files that match these globs.")] = ()
+    metadata: Annotated[str | None, about("A table to join to the documents by id.")] = None
+    chunk: Annotated[Count | None, about("Cut documents into passages of so many words.")] = None
+    excerpts: Annotated[
+        bool, about("Keep the start of each document for display. Turn off for private text.")
+    ] = True
+
+
+class Tokens(Struct, frozen=True):
+    pretokenized: Annotated[bool, about("Split on white space and change nothing.")] = False
+    stopwords: Annotated[
+        tuple[str, ...],
+        about(
+            "Language codes, files or `none`. A file adds to the default; the others replace it."
+        ),
+    ] = ("en", "zh")
+    extra_stopwords: Annotated[tuple[str, ...], about("More stop words.")] = ()
+    user_words: Annotated[
+        str | None, about("A file of words that are kept whole and exempt from the filters.")
+    ] = None
+    pattern: Annotated[str | None, about("A regular expression that matches one word.")] = None
+    stem: Annotated[str | None, about("Match words by their stem in this language.")] = None
+    phrases: Annotated[bool, about("Learn phrases such as `interest_rate`.")] = False
+
+
+class Vocabulary(Struct, frozen=True):
+    min_docs: Annotated[Count, about("Keep words that are in at least so many documents.")] = 2
+    max_share: Annotated[Share, about("Keep words in at most this share of the documents.")] = 0.5
+    max_words: Annotated[Count, about("Keep at most so many of the commonest words.")] = 100_000
+
+
+class Model(Struct, frozen=True):
+    algorithm: Annotated[Algorithm, about("The estimator. `lda` is collapsed Gibbs.")] = "lda"
+    topics: Annotated[Count, about("The number of topics, K.")] = 20
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1), about("Seed of all randomness.")] = 0
+    alpha: Annotated[
+        tuple[Prior, ...],
+        about("Prior of each topic in a document: one number or K. Default: 5/K, at most 0.1."),
+    ] = ()
+    beta: Annotated[Prior, about("Prior of each word in a topic.")] = 0.01
+    beta_file: Annotated[
+        str | None, about("A file of lines `word number` that gives those words their own beta.")
+    ] = None
+    fixed_priors: Annotated[bool, about("Keep alpha and beta as given; do not learn them.")] = False
+    seed_words: Annotated[
+        dict[str, tuple[str, ...]],
+        about("Topics to ask for, each a label and its words. They come first, in this order."),
+    ] = field(default_factory=dict)
+
+
+class Training(Struct, frozen=True):
+    iterations: Annotated[
+        Count | None, about("The most sweeps or passes. Default: by algorithm and corpus size.")
+    ] = None
+    tolerance: Annotated[
+        Amount | None,
+        about(
+            "Stop when the objective gains less than this share per iteration; 0 runs every"
+            " iteration. Default: by algorithm."
+        ),
+    ] = None
+    forgetting: Annotated[
+        float, Meta(ge=0, lt=1), about("The share of the old counts that `--update` lets fade.")
+    ] = 0.0
+    batch_size: Annotated[
+        Count | None, about("Documents in a minibatch of `lda-online`. Default: by corpus size.")
+    ] = None
+    tau: Annotated[
+        float, Meta(ge=1, le=1e9), about("τ in the step (τ + t)^-κ of `lda-online`.")
+    ] = 1.0
+    kappa: Annotated[Share, about("κ in that step.")] = 0.5
+
+
+class Gate(Struct, frozen=True):
+    min_documents: Annotated[Count | None, about("The fewest documents with words.")] = None
+    min_coherence: Annotated[
+        Annotated[float, Meta(ge=-1, le=1)] | None, about("The lowest mean NPMI of the topics.")
+    ] = None
+    max_perplexity: Annotated[
+        Amount | None, about("The highest perplexity on a tenth of the documents, held out by id.")
+    ] = None
+    max_drift: Annotated[
+        Annotated[float, Meta(ge=0, le=1)] | None,
+        about("The most that any topic may differ (1 - cosine) from the model being replaced."),
+    ] = None
+
+
+class Config(Struct, frozen=True):
+    input: Input = Input()
+    tokens: Tokens = Tokens()
+    vocabulary: Vocabulary = Vocabulary()
+    model: Model = field(default_factory=Model)
+    training: Training = Training()
+    gate: Gate = Gate()
+
+    def get(self, key: str) -> Any:
+        return getattr(getattr(self, SECTION_OF[key]), key)
+
+    def changed(self, given: Given) -> "Config":
+        """This config with the given keys replaced."""
+        sections = {
+            name: structs.replace(
+                getattr(self, name), **{k: v for k, v in given.items() if SECTION_OF[k] == name}
+            )
+            for name in SECTIONS
+        }
+        return Config(**sections)
+
+
+SECTIONS: dict[str, type[Struct]] = dict(Config.__annotations__)
+SECTION_OF = {key: name for name, kind in SECTIONS.items() for key in kind.__struct_fields__}
+TEXT_SECTIONS = ("input", "tokens", "vocabulary")
+FILE_KEYS = ("metadata", "user_words", "beta_file")
+"""Keys whose value is a path. An entry of `stopwords` is one too, unless it is a language code."""
+
+
+def full_name(key: str) -> str:
+    return f"{SECTION_OF[key]}.{key}"

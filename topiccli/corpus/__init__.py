@@ -1,0 +1,1 @@
+"""Vocabulary, counts, the store folder and exchange formats."""

@@ -1,0 +1,83 @@
+"""Word counts by document, in compressed sparse rows."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.folders.snapshot import release
+
+
+class Counts(NamedTuple):
+    """Document d has `words[offsets[d]:offsets[d + 1]]`, ascending, with those `counts`."""
+
+    offsets: np.ndarray  # int64, documents + 1
+    words: np.ndarray  # uint32
+    counts: np.ndarray  # uint32, never 0
+    vocabulary_size: int
+
+    @property
+    def documents(self) -> int:
+        return len(self.offsets) - 1
+
+    def rows(self, start: int, stop: int) -> "Counts":
+        """A view of consecutive documents."""
+        offsets = self.offsets[start : stop + 1]
+        span = slice(offsets[0], offsets[-1])
+        return Counts(
+            offsets - offsets[0], self.words[span], self.counts[span], self.vocabulary_size
+        )
+
+    def take(self, documents: np.ndarray) -> "Counts":
+        """A copy of the numbered documents, in that order."""
+        starts = self.offsets[documents]
+        sizes = self.offsets[documents + 1] - starts
+        offsets = offsets_of(sizes)
+        cells = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+        return Counts(offsets, self.words[cells], self.counts[cells], self.vocabulary_size)
+
+    def bounds(self, cells: int, documents: int) -> list[int]:
+        """Cut points of runs with at most so many cells and documents; one document may exceed."""
+        bounds = [0]
+        while (start := bounds[-1]) < self.documents:
+            stop = int(np.searchsorted(self.offsets, self.offsets[start] + cells, "right")) - 1
+            bounds.append(min(max(stop, start + 1), start + documents))
+        return bounds
+
+    def batches(self, cells: int = 2**19, documents: int = 2**14) -> Iterator[tuple[int, "Counts"]]:
+        """(first document, view) of each run, in bounded memory even when the arrays are mapped."""
+        bounds = self.bounds(cells, documents)
+        for start, stop in pairwise(bounds):
+            yield start, self.rows(start, stop)
+            self.release()
+
+    def release(self) -> None:
+        for array in (self.offsets, self.words, self.counts):
+            release(array)
+
+    def cell_documents(self) -> np.ndarray:
+        """The document of each cell."""
+        return np.repeat(np.arange(self.documents, dtype=np.uint32), np.diff(self.offsets))
+
+    def lengths(self) -> np.ndarray:
+        """Tokens in each document."""
+        lengths = np.empty(self.documents, np.int64)
+        for start, batch in self.batches():
+            lengths[start : start + batch.documents] = np.diff(
+                offsets_of(batch.counts)[batch.offsets]
+            )
+        return lengths
+
+    def word_totals(self) -> np.ndarray:
+        """Tokens of each word."""
+        totals = np.zeros(self.vocabulary_size, np.int64)
+        for _, batch in self.batches():
+            totals += np.bincount(batch.words, batch.counts, len(totals)).astype(np.int64)
+        return totals
+
+
+def offsets_of(sizes: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, dtype=np.int64, out=offsets[1:])
+    return offsets

@@ -1,0 +1,1 @@
+"""The estimators: state and one step each."""

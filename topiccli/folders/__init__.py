@@ -1,0 +1,1 @@
+"""Stores and models as folders: the manifest, whole reads, the lock and publishing."""

@@ -1,0 +1,160 @@
+"""Reading a store or model whole, even while another run replaces it."""
+
+import hashlib
+import io
+import mmap
+import os
+import weakref
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from topiccli.errors import InputError, RunError
+from topiccli.folders.manifest import (
+    MANIFEST,
+    DamagedError,
+    Kind,
+    Manifest,
+    is_ours,
+    parse_manifest,
+)
+
+WORK_SUFFIX = ".topiccli"
+_ATTEMPTS = 50
+
+
+def work_folder(output: Path) -> Path:
+    """Where a run keeps what is not published: beside the output, never in it."""
+    real = Path(os.path.realpath(output))
+    return real.parent / f".{real.name}{WORK_SUFFIX}"
+
+
+def locate(path: Path) -> Path | None:
+    """The folder that holds the result published at `path`, if there is one.
+
+    Between the two renames of publishing, and after a kill there, it is in the work folder.
+    """
+    for _ in range(3):  # A writer may close the gap between two of these looks.
+        if is_ours(path):
+            return path
+        if not path.exists() and is_ours(aside := work_folder(path) / "old"):
+            return aside
+    return None
+
+
+class Snapshot:
+    """Every file of one published folder, held open. Each is checked before its first use."""
+
+    def __init__(self, path: str | os.PathLike[str], kind: Kind | None = None) -> None:
+        self.path = Path(path)
+        self._handles: dict[str, int] = {}
+        self._checked: set[str] = set()
+        weakref.finalize(self, _close, self._handles)
+        self.manifest = self._hold(kind or "store or model")
+        if kind not in (None, self.manifest.kind):
+            raise InputError(f"{self.path} is a {self.manifest.kind}, but a {kind} is needed here.")
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.manifest.files
+
+    def _hold(self, wanted: str) -> Manifest:
+        for _ in range(_ATTEMPTS):
+            _close(self._handles)
+            folder = locate(self.path)
+            if folder is None:
+                cause = f"it has no {MANIFEST} of topiccli's"
+                cause = cause if self.path.exists() else "it does not exist"
+                raise InputError(f"{self.path} is not a {wanted}: {cause}.")
+            try:
+                with (folder / MANIFEST).open("rb") as file:
+                    manifest = parse_manifest(file.read(), self.path)
+                    for name in manifest.files:
+                        with suppress(FileNotFoundError):
+                            self._handles[name] = os.open(folder / name, os.O_RDONLY)
+                    # The same manifest is still there, so every file came from one folder.
+                    if os.path.samestat(os.fstat(file.fileno()), (folder / MANIFEST).stat()):
+                        return manifest
+            except FileNotFoundError:
+                continue
+            except PermissionError as error:
+                raise InputError(f"{error.filename}: {error.strerror}.") from None
+        raise RunError(f"{self.path} keeps being replaced while it is read. Try again.")
+
+    def problem(self, name: str, *, content: bool = True) -> str | None:
+        """How a file differs from the manifest, by its size and, if asked, its content."""
+        if name not in self._handles:
+            return f"{name} is missing"
+        entry, size = self.manifest.files[name], os.fstat(self._handles[name]).st_size
+        if size != entry.bytes:
+            cause = "truncated" if size < entry.bytes else "too long"
+            return f"{name} is {cause} ({size:,} bytes, not {entry.bytes:,})"
+        if content and name not in self._checked:
+            if hashlib.file_digest(self._reader(name), "sha256").hexdigest() != entry.sha256:
+                return f"{name} has changed since it was written"
+            self._checked.add(name)
+        return None
+
+    def require(self, name: str, *, content: bool = True) -> None:
+        if problem := self.problem(name, content=content):
+            raise DamagedError(self.path, problem)
+
+    def _reader(self, name: str) -> io.BufferedReader:
+        return io.BufferedReader(_Cursor(self._handles[name]), 2**18)
+
+    def open(self, name: str) -> io.BufferedReader:
+        self.require(name)
+        return self._reader(name)
+
+    def text(self, name: str) -> io.TextIOWrapper:
+        """The file as a stream of lines that end only at a line feed."""
+        return io.TextIOWrapper(self.open(name), encoding="utf-8", newline="\n")
+
+    def lines(self, name: str) -> list[str]:
+        return self.open(name).read().decode().split("\n")[:-1]
+
+    def array(self, name: str) -> np.ndarray:
+        """A `.npy` file, memory-mapped and read-only."""
+        header = self.open(name)
+        np.lib.format.read_magic(header)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+        memory = mmap.mmap(self._handles[name], 0, access=mmap.ACCESS_READ)
+        return np.ndarray(shape, dtype, memory, header.tell())
+
+
+def release(array: np.ndarray) -> None:
+    """Hand a mapped array's pages back to the system, so that streaming it takes no memory."""
+    base: Any = array
+    while isinstance(base, np.ndarray):
+        base = base.base
+    if isinstance(base, mmap.mmap):
+        base.madvise(mmap.MADV_DONTNEED)
+
+
+class _Cursor(io.RawIOBase):
+    """A read position of its own in a file that other readers share."""
+
+    def __init__(self, handle: int) -> None:
+        self._handle, self._position = os.dup(handle), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        size = os.preadv(self._handle, [buffer], self._position)
+        self._position += size
+        return size
+
+    def close(self) -> None:
+        if not self.closed:
+            os.close(self._handle)
+        super().close()
+
+
+def _close(handles: dict[str, int]) -> None:
+    while handles:
+        os.close(handles.popitem()[1])

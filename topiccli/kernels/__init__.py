@@ -1,0 +1,1 @@
+"""Compiled loops and portable arithmetic: arrays in, arrays out."""

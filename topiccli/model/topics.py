@@ -1,0 +1,31 @@
+"""Fitted topics as a value."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Topics:
+    """K topics over V words. PLSA has no priors, so its `alpha` and `beta` are None."""
+
+    vocabulary: list[str]
+    phi: np.ndarray  # K x V float32; rows sum to 1, and no cell is 0
+    alpha: np.ndarray | None  # K
+    beta: np.ndarray | None  # V
+    mass: np.ndarray  # K: the tokens in each topic, with the pseudo-counts of its seed words
+    shares: np.ndarray  # K: each topic's share of the tokens
+    labels: list[str]  # "" where a topic has none
+
+    def __len__(self) -> int:
+        return len(self.phi)
+
+    def word_counts(self, topic: int) -> np.ndarray:
+        """n[k], the tokens of each word in one topic. Its posterior is Dir(n[k] + beta)."""
+        phi = self.phi[topic].astype(np.float64)
+        if self.beta is None:
+            return phi * self.mass[topic]
+        return np.maximum(phi * (self.mass[topic] + self.beta.sum()) - self.beta, 0)
+
+    def is_empty(self, topic: int) -> bool:
+        return bool(self.mass[topic] < 0.5)

@@ -1,0 +1,1 @@
+"""Readers (source to documents) and the tokenizer (document to words)."""
