@@ -1,6 +1,7 @@
 """Reading a column of dates in their usual spellings, to the year or month."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from datetime import date
 
@@ -16,9 +17,11 @@ _MONTH_OF = {
     for number, name in enumerate(_MONTHS.split(), 1)
     for length in range(3, len(name) + 1)
 }
-_TIME = re.compile(r"(?:t|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*(?:[+-]\d\d:?\d*)?")
+_TIME = re.compile(
+    r"(?:(?<=\d)t)?\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*(?:[+-]\d\d:?\d*)?"
+)
 _WEEKDAY_OR_ZONE = re.compile(
-    r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|z|utc|[a-z]{1,3}[sdme]t(?<!sept)|of)\b"
+    r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|z|utc|[a-z]{1,3}[sdme]t(?<!sept)|of|at)\b"
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:\s*[-/.年]\s*(\d\d?)(?:\s*[-/.月]\s*(\d\d?)[日号]?|月)?|年)?")
 _COMPACT = re.compile(r"((?:1[5-9]|20)\d\d)(\d\d)(\d\d)(?:t?\d{6}z?)?")
@@ -65,7 +68,8 @@ def _readings(value: str) -> dict[str, YearMonth]:
     """What a value means under each order of day, month and year that makes it a date."""
     if len(value) > 80:
         return {}
-    text = _WEEKDAY_OR_ZONE.sub("", _TIME.sub(" ", value.lower())).strip(" ,()")
+    text = unicodedata.normalize("NFKC", value).lower()
+    text = _WEEKDAY_OR_ZONE.sub("", _TIME.sub(" ", text)).strip(" ,()")
     if found := _YEAR_LAST.fullmatch(text):
         first, mark, second, last = found.groups()
         options = {"dmy": _checked(last, second, first)}

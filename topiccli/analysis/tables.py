@@ -9,6 +9,8 @@ import numpy as np
 
 from topiccli.cells import guard
 
+FOR_PEOPLE = ("table", "markdown")
+_BAR_CELLS = 24
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _LINE_BREAKS = re.compile("\r\n|[\t\n\r\x85\u2028\u2029]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -23,7 +25,10 @@ class Column(NamedTuple):
 
 
 class Table(NamedTuple):
-    """A cell is text, a number, None, a list of texts or `Shares`; in JSON, any JSON value."""
+    """A cell is text, a number, None, a list of texts or `Shares`.
+
+    JSON also takes any value of its own, and the formats for people a tuple of lines.
+    """
 
     name: str  # the key of the rows in JSON
     columns: Sequence[Column]
@@ -62,6 +67,13 @@ def short(value: float) -> float:
     return float(f"{value:.7g}")
 
 
+def bars(values: Sequence[float]) -> list[str]:
+    """A bar for each value, the longest for the largest, to an eighth of a character."""
+    scale = 8 * _BAR_CELLS / (max(values, default=0) or 1)
+    eighths = (round(value * scale) for value in values)
+    return ["█" * (length // 8) + " ▏▎▍▌▋▊▉"[length % 8].strip() for length in eighths]
+
+
 def table_text(table: Table, format: str) -> Iterator[str]:
     """The table as csv, tsv, json, jsonl or markdown. No row waits for the next one."""
     if format in _DELIMITERS:
@@ -71,22 +83,23 @@ def table_text(table: Table, format: str) -> Iterator[str]:
     return _json_document(table) if format == "json" else _markdown(table)
 
 
-def readable_cells(columns: Sequence[Column], row: Sequence[Any]) -> list[str]:
-    """A row as people read it: each cell on one line, with control characters spelled out."""
-    return [_readable(cell, column.spec) for column, cell in zip(columns, _flat(row), strict=True)]
+def readable_cells(columns: Sequence[Column], row: Sequence[Any], between: str = "; ") -> list[str]:
+    """A row as people read it. `between` joins the lines of a cell."""
+
+    def readable(cell: Any, column: Column) -> str:
+        if isinstance(cell, tuple):
+            return between.join(map(one_line, cell))
+        if isinstance(cell, str | list):
+            return one_line(cell if isinstance(cell, str) else ", ".join(cell))
+        return "" if cell is None else format(cell, column.spec)
+
+    return [readable(cell, column) for cell, column in zip(_flat(row), columns, strict=True)]
 
 
 def one_line(text: str) -> str:
+    """Users' text with no line break, and its control characters spelled out."""
     text = _LINE_BREAKS.sub(" ", text)
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
-
-
-def _readable(cell: Any, spec: str) -> str:
-    if isinstance(cell, list):
-        cell = ", ".join(cell)
-    if isinstance(cell, str):
-        return one_line(cell)
-    return "" if cell is None else format(cell, spec)
 
 
 def _flat(row: Sequence[Any]) -> Iterator[Any]:
@@ -133,6 +146,8 @@ def _markdown(table: Table) -> Iterator[str]:
 
     if table.title:
         yield "## " + _MARKUP.sub(r"\\\g<0>", one_line(table.title)) + "\n\n"
+    if not table.columns:
+        return
     yield line(one_line(column.name) for column in table.columns)
     yield line("--:" if column.spec else "---" for column in table.columns)
     for row in table.rows:

@@ -1,7 +1,9 @@
 """The top words of topics, and the tables that list them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +58,23 @@ def caption(topics: Topics, topic: int) -> str:
     return topics.labels[topic] or " ".join(top_spellings(topics, topic, 3)) or EMPTY
 
 
-def word_entries(topics: Topics, topic: int, words: Iterable[int]) -> list[dict[str, object]]:
+def captions(topics: Topics) -> Callable[[int], str]:
+    """`caption`, worked out once for each topic that is asked for."""
+    return cache(partial(caption, topics))
+
+
+def largest(shares: np.ndarray, top: int, least: float = 0) -> list[int]:
+    """Up to `top` topics by falling share. All but the first need a share of `least`."""
+    first, *others = np.argsort(-shares, kind="stable")[:top].tolist()
+    return [first, *(topic for topic in others if shares[topic] >= least)]
+
+
+def main_topics(shares: np.ndarray, top: int, caption: Callable[[int], str]) -> tuple[str, ...]:
+    """For people: a line for each of the largest shares, less those under 1%."""
+    return tuple(f"{shares[k]:.0%} #{k} {caption(k)}" for k in largest(shares, top, 0.01))
+
+
+def word_entries(topics: Topics, topic: int, words: Iterable[int]) -> list[dict[str, Any]]:
     return [
         {"word": topics.vocabulary[word], "probability": short(topics.phi[topic, word])}
         for word in words
@@ -68,13 +86,12 @@ def topics_table(
     format: str,
     top: int = TOP_WORDS,
     relevance: float = 1.0,
-    only: int | None = None,
 ) -> Table:
     """People get a row a topic, JSON a record a topic, and CSV and TSV a row a word."""
     weights = relevance_weights(topics, relevance)
 
-    def records() -> Iterator[tuple[int, str, float, list[dict[str, object]]]]:
-        for topic in range(len(topics)) if only is None else [only]:
+    def records() -> Iterator[tuple[int, str, float, list[dict[str, Any]]]]:
+        for topic in range(len(topics)):
             words = word_entries(topics, topic, top_words(topics, topic, top, weights))
             yield topic, topics.labels[topic], short(topics.shares[topic]), words
 

@@ -1,5 +1,6 @@
 """Where a command's tables go: `--format`, `-o`, and columns that line up in a terminal."""
 
+import math
 import os
 import shutil
 import sys
@@ -32,6 +33,13 @@ OutputFile = Annotated[
         "-o", "--output", metavar="FILE", help="Write here; the extension picks the format."
     ),
 ]
+
+
+def a_number(value: float | None) -> float | None:
+    """The callback of an option with a range, which `nan` would otherwise pass."""
+    if value is not None and math.isnan(value):
+        raise typer.BadParameter("nan is not a number.")
+    return value
 
 
 def choose_format(format: str | None, output: Path | None, default: str = "table") -> str:
@@ -77,6 +85,7 @@ def destination(output: Path | None) -> Iterator[TextIO]:
             yield stream
         return
     target = output.resolve()
+    _check_not_ours(target, output)
     partial = target.with_name(f".{target.name}.{os.getpid()}.topiccli")
     try:
         with _create(partial, output) as stream:
@@ -87,6 +96,16 @@ def destination(output: Path | None) -> Iterator[TextIO]:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def _check_not_ours(target: Path, name: Path) -> None:
+    from topiccli.folders.manifest import MANIFEST, RUN, is_ours
+    from topiccli.folders.snapshot import Snapshot
+
+    if is_ours(target.parent):
+        manifest = Snapshot(target.parent).manifest
+        if target.name in (MANIFEST, RUN, *manifest.files):
+            raise InputError(f"{name} is part of a {manifest.kind}. Give -o another name.")
 
 
 def _create(path: Path, name: Path) -> TextIO:
@@ -101,12 +120,14 @@ def _print_aligned(table: "Table", stream: TextIO) -> None:
     """A long table comes in pages, each under its own header, so that memory stays bounded."""
     from topiccli.analysis.tables import one_line, readable_cells
 
-    print_page = _print_wrapped if stream.isatty() else _print_padded
+    print_page, between = (_print_wrapped, "\n") if stream.isatty() else (_print_padded, "; ")
     if table.title:
         print(one_line(table.title), file=stream)
+    if not table.columns:
+        return
     header = [one_line(column.name) for column in table.columns]
     numeric = [bool(column.spec) for column in table.columns]
-    rows = (readable_cells(table.columns, row) for row in table.rows)
+    rows = (readable_cells(table.columns, row, between) for row in table.rows)
     print_page([header, *islice(rows, _PAGE_ROWS)], numeric, stream)
     while page := list(islice(rows, _PAGE_ROWS)):
         print_page([header, *page], numeric, stream)

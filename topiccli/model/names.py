@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 NAMES, RETIRED_NAMES = "names.txt", "names.old.txt"
 _ENTRY = re.compile(r"(?:topic[ _]?)?(\d{1,10})(?:\s*[:：,，、;=]|[.)]?\s+(?:-\s)?|$)(.*)", re.I)
+_HEADER = re.compile(r"(?:topic|id|number)\W+(?:name|label)", re.I)
 
 
 def named_topics(model: Model) -> Topics:
@@ -45,7 +46,7 @@ def _entries(path: Path, topics: int) -> Iterator[tuple[int, str]]:
         return
     named: set[int] = set()
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if not line.strip(",;") or line.startswith("#"):
+        if not line.strip(",;") or line.startswith("#") or _HEADER.fullmatch(line):
             continue
         if not (entry := _ENTRY.fullmatch(line)):
             problem = "write a topic's number and its name, as in `0: Oil prices`"

@@ -1,0 +1,81 @@
+"""The `infer` command."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+from typing import Annotated, Any
+
+import typer
+
+from topiccli.cli import options
+from topiccli.cli.display import reporting
+from topiccli.cli.tables import Format, OutputFile, choose_format, show
+from topiccli.progress import ignore
+
+EXAMPLE = "topiccli infer model new-articles/ -o theta.csv"
+
+
+def _count(flag: str, help: str) -> Any:
+    return typer.Option(flag, min=1, metavar="N", help=help)
+
+
+def infer(
+    context: typer.Context,
+    model: options.ModelPath,
+    inputs: options.Inputs,
+    top: Annotated[int | None, _count("--top", "Only the N largest topics.")] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add the words behind each main topic.")
+    ] = False,
+    predict: Annotated[int | None, _count("--predict", "Add the N likeliest words.")] = None,
+    similar: Annotated[
+        int | None, _count("--similar", "Add the N nearest training documents.")
+    ] = None,
+    format: Format = None,
+    output: OutputFile = None,
+    lines: options.Lines = None,
+    encoding: options.Encoding = None,
+    on_error: options.OnError = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
+    include: options.Include = None,
+    exclude: options.Exclude = None,
+    threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Give the topic shares of new text or a store."""
+    from topiccli.analysis.explanations import MAIN_TOPICS
+    from topiccli.analysis.inferred import Extras
+    from topiccli.analysis.tables import Table
+    from topiccli.workflows.infer import infer_rows
+
+    on_terminal = output is None and sys.stdout.isatty()
+    format = choose_format(format, output, "table" if on_terminal else "csv")
+    # Rows that reach the terminal, at once or through a pipe, would run into a progress bar.
+    may_collide = output is None and sys.stderr.isatty() and not sys.stdout.seekable()
+    with reporting(quiet) as progress:
+        columns, batches = infer_rows(
+            model,
+            inputs,
+            Extras(top or 0, MAIN_TOPICS if explain else 0, predict or 0, similar or 0),
+            format,
+            output=output,
+            threads=threads,
+            scheduler=scheduler,
+            progress=ignore if may_collide else progress,
+            **options.overrides(context),
+        )
+        with closing(batches):
+            # Input that cannot be read at all must fail before the header is out.
+            pages = _flushed(chain([next(batches, [])], batches))
+            parts = pages if format == "table" else [chain.from_iterable(pages)]
+            show((Table("documents", columns, rows) for rows in parts), format, output)
+
+
+def _flushed(batches: Iterator[list[list[Any]]]) -> Iterator[list[list[Any]]]:
+    """Send each batch down the pipe before waiting for the input of the next."""
+    for rows in batches:
+        yield rows
+        sys.stdout.flush()
