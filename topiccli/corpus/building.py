@@ -1,0 +1,182 @@
+"""From tokenized segments to a sealed store: one pass to tally, and one to write."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, compress
+from pathlib import Path
+
+import numpy as np
+
+from topiccli.config import settings
+from topiccli.corpus.contents import Contents
+from topiccli.corpus.documents import SKIPPED, write_documents
+from topiccli.corpus.phrases import join_phrases, learn_phrases
+from topiccli.corpus.recipe import Recipe
+from topiccli.corpus.remarks import Remarks
+from topiccli.corpus.segments import BLANK, Segment, hashes
+from topiccli.corpus.vocabulary import (
+    REMOVED,
+    STOP_WORD,
+    TOO_COMMON,
+    TOO_MANY,
+    TOO_RARE,
+    Tally,
+    Vocabulary,
+)
+from topiccli.corpus.writing import create, csv_row
+from topiccli.errors import InputError
+from topiccli.text.documents import counted
+
+log = logging.getLogger(__name__)
+Segments = Callable[[], Iterable[Segment]]
+"""Gives the same segments each time that it is called."""
+
+
+def write_store(
+    read: Segments, recipe: Recipe, base: Contents | None, folder: Path
+) -> tuple[dict[str, int], dict[str, int]]:
+    """Write every file but the manifest, and log the summary. Gives the sizes and the details."""
+    config = recipe.config
+    learned = np.sort(base.fingerprints) if base else None
+    phrases: frozenset[tuple[str, str]] = frozenset()
+    if config.tokens.phrases and base is None:
+        phrases = learn_phrases(
+            lambda: (each.tokens for each in read()), config.vocabulary.min_docs
+        )
+        recipe = recipe.with_phrases(phrases)
+
+    def segments() -> Iterator[Segment]:
+        for segment in read():
+            if learned is not None:
+                segment = segment.only(~_among(segment.fingerprints, learned))
+            yield segment._replace(tokens=join_phrases(segment.tokens, phrases))
+
+    survey = _Survey(recipe)
+    with create(folder / SKIPPED) as skipped:
+        skipped.write("id,reason\n")
+        for segment in segments():
+            survey.add(segment)
+            skipped.writelines(f"{csv_row(entry[:2])}\n" for entry in segment.skipped)
+    found = sum(len(segment.ids) for segment in read()) if base else survey.documents
+    if not found:
+        raise InputError(survey.remarks.no_documents())
+    survey.check_ids(segments)
+    survey.remarks.report()
+    survey.tally.warn()
+    vocabulary = survey.tally.choose(config.vocabulary, base)
+    if not vocabulary.words:
+        raise InputError(_why_no_words(vocabulary, found, config.vocabulary))
+
+    recipe.save(folder)
+    vocabulary.save(folder, stemmed=bool(config.tokens.stem))
+    sizes = write_documents(segments(), vocabulary.keys, list(survey.columns), recipe, folder)
+    if recipe.metadata and base is None:
+        recipe.metadata.report()
+    details = {
+        "skipped": survey.remarks.skipped,
+        "empty": sizes.pop("empty"),
+        "duplicates": survey.duplicates(),
+        "phrases": len(recipe.tokenizer.phrases),
+        "already_learned": found - survey.documents,
+    } | {f"removed_by_{name}": len(words) for name, words in vocabulary.removed.items()}
+    sizes["words"] = len(vocabulary.words)
+    _summarize(sizes, details, config.vocabulary)
+    return sizes, details
+
+
+def _among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    return np.searchsorted(ordered, values, "right") > np.searchsorted(ordered, values)
+
+
+class _Survey:
+    """What the first pass learns. It holds 16 bytes for each document."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.tally, self.remarks = Tally(recipe.tokenizer), Remarks()
+        self.columns: dict[str, None] = {}
+        self.documents = 0
+        self._texts, self._ids = [hashes([])], [hashes([])]
+
+    def add(self, segment: Segment) -> None:
+        self.tally.add(segment.tokens)
+        self.remarks.add(segment.skipped, segment.ids, segment.notes)
+        self.columns.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
+        self.documents += len(segment.ids)
+        self._texts.append(segment.fingerprints[segment.fingerprints != BLANK])
+        self._ids.append(_quick_hashes(segment.ids))
+
+    def duplicates(self) -> int:
+        return len(_repeats(self._texts))
+
+    def check_ids(self, read: Segments) -> None:
+        if not len(suspects := _repeats(self._ids)):
+            return
+        uses: Counter[str] = Counter()
+        for segment in read():
+            for name in compress(segment.ids, _among(_quick_hashes(segment.ids), suspects)):
+                uses[name] += 1
+                if uses[name] > 1:
+                    raise InputError(
+                        f"The id '{name}' is repeated. Name a column of unique values with"
+                        " --id-column, or give --id-column '' to number the rows."
+                    )
+
+
+def _quick_hashes(texts: list[str]) -> np.ndarray:
+    """Good within this process only."""
+    return np.fromiter(map(hash, texts), np.int64, len(texts)).view(np.uint64)
+
+
+def _repeats(parts: list[np.ndarray]) -> np.ndarray:
+    values = np.concatenate(parts)
+    values.sort()
+    return values[1:][values[1:] == values[:-1]]
+
+
+def _removals(removed: dict[str, int], filters: settings.Vocabulary) -> str:
+    causes = {
+        STOP_WORD: "--stopwords",
+        TOO_RARE: f"--min-docs {filters.min_docs}",
+        TOO_COMMON: f"--max-share {filters.max_share:g}",
+        TOO_MANY: f"--max-words {filters.max_words}",
+    }
+    return ", ".join(
+        f"{counted(removed[name], 'word')} by {flag}"
+        for name, flag in causes.items()
+        if removed[name]
+    )
+
+
+def _why_no_words(vocabulary: Vocabulary, documents: int, filters: settings.Vocabulary) -> str:
+    removed = {name: len(words) for name, words in vocabulary.removed.items()}
+    start = f"No words are left in {counted(documents, 'document')}"
+    if not any(removed.values()):
+        return f"{start}: numbers, links and single letters are no words unless --pretokenized."
+    fixes = {TOO_RARE: "lower --min-docs", TOO_COMMON: "raise --max-share"}
+    fix = (
+        " or ".join(fix for name, fix in fixes.items() if removed[name]) or "give --stopwords none"
+    )
+    if documents < 4:
+        fix = f"split a file into documents with --lines or --chunk N, or {fix}"
+    return f"{start}. Removed {_removals(removed, filters)}. To keep some, {fix}."
+
+
+def _summarize(
+    sizes: dict[str, int], details: dict[str, int], filters: settings.Vocabulary
+) -> None:
+    facts = [counted(sizes[f"{noun}s"], noun) for noun in ("document", "token", "word")]
+    log.info("Read %s: %s of %s.", *facts)
+    removed = {
+        name: details[f"removed_by_{name}"] for name in (STOP_WORD, TOO_RARE, TOO_COMMON, TOO_MANY)
+    }
+    if any(removed.values()):
+        log.info("Removed %s (see %s).", _removals(removed, filters), REMOVED)
+    others = {
+        "empty": f"{counted(details['empty'], 'empty document')} (see {SKIPPED})",
+        "duplicates": counted(details["duplicates"], "duplicate document"),
+        "phrases": counted(details["phrases"], "phrase"),
+        "already_learned": f"{counted(details['already_learned'], 'document')} already learned",
+    }
+    if found := [text for name, text in others.items() if details[name]]:
+        log.info("Found %s.", ", ".join(found))

@@ -1,0 +1,68 @@
+"""The table of `--metadata`, joined to the documents by id."""
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from topiccli.cells import unguard
+from topiccli.config.settings import Input
+from topiccli.corpus.writing import csv_row, write_lines
+from topiccli.errors import InputError
+from topiccli.text.documents import counted, some_of
+
+log = logging.getLogger(__name__)
+
+
+class Metadata:
+    def __init__(self, columns: list[str], rows: dict[str, tuple[str, ...]]) -> None:
+        self.columns, self._rows = columns, rows  # A row may stop short of the last columns.
+        self._unused = set(rows)
+        self._missing, self._first_missing = 0, ""
+
+    def row(self, name: str) -> dict[str, str]:
+        """The filled cells for a document. Remembers what does not match, for `report`."""
+        if name not in self._rows:
+            self._missing += 1
+            self._first_missing = self._first_missing or name
+        self._unused.discard(name)
+        cells = zip(self.columns, self._rows.get(name, ()), strict=False)
+        return {column: cell for column, cell in cells if cell}
+
+    def report(self) -> None:
+        if self._unused:
+            rows, names = counted(len(self._unused), "row"), some_of(sorted(self._unused))
+            log.warning("--metadata: no document matches the id of %s: %s.", rows, names)
+        if self._missing:
+            documents = counted(self._missing, "document")
+            log.warning(
+                "--metadata has no row for %s, such as '%s'.", documents, self._first_missing
+            )
+
+    def lines(self) -> Iterator[str]:
+        yield csv_row(["id", *self.columns])
+        for name, row in sorted(self._rows.items()):
+            yield csv_row([name, *row, *[""] * (len(self.columns) - len(row))])
+
+    def save(self, path: Path) -> None:
+        write_lines(path, self.lines())
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for line in self.lines():
+            digest.update(f"{line}\n".encode())
+        return digest.hexdigest()
+
+
+def read_metadata(settings: Input) -> Metadata:
+    from topiccli.text.tables import keyed_rows
+
+    columns: dict[str, None] = {}
+    rows: dict[str, tuple[str, ...]] = {}
+    for key, cells in keyed_rows(str(settings.metadata), settings):
+        name = unguard(key)
+        if name in rows:
+            raise InputError(f"{settings.metadata}: the id '{name}' is repeated. Keep one row.")
+        columns.update(dict.fromkeys(cells))
+        rows[name] = tuple(unguard(cells.get(column, "")) for column in columns)
+    return Metadata([unguard(column) for column in columns], rows)

@@ -1,0 +1,157 @@
+"""Segments: runs of tokenized documents that are small enough to hold, or to spill to disk."""
+
+import hashlib
+import io
+import tempfile
+from collections.abc import Iterable, Iterator
+from itertools import compress, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from topiccli.corpus.phrases import join_phrases
+from topiccli.corpus.store import Store
+from topiccli.corpus.tokens import Tokens, from_bags, from_counts, tokenize
+from topiccli.text.documents import Document, Skipped
+from topiccli.text.tokenizer import Tokenizer
+
+SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS = 6 * 2**20, 2**15
+EXCERPT_CHARACTERS = 200
+
+
+class Segment(NamedTuple):
+    ids: list[str]
+    metadata: list[dict[str, str]]
+    excerpts: list[str]
+    notes: list[str]
+    fingerprints: np.ndarray  # uint64
+    tokens: Tokens
+    skipped: list[Skipped]
+
+    def only(self, wanted: np.ndarray) -> "Segment":
+        ids, metadata, excerpts, notes = self[:4]
+        return Segment(
+            list(compress(ids, wanted)),
+            list(compress(metadata, wanted)),
+            list(compress(excerpts, wanted)),
+            list(compress(notes, wanted)),
+            self.fingerprints[wanted],
+            self.tokens.only(wanted),
+            self.skipped,
+        )
+
+
+def hashes(texts: Iterable[str]) -> np.ndarray:
+    digests = (hashlib.sha256(text.encode()).digest()[:8] for text in texts)
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+BLANK = hashes([""])[0]
+"""The fingerprint of a document with no text at all."""
+
+
+def segments_of(
+    entries: Iterable[Document | Skipped | None], tokenizer: Tokenizer, excerpts: bool
+) -> Iterator[Segment]:
+    """Tokenize documents a segment at a time. None ends a segment early."""
+    documents: list[Document] = []
+    skipped: list[Skipped] = []
+    size = 0
+
+    def finished() -> Iterator[Segment]:
+        nonlocal documents, skipped, size
+        if documents or skipped:
+            segment = _segment(documents, skipped, tokenizer, excerpts)
+            documents, skipped, size = [], [], 0
+            yield segment
+
+    for entry in entries:
+        if isinstance(entry, Document):
+            if documents and (entry.counts is None) != (documents[0].counts is None):
+                yield from finished()
+            documents.append(entry)
+            size += len(entry.text) + sum(map(len, entry.metadata.values()))
+            size += 16 * len(entry.counts or ())
+        elif entry is not None:
+            skipped.append(entry)
+        is_full = size >= SEGMENT_CHARACTERS or len(documents) + len(skipped) >= SEGMENT_DOCUMENTS
+        if entry is None or is_full:
+            yield from finished()
+    yield from finished()
+
+
+def _segment(
+    documents: list[Document], skipped: list[Skipped], tokenizer: Tokenizer, excerpts: bool
+) -> Segment:
+    texts = [document.text.strip() for document in documents]
+    if bags := [document.counts for document in documents if document.counts is not None]:
+        tokens = from_bags(bags, tokenizer)
+        fingerprints = hashes("".join(f"{w}\n{bag[w]}\n" for w in sorted(bag)) for bag in bags)
+    else:
+        tokens = join_phrases(tokenize(texts, tokenizer), tokenizer.phrases)
+        fingerprints = hashes(texts)
+    return Segment(
+        [document.id for document in documents],
+        [document.metadata for document in documents],
+        [_excerpt(text) if excerpts else "" for text in texts],
+        [document.note for document in documents],
+        fingerprints,
+        tokens,
+        skipped,
+    )
+
+
+def _excerpt(text: str) -> str:
+    start = text[: EXCERPT_CHARACTERS + 1]
+    if "  " in start or not start.isprintable():
+        start = " ".join(text[: 2 * EXCERPT_CHARACTERS].split())
+    if len(start) <= EXCERPT_CHARACTERS and len(text) <= 2 * EXCERPT_CHARACTERS:
+        return start
+    space = start.rfind(" ", EXCERPT_CHARACTERS - 30, EXCERPT_CHARACTERS)
+    return start[: space if space > 0 else EXCERPT_CHARACTERS - 1] + "…"
+
+
+def stored_segments(
+    store: Store, tokenizer: Tokenizer, start: int = 0, stop: int | None = None
+) -> Iterator[Segment]:
+    """A store's documents, or a run of them, with its words keyed by another tokenizer."""
+    stop = store.counts.documents if stop is None else stop
+    names = store.columns[2:]
+    rows, excerpts = islice(store.documents(), start, None), islice(store.excerpts(), start, None)
+    for first, counts in store.counts.rows(start, stop).batches():
+        size = counts.documents
+        some = list(islice(rows, size))
+        yield Segment(
+            [row[0] for row in some],
+            [dict(zip(names, row[2:], strict=True)) for row in some],
+            list(islice(excerpts, size)),
+            [""] * size,
+            np.array(store.fingerprints[start + first : start + first + size]),
+            from_counts(counts, store.vocabulary, tokenizer),
+            [],
+        )
+
+
+def spill(segment: Segment, folder: Path) -> str:
+    """Write a segment under a new name, so that a task that runs twice harms nothing."""
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+        file.write(msgspec.msgpack.encode(segment, enc_hook=_packed))
+    return file.name
+
+
+def unspill(path: str) -> Segment:
+    data = Path(path).read_bytes()
+    *fields, tokens, skipped = msgspec.msgpack.decode(data, ext_hook=_unpacked)
+    return Segment._make([*fields, Tokens(*tokens), [Skipped(*entry) for entry in skipped]])
+
+
+def _packed(array: np.ndarray) -> msgspec.msgpack.Ext:
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return msgspec.msgpack.Ext(0, buffer.getvalue())
+
+
+def _unpacked(_: int, data: memoryview) -> Any:
+    return np.load(io.BytesIO(data))

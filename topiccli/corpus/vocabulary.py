@@ -1,0 +1,158 @@
+"""Tallying words over a corpus, and choosing those that become its columns."""
+
+import csv
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.cells import unguard
+from topiccli.config import settings
+from topiccli.corpus.contents import FREQUENCIES, STEMS, VOCABULARY, Contents
+from topiccli.corpus.tokens import Tokens, numbered, numbering
+from topiccli.corpus.writing import csv_row, write_lines
+from topiccli.folders.arrays import save_array
+from topiccli.text.documents import some_of
+from topiccli.text.tokenizer import GAP, Tokenizer
+
+log = logging.getLogger(__name__)
+
+REMOVED = "removed.csv"
+STOP_WORD, TOO_RARE, TOO_COMMON, TOO_MANY = "stopwords", "min_docs", "max_share", "max_words"
+# Thai, Lao, Myanmar, Khmer and the Japanese kana
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff]")
+
+
+class Vocabulary(NamedTuple):
+    words: list[str]
+    keys: list[str]
+    frequencies: np.ndarray  # words x 2: tokens and documents
+    removed: dict[str, dict[str, int]]  # by filter: each word's documents
+
+    def save(self, folder: Path, stemmed: bool) -> None:
+        write_lines(folder / VOCABULARY, self.words)
+        if stemmed:
+            write_lines(folder / STEMS, self.keys)
+        save_array(folder / FREQUENCIES, self.frequencies)
+        write_lines(folder / REMOVED, self._removed_rows())
+
+    def _removed_rows(self) -> Iterator[str]:
+        yield "word,reason,documents"
+        for reason, documents in self.removed.items():
+            for word in sorted(sorted(documents), key=documents.__getitem__, reverse=True):
+                yield f"{word if word.isalnum() else csv_row([word])},{reason},{documents[word]}"
+
+
+class Tally:
+    """The tokens and documents of every key. Its memory grows with the number of keys alone."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._numbers = numbering()
+        self._frequencies = np.zeros((0, 2), np.int64)
+        self._stop_documents: Counter[str] = Counter()
+        self._spellings: Counter[tuple[str, str]] = Counter()
+        self.documents = 0  # that have words
+
+    def add(self, tokens: Tokens) -> None:
+        is_counted, totals = tokens.is_counted(), tokens.totals()
+        is_used = is_counted & (totals > 0)
+        columns = np.full(len(totals), -1, np.int64)
+        columns[is_used] = numbered(compress(tokens.keys, is_used.tolist()), self._numbers)
+        size = len(self._numbers)
+        if size > len(self._frequencies):
+            self._frequencies = np.pad(self._frequencies, ((0, size), (0, 0)))
+        known, columns[is_used] = np.unique(columns[is_used], return_inverse=True)
+        counts = tokens.count(columns, len(known))
+        self._frequencies[known, 0] += counts.word_totals()
+        self._frequencies[known, 1] += np.bincount(counts.words, minlength=len(known))
+        self.documents += int(np.count_nonzero(np.diff(counts.offsets)))
+        self._add_stop_words(tokens, np.flatnonzero(~is_counted).tolist())
+        if self._tokenizer.stem:
+            for word in np.flatnonzero(is_used).tolist():
+                self._spellings[tokens.keys[word], tokens.words[word]] += int(totals[word])
+
+    def _add_stop_words(self, tokens: Tokens, uncounted: list[int]) -> None:
+        if stops := [word for word in uncounted if tokens.words[word] != GAP]:
+            columns = np.full(len(tokens.words), -1)
+            columns[stops] = np.arange(len(stops))
+            documents = np.bincount(tokens.count(columns, len(stops)).words, minlength=len(stops))
+            for word, number in zip(stops, documents.tolist(), strict=True):
+                self._stop_documents[tokens.words[word]] += number
+
+    def warn(self) -> None:
+        """Say what the words show to be wrong with the settings."""
+        tokenizer = self._tokenizer
+        if absent := sorted(word for word in tokenizer.user_words if word not in self._numbers):
+            cause = " With --pretokenized, none with a space can." if tokenizer.pretokenized else ""
+            log.warning("These user words never matched: %s.%s", some_of(absent), cause)
+        if tokenizer.pretokenized or tokenizer.pattern:
+            return
+        keys = list(self._numbers)
+        letters = np.fromiter(map(len, keys), np.int64) * self._frequencies[: len(keys), 0]
+        unspaced = [n for n, key in enumerate(keys) if not key.isascii() and _UNSPACED.search(key)]
+        if letters[unspaced].sum() > 0.25 * letters.sum():
+            log.warning(
+                "Much of the text is Japanese, Thai or another language without spaces, and is"
+                " not segmented into words. Segment it first, and give --pretokenized."
+            )
+
+    def choose(self, filters: settings.Vocabulary, base: Contents | None) -> Vocabulary:
+        """The words of `base` in their order, then the others that pass, commonest first."""
+        known = dict.fromkeys(base.keys if base else ())
+        barred = _too_common(base, self._tokenizer) if base else {}
+        keys = list(self._numbers)
+        words = self._spelled(keys)
+        tokens, documents = self._frequencies[: len(keys)].T.tolist()
+        share = Fraction(str(filters.max_share))
+        most = self.documents if base else int(share * self.documents)
+        removed = {STOP_WORD: dict(+self._stop_documents), TOO_COMMON: dict(barred.values())}
+        removed |= {TOO_RARE: {}, TOO_MANY: {}}
+        exempt, passed = [], []
+        for number, key in enumerate(keys):
+            if key in known or key in barred:
+                continue
+            if key in self._tokenizer.user_words:
+                exempt.append(number)
+            elif documents[number] < filters.min_docs:
+                removed[TOO_RARE][words[number]] = documents[number]
+            elif documents[number] > most:
+                removed[TOO_COMMON][words[number]] = documents[number]
+            else:
+                passed.append(number)
+
+        def ranked(numbers: list[int]) -> list[int]:
+            by_spelling = sorted(numbers, key=words.__getitem__)
+            return sorted(by_spelling, key=tokens.__getitem__, reverse=True)
+
+        passed, room = ranked(passed), max(0, filters.max_words - len(known))
+        removed[TOO_MANY] = {words[number]: documents[number] for number in passed[room:]}
+        new = ranked(passed[:room] + exempt)
+        rows = [self._numbers.get(key, -1) for key in known] + new
+        frequencies = np.vstack([self._frequencies[: len(keys)], [0, 0]])[rows]
+        return Vocabulary(
+            (base.vocabulary if base else []) + [words[number] for number in new],
+            [*known, *(keys[number] for number in new)],
+            frequencies,
+            removed,
+        )
+
+    def _spelled(self, keys: list[str]) -> list[str]:
+        """The commonest spelling of each key."""
+        best: dict[str, str] = {}
+        for (key, word), _ in sorted(self._spellings.items(), key=lambda item: (-item[1], item[0])):
+            best.setdefault(key, word)
+        return [best[key] for key in keys] if best else keys
+
+
+def _too_common(base: Contents, tokenizer: Tokenizer) -> dict[str, tuple[str, int]]:
+    """By key, the words that `base` removed as too common, with their documents at that time."""
+    lines = (line for line in base.snapshot.text(REMOVED) if f",{TOO_COMMON}," in line)
+    rows = [(unguard(row[0]), int(row[2])) for row in csv.reader(lines) if row[1] == TOO_COMMON]
+    return dict(zip(tokenizer.keys([word for word, _ in rows]), rows, strict=True))

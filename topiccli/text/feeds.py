@@ -1,0 +1,211 @@
+"""One file's bytes as text: hashed as they are read, decompressed within a limit, and decoded."""
+
+import codecs
+import hashlib
+import io
+import os
+import re
+import select
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from lzma import LZMAError
+from typing import Any, NamedTuple
+
+import webencodings
+
+from topiccli.errors import InputError, RunError
+from topiccli.text.documents import MAX_DOCUMENT, Unreadable, too_large
+from topiccli.text.sources import STDIN, Source, cannot_read
+
+MAX_EXPANSION = 100
+"""A compressed file may expand to so many times its size, or to MAX_DOCUMENT if that is more."""
+BAD_BYTES = "\udcff"
+"""Stands in decoded text for bytes that are not of the encoding. No decoder gives it otherwise."""
+_BLOCK = 2**18
+_CODECS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
+_UNMARKED_UTF16 = re.compile("\0?(?:[^\0]\0){6}")
+
+codecs.register_error("topiccli", lambda error: (BAD_BYTES, error.end))  # type: ignore[attr-defined]
+
+
+class Span(NamedTuple):
+    """Whole lines of a large file, with what it takes to read them apart from the rest."""
+
+    start: int
+    size: int
+    first_line: int
+    encoding: str
+    checksum: int
+
+
+def encoding_name(label: str) -> str:
+    encoding = webencodings.lookup(label) or webencodings.lookup(label.replace("_", "-"))
+    if encoding is None or encoding.name == "replacement":
+        raise InputError(
+            f"--encoding {label} is not known. Use a web label such as utf-8, utf-16, gbk, big5,"
+            " shift_jis or windows-1252."
+        )
+    return str(encoding.name)
+
+
+def badly_encoded(encoding: str, line: int | None = None) -> Unreadable:
+    fix = (
+        "Name its encoding with --encoding (such as gbk or windows-1252),"
+        " or replace the bad bytes with --on-error replace"
+    )
+    return Unreadable(f"not valid {encoding.upper()}", fix, line)
+
+
+def check_expansion(expanded: int, size: int) -> None:
+    if expanded > max(MAX_DOCUMENT, MAX_EXPANSION * size):
+        raise Unreadable(
+            f"it expands past the limit of {MAX_DOCUMENT >> 20} MB and {MAX_EXPANSION} times its"
+            " own size",
+            "If it is sound, unpack it first",
+        )
+
+
+def changed(source: Source) -> RunError:
+    return RunError(f"{source.shown} changed while it was being read. Run again.")
+
+
+def digest_of(source: Source) -> bytes:
+    """What a Feed of this file will give as its digest; a count file's covers its words too."""
+    with Feed(source, "utf-8") as feed:
+        digest = feed.digest()
+    if source.vocabulary:
+        digest += digest_of(source._replace(path=source.vocabulary, vocabulary=None))
+    return digest
+
+
+class Feed:
+    """A single pass through a source, or through one span of it."""
+
+    def __init__(self, source: Source, encoding: str, span: Span | None = None) -> None:
+        self.source, self.encoding, self._span = source, encoding, span
+        self._file: Any = None
+        self._hash, self._taken = hashlib.sha256(), 0
+        self._drained = False
+
+    def __enter__(self) -> "Feed":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._file is not None and self.source.path != STDIN:
+            self._file.close()
+
+    def read(self, size: int = _BLOCK) -> bytes:
+        """The next stored bytes. A pipe gives what it has ready."""
+        if self.source.path == STDIN:
+            if sys.stdin is None:
+                raise InputError("Standard input is closed. Name a file or a folder.")
+            self._file = sys.stdin.buffer
+            data: bytes = self._file.read1(size)
+        else:
+            self._file = self._file or io.FileIO(self.source.path)
+            data = self._file.read(size)
+        self._hash.update(data)
+        self._taken += len(data)
+        return data
+
+    def digest(self) -> bytes:
+        """The SHA-256 of the bytes that were read, and of any that a fault left unread."""
+        with suppress(OSError):
+            while self.read():
+                pass
+        return self._hash.digest()
+
+    def is_waiting(self) -> bool:
+        """Whether every line so far has been given, and a pipe has nothing more ready."""
+        if not self._drained or self.source.size is not None:
+            return False
+        try:
+            return not select.select([self._file], [], [], 0)[0]
+        except (OSError, ValueError):
+            return False
+
+    def text(self) -> str:
+        """The whole text, with line feeds for line ends."""
+        if not self.source.compression and (self.source.size or 0) > MAX_DOCUMENT:
+            raise too_large()
+        data = bytearray()
+        for block in self._blocks():
+            data += block
+            if len(data) > MAX_DOCUMENT:
+                raise too_large()
+        text: str = webencodings.decode(data, self.encoding, "topiccli")[0]
+        self._check_start(text)
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+    def pieces(self) -> Iterator[str]:
+        """The same text in pieces of any length."""
+        encoding = self._span.encoding if self._span else self.encoding
+        decoder = webencodings.IncrementalDecoder(encoding, "topiccli")
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        is_start = self._span is None
+        for block in self._blocks():
+            piece = newlines.decode(decoder.decode(block))
+            if is_start:
+                self._check_start(piece)
+            is_start = False
+            yield piece
+        yield newlines.decode(decoder.decode(b"", final=True), final=True)
+
+    def lines(self) -> Iterator[str]:
+        """Each line, without its end. Only a line feed or a carriage return ends one."""
+        begun: list[str] = []
+        size = 0
+        for piece in self.pieces():
+            *ended, rest = piece.split("\n")
+            size += len(ended[0] if ended else rest)
+            if size > MAX_DOCUMENT:
+                raise too_large()
+            if ended:
+                ended[0] = "".join([*begun, ended[0]])
+                begun, size, self._drained = [], len(rest), False
+                yield from ended[:-1]
+                self._drained = True
+                yield ended[-1]
+            begun.append(rest)
+        if size:
+            yield "".join(begun)
+
+    def _check_start(self, text: str) -> None:
+        if _UNMARKED_UTF16.match(text):
+            cause = "every other byte is zero, as in UTF-16 with no byte-order mark"
+            raise Unreadable(cause, "Give --encoding utf-16le or utf-16be")
+
+    def _blocks(self) -> Iterator[bytes]:
+        try:
+            if self._span:
+                yield self._read_span(self._span)
+            elif self.source.compression:
+                yield from self._decompressed(look_ahead=self.source.size is not None)
+            else:
+                yield from iter(self.read, b"")
+        except (OSError, EOFError, LZMAError, zlib.error) as error:
+            raise cannot_read(error) from None
+
+    def _read_span(self, span: Span) -> bytes:
+        self._file = io.FileIO(self.source.path)
+        data = os.pread(self._file.fileno(), span.size, span.start)
+        if zlib.crc32(data) != span.checksum:
+            raise changed(self.source)
+        return data
+
+    def _decompressed(self, look_ahead: bool) -> Iterator[bytes]:
+        expanded = 0
+        with import_module(_CODECS[self.source.compression or ""]).open(self) as file:
+            while block := file.read(_BLOCK):
+                expanded += len(block)
+                check_expansion(expanded, self.source.size or self._taken)
+                if look_ahead and expanded > MAX_EXPANSION * self._taken:
+                    # Decompressing is far quicker than tokenizing, so learn the outcome first.
+                    look_ahead = False
+                    with Feed(self.source, self.encoding) as scout:
+                        for _ in scout._decompressed(look_ahead=False):
+                            pass
+                yield block

@@ -1,0 +1,37 @@
+"""Cutting long documents into passages."""
+
+import re
+from collections.abc import Iterator
+
+from topiccli.errors import InputError
+from topiccli.text.documents import Document
+
+_HAN = "\u3400-\u9fff"
+_TOKEN = re.compile(r"\S+")
+# Chinese has no spaces, so it is cut after a clause, and two characters count as a word.
+_WORD_OR_CLAUSE = re.compile(rf"([{_HAN}]{{1,64}})[^\s\w]*|[^\s{_HAN}]+")
+
+
+def passages(document: Document, words: int, pretokenized: bool) -> Iterator[Document]:
+    """`book.txt` as `book.txt#1`, `book.txt#2` and so on; always at least one."""
+    if document.counts is not None:
+        raise InputError("--chunk needs text, and a count file has none. Drop the flag.")
+    texts = _cut(document.text, words, _TOKEN if pretokenized else _WORD_OR_CLAUSE)
+    own = {
+        f"{name}_2" if name in ("source", "passage") else name: value
+        for name, value in document.metadata.items()
+    }
+    for number, text in enumerate(texts, 1):
+        metadata = own | {"source": document.id, "passage": str(number)}
+        note = document.note if number == 1 else ""
+        yield Document(f"{document.id}#{number}", text, metadata, note=note)
+
+
+def _cut(text: str, words: int, unit: re.Pattern[str]) -> Iterator[str]:
+    start = length = 0
+    for found in unit.finditer(text):
+        if length >= words:
+            yield text[start : found.start()]
+            start, length = found.start(), 0
+        length += (len(found[1]) + 1) // 2 if found.lastindex else 1
+    yield text[start:]
