@@ -110,6 +110,8 @@ class Bench:
 
     def default_run(self, tool: str, seed: int) -> Run:
         """The headline's run, which the memory and inference rows use too."""
+        if not self._default_runs:
+            self.warm_up("lda", iterations=0)
         if (tool, seed) not in self._default_runs:
             iterations = {OURS: 0, "gensim": self.peer_passes}.get(tool, self.peer_sweeps)
             self._default_runs[tool, seed] = self.train(tool, "lda", iterations, THREADS, seed)

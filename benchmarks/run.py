@@ -14,7 +14,7 @@ if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parent.parent)
 
 from benchmarks import report, scorer, speeches
-from benchmarks.bench import Bench
+from benchmarks.bench import GIBBS_PEERS, Bench
 from benchmarks.peers import Peers, find_peers, install_peers
 from benchmarks.process import CommandFailed
 from benchmarks.rows import commands, headline, inference, iterations, variational
@@ -31,6 +31,7 @@ ROWS = {
     "startup": commands.startup,
     "first-run": commands.first_run,
 }
+PEERS = (*GIBBS_PEERS, "sklearn", "gensim")
 SMOKE_SPEECHES = 20
 SMOKE_DOCUMENTS = 500
 
@@ -43,12 +44,16 @@ def parse_options() -> argparse.Namespace:
     add("--raw", type=Path, metavar="FOLDER", help="raw text files for the prepare row")
     add("--seeds", type=int, metavar="N", help="repeats of every row (default: by row and size)")
     add("--env", type=Path, default=Path(__file__).parent / ".env", help="the peers' environment")
+    add("--without", default="", metavar="A,B", help=f"peers to leave out: {', '.join(PEERS)}")
     add("--gensim", action="store_true", help="add gensim to the headline's figures")
     add("--smoke", action="store_true", help="a tiny run with the peers of this Python; no install")
     options = parser.parse_args()
     options.rows = options.rows.split(",")
     if unknown := [name for name in options.rows if name not in ROWS]:
         parser.error(f"no row is called {unknown[0]!r}; choose from {', '.join(ROWS)}")
+    options.without = options.without.split(",") if options.without else []
+    if unknown := [name for name in options.without if name not in PEERS]:
+        parser.error(f"no peer is called {unknown[0]!r}; choose from {', '.join(PEERS)}")
     if options.seeds is not None and options.seeds < 1:
         parser.error("--seeds must be at least 1")
     if options.corpus and not options.corpus.is_file():
@@ -107,6 +112,7 @@ def main() -> int:
         peers = find_peers(Path(sys.executable))
     else:
         peers = install_peers(options.env.resolve(), need_speeches=not options.corpus)
+    peers = peers.without(options.without)
     try:
         split = load_split(options.corpus, peers, options.smoke)
     except ValueError as error:

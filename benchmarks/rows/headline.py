@@ -13,7 +13,6 @@ NPMI_MARGIN = 0.005
 def headline(bench: Bench) -> Iterator[Row]:
     gibbs = bench.need(*GIBBS_PEERS)
     peers = [*gibbs, *(bench.peers.present("gensim") if bench.gensim else ())]
-    bench.warm_up("lda", iterations=0)
     runs = alternate([OURS, *peers], bench.repeats(3, large=1), bench.default_run)
     scores = {tool: [bench.score(run) for run in runs[tool]] for tool in runs}
     seconds = {tool: [run.seconds for run in runs[tool]] for tool in runs}
@@ -41,7 +40,6 @@ def headline(bench: Bench) -> Iterator[Row]:
 
 
 def memory(bench: Bench) -> Iterator[Row]:
-    bench.warm_up("lda", iterations=0)
     seeds = range(1, bench.repeats(3, large=1) + 1)
     peaks = [bench.default_run(OURS, seed).peak_bytes for seed in seeds]
     cells = bench.topics * (len(bench.split.words) + len(bench.split.train))

@@ -10,7 +10,7 @@ from benchmarks.report import Row, ratios
 
 ESTIMATORS = ("lda-vb", "lda-online")
 LADDER = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)  # passes; each is a fresh, whole run
-THREADS = 1  # gensim learns its priors only in one process
+THREADS = 1  # gensim learns alpha only in one process
 
 
 class Attempt(NamedTuple):
