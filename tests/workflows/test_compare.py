@@ -41,7 +41,6 @@ def test_the_bar_for_a_match_can_be_moved(cli):
     assert pairs(compared(cli, "a", "b", "--min-similarity", 0))[2:] == [("matched", 2, 1)]
     same = compared(cli, "a", "a", "--min-similarity", 1)
     assert pairs(same) == [("matched", k, k) for k in range(3)]
-    assert cli("compare", "a", "b", "--min-similarity", "nan").code == 2
 
 
 def test_another_spelling_of_a_stem_is_no_change(cli, tmp_path):

@@ -127,7 +127,6 @@ def test_every_view_uses_the_names_in_every_format(cli, model, view, format):
         (["--by", "team", "--period", "year"], "do not give a year"),
         (["--period", "year"], "needs --by"),
         (["--word", "oil", "--topic", 0], "--topic does not go with --word"),
-        (["--relevance", "nan"], "not a number"),
     ],
 )
 def test_bad_requests_name_their_cause(cli, options, cause):

@@ -26,6 +26,18 @@ class Inferred(NamedTuple):
     theta: np.ndarray
 
 
+def results_of(
+    ids: list[str], tokens: np.ndarray, counts: Counts, theta: np.ndarray
+) -> list[Inferred]:
+    columns = (tokens.tolist(), counts.lengths().tolist(), theta.argmax(axis=1).tolist())
+    return [
+        Inferred(id, "ok", length, known, top, row)
+        if known
+        else Inferred(id, "unknown_words" if length else "empty", length, 0, None, row)
+        for id, length, known, top, row in zip(ids, *columns, theta, strict=True)
+    ]
+
+
 class Extras(NamedTuple):
     """How many entries each option of `infer` asks for; 0 if it is not given."""
 
@@ -49,6 +61,7 @@ class Layout:
             model.manifest.sizes["documents"],
         )
         self._extras = Extras(*map(min, extras, limits))
+        self.width = len(topics) + 10 * sum(self._extras)  # a row's memory, counted in shares
         fields = {
             "top": ("topic", "share", *self._label),
             "explain": ("topic", "words", *self._label),

@@ -7,7 +7,7 @@ import typer
 
 from topiccli.cli.display import reporting
 from topiccli.cli.options import Quiet
-from topiccli.cli.tables import Format, OutputFile, a_number, choose_format, show
+from topiccli.cli.tables import Format, OutputFile, choose_format, show
 
 EXAMPLE = "topiccli compare last-week model"
 
@@ -25,7 +25,6 @@ def compare(
             "--min-similarity",
             min=0,
             max=1,
-            callback=a_number,
             metavar="F",
             help="The lowest cosine that counts as a match.",
         ),

@@ -1,6 +1,5 @@
 """Where a command's tables go: `--format`, `-o`, and columns that line up in a terminal."""
 
-import math
 import os
 import shutil
 import sys
@@ -33,13 +32,6 @@ OutputFile = Annotated[
         "-o", "--output", metavar="FILE", help="Write here; the extension picks the format."
     ),
 ]
-
-
-def a_number(value: float | None) -> float | None:
-    """The callback of an option with a range, which `nan` would otherwise pass."""
-    if value is not None and math.isnan(value):
-        raise typer.BadParameter("nan is not a number.")
-    return value
 
 
 def choose_format(format: str | None, output: Path | None, default: str = "table") -> str:

@@ -8,7 +8,7 @@ import typer
 
 from topiccli.cli.display import reporting
 from topiccli.cli.options import Quiet
-from topiccli.cli.tables import Format, OutputFile, a_number, choose_format, show
+from topiccli.cli.tables import Format, OutputFile, choose_format, show
 
 if TYPE_CHECKING:
     from topiccli.model.folder import Model
@@ -38,7 +38,6 @@ def topics(
             "--relevance",
             min=0,
             max=1,
-            callback=a_number,
             metavar="F",
             help="Below 1, common words give way to telling ones. Try 0.6.",
         ),

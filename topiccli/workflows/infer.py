@@ -1,31 +1,45 @@
-"""Theta for new text, a batch at a time."""
+"""Theta for new text, a batch at a time, here or on a cluster."""
 
 import logging
 import os
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from topiccli.analysis.inferred import Extras, Inferred, Layout
+from topiccli.analysis.inferred import Extras, Inferred, Layout, results_of
 from topiccli.analysis.tables import Column
 from topiccli.config.loading import given_settings
-from topiccli.corpus.counts import Counts
+from topiccli.config.settings import Given
 from topiccli.engines.inference import Inference
-from topiccli.errors import InputError
+from topiccli.errors import InputError, RunError
 from topiccli.machine import usable_threads
 from topiccli.model.folder import Model, load
 from topiccli.model.names import named_topics
 from topiccli.progress import OnProgress, Progress, ignore
-from topiccli.workflows.prepare import Inputs, as_inputs
-from topiccli.workflows.reading import Batch, read_batches
+from topiccli.workflows.prepare import Inputs, as_inputs, refuse_pipes
+from topiccli.workflows.reading import Batch, map_batches, read_batches
 
 log = logging.getLogger(__name__)
 
 Rows = list[list[Any]]
-_THETA_CELLS = 2**19
+Page = tuple[Rows, Counter[str]]
+"""A batch's rows, and its counts for the summary."""
+
+_BATCH_CELLS = 2**19
+
+
+class _Job(NamedTuple):
+    """What a worker needs to make the same rows as this process would."""
+
+    path: Path
+    fingerprint: str
+    labels: tuple[str, ...]
+    extras: Extras
+    format: str
 
 
 def infer(
@@ -37,10 +51,11 @@ def infer(
 ) -> Iterator[Inferred]:
     """Yield each document's topics as it is read. `settings` say how to read, as `lines=True`."""
     model = model if isinstance(model, Model) else load(model)
-    batches = read_batches(model, inputs, given_settings(None, settings))
-    inference = Inference(model.phi, model.topics.alpha)
-    fitted = _fitted(inference, len(model.topics), batches, usable_threads(threads))
-    return (result for results, _, _ in fitted for result in results)
+    inference, threads = Inference(model.phi, model.topics.alpha), usable_threads(threads)
+    for whole in read_batches(model, inputs, given_settings(None, settings)):
+        for batch in _pieces(len(model.topics), whole):
+            theta = inference.theta(batch.counts, threads)
+            yield from results_of(batch.ids, batch.tokens, batch.counts, theta)
 
 
 def infer_rows(
@@ -56,52 +71,70 @@ def infer_rows(
     **settings: Any,
 ) -> tuple[list[Column], Generator[Rows, None, None]]:
     """The columns of the `infer` command, and its rows in batches."""
-    model, given, sources = load(path), given_settings(None, settings), as_inputs(inputs)
-    if output and output.is_file() and output.resolve() in (Path(s).resolve() for s in sources):
+    model, given, names = load(path), given_settings(None, settings), as_inputs(inputs)
+    if output and output.is_file() and output.resolve() in (Path(name).resolve() for name in names):
         raise InputError(f"{output} is an input, and would be lost. Give -o another name.")
-    layout = Layout(model, named_topics(model), extras, format)
-    batches = read_batches(model, sources, given, output)
-    inference = Inference(model.phi, model.topics.alpha)
-    fitted = _fitted(inference, len(model.topics), batches, usable_threads(threads))
-    pages = ((layout.rows(*piece), _tally(piece[0])) for piece in fitted)
+    topics = named_topics(model)
+    layout = Layout(model, topics, extras, format)
+    if scheduler:
+        job = _Job(path.absolute(), model.manifest.fingerprint, (*topics.labels,), extras, format)
+        pages = _cluster_pages(scheduler, job, layout.width, model, names, given, output)
+    else:
+        page = partial(_page, layout, Inference(model.phi, topics.alpha), usable_threads(threads))
+        batches = read_batches(model, names, given, output)
+        pages = (page(batch) for whole in batches for batch in _pieces(layout.width, whole))
     return layout.columns(), _reported(pages, progress)
 
 
-def _fitted(
-    inference: Inference, topics: int, batches: Iterable[Batch], threads: int
-) -> Iterator[tuple[list[Inferred], np.ndarray, Counts]]:
-    """Batches are cut again so that their theta stays small, however many topics there are."""
-    for batch in batches:
-        for start, counts in batch.counts.batches(documents=max(1, _THETA_CELLS // topics)):
-            span = slice(start, start + counts.documents)
-            theta = inference.theta(counts, threads)
-            facts = zip(
-                batch.ids[span],
-                batch.tokens[span].tolist(),
-                counts.lengths().tolist(),
-                theta.argmax(axis=1).tolist(),
-                theta,
-                strict=True,
-            )
-            results = [
-                Inferred(id, "ok", tokens, known, top, row)
-                if known
-                else Inferred(id, "unknown_words" if tokens else "empty", tokens, 0, None, row)
-                for id, tokens, known, top, row in facts
-            ]
-            yield results, theta, counts
+def _pieces(width: int, batch: Batch) -> list[Batch]:
+    """A batch cut so that each result stays small, however many numbers a document gets."""
+    pieces = []
+    for start, counts in batch.counts.batches(documents=max(1, _BATCH_CELLS // width)):
+        span = slice(start, start + counts.documents)
+        pieces.append(Batch(batch.ids[span], batch.tokens[span], counts, batch.fingerprints[span]))
+    return pieces
 
 
-def _tally(results: list[Inferred]) -> Counter[str]:
+def _page(layout: Layout, inference: Inference, threads: int, batch: Batch) -> Page:
+    theta = inference.theta(batch.counts, threads)
+    results = results_of(batch.ids, batch.tokens, batch.counts, theta)
     tally = Counter(result.status for result in results)
-    tally["tokens"] = sum(result.tokens for result in results)
-    tally["known"] = sum(result.known_tokens for result in results)
-    return tally
+    tally.update(tokens=int(batch.tokens.sum()), known=int(batch.counts.counts.sum()))
+    return layout.rows(results, theta, batch.counts), tally
 
 
-def _reported(
-    pages: Iterable[tuple[Rows, Counter[str]]], progress: OnProgress
-) -> Generator[Rows, None, None]:
+def _cluster_pages(
+    address: str,
+    job: _Job,
+    width: int,
+    model: Model,
+    names: list[str],
+    given: Given,
+    output: Path | None,
+) -> Iterator[Page]:
+    """Reading and inferring are separate tasks, because all of a part's theta may be gigabytes."""
+    from topiccli.workflows.cluster import connect
+
+    refuse_pipes(names)
+    with connect(address, [job.path, *(Path(name).absolute() for name in names)]) as mapper:
+        pieces = map_batches(partial(_pieces, width), mapper, model, names, given, output)
+        yield from mapper(partial(_worker_page, job), chain.from_iterable(pieces))
+
+
+def _worker_page(job: _Job, batch: Batch) -> Page:
+    return _page(*_worker_state(job), 1, batch)
+
+
+@lru_cache(maxsize=1)
+def _worker_state(job: _Job) -> tuple[Layout, Inference]:
+    model = load(job.path)
+    if model.manifest.fingerprint != job.fingerprint:
+        raise RunError(f"{job.path} was replaced while it was being read. Run again.")
+    topics = replace(model.topics, labels=list(job.labels))
+    return Layout(model, topics, job.extras, job.format), Inference(model.phi, topics.alpha)
+
+
+def _reported(pages: Iterable[Page], progress: OnProgress) -> Generator[Rows, None, None]:
     total, documents = Counter[str](), 0
     for rows, tally in pages:
         total += tally
