@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, NoReturn
 
 import typer
@@ -29,8 +28,6 @@ app = typer.Typer(
 )
 for panel, names in PANELS.items():
     for name in names:
-        if not find_spec(f"topiccli.cli.{name}"):
-            continue
         module = import_module(f"topiccli.cli.{name}")
         register = app.command(name, rich_help_panel=panel, epilog=f"Example: {module.EXAMPLE}")
         register(getattr(module, name))

@@ -102,8 +102,8 @@ class Training(Struct, frozen=True):
     ] = None
     tau: Annotated[
         float, Meta(ge=1, le=1e9), about("τ in the step (τ + t)^-κ of `lda-online`.")
-    ] = 1.0
-    kappa: Annotated[Share, about("κ in that step.")] = 0.5
+    ] = 64.0
+    kappa: Annotated[Share, about("κ in that step.")] = 0.7
 
 
 class Gate(Struct, frozen=True):

@@ -1,8 +1,9 @@
 """What a store and a model both hold: settings, words and documents."""
 
 import csv
+import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import repeat
 from pathlib import Path
@@ -79,6 +80,11 @@ class Contents:
         if EXCERPTS not in self.snapshot:
             return repeat("", self.manifest.sizes["documents"])
         return (line[:-1] for line in self.snapshot.text(EXCERPTS))
+
+    def copy_files(self, folder: Path, leave: Iterable[str] = ()) -> None:
+        for name in self.manifest.files.keys() - set(leave):
+            with self.snapshot.open(name) as file, (folder / name).open("wb") as copy:
+                shutil.copyfileobj(file, copy)
 
     def _rows(self) -> Iterator[list[str]]:
         csv.field_size_limit(sys.maxsize)

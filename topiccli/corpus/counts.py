@@ -37,6 +37,17 @@ class Counts(NamedTuple):
         cells = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
         return Counts(offsets, self.words[cells], self.counts[cells], self.vocabulary_size)
 
+    def gather(self, documents: np.ndarray) -> "Counts":
+        """`take` for documents scattered over mapped arrays, keeping few of their pages at once."""
+        offsets = offsets_of(self.offsets[documents + 1] - self.offsets[documents])
+        words, counts = np.empty((2, offsets[-1]), np.uint32)
+        for start in range(0, len(documents), 64):
+            part = self.take(documents[start : start + 64])
+            span = slice(offsets[start], offsets[start + part.documents])
+            words[span], counts[span] = part.words, part.counts
+            self.release()
+        return Counts(offsets, words, counts, self.vocabulary_size)
+
     def bounds(self, cells: int, documents: int) -> list[int]:
         """Cut points of runs with at most so many cells and documents; one document may exceed."""
         bounds = [0]

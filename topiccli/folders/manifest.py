@@ -11,7 +11,7 @@ from topiccli.errors import InputError
 MANIFEST = "manifest.json"
 RUN = "run.json"
 FORMAT_VERSION = 1
-Kind = Literal["store", "model"]
+Kind = Literal["store", "model", "checkpoint"]
 
 
 class DamagedError(InputError):

@@ -90,18 +90,18 @@ class Output:
                 f"{self.path} exists and topiccli did not write it, so it is left alone."
                 " Name a new or empty folder."
             )
-        manifest = self._old_manifest()
+        manifest = self.old_manifest()
         if manifest and manifest.kind != self.kind:
             raise InputError(f"{self.path} holds a {manifest.kind}. Name another output.")
 
-    def _old_manifest(self) -> Manifest | None:
+    def old_manifest(self) -> Manifest | None:
         with suppress(FileNotFoundError, DamagedError):
             return parse_manifest((self._target / MANIFEST).read_bytes(), self.path)
         return None
 
     def _carry_user_files(self, retire: dict[str, str]) -> None:
         """Link or copy them into `staged`, so that the old folder stays whole until the swap."""
-        manifest = self._old_manifest()
+        manifest = self.old_manifest()
         ours = {MANIFEST, RUN, *(manifest.files if manifest else os.listdir(self.staged))}  # noqa: PTH208
         entries = sorted(
             self._target.iterdir(), key=lambda entry: (entry.name not in retire, entry)
@@ -112,6 +112,7 @@ class Output:
             kept = self.staged / retire.get(entry.name, entry.name)
             while os.path.lexists(kept):
                 kept = kept.with_name(kept.name + ".kept")
+            if kept.name != entry.name:
                 log.warning("%s: your %s is now %s.", self.path, entry.name, kept.name)
             if entry.is_dir() and not entry.is_symlink():
                 shutil.copytree(entry, kept, symlinks=True, copy_function=_link_or_copy)

@@ -1,0 +1,76 @@
+"""What every estimator takes and offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+State = Mapping[str, np.ndarray]
+Saved = dict[str, np.ndarray | Iterable[np.ndarray]]
+"""State on its way to a checkpoint. An array too large to hold comes in blocks of rows."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that shapes a result, besides the counts. Tables are float32, words x width."""
+
+    topics: int
+    seed: int
+    alpha: np.ndarray
+    beta: np.ndarray
+    learn_priors: bool = False
+    iterations: int | None = None
+    prior_counts: np.ndarray | None = None
+    """Added to beta, topic by topic: the counts of seed words, or of the model being updated."""
+    guide: np.ndarray | None = None
+    """The counts of an earlier model, whose topics the run starts from."""
+    batch_size: int | None = None
+    tau: float = 64.0
+    kappa: float = 0.7
+
+    def prior_totals(self) -> np.ndarray:
+        """`prior_counts` summed over the words."""
+        if self.prior_counts is None:
+            return np.zeros(self.topics)
+        return self.prior_counts.sum(axis=0, dtype=np.float64)[: self.topics]
+
+
+class Estimate(NamedTuple):
+    word_topic_sums: np.ndarray
+    """Words x width. Divided by `samples`, the expected counts n[w,k]."""
+    samples: int
+    alpha: np.ndarray | None
+    beta_scale: float | None
+    """What `Settings.beta` was multiplied by in learning. PLSA has neither prior."""
+    theta: Iterable[np.ndarray] | None
+    """In blocks of rows. None where θ is to be inferred from φ."""
+
+
+class Engine(ABC):
+    """Built from (counts, settings, state=None), so that starting and resuming are one path."""
+
+    default_tolerance: float
+    steps_per_iteration = 1
+    steps: int
+    """Done so far."""
+    last_step: int
+    """Where the run ends, as now planned."""
+
+    @abstractmethod
+    def step(self) -> None: ...
+
+    @abstractmethod
+    def objective(self) -> float | None:
+        """Per token, or None after a step that did not measure it."""
+
+    @abstractmethod
+    def state(self) -> Saved: ...
+
+    @abstractmethod
+    def estimate(self) -> Estimate: ...
+
+    def wind_up(self) -> None:
+        """The objective has levelled off: bring `last_step` forward."""
+        self.last_step = self.steps

@@ -1,0 +1,176 @@
+"""LDA by collapsed Gibbs sampling: burn in while learning the priors, then average the counts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts
+from topiccli.engines.chains import chain_for
+from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
+from topiccli.engines.priors import (
+    DocumentCells,
+    WordCells,
+    improved_alpha,
+    improved_scale,
+    word_cells,
+)
+from topiccli.engines.team import row_slices, share_out
+from topiccli.kernels.blocks import Priors
+from topiccli.kernels.layout import padded
+from topiccli.kernels.randomness import key_of
+
+SWEEPS = 600
+BURN_IN = 0.6
+MEASURE_EVERY = 10
+AVERAGE_EVERY = 4
+LEARN_FROM = 50
+GUIDED_SWEEPS = 20
+FIXED_POINT_STEPS = 3
+
+
+class Gibbs(Engine):
+    default_tolerance = 0.0
+
+    def __init__(
+        self, counts: Counts, settings: Settings, state: State | None = None, threads: int = 1
+    ) -> None:
+        self._settings, self._threads = settings, threads
+        start_key = key_of(settings.seed, "start")
+        self._chain = chain = chain_for(counts, settings.topics)(
+            counts, settings.topics, start_key, state
+        )
+        self._lengths = np.unique(chain.lengths, return_counts=True)
+        self._prior_totals = settings.prior_totals()
+        self._word_rows = row_slices(counts.vocabulary_size, chain.width)
+        self._document_rows = row_slices(counts.documents, chain.width)
+        self._objective: float | None = None
+
+        self.steps, self.last_step = 0, settings.iterations or SWEEPS
+        self._burn_in, self._samples = int(self.last_step * BURN_IN), 0
+        self._alpha, self._scale = settings.alpha, 1.0
+        largest = max(chain.lengths.max(), counts.word_totals().max())
+        kind = np.int32 if int(largest) * self.last_step < 2**31 else np.int64
+        self._word_sums = np.zeros((counts.vocabulary_size, chain.width), kind)
+        self._document_sums = np.zeros((counts.documents, chain.width), kind)
+        if state is not None:
+            self.steps, self.last_step, self._burn_in, self._samples = state["plan"].tolist()
+            self._alpha, self._scale = np.array(state["alpha"]), float(state["scale"][0])
+            if self._samples:
+                self._word_sums[:], self._document_sums[:] = (
+                    state["word_sums"],
+                    state["document_sums"],
+                )
+        self._priors = self._kernel_priors(self._prior_totals)
+
+    def step(self) -> None:
+        settings = self._settings
+        priors, prior_counts = self._priors, settings.prior_counts
+        if settings.guide is not None and self.steps < GUIDED_SWEEPS:
+            prior_counts = settings.guide
+            priors = self._kernel_priors(
+                prior_counts.sum(axis=0, dtype=np.float64)[: settings.topics]
+            )
+        key = key_of(settings.seed, "sweep", self.steps)
+        self._chain.sweep(priors, prior_counts, key, self._threads)
+        self.steps += 1
+
+        self._objective = None
+        if self.steps % MEASURE_EVERY == 0 or self.steps == self.last_step:
+            documents, words = self._cells()
+            if (
+                settings.learn_priors
+                and min(LEARN_FROM, self._burn_in // 2) <= self.steps <= self._burn_in
+            ):
+                self._learn_priors(documents, words)
+            self._objective = self._log_joint(documents, words) / len(self._chain.tokens.topics)
+        if self.steps > self._burn_in and (self.last_step - self.steps) % AVERAGE_EVERY == 0:
+            self._add_sample()
+
+    def objective(self) -> float | None:
+        return self._objective
+
+    def wind_up(self) -> None:
+        """End burn-in here, and average for as long in proportion."""
+        if self.steps < self._burn_in:
+            self._burn_in, self.last_step = (
+                self.steps,
+                min(self.last_step, int(self.steps / BURN_IN) + 1),
+            )
+
+    def state(self) -> Saved:
+        plan = np.array([self.steps, self.last_step, self._burn_in, self._samples])
+        state: Saved = {"plan": plan, "alpha": self._alpha, "scale": np.array([self._scale])}
+        if self._samples:
+            state |= {"word_sums": self._word_sums, "document_sums": self._document_sums}
+        return {**state, **self._chain.state()}
+
+    def estimate(self) -> Estimate:
+        theta = _theta(self._document_sums, self._samples, self._alpha)
+        return Estimate(self._word_sums, self._samples, self._alpha, self._scale, theta)
+
+    def _kernel_priors(self, prior_totals: np.ndarray) -> Priors:
+        beta = self._settings.beta * self._scale
+        mass = padded(beta.sum() + prior_totals)
+        mass[len(prior_totals) :] = 1
+        return Priors(padded(self._alpha), beta.astype(np.float32), mass)
+
+    def _cells(self) -> tuple[DocumentCells, WordCells]:
+        chain, beta, prior_counts = self._chain, self._settings.beta, self._settings.prior_counts
+
+        def find(job: tuple[bool, slice]) -> tuple:
+            of_words, rows = job
+            if of_words:
+                extra = None if prior_counts is None else prior_counts[rows]
+                cells = word_cells(chain.word_topic_counts[rows], beta[rows], extra)
+                return tuple(np.broadcast_arrays(*cells))
+            topics, counts = chain.document_cells(rows)
+            return np.unique(counts.astype(np.int64) << 16 | topics, return_counts=True)
+
+        jobs = [(True, rows) for rows in self._word_rows] + [
+            (False, rows) for rows in self._document_rows
+        ]
+        found, split = share_out(find, jobs, self._threads), len(self._word_rows)
+        words = WordCells(*map(np.concatenate, zip(*found[:split], strict=True)))
+        pairs, repeats = map(np.concatenate, zip(*found[split:], strict=True))
+        pairs, places = np.unique(pairs, return_inverse=True)
+        documents = DocumentCells(
+            pairs & 0xFFFF, pairs >> 16, np.bincount(places, repeats), *self._lengths
+        )
+        return documents, words
+
+    def _topic_cells(self) -> WordCells:
+        return WordCells(self._settings.beta.sum(), self._prior_totals, self._chain.topic_totals)
+
+    def _learn_priors(self, documents: DocumentCells, words: WordCells) -> None:
+        topics, beta = self._topic_cells(), self._settings.beta
+        for _ in range(FIXED_POINT_STEPS):
+            self._alpha = improved_alpha(self._alpha, documents.slopes(self._alpha))
+            scale = self._scale
+            self._scale = improved_scale(scale, words.slope(scale), topics.slope(scale), beta)
+        self._priors = self._kernel_priors(self._prior_totals)
+
+    def _log_joint(self, documents: DocumentCells, words: WordCells) -> float:
+        by_topic = (
+            words.rise(self._scale).evidence() - self._topic_cells().rise(self._scale).evidence()
+        )
+        return documents.evidence(self._alpha) + by_topic
+
+    def _add_sample(self) -> None:
+        def add(job: tuple[bool, slice]) -> None:
+            of_words, rows = job
+            if of_words:
+                self._word_sums[rows] += self._chain.word_topic_counts[rows]
+            else:
+                self._chain.add_document_counts(self._document_sums, rows)
+
+        jobs = [(True, rows) for rows in self._word_rows] + [
+            (False, rows) for rows in self._document_rows
+        ]
+        share_out(add, jobs, self._threads)
+        self._samples += 1
+
+
+def _theta(sums: np.ndarray, samples: int, alpha: np.ndarray) -> Iterator[np.ndarray]:
+    for rows in row_slices(*sums.shape):
+        posterior = sums[rows, : len(alpha)] / samples + alpha
+        yield posterior / posterior.sum(axis=1, keepdims=True)

@@ -1,0 +1,66 @@
+"""The block schedule of the Gibbs sampler. It depends on the corpus alone."""
+
+import heapq
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts, offsets_of
+
+MIN_BLOCK_TOKENS = 2**14
+MAX_GROUPS = 128
+
+
+class Grid(NamedTuple):
+    """Tokens block by block, and the blocks in the order that a sweep takes them."""
+
+    documents: np.ndarray
+    words: np.ndarray
+    starts: np.ndarray
+    stops: np.ndarray
+    groups: int
+
+
+def groups_for(tokens: int) -> int:
+    """The side of the grid, which is also the number of threads that it can keep busy."""
+    groups = 1
+    while groups < MAX_GROUPS and tokens >= (2 * groups) ** 2 * MIN_BLOCK_TOKENS:
+        groups *= 2
+    return groups
+
+
+def lay_out(counts: Counts, groups: int, *, by_word: bool) -> Grid:
+    """Within a block, tokens come document by document, or word by word."""
+    firsts = offsets_of(counts.lengths())
+    tokens = int(firsts[-1])
+    cuts = np.searchsorted(firsts, np.arange(groups + 1) * tokens // groups)
+    word_groups = _balanced_groups(counts.word_totals(), groups)
+    documents, words = np.empty(tokens, np.uint32), np.empty(tokens, np.uint32)
+    sizes = np.zeros((groups, groups), np.int64)
+    for group, (start, stop) in enumerate(pairwise(cuts)):
+        part, span = counts.rows(start, stop), slice(firsts[start], firsts[stop])
+        cell_groups = word_groups[part.words]
+        order = np.lexsort((part.words, cell_groups) if by_word else (cell_groups,))
+        repeats = part.counts[order]
+        documents[span] = np.repeat(part.cell_documents()[order] + np.uint32(start), repeats)
+        words[span] = np.repeat(part.words[order], repeats)
+        sizes[group] = np.bincount(cell_groups, part.counts, groups)
+        counts.release()
+    bounds, side = offsets_of(sizes.ravel()), np.arange(groups)
+    blocks = (side * groups + (side + side[:, None]) % groups).ravel()
+    return Grid(documents, words, bounds[blocks], bounds[blocks + 1], groups)
+
+
+def _balanced_groups(totals: np.ndarray, groups: int) -> np.ndarray:
+    """Give each word, commonest first, to the group with the fewest tokens so far."""
+    loads = [(0, group) for group in range(groups)]
+    order = np.argsort(-totals, kind="stable")
+    chosen = []
+    for size in totals[order].tolist():
+        load, group = loads[0]
+        heapq.heapreplace(loads, (load + size, group))
+        chosen.append(group)
+    word_groups = np.empty(len(totals), np.uint8)
+    word_groups[order] = chosen
+    return word_groups

@@ -1,0 +1,48 @@
+"""θ for documents, with φ held fixed."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts
+from topiccli.engines.shards import by_document, even_start
+from topiccli.engines.team import row_slices, share_out
+from topiccli.kernels.expectation import Fit, document_fitter
+from topiccli.kernels.layout import aligned_zeros, frozen, padded, width_of
+
+STEPS, TOLERANCE = 100, 1e-3
+_PIECE_CELLS = 2**12
+
+
+class Inference:
+    """EM from an even start: r[k] ∝ φ[k,w] (n[k] + α[k]), and θ ∝ n + α. PLSA's α is 0."""
+
+    def __init__(self, phi: np.ndarray, alpha: np.ndarray | None) -> None:
+        self._topics, words = phi.shape
+        self._width = width_of(self._topics)
+        self._alpha = np.zeros(self._topics) if alpha is None else np.asarray(alpha)
+        self._weights = aligned_zeros((words, self._width))
+        for rows in row_slices(words, self._width):
+            self._weights[rows, : self._topics] = phi[:, rows].T
+
+    def theta(self, counts: Counts, threads: int = 1) -> np.ndarray:
+        """Documents x topics. A row depends on its document alone; no words give the prior mean."""
+        fit_documents = document_fitter(self._width, False)
+        theta, alpha = np.empty((counts.documents, self._topics), np.float32), padded(self._alpha)
+
+        def fit_piece(bounds: tuple[int, int]) -> None:
+            piece = counts.rows(*bounds)
+            found = even_start(piece.lengths(), self._topics)
+            fit = Fit(found, aligned_zeros(found.shape), np.empty(len(piece.words), np.float32))
+            cells, weights = by_document(piece), frozen(self._weights)
+            fit_documents(cells, weights, alpha, fit, STEPS, TOLERANCE, 0, piece.documents)
+            theta[slice(*bounds)] = normalized(found[:, : self._topics] + self._alpha)
+
+        share_out(fit_piece, pairwise(counts.bounds(_PIECE_CELLS, _PIECE_CELLS)), threads)
+        return theta
+
+
+def normalized(rows: np.ndarray) -> np.ndarray:
+    """Rows that sum to 1; a row of zeros becomes uniform."""
+    rows = np.where(rows.any(axis=1, keepdims=True), rows, np.float64(1))
+    return rows / rows.sum(axis=1, keepdims=True)

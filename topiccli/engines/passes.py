@@ -1,0 +1,58 @@
+"""A pass over every shard, on this machine. `remote.py` runs the same one on a cluster."""
+
+from collections.abc import Callable, Iterator
+from typing import Protocol
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts
+from topiccli.engines.shards import Task, even_start, expect, shard_bounds, shard_of
+from topiccli.engines.team import row_slices, share_out
+from topiccli.kernels.layout import padded
+
+
+class Passes(Protocol):
+    def run(
+        self, task: Task, word_weights: np.ndarray, units: np.ndarray, word_sums: np.ndarray
+    ) -> np.ndarray:
+        """Set `word_sums`, and give the sum of the shards' results, in shard order.
+
+        A variational pass starts each document afresh. PLSA's goes on from its last pass.
+        """
+
+    def topic_counts(self) -> Iterator[np.ndarray]:
+        """PLSA's n[d,k], shard by shard."""
+
+    def restore(self, topic_counts: np.ndarray) -> None: ...
+
+
+PassesFor = Callable[[Counts, int], Passes]
+"""From the counts and K."""
+
+
+class LocalPasses:
+    def __init__(self, counts: Counts, topics: int, threads: int) -> None:
+        self._bounds, self._threads = shard_bounds(counts, topics), threads
+        self._shards = share_out(lambda rows: shard_of(counts.rows(*rows)), self._bounds, threads)
+        self._kept: dict[int, np.ndarray] = {}
+
+    def run(
+        self, task: Task, word_weights: np.ndarray, units: np.ndarray, word_sums: np.ndarray
+    ) -> np.ndarray:
+        share_out(lambda rows: word_sums[rows].fill(0), row_slices(*word_sums.shape), self._threads)
+        results = []
+        for index, shard in enumerate(self._shards):
+            found = self._kept.get(index)
+            found = even_start(shard.lengths, task.topics) if found is None else found
+            results.append(
+                expect(shard, task, word_weights, units, found, word_sums, self._threads)
+            )
+            if not task.variational:
+                self._kept[index] = found
+        return np.sum(results, axis=0)
+
+    def topic_counts(self) -> Iterator[np.ndarray]:
+        return iter(self._kept.values())
+
+    def restore(self, topic_counts: np.ndarray) -> None:
+        self._kept = {i: padded(topic_counts[slice(*rows)]) for i, rows in enumerate(self._bounds)}

@@ -1,0 +1,94 @@
+"""PLSA by EM."""
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts
+from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
+from topiccli.engines.inference import normalized
+from topiccli.engines.passes import LocalPasses, PassesFor
+from topiccli.engines.shards import Task, units_of
+from topiccli.engines.start import start_of
+from topiccli.engines.team import row_slices, share_out
+from topiccli.kernels.layout import aligned_empty, padded
+
+PASSES = 200
+FIRST_STEPS = 10
+"""The first pass fits θ to the starting φ in so many steps. Every later one is a plain EM step."""
+
+
+class Plsa(Engine):
+    default_tolerance = 5e-5
+
+    def __init__(
+        self,
+        counts: Counts,
+        settings: Settings,
+        state: State | None = None,
+        threads: int = 1,
+        passes_for: PassesFor | None = None,
+    ) -> None:
+        self._topics, self._threads = settings.topics, threads
+        word_totals = counts.word_totals()
+        self._tokens, self._units = int(word_totals.sum()), units_of(word_totals)
+        self._objective: float | None = None
+        if state is None:
+            self.steps, self.last_step = 0, settings.iterations or PASSES
+            self._phi = start_of(counts, self._tokens, settings, threads).word_topic_counts
+            self._phi[:, : self._topics] += settings.beta[:, None].astype(np.float32)
+            self._totals = self._phi.sum(axis=0, dtype=np.float64)[: self._topics]
+            self._phi *= padded(1 / self._totals)
+        else:
+            self.steps, self.last_step = state["plan"].tolist()
+            self._phi, self._totals = padded(state["phi"]), np.array(state["totals"])
+        self._sums = aligned_empty(self._phi.shape, np.int32)
+        self._passes = (
+            passes_for(counts, self._topics)
+            if passes_for
+            else LocalPasses(counts, self._topics, threads)
+        )
+        if state is not None:
+            self._passes.restore(state["topic_counts"])
+
+    def step(self) -> None:
+        """The objective is the log-likelihood of the parameters that the step began with."""
+        task = Task(
+            self._topics, np.zeros(self._topics), False, 1 if self.steps else FIRST_STEPS, 0.0
+        )
+        self._objective = (
+            float(self._passes.run(task, self._phi, self._units, self._sums)[0]) / self._tokens
+        )
+        pieces = row_slices(*self._phi.shape, cells=2**16)
+        self._totals = np.sum(share_out(self._take_counts, pieces, self._threads), axis=0)[
+            : self._topics
+        ]
+        inverse = padded(1 / self._totals)
+        share_out(
+            lambda rows: np.multiply(self._phi[rows], inverse, self._phi[rows]),
+            pieces,
+            self._threads,
+        )
+        self.steps += 1
+
+    def _take_counts(self, rows: slice) -> np.ndarray:
+        # A count rounded to nothing keeps half a unit, so no word is impossible in any topic.
+        counts = self._phi[rows]
+        np.maximum(self._sums[rows], 0.5, out=counts, dtype=np.float32)
+        counts /= self._units[rows, None]
+        return counts.sum(axis=0).astype(np.float64)
+
+    def objective(self) -> float | None:
+        return self._objective
+
+    def state(self) -> Saved:
+        return {
+            "plan": np.array([self.steps, self.last_step]),
+            "phi": self._phi,
+            "totals": self._totals,
+            "topic_counts": self._passes.topic_counts(),
+        }
+
+    def estimate(self) -> Estimate:
+        topics, blocks = self._topics, self._passes.topic_counts()
+        theta = (normalized(block[:, :topics]) for block in blocks)
+        counts = np.multiply(self._phi, padded(self._totals), out=self._sums.view(np.float32))
+        return Estimate(counts, 1, None, None, theta)

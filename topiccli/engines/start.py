@@ -1,0 +1,66 @@
+"""Where EM and the variational estimators start.
+
+From a random start they settle in poor optima. A short Gibbs run on a sample of the documents
+costs about as much as a few of their passes, and leaves them in a far better one.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts
+from topiccli.engines.engine import Settings
+from topiccli.engines.gibbs import Gibbs
+from topiccli.engines.team import row_slices
+from topiccli.kernels.layout import aligned_zeros
+from topiccli.kernels.randomness import key_of, shuffled
+
+SAMPLE_TOKENS = 2**21
+SAMPLE_CELLS = 2**24
+"""The most documents x topics of the sample."""
+_SWEEPS, _MOST_SWEEPS, _TOKEN_DRAWS = 80, 600, 2**25
+_GATHER = 64
+
+
+class Start(NamedTuple):
+    word_topic_counts: np.ndarray  # float32, words x width, scaled to the whole corpus
+    alpha: np.ndarray
+    beta_scale: float
+
+
+def start_of(counts: Counts, tokens: int, settings: Settings, threads: int) -> Start:
+    if settings.guide is not None:
+        return Start(_scaled(settings.guide, tokens), settings.alpha, 1.0)
+    sample = _sample(counts, tokens, settings)
+    sweeps = int(np.clip(_TOKEN_DRAWS // sample.counts.sum(), _SWEEPS, _MOST_SWEEPS))
+    gibbs = Gibbs(sample, replace(settings, iterations=sweeps), threads=threads)
+    while gibbs.steps < gibbs.last_step:
+        gibbs.step()
+    sums, _, alpha, scale, _ = gibbs.estimate()
+    del gibbs
+    assert alpha is not None and scale is not None
+    return Start(_scaled(sums, tokens), alpha, scale)
+
+
+def _scaled(table: np.ndarray, tokens: int) -> np.ndarray:
+    result, factor = aligned_zeros(table.shape), tokens / table.sum(axis=0, dtype=np.float64).sum()
+    for rows in row_slices(*table.shape):
+        result[rows] = table[rows] * factor
+    return result
+
+
+def _sample(counts: Counts, tokens: int, settings: Settings) -> Counts:
+    """Documents with words, in a seeded order, until the sample is full."""
+    most = SAMPLE_CELLS // settings.topics
+    if tokens <= SAMPLE_TOKENS and counts.documents <= most:
+        return counts
+    key, chosen, size, found = key_of(settings.seed, "sample"), [], 0, 0
+    for rows in row_slices(counts.documents, 1, cells=_GATHER):
+        documents = shuffled(key, counts.documents, np.arange(rows.start, rows.stop))
+        lengths = counts.gather(documents).lengths()
+        chosen.append(documents[lengths > 0])
+        size, found = size + int(lengths.sum()), found + len(chosen[-1])
+        if size >= SAMPLE_TOKENS or found >= most:
+            break
+    return counts.gather(np.sort(np.concatenate(chosen)))

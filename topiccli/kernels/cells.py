@@ -1,0 +1,83 @@
+"""Single cells of an array, by flat index and without numba's test for negative indices."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from topiccli.kernels.lanes import INT, emit_address
+
+
+def _widened(kind: Any) -> Any:
+    return types.int64 if isinstance(kind, types.Integer) else kind
+
+
+@intrinsic
+def get(_: Any, array: Any, index: Any) -> Any:
+    """A cell. Any integer comes as an int64."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = builder.load(emit_address(context, builder, signature, args, 1))
+        return context.cast(builder, value, array.dtype, signature.return_type)
+
+    return _widened(array.dtype)(array, types.int64), emit
+
+
+@intrinsic
+def put(_: Any, array: Any, index: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        cell = context.cast(builder, args[2], value, array.dtype)
+        builder.store(cell, emit_address(context, builder, signature, args, 1))
+
+    return types.void(array, types.int64, value), emit
+
+
+@intrinsic
+def bump(_: Any, array: Any, index: Any, change: Any) -> Any:
+    """Add to an integer cell, and give its new value."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = emit_address(context, builder, signature, args, 1)
+        step = context.cast(builder, args[2], types.int64, array.dtype)
+        value = builder.add(builder.load(address), step)
+        builder.store(value, address)
+        return context.cast(builder, value, array.dtype, types.int64)
+
+    return types.int64(array, types.int64, types.int64), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for a cell's cache line. The index may lie outside the array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(
+            emit_address(context, builder, signature, args, 0), cgutils.voidptr_t
+        )
+        kind = ir.FunctionType(ir.VoidType(), [address.type, INT, INT, INT])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, INT(0), INT(3), INT(1)])
+
+    return types.void(array, types.int64), emit
+
+
+@intrinsic
+def atomic_add(_: Any, array: Any, index: Any, change: Any) -> Any:
+    """Add to an int64 cell that threads share, and give its old value."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = emit_address(context, builder, signature, args, 1)
+        return builder.atomic_rmw("add", address, args[2], "acq_rel")
+
+    return types.int64(array, types.int64, types.int64), emit
+
+
+@intrinsic
+def atomic_get(_: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = emit_address(context, builder, signature, args, 1)
+        return builder.load_atomic(address, "acquire", 8)
+
+    return types.int64(array, types.int64), emit

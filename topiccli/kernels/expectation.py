@@ -1,0 +1,183 @@
+"""The E step of PLSA and of variational LDA, fused with the sums that their M steps need.
+
+With document weights a[d,k] and word weights b[w,k], a token's responsibilities are
+r[k] = a[d,k] b[w,k] / Z[d,w]. They are never stored: one kernel sums them by document and keeps
+n(d,w) / Z[d,w] for each cell, and a second sums them by word. Every sum has one owner and one
+order. All tables are float32, rows x width, and b is 0 past the last topic.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.kernels.cells import get, prefetch, put
+from topiccli.kernels.compiling import kernel
+from topiccli.kernels.lane_math import digamma, exp, log
+from topiccli.kernels.lanes import add_whole, larger, largest, load, local_row, spread, store, total
+from topiccli.kernels.layout import LANES
+
+LOWEST_THETA = 1e-12
+"""Keeps products clear of subnormal numbers, which are slow, and every topic within reach."""
+
+
+class ByDocument(NamedTuple):
+    offsets: np.ndarray  # int64
+    words: np.ndarray  # uint32
+    counts: np.ndarray  # uint32
+
+
+class ByWord(NamedTuple):
+    """The same cells, word by word."""
+
+    words: np.ndarray  # uint32: each word that occurs
+    offsets: np.ndarray  # int64
+    documents: np.ndarray  # uint32
+    cells: np.ndarray  # uint32: the cell's place in `ByDocument`
+
+
+class Fit(NamedTuple):
+    topic_counts: np.ndarray  # n[d,k] = Σ_w n(d,w) r[k]
+    weights: np.ndarray  # the a[d,k] that gave them
+    ratios: np.ndarray  # n(d,w) / Z[d,w] of each cell
+
+
+@cache
+def document_fitter(width: int, variational: bool) -> Callable[..., None]:
+    @kernel
+    def fit_documents(
+        cells: ByDocument,
+        word_weights: np.ndarray,
+        alpha: np.ndarray,
+        fit: Fit,
+        steps: int,
+        tolerance: float,
+        start: int,
+        stop: int,
+    ) -> None:
+        """Improve `fit.topic_counts` of these documents, and write the rest of `fit`.
+
+        A step sets a[k] ∝ n[k] + α[k], or ∝ exp ψ(n[k] + α[k]) if variational, then n from r. A
+        document is done after `steps`, or when a step moves under `tolerance` of its tokens.
+        """
+        offsets, words, counts = cells
+        topic_counts, weights, ratios = fit
+        own, sums, last_cell = local_row(width), local_row(width), len(words) - 1
+        for document in range(start, stop):
+            row = document * width
+            for _ in range(steps):
+                if variational:
+                    peak = spread(-np.inf)
+                    for at in range(0, width, LANES):
+                        store(own, at, digamma(load(topic_counts, row + at) + load(alpha, at)))
+                        peak = larger(peak, load(own, at))
+                    peak = spread(largest(peak))
+                    for at in range(0, width, LANES):
+                        store(own, at, exp(load(own, at) - peak))
+                else:
+                    mass = spread(LOWEST_THETA)
+                    for at in range(0, width, LANES):
+                        store(own, at, load(topic_counts, row + at) + load(alpha, at))
+                        mass = mass + load(own, at)
+                    mass = spread(np.float32(1) / total(mass))
+                    for at in range(0, width, LANES):
+                        store(own, at, larger(load(own, at) * mass, spread(LOWEST_THETA)))
+
+                for at in range(0, width, LANES):
+                    store(sums, at, spread(0))
+                for cell in range(get(offsets, document), get(offsets, document + 1)):
+                    word = get(words, cell) * width
+                    upcoming = get(words, min(cell + 6, last_cell)) * width
+                    products = load(own, 0) * load(word_weights, word)
+                    prefetch(word_weights, upcoming)
+                    for at in range(LANES, width, LANES):
+                        prefetch(word_weights, upcoming + at)
+                        products = products + load(own, at) * load(word_weights, word + at)
+                    ratio = np.float32(get(counts, cell)) / total(products)
+                    put(ratios, cell, ratio)
+                    for at in range(0, width, LANES):
+                        store(
+                            sums, at, load(sums, at) + spread(ratio) * load(word_weights, word + at)
+                        )
+
+                moved, length = spread(0), spread(0)
+                for at in range(0, width, LANES):
+                    new = load(own, at) * load(sums, at)
+                    moved = moved + larger(new - load(topic_counts, row + at), spread(0))
+                    length = length + new
+                    store(topic_counts, row + at, new)
+                    store(weights, row + at, load(own, at))
+                if total(moved) <= tolerance * total(length):
+                    break
+
+    return fit_documents
+
+
+@cache
+def word_summer(width: int) -> Callable[..., None]:
+    @kernel
+    def sum_by_word(
+        cells: ByWord,
+        word_weights: np.ndarray,
+        fit: Fit,
+        units: np.ndarray,
+        word_sums: np.ndarray,
+        start: int,
+        stop: int,
+    ) -> None:
+        """Add units[w] Σ_d n(d,w) r[k], rounded, to the int32 `word_sums` of these listed words."""
+        words, offsets, documents, places = cells
+        _, weights, ratios = fit
+        sums, last_cell = local_row(width), len(places) - 1
+        for index in range(start, stop):
+            word = get(words, index)
+            for at in range(0, width, LANES):
+                store(sums, at, spread(0))
+            for cell in range(get(offsets, index), get(offsets, index + 1)):
+                row, ratio = get(documents, cell) * width, spread(get(ratios, get(places, cell)))
+                upcoming = get(documents, min(cell + 8, last_cell)) * width
+                prefetch(ratios, get(places, min(cell + 16, last_cell)))
+                for at in range(0, width, LANES):
+                    prefetch(weights, upcoming + at)
+                    store(sums, at, load(sums, at) + ratio * load(weights, row + at))
+            for at in range(0, width, LANES):
+                counts = load(sums, at) * load(word_weights, word * width + at)
+                add_whole(
+                    word_sums, word * width + at, counts * spread(get(units, word)) + spread(0.5)
+                )
+
+    return sum_by_word
+
+
+@kernel
+def log_normalizers(counts: np.ndarray, ratios: np.ndarray, start: int, stop: int) -> float:
+    """Σ n(d,w) log Z[d,w] over these cells. For PLSA it is the log-likelihood."""
+    result, whole = 0.0, stop - (stop - start) % LANES
+    for at in range(start, whole, LANES):
+        result += total(load(counts, at) * log(load(counts, at) / load(ratios, at)))
+    for cell in range(whole, stop):
+        count = spread(get(counts, cell))
+        result += largest(count * log(count / spread(get(ratios, cell))))
+    return result
+
+
+@kernel
+def weigh_words(
+    table: np.ndarray, offsets: np.ndarray, present: np.ndarray, shifts: np.ndarray
+) -> None:
+    """Turn rows of λ[w,k] into exp(E log φ[k,w] - shifts[w]), and write the shifts.
+
+    `offsets` is ψ(Σ_w λ[w,k]), and huge past the last topic, where `present` is 0. The shift makes
+    a row's largest weight 1, because exp ψ(β) alone would underflow.
+    """
+    width = table.shape[1]
+    for word in range(len(table)):
+        row, peak = word * width, spread(-np.inf)
+        for at in range(0, width, LANES):
+            store(table, row + at, digamma(load(table, row + at)) - load(offsets, at))
+            peak = larger(peak, load(table, row + at))
+        put(shifts, word, largest(peak))
+        peak = spread(get(shifts, word))
+        for at in range(0, width, LANES):
+            store(table, row + at, exp(load(table, row + at) - peak) * load(present, at))

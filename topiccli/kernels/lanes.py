@@ -1,0 +1,204 @@
+"""A vector of 16 float32 lanes, for use inside kernels.
+
+The lane count is fixed, not the CPU's, and every operation is plain IEEE arithmetic in a stated
+order. So a sum has the same bits under AVX-512, AVX2, SSE2 or NEON; only its speed differs.
+Arrays are addressed by flat index, whatever their shape.
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from topiccli.kernels.layout import LANES
+
+INT = ir.IntType(32)
+FLOATS, INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(INT, LANES)
+ZEROS = ir.Constant(FLOATS, [0.0] * LANES)
+
+
+class Lanes(types.Type):
+    pass
+
+
+lanes = Lanes("Lanes")
+register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, FLOATS))
+
+
+def _define_operator(function: Callable[..., Any], instruction: str) -> None:
+    type_callable(function)(lambda _: lambda left, right: lanes if left == right == lanes else None)
+    lower_builtin(function, Lanes, Lanes)(
+        lambda _, builder, __, args: getattr(builder, instruction)(*args)
+    )
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
+
+
+def emit_address(context: Any, builder: Any, signature: Any, args: Any, reach: int = LANES) -> Any:
+    """The address of `args[0].flat[args[1]]`. NUMBA_BOUNDSCHECK checks `reach` cells from it."""
+    if isinstance(signature.args[0], types.CPointer):
+        return builder.gep(args[0], [args[1]])
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    if context.enable_boundscheck and reach:
+        for index in (args[1], builder.add(args[1], args[1].type(reach - 1))):
+            cgutils.do_boundscheck(context, builder, index, array.nitems)
+    return builder.gep(array.data, [args[1]])
+
+
+def emit_load(builder: Any, address: Any, vector: Any) -> Any:
+    return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+
+
+def _emit_store(builder: Any, address: Any, vector: Any) -> None:
+    builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=4)
+
+
+def emit_shuffle(builder: Any, vector: Any, sources: Iterable[int]) -> Any:
+    """Pick lanes by index; a negative index gives zero."""
+    mask = ir.Constant(INTS, [i if i >= 0 else LANES for i in sources])
+    return builder.shuffle_vector(vector, ir.Constant(vector.type, None), mask)
+
+
+def emit_spread(builder: Any, value: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, LANES), None)
+    return emit_shuffle(builder, builder.insert_element(empty, value, INT(0)), [0] * LANES)
+
+
+def emit_first(builder: Any, flags: Any, otherwise: int) -> Any:
+    """The first lane whose flag is set, and at most `otherwise`."""
+    bits = builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
+    return builder.cttz(builder.or_(bits, bits.type(1 << otherwise)), ir.IntType(1)(1))
+
+
+def _emit_larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+def _emit_fold(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    for half in (8, 4, 2, 1):
+        vector = combine(vector, emit_shuffle(builder, vector, [i ^ half for i in range(LANES)]))
+    return builder.extract_element(vector, INT(0))
+
+
+@intrinsic
+def spread(_: Any, value: Any) -> Any:
+    """One number in every lane."""
+    return lanes(types.float32), lambda _, builder, __, args: emit_spread(builder, args[0])
+
+
+@intrinsic
+def load(_: Any, array: Any, start: Any) -> Any:
+    """Sixteen cells of a float32, int32 or uint32 array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = emit_address(context, builder, signature, args)
+        if array.dtype == types.float32:
+            return emit_load(builder, address, FLOATS)
+        convert = builder.sitofp if array.dtype.signed else builder.uitofp
+        return convert(emit_load(builder, address, INTS), FLOATS)
+
+    return lanes(array, types.int64), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, start: Any, value: Any) -> Any:
+    """Write sixteen cells of a float32 array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        _emit_store(builder, emit_address(context, builder, signature, args), args[2])
+
+    return types.void(array, types.int64, lanes), emit
+
+
+@intrinsic
+def add_whole(_: Any, array: Any, start: Any, value: Any) -> Any:
+    """Add the whole parts of the lanes to sixteen cells of an int32 array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = emit_address(context, builder, signature, args)
+        cells = builder.add(emit_load(builder, address, INTS), builder.fptosi(args[2], INTS))
+        _emit_store(builder, address, cells)
+
+    return types.void(array, types.int64, lanes), emit
+
+
+@intrinsic(prefer_literal=True)
+def local_row(_: Any, width: Any) -> Any:
+    """Float32 scratch of a constant size. Nothing can alias it, so it may live in registers."""
+
+    def emit(_: Any, builder: Any, __: Any, ___: Any) -> Any:
+        row = cgutils.alloca_once(builder, ir.ArrayType(FLOATS, width.literal_value // LANES))
+        return builder.bitcast(row, ir.FloatType().as_pointer())
+
+    return types.CPointer(types.float32)(width), emit
+
+
+@intrinsic
+def larger(_: Any, left: Any, right: Any) -> Any:
+    return lanes(lanes, lanes), lambda _, builder, __, args: _emit_larger(builder, *args)
+
+
+@intrinsic
+def total(_: Any, value: Any) -> Any:
+    """The sum of the lanes, folded in halves."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return _emit_fold(builder, args[0], builder.fadd)
+
+    return types.float32(lanes), emit
+
+
+@intrinsic
+def largest(_: Any, value: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return _emit_fold(builder, args[0], lambda *pair: _emit_larger(builder, *pair))
+
+    return types.float32(lanes), emit
+
+
+def _emit_mass_left(builder: Any, weights: Any, uniform: Any) -> Any:
+    sums = weights
+    for shift in (1, 2, 4, 8):
+        sums = builder.fadd(sums, emit_shuffle(builder, sums, range(-shift, LANES - shift)))
+    target = builder.fmul(
+        emit_shuffle(builder, sums, [LANES - 1] * LANES), emit_spread(builder, uniform)
+    )
+    return builder.fsub(target, emit_shuffle(builder, sums, range(-1, LANES - 1)))
+
+
+@intrinsic
+def mass_left(_: Any, weights: Any, uniform: Any) -> Any:
+    """For each lane, how far a uniform point of the whole mass lies past the lanes before it."""
+    return lanes(lanes, types.float32), lambda _, builder, __, args: _emit_mass_left(builder, *args)
+
+
+@intrinsic
+def pick_lane(_: Any, weights: Any, uniform: Any) -> Any:
+    """Draw a lane in proportion to its weight. Also give the mass left inside that lane."""
+    result = types.Tuple((types.int64, types.float32))
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        left = _emit_mass_left(builder, *args)
+        lane = emit_first(builder, builder.fcmp_ordered(">", args[0], left), LANES - 1)
+        return context.make_tuple(builder, result, (lane, builder.extract_element(left, lane)))
+
+    return result(lanes, types.float32), emit
+
+
+@intrinsic
+def count_within(_: Any, values: Any, limits: Any) -> Any:
+    """How many lanes are at most their limit."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered("<=", *args), ir.IntType(LANES))
+        return builder.ctpop(builder.zext(bits, ir.IntType(64)))
+
+    return types.int64(lanes, lanes), emit

@@ -1,0 +1,62 @@
+"""log, exp, digamma and gammaln from +, -, * and / alone, so that every CPU gives the same bits.
+
+All take and give float64 arrays; arguments must be positive, except for `exp`.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+LOG_2 = 0.6931471805599453
+_HALF_LOG_2_PI = 0.9189385332046727
+_SHIFT = 8
+"""Asymptotic series are evaluated this far to the right, and brought back by the recurrence."""
+
+
+def _polynomial(x: np.ndarray, *coefficients: float) -> np.ndarray:
+    """Lowest power first."""
+    result = x * coefficients[-1]
+    for coefficient in coefficients[-2:0:-1]:
+        result += coefficient
+        result *= x
+    return result + coefficients[0]
+
+
+def log(x: ArrayLike) -> np.ndarray:
+    values = np.asarray(x, np.float64)
+    _, exponent = np.frexp(values * 0.7071067811865476)
+    fraction = np.ldexp(values, -exponent)  # between √½ and √2
+    ratio = (fraction - 1) / (fraction + 1)
+    return ratio * _polynomial(ratio * ratio, *(2 / n for n in range(1, 20, 2))) + exponent * LOG_2
+
+
+def exp(x: ArrayLike) -> np.ndarray:
+    values = np.clip(np.asarray(x, np.float64), -746, 709)
+    exponent = np.rint(values / LOG_2)
+    series = _polynomial(values - exponent * LOG_2, 1, *1 / np.cumprod(np.arange(1.0, 14)))
+    return np.ldexp(series, exponent.astype(np.int32))
+
+
+def _pairs(x: np.ndarray) -> tuple[np.ndarray, ...]:
+    """(x + i)(x + 7 - i) for i below 4: the eight steps of the recurrence, two at a time."""
+    first = x * (x + 7)
+    return first, first + 6, first + 10, first + 12
+
+
+def digamma(x: ArrayLike) -> np.ndarray:
+    values = np.asarray(x, np.float64)
+    a, b, c, d = _pairs(values)
+    steps = (2 * values + 7) * ((a + b) / (a * b) + (c + d) / (c * d))
+    far = values + _SHIFT
+    inverse = 1 / far
+    square = inverse * inverse
+    series = _polynomial(square, 1 / 12, -1 / 120, 1 / 252, -1 / 240, 1 / 132, -691 / 32760)
+    return log(far) - 0.5 * inverse - square * series - steps
+
+
+def gammaln(x: ArrayLike) -> np.ndarray:
+    values = np.asarray(x, np.float64)
+    a, b, c, d = _pairs(values)
+    far = values + _SHIFT
+    inverse = 1 / far
+    series = _polynomial(inverse * inverse, 1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188)
+    return (far - 0.5) * log(far) - far + _HALF_LOG_2_PI + inverse * series - log(a * b * c * d)

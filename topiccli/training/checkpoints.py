@@ -1,0 +1,123 @@
+"""Checkpoints: enough to go on from the same step and end with the bytes of an unbroken run."""
+
+import logging
+import shutil
+import signal
+import threading
+import time
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from topiccli.engines.engine import Engine, State
+from topiccli.errors import InputError, RunError
+from topiccli.folders.arrays import array_writer, save_array
+from topiccli.folders.output import seal
+from topiccli.folders.snapshot import Snapshot
+from topiccli.progress import Progress
+from topiccli.training.loop import History
+
+log = logging.getLogger(__name__)
+
+LEAST_SECONDS = 30.0
+TIME_SHARE = 0.02
+"""A slow checkpoint puts off the next one until it has cost only this share of the time."""
+
+
+class Checkpoints:
+    """At most one checkpoint in `work`. `run` is the fingerprint of its input and settings."""
+
+    def __init__(self, work: Path, run: str) -> None:
+        self._work, self._run = work, run
+
+    def load(self) -> tuple[State | None, History]:
+        for folder in sorted(self._work.glob("checkpoint-*"), reverse=True):
+            try:
+                snapshot = Snapshot(folder, "checkpoint")
+                if snapshot.manifest.fingerprints["run"] == self._run:
+                    state = {
+                        Path(name).stem: snapshot.array(name) for name in snapshot.manifest.files
+                    }
+                    return state, [tuple(row) for row in snapshot.manifest.details["history"]]
+            except InputError:
+                pass  # It was cut short, which the hashes show.
+            shutil.rmtree(folder, ignore_errors=True)
+        return None, []
+
+    def clear(self, keep: Path | None = None) -> None:
+        for folder in set(self._work.glob("checkpoint-*")) - {keep}:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def guard(
+        self, records: Iterator[Progress], engine: Engine, history: History
+    ) -> Generator[Progress, None, None]:
+        """Pass the loop's records on. Save now and then, and when a signal or failure ends it."""
+        due, first = time.monotonic() + LEAST_SECONDS, engine.steps
+        with _signals_held() as received:
+            try:
+                for record in records:
+                    yield record
+                    if received or time.monotonic() >= due:
+                        started = time.monotonic()
+                        self._save(engine, history)
+                        now = time.monotonic()
+                        due = now + max(LEAST_SECONDS, (now - started) / TIME_SHARE)
+                    if received:
+                        log.info(
+                            "Interrupted. The same command goes on from step %d.", engine.steps
+                        )
+                        return
+            except RunError:
+                # A pass that a cluster failed to finish has changed nothing.
+                if engine.steps > first:
+                    self._save(engine, history)
+                raise
+
+    def _save(self, engine: Engine, history: History) -> None:
+        folder = self._work / f"checkpoint-{engine.steps:012}"
+        if folder.exists():
+            return
+        try:
+            folder.mkdir()
+            for name, value in engine.state().items():
+                if isinstance(value, np.ndarray):
+                    save_array(folder / f"{name}.npy", value)
+                else:
+                    _save_blocks(folder / f"{name}.npy", iter(value))
+            seal(folder, "checkpoint", {}, {"run": self._run}, {"history": history})
+        except OSError as error:
+            shutil.rmtree(folder, ignore_errors=True)
+            log.warning("No checkpoint could be written: %s.", error.strerror)
+        else:
+            self.clear(keep=folder)
+
+
+def _save_blocks(path: Path, blocks: Iterator[np.ndarray]) -> None:
+    first = next(blocks)
+    with array_writer(path, first.dtype, first.shape[1:]) as append:
+        append(first)
+        for block in blocks:
+            append(block)
+
+
+@contextmanager
+def _signals_held() -> Iterator[list[int]]:
+    """Hold back SIGINT or SIGTERM until the block ends. A second signal is not held."""
+    received: list[int] = []
+    handlers = ExitStack()
+
+    def hold(number: int, _: object) -> None:
+        received.append(number)
+        handlers.close()
+
+    with handlers:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                    handlers.callback(signal.signal, number, signal.signal(number, hold))
+        yield received
+    if received:
+        signal.raise_signal(received[0])
+        raise KeyboardInterrupt  # The caller's own handler returned, but the run is over.

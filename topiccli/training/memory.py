@@ -1,0 +1,70 @@
+"""Refusing a run that cannot fit, before it starts."""
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+from topiccli.engines.start import SAMPLE_CELLS, SAMPLE_TOKENS
+from topiccli.errors import InputError
+from topiccli.kernels.layout import width_of
+
+MOST_TOPICS = 65_535
+"""A token's topic is kept in 16 bits."""
+MOST_WORD_TOKENS = 2**31 - 1
+"""The tokens of one word, or of one document, are counted in 32 bits. Totals have 64."""
+_BASE = 220 * 2**20
+
+
+class Job(NamedTuple):
+    algorithm: str
+    topics: int
+    documents: int
+    words: int
+    tokens: int
+    nonzeros: int
+    extra_tables: int = 0
+    """Words x topics tables of an earlier model or of seed words."""
+    on_cluster: bool = False
+
+
+def memory_needed(job: Job) -> int:
+    """Bytes at the peak."""
+    row = 4 * width_of(job.topics)
+    by_word = row * job.words * (2 + job.extra_tables) + 300 * job.words
+    if job.algorithm == "lda":
+        return _BASE + by_word + (2 * row + 24) * job.documents + 10 * job.tokens + 8 * job.nonzeros
+    sampled = min(job.documents, SAMPLE_CELLS // job.topics + 1)
+    start = 2 * row * sampled + 30 * min(job.tokens, SAMPLE_TOKENS)
+    if job.algorithm == "lda-online" or job.on_cluster:
+        return _BASE + by_word + start
+    kept = row * job.documents if job.algorithm == "plsa" else 0
+    return _BASE + by_word + max(start, kept + 18 * job.nonzeros + 24 * job.documents)
+
+
+def check_size(job: Job, memory: int) -> None:
+    needed = memory_needed(job)
+    if needed > memory:
+        raise InputError(
+            f"{job.topics:,} topics over {job.documents:,} documents and {job.words:,} words need"
+            f" about {_size(needed)} of memory, and this process may use {_size(memory)}."
+            f" {_what_fits(job, memory)}"
+        )
+    if job.topics > job.words:
+        raise InputError(
+            f"There are more topics ({job.topics:,}) than words ({job.words:,}). Lower -k, or keep"
+            " more words with --min-docs and --max-share."
+        )
+    if job.topics > MOST_TOPICS:
+        raise InputError(f"A model can have at most {MOST_TOPICS:,} topics. Lower -k.")
+
+
+def _what_fits(job: Job, memory: int) -> str:
+    counts = range(1, min(job.words, MOST_TOPICS) + 1)
+    most = bisect_right(counts, memory, key=lambda k: memory_needed(job._replace(topics=k)))
+    ways = [f"-k {most}"] if most else []
+    if memory_needed(job._replace(algorithm="lda-online")) <= memory:
+        ways.append("-a lda-online")
+    return f"What would fit: {', or '.join(ways)}." if ways else "Keep fewer words (--max-words)."
+
+
+def _size(count: int) -> str:
+    return f"{count / 2**30:,.1f} GB" if count >= 2**30 else f"{count / 2**20:,.0f} MB"

@@ -1,0 +1,133 @@
+"""What a run believes before it sees the counts: priors, seed words and an earlier model."""
+
+import logging
+import re
+
+import numpy as np
+import webencodings
+
+from topiccli.corpus.store import Store
+from topiccli.engines.engine import Settings
+from topiccli.engines.priors import HIGHEST_PRIOR, LOWEST_PRIOR
+from topiccli.errors import InputError
+from topiccli.kernels.layout import aligned_zeros, width_of
+from topiccli.model.folder import Model
+from topiccli.workflows.reading import words_of
+from topiccli.workflows.request import Request
+
+log = logging.getLogger(__name__)
+
+SEED_WEIGHT = 0.5
+"""A seed word's extra prior in its topic, as a share of its tokens in the corpus."""
+_BETA_LINE = re.compile(
+    r"""(.+?)\s*[\s,;:=]\s*"?([-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?)"?""", re.I
+)
+
+
+def engine_settings(request: Request, store: Store) -> Settings:
+    model, training, parent = request.config.model, request.config.training, request.parent
+    columns = {key: column for column, key in enumerate(store.keys)}
+    alpha = np.resize(model.alpha or (min(0.1, 5 / model.topics),), model.topics)
+    beta = _word_beta(request, store, columns) * inherited_scale(request)
+    if parent and parent.topics.alpha is not None and _inherits_priors(request):
+        alpha = np.array(parent.topics.alpha)
+
+    prior_counts = guide = None
+    if parent and request.is_update:
+        prior_counts = _counts_of(parent, columns)
+        prior_counts *= np.float32(1 - training.forgetting)
+    else:
+        guide = _counts_of(parent, columns) if parent else None
+        prior_counts = _seed_counts(request, store, columns) if model.seed_words else None
+    return Settings(
+        topics=model.topics,
+        seed=model.seed,
+        alpha=alpha,
+        beta=beta,
+        learn_priors=not (model.fixed_priors or request.is_update),
+        iterations=training.iterations,
+        prior_counts=prior_counts,
+        guide=guide,
+        batch_size=training.batch_size,
+        tau=training.tau,
+        kappa=training.kappa,
+    )
+
+
+def inherited_scale(request: Request) -> float:
+    """What the config's beta is multiplied by at the start, as an earlier model learned it."""
+    parent, model = request.parent, request.config.model
+    if parent and _inherits_priors(request) and parent.config.model.beta == model.beta:
+        return float(parent.manifest.details["beta_scale"] or 1)
+    return 1.0
+
+
+def _inherits_priors(request: Request) -> bool:
+    return request.is_update or not request.config.model.fixed_priors
+
+
+def _counts_of(parent: Model, columns: dict[str, int]) -> np.ndarray:
+    """Its n[w,k] over the new vocabulary, matched by spelling or stem."""
+    topics = parent.topics
+    places = np.array([columns.get(key, -1) for key in parent.keys])
+    if (places < 0).all():
+        raise InputError(f"{parent.path} shares no word with this text. Train without --from.")
+    table, shared = aligned_zeros((len(columns), width_of(len(topics)))), places >= 0
+    for topic in range(len(topics)):
+        counts = topics.word_counts(topic)
+        counts[counts < 1e-6] = 0  # What is left of beta after float32's rounding.
+        table[places[shared], topic] = counts[shared]
+    return table
+
+
+def _seed_counts(request: Request, store: Store, columns: dict[str, int]) -> np.ndarray:
+    model = request.config.model
+    table = aligned_zeros((len(columns), width_of(model.topics)))
+    for topic, (label, words) in enumerate(model.seed_words.items()):
+        found = {word: _columns_of(word, store, columns) for word in words}
+        seeds = [column for some in found.values() for column in some]
+        if not seeds:
+            raise InputError(
+                f"model.seed_words: no word of '{label}' is in the vocabulary. Choose words that"
+                " the text has, or keep them with --user-words."
+            )
+        _report_unknown(f"Seed words of '{label}'", [word for word in words if not found[word]])
+        table[seeds, topic] = np.maximum(store.frequencies[seeds, 0] * SEED_WEIGHT, 5)
+    return table
+
+
+def _word_beta(request: Request, store: Store, columns: dict[str, int]) -> np.ndarray:
+    beta, name = np.full(len(columns), request.config.model.beta), request.config.model.beta_file
+    try:
+        text, _ = webencodings.decode(request.beta_text or b"", "utf-8", errors="strict")
+    except UnicodeError:
+        raise InputError(f"{name} is not UTF-8. Save it as UTF-8.") from None
+    unknown, started = [], False
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        entry = _BETA_LINE.fullmatch(line)
+        if not line.strip(",;") or line.startswith("#") or not (entry or started):
+            continue  # Lines above the first entry are a title or a header.
+        value = float(entry[2].replace(",", ".")) if entry else 0
+        if not entry or not LOWEST_PRIOR <= value <= HIGHEST_PRIOR:
+            raise InputError(
+                f"{name}, line {number}: write a word and its beta, from {LOWEST_PRIOR:g} to"
+                f" {HIGHEST_PRIOR:g}, as in `oil 0.5`."
+            )
+        found = _columns_of(entry[1].strip('"'), store, columns)
+        beta[found], started = value, True
+        unknown += [] if found else [entry[1]]
+    if text.strip() and not started:
+        raise InputError(f"{name} has no line with a word and its beta, as in `oil 0.5`.")
+    _report_unknown(f"Words of {name}", unknown)
+    return beta
+
+
+def _columns_of(word: str, store: Store, columns: dict[str, int]) -> list[int]:
+    keys = [word] if word in columns else words_of(store, word)
+    return [columns[key] for key in keys if key in columns]
+
+
+def _report_unknown(what: str, words: list[str]) -> None:
+    if words:
+        more = f" and {len(words) - 20:,} more" if len(words) > 20 else ""
+        log.warning("%s that are not in the vocabulary: %s%s.", what, ", ".join(words[:20]), more)

@@ -1,0 +1,142 @@
+"""An existing Dask cluster as a `map`. Scheduling, retries and transport are Dask's."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from topiccli import __version__
+from topiccli.errors import InputError, RunError
+
+PATIENCE_SECONDS = 5
+"""How long a scheduler may take to answer, and to show a first worker."""
+WORKERLESS_SECONDS = 300
+"""How long a run waits for a cluster that has lost every worker."""
+
+
+class Cluster:
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+
+    def slots(self) -> int:
+        with self._watched():
+            return max(1, sum(self._client.nthreads().values()))
+
+    def __call__(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        """Results in order. Only a few tasks a slot are out at once, which bounds our memory."""
+        pending: deque[Any] = deque()
+        most, task = 3 * self.slots(), partial(_attempt, __version__, function)
+        for item in items:
+            with self._watched():
+                pending.append(self._client.submit(task, _Opaque(item), pure=False))
+            if len(pending) >= most:
+                yield self._result(pending.popleft())
+        while pending:
+            yield self._result(pending.popleft())
+
+    def _result(self, future: Any) -> Any:
+        with self._watched():
+            while not future.done():
+                with suppress(TimeoutError):
+                    future.exception(timeout=PATIENCE_SECONDS)
+                if not future.done():
+                    self._client.wait_for_workers(1, timeout=WORKERLESS_SECONDS)
+            result, error = future.result()
+        if error is not None:
+            raise error
+        return result
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """Errors of tasks come back as values, so any raised here is the cluster's."""
+        try:
+            yield
+        except (Exception, CancelledError) as error:
+            cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+            raise RunError(
+                f"The cluster at {self._address} failed: {cause}. The output is unchanged;"
+                " run the same command again."
+            ) from None
+
+
+class _Opaque:
+    """Dask would search a list or tuple for tasks and futures, and rebuild it."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _attempt(release: str, function: Callable[[Any], Any], item: _Opaque) -> tuple[Any, Any]:
+    if release != __version__:  # A worker may have joined since the check.
+        return None, InputError(f"A worker runs topiccli {__version__}, not {release}. Upgrade it.")
+    try:
+        return function(item.value), None
+    except Exception as error:
+        return None, error
+
+
+@contextmanager
+def connect(address: str, paths: list[Path]) -> Iterator[Cluster]:
+    """Join the cluster, once every worker is known to run this release and to see `paths`."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "--scheduler needs Dask. Install topiccli with the extra `cluster`."
+        ) from None
+    # Dask logs tracebacks of the failures that are reported here in one message.
+    for name in ("distributed", "tornado", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    try:
+        client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+    except ValueError as error:
+        raise InputError(f"--scheduler {address}: {error}. Write it as tcp://HOST:PORT.") from None
+    except OSError:
+        raise RunError(
+            f"No Dask scheduler answers at {address}. Is `dask scheduler` running?"
+        ) from None
+    try:
+        cluster = Cluster(client, address)
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+        except TimeoutError:
+            raise RunError(
+                f"The cluster at {address} has no workers. Start `dask worker`."
+            ) from None
+        with cluster._watched():
+            reports = client.run(_inspector(), [str(path) for path in paths if path.exists()])
+        _check_workers(reports)
+        yield cluster
+    finally:
+        with suppress(Exception):
+            client.close(timeout=PATIENCE_SECONDS)
+
+
+def _inspector() -> Callable[[list[str]], tuple[str | None, list[str]]]:
+    def inspect(paths: list[str]) -> tuple[str | None, list[str]]:
+        # A local function travels as code, so it also runs where topiccli is not installed.
+        from pathlib import Path
+
+        try:
+            from topiccli import __version__ as release
+        except ImportError:
+            return None, []
+        return release, [path for path in paths if not Path(path).exists()]
+
+    return inspect
+
+
+def _check_workers(reports: dict[str, tuple[str | None, list[str]]]) -> None:
+    for worker, (release, unseen) in sorted(reports.items()):
+        if release != __version__:
+            has = f"topiccli {release}" if release else "no topiccli"
+            raise InputError(f"The worker at {worker} has {has}. Install {__version__} there.")
+        if unseen:
+            raise InputError(
+                f"The worker at {worker} cannot see {unseen[0]}. Input and output must be on a"
+                " file system that every worker has at the same path."
+            )

@@ -1,0 +1,65 @@
+"""The quality gate: what a model must show before it is published."""
+
+import numpy as np
+
+from topiccli.analysis.matching import best_pairs, similarities
+from topiccli.analysis.perplexity import perplexity
+from topiccli.config.settings import Gate
+from topiccli.corpus.counts import Counts
+from topiccli.errors import RejectedError
+from topiccli.model.folder import Model
+from topiccli.workflows.holdout import chosen_batches
+
+
+def check_documents(gate: Gate, counts: Counts) -> None:
+    """Needs no model, so it runs before training."""
+    if gate.min_documents is None:
+        return
+    found = sum(np.count_nonzero(np.diff(batch.offsets)) for _, batch in counts.batches())
+    if found < gate.min_documents:
+        _reject([f"{found:,} documents have words, under min_documents {gate.min_documents:,}"])
+
+
+def check_model(
+    gate: Gate, new: Model, old: Model | None, counts: Counts, held: np.ndarray | None, threads: int
+) -> dict[str, float]:
+    """Gives the figures that the gate asked for. `old` is the model being replaced."""
+    figures, failures = {}, []
+    if gate.min_coherence is not None:
+        figures["coherence"] = found = float(new.coherence[:, 0].mean())
+        if found < gate.min_coherence:
+            failures.append(f"mean NPMI {found:.4f} is under min_coherence {gate.min_coherence:g}")
+    if (limit := gate.max_perplexity) is not None and held is not None:
+        score = perplexity(new.topics, chosen_batches(counts, held), threads)
+        if score is None:
+            failures.append("max_perplexity cannot be checked: no held-out document has two words")
+        else:
+            figures["perplexity"] = score
+            if score > limit:
+                failures.append(f"perplexity {score:.1f} is over max_perplexity {limit:g}")
+    if gate.max_drift is not None and old is not None:
+        topic, figures["drift"] = _most_drifted(old, new)
+        if figures["drift"] > gate.max_drift:
+            failures.append(
+                f"topic {topic} drifted by {figures['drift']:.3f}, over max_drift {gate.max_drift:g}"
+            )
+    if failures:
+        _reject(failures)
+    return figures
+
+
+def _most_drifted(old: Model, new: Model) -> tuple[int, float]:
+    """Each old topic against the new one of its number, or after a fresh run its best match."""
+    cosines = similarities(old.topics, old.keys, new.topics, new.keys)
+    if old.manifest.fingerprints["lineage"] == new.manifest.fingerprints["lineage"]:
+        kept = cosines.diagonal().copy()
+    else:
+        kept = np.zeros(len(cosines))
+        for topic, _, cosine in best_pairs(cosines):
+            kept[topic] = cosine
+    kept[[old.topics.is_empty(topic) for topic in range(len(kept))]] = 1
+    return int(kept.argmin()), max(0.0, round(1 - float(kept.min()), 6))
+
+
+def _reject(failures: list[str]) -> None:
+    raise RejectedError(f"The gate said no: {'; '.join(failures)}. Nothing was published.")

@@ -1,0 +1,117 @@
+"""The middle of `train`: from a store to a staged model that has passed the gate."""
+
+import logging
+from functools import partial
+from typing import Any
+
+from topiccli.analysis.coherence import coherence
+from topiccli.analysis.words import write_topic_files
+from topiccli.corpus.store import Store
+from topiccli.engines.remote import Cluster, RemotePasses
+from topiccli.errors import InputError
+from topiccli.folders.arrays import save_array
+from topiccli.folders.manifest import describe_file, fingerprint_of
+from topiccli.folders.output import Output, seal
+from topiccli.machine import usable_memory
+from topiccli.model.folder import COHERENCE, PHI, Model, load
+from topiccli.progress import OnProgress, Progress
+from topiccli.training.checkpoints import Checkpoints
+from topiccli.training.fitting import ENGINES, fit
+from topiccli.training.memory import MOST_WORD_TOKENS, Job, check_size
+from topiccli.workflows import gate, results
+from topiccli.workflows.beliefs import engine_settings, inherited_scale
+from topiccli.workflows.holdout import held_out, without
+from topiccli.workflows.request import Request
+
+log = logging.getLogger(__name__)
+
+
+def make_model(
+    request: Request,
+    store: Store,
+    output: Output,
+    old: Model | None,
+    cluster: Cluster | None,
+    threads: int,
+    progress: OnProgress,
+) -> dict[str, Any]:
+    """Fill and seal `output.staged`, to replace `old`. Gives the facts for run.json."""
+    config, parent, folder = request.config, request.parent, output.staged
+    gate.check_documents(config.gate, store.counts)
+    _check_size(request, store, cluster is not None)
+    settings = engine_settings(request, store)
+    counts, counts_folder, held = store.counts, store.path, None
+    if config.gate.max_perplexity is not None:
+        held, counts_folder = held_out(row[0] for row in store.documents()), output.scratch / "kept"
+        counts = without(store.counts, held, counts_folder)
+        if not len(counts.words):
+            raise InputError("gate.max_perplexity holds out every document. Add text, or drop it.")
+
+    fingerprints = {
+        "input": store.manifest.fingerprints["input"],
+        "request": request.fingerprint(store.manifest.fingerprints["request"]),
+    }
+    if parent:
+        fingerprints["parent"] = parent.manifest.fingerprint
+    build = ENGINES[config.model.algorithm]
+    if cluster:
+        build = partial(
+            build, passes_for=partial(RemotePasses, cluster, counts_folder, output.scratch, threads)
+        )
+    checkpoints = Checkpoints(output.work, fingerprint_of(fingerprints, store.manifest.fingerprint))
+    estimate, history, seconds = fit(
+        build, counts, settings, config.training.tolerance, checkpoints, threads, progress
+    )
+
+    progress(Progress("Writing", 0))
+    topics, order = results.topics_of(estimate, settings, request, store.vocabulary)
+    scale = estimate.beta_scale and estimate.beta_scale * inherited_scale(request)
+    theta = results.theta_blocks(estimate.theta, topics, order, store.counts, held, threads)
+    del estimate, settings
+    updated = parent if request.is_update else None
+    results.write_numbers(folder, topics, theta, updated.theta if updated else None, history)
+    results.write_text(folder, store, request)
+    write_topic_files(folder, topics)
+    save_array(folder / COHERENCE, coherence(topics, [counts]))
+
+    sizes = {name: store.manifest.sizes[name] for name in ("documents", "words", "tokens")}
+    for name in ("documents", "tokens"):
+        sizes[name] += updated.manifest.sizes[name] if updated else 0
+    # Models of one lineage share their topic numbers.
+    fingerprints["lineage"] = (
+        parent.manifest.fingerprints["lineage"] if parent else describe_file(folder / PHI).sha256
+    )
+    iterations, objective = history[-1]
+    details = {
+        "algorithm": config.model.algorithm,
+        "iterations": iterations,
+        "beta_scale": scale,
+        "labels": topics.labels,
+    }
+    seal(folder, "model", sizes | {"topics": len(topics)}, fingerprints, details)
+    log.info(
+        "Trained %s topics by %s in %d iterations (%.1f s); objective %.4f per token.",
+        f"{len(topics):,}",
+        config.model.algorithm,
+        iterations,
+        sum(seconds.values()),
+        objective,
+    )
+    del topics
+    figures = gate.check_model(config.gate, load(folder), old, store.counts, held, threads)
+    if figures:
+        log.info("The gate passed: %s.", ", ".join(f"{k} {v:.4g}" for k, v in figures.items()))
+    return {"iterations": iterations, "seconds": seconds, "gate": figures}
+
+
+def _check_size(request: Request, store: Store, on_cluster: bool) -> None:
+    model, sizes = request.config.model, store.manifest.sizes
+    tables = 2 * bool(request.parent) + bool(model.seed_words)
+    job = Job(model.algorithm, model.topics, **sizes, extra_tables=tables, on_cluster=on_cluster)
+    check_size(job, usable_memory())
+    if sizes["tokens"] > MOST_WORD_TOKENS:
+        largest = max(store.frequencies[:, 0].max(), store.counts.lengths().max())
+        if largest > MOST_WORD_TOKENS:
+            raise InputError(
+                f"One word or document has {largest:,} tokens; the limit is {MOST_WORD_TOKENS:,}."
+            )

@@ -1,0 +1,71 @@
+"""`verify`: whether a store or model is whole, and whether two are the same."""
+
+from pathlib import Path
+
+from topiccli.config.loading import parse_config
+from topiccli.config.settings import SECTION_OF, Config, full_name
+from topiccli.corpus.contents import CONFIG
+from topiccli.corpus.recipe import METADATA, STOP_WORDS, USER_WORDS
+from topiccli.errors import RejectedError
+from topiccli.folders.manifest import DamagedError
+from topiccli.folders.snapshot import Snapshot
+from topiccli.workflows.request import BETA_FILE
+
+_LISTS = (STOP_WORDS, USER_WORDS, METADATA, BETA_FILE)
+
+
+def verify(folder: Path, against: Path | None = None) -> str:
+    """Gives the verdict if it is yes, and raises it if it is no."""
+    first = _whole(folder)
+    if against is None:
+        return f"{folder} is whole: its {len(first.manifest.files)} files match the manifest."
+    second = _whole(against)
+    if differences := _differences(first, second):
+        raise RejectedError("\n  ".join([f"{folder} and {against} differ.", *differences]))
+    return f"{folder} and {against} are whole, and the same."
+
+
+def _whole(folder: Path) -> Snapshot:
+    try:
+        snapshot = Snapshot(folder)
+        if problems := list(filter(None, map(snapshot.problem, snapshot.manifest.files))):
+            raise DamagedError(folder, "; ".join(problems))
+    except DamagedError as error:
+        raise RejectedError(str(error)) from None
+    return snapshot
+
+
+def _differences(first: Snapshot, second: Snapshot) -> list[str]:
+    a, b = first.manifest, second.manifest
+    if a.kind != b.kind:
+        return [f"kind: a {a.kind} and a {b.kind}"]
+    if a == b:
+        return []
+    files = [name for name in sorted(a.files | b.files) if a.files.get(name) != b.files.get(name)]
+    inputs = []
+    if a.fingerprints["input"] != b.fingerprints["input"]:
+        inputs.append(
+            f"other text ({a.sizes['documents']:,} and {b.sizes['documents']:,} documents)"
+        )
+    if a.fingerprints.get("parent") != b.fingerprints.get("parent"):
+        inputs.append("another model to start from")
+    one, other = _config(first), _config(second)
+    settings = [
+        f"{full_name(key)} {one.get(key)} and {other.get(key)}"
+        for key in SECTION_OF
+        if one.get(key) != other.get(key)
+    ]
+    found = {
+        "input": inputs,
+        "settings": settings + [name for name in files if name in _LISTS],
+        "release": [f"{a.release} and {b.release}"] * (a.release != b.release),
+        "numbers": [name for name in files if name not in (CONFIG, *_LISTS)],
+    }
+    if not any(found.values()):
+        return ["their manifests, though no file that those list"]
+    return [f"{what}: {', '.join(some) or 'the same'}" for what, some in found.items()]
+
+
+def _config(snapshot: Snapshot) -> Config:
+    """With both folders' lists at one place, so that only their content can differ."""
+    return Config().changed(parse_config(snapshot.text(CONFIG).read(), CONFIG, Path("/")))
