@@ -49,7 +49,7 @@ def write_documents(
         add_offsets([0])
         rows.write(csv_row(_header(columns)) + "\n")
         for segment in segments:
-            counts = segment.tokens.count(segment.tokens.columns(column_of), len(keys))
+            counts = segment.tokens.counts(segment.tokens.columns(column_of), len(keys))
             lengths = counts.lengths()
             add_offsets(counts.offsets[1:] + totals["nonzeros"])
             add_words(counts.words)

@@ -13,8 +13,8 @@ from topiccli.corpus.segments import Segment, segments_of
 from topiccli.text.documents import Document, Skipped
 from topiccli.text.feeds import Span, digest_of
 from topiccli.text.passages import passages
-from topiccli.text.reader import TEXT_KINDS, Reader
-from topiccli.text.sources import Source
+from topiccli.text.reader import Reader
+from topiccli.text.sources import TEXT_KINDS, Source
 from topiccli.text.tokenizer import Tokenizer
 
 PART_BYTES, PART_FILES = 6 * 2**20, 2**13
@@ -28,18 +28,14 @@ class Part(NamedTuple):
     span: Span | None = None
     digest: bytes = b""  # of the whole file, in the part that has its last span
 
-    @property
-    def size(self) -> int:
-        if self.span:
-            return self.span.size
-        return sum(entry.size or 0 for entry in self.entries if isinstance(entry, Source))
-
 
 def has_pipe(entries: Iterable[Source | Skipped]) -> bool:
     return any(isinstance(entry, Source) and entry.size is None for entry in entries)
 
 
 def plan_parts(entries: list[Source | Skipped], settings: Input) -> list[Part]:
+    total = sum(entry.size or 0 for entry in entries if isinstance(entry, Source))
+    even_size = max(1, total) / (1 + total // PART_BYTES)
     parts = [Part([])]
     size = 0
     for entry in entries:
@@ -50,7 +46,7 @@ def plan_parts(entries: list[Source | Skipped], settings: Input) -> list[Part]:
                 continue
             size += entry.size or 0
         parts[-1].entries.append(entry)
-        if size >= PART_BYTES or len(parts[-1].entries) >= PART_FILES:
+        if size > even_size or len(parts[-1].entries) >= PART_FILES:
             parts.append(Part([]))
             size = 0
     return [part for part in parts if part.entries]

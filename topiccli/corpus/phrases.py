@@ -15,7 +15,7 @@ def learn_phrases(
 ) -> frozenset[tuple[str, str]]:
     """The pairs of keys with MIN_USES uses, `min_docs` documents and an NPMI of at least 0.4."""
     numbers = numbering()
-    uses = np.zeros(0)
+    uses: np.ndarray = np.zeros(0)
     for tokens in read():
         if tokens.weights is None:
             columns = numbered(tokens.keys, numbers)

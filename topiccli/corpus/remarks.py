@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import compress
 
-from topiccli.text.documents import Skipped, counted
+from topiccli.text.documents import Skipped
 
 log = logging.getLogger(__name__)
 _MOST_REASONS = 5
@@ -47,7 +47,7 @@ class Remarks:
             level = logging.WARNING if self._has_fault else logging.INFO
             log.log(level, "%s", self.describe_skipped())
         for note, times in self._notes.items():
-            log.warning("%s %s: %s.", counted(times, "document"), note, self._example(note, times))
+            log.warning("%s: %s.", self._example(note, times), note)
 
     def _example(self, cause: str, times: int) -> str:
         return self._first[cause] + (f" and {times - 1:,} more" if times > 1 else "")

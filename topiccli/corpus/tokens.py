@@ -3,15 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.errors import InputError
-from topiccli.text.tokenizer import GAP, Tokenizer
-
-MAX_COUNT = 2**32 - 1
+from topiccli.text.documents import MAX_COUNT
+from topiccli.text.tokenizer import Tokenizer
 
 
 class Tokens(NamedTuple):
@@ -54,10 +53,10 @@ class Tokens(NamedTuple):
         """The column of each word's key, or -1."""
         return np.fromiter(map(column_of.get, self.keys, repeat(-1)), np.int32, len(self.keys))
 
-    def count(self, columns: np.ndarray, size: int) -> Counts:
+    def counts(self, columns: np.ndarray, size: int) -> Counts:
         """Counts of `size` columns, with word w in `columns[w]`, or left out if that is -1."""
         documents, width = len(self.offsets) - 1, max(size, 1)
-        kind = np.uint32 if (documents + 1) * width <= MAX_COUNT else np.int64
+        kind: Any = np.uint32 if (documents + 1) * width < 2**32 else np.int64
         row_starts = np.arange(documents + 1, dtype=kind) * kind(width)
         kept = (columns >= 0)[self.sequence]
         cells = np.repeat(row_starts[:-1], np.diff(self.offsets))[kept]
@@ -100,10 +99,10 @@ def tokenize(texts: Iterable[str], tokenizer: Tokenizer) -> Tokens:
     if tokenizer.pretokenized:
         words = list(piece_numbers)
     else:
-        contents = [tokenizer.words(piece) or [GAP] for piece in piece_numbers]
+        contents = list(map(tokenizer.words, piece_numbers))
         word_numbers = numbering()
         table = numbered(chain.from_iterable(contents), word_numbers)
-        sizes = np.fromiter(map(len, contents), np.int64)
+        sizes = np.fromiter(map(len, contents), np.int32)
         sequence, offsets = _expanded(sequence, offsets, table, sizes)
         words = list(word_numbers)
     return Tokens(words, tokenizer.keys(words), sequence, offsets)
@@ -113,11 +112,15 @@ def _expanded(
     pieces: np.ndarray, offsets: np.ndarray, table: np.ndarray, sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Replace each piece by its words: the next `sizes[piece]` entries of `table`."""
-    starts, lengths = offsets_of(sizes)[:-1], sizes[pieces]
-    ends = offsets_of(lengths)
-    places = np.repeat(starts[pieces] - ends[:-1], lengths)
-    places += np.arange(len(places))
-    return table[places], ends[offsets]
+    starts, lengths = offsets_of(sizes)[:-1].astype(np.int32), sizes[pieces]
+    ends = np.zeros(len(pieces) + 1, np.int32)  # A segment is far below 2^31 tokens.
+    np.cumsum(lengths, out=ends[1:])
+    # Each place in the table is the one before it plus 1, except where a piece begins.
+    places = np.ones(ends[-1], np.int32)
+    firsts = starts[pieces]
+    firsts[1:] -= firsts[:-1] + lengths[:-1] - 1
+    places[ends[:-1]] = firsts
+    return table[np.cumsum(places, out=places)], ends[offsets].astype(np.int64)
 
 
 def from_bags(bags: list[dict[str, int]], tokenizer: Tokenizer) -> Tokens:

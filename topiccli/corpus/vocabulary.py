@@ -69,7 +69,7 @@ class Tally:
         if size > len(self._frequencies):
             self._frequencies = np.pad(self._frequencies, ((0, size), (0, 0)))
         known, columns[is_used] = np.unique(columns[is_used], return_inverse=True)
-        counts = tokens.count(columns, len(known))
+        counts = tokens.counts(columns, len(known))
         self._frequencies[known, 0] += counts.word_totals()
         self._frequencies[known, 1] += np.bincount(counts.words, minlength=len(known))
         self.documents += int(np.count_nonzero(np.diff(counts.offsets)))
@@ -82,7 +82,7 @@ class Tally:
         if stops := [word for word in uncounted if tokens.words[word] != GAP]:
             columns = np.full(len(tokens.words), -1)
             columns[stops] = np.arange(len(stops))
-            documents = np.bincount(tokens.count(columns, len(stops)).words, minlength=len(stops))
+            documents = np.bincount(tokens.counts(columns, len(stops)).words, minlength=len(stops))
             for word, number in zip(stops, documents.tolist(), strict=True):
                 self._stop_documents[tokens.words[word]] += number
 

@@ -8,6 +8,8 @@ from topiccli.errors import InputError
 
 MAX_DOCUMENT = 256 * 2**20
 """The most bytes in a text file read whole, and the most characters in a line or a row."""
+MAX_COUNT = 2**32 - 1
+"""The most times that one word may be in one document."""
 
 
 class Document(NamedTuple):

@@ -28,7 +28,7 @@ _BLOCK = 2**18
 _CODECS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
 _UNMARKED_UTF16 = re.compile("\0?(?:[^\0]\0){6}")
 
-codecs.register_error("topiccli", lambda error: (BAD_BYTES, error.end))  # type: ignore[attr-defined]
+codecs.register_error("topiccli", lambda error: (BAD_BYTES, error.end))
 
 
 class Span(NamedTuple):
@@ -57,6 +57,10 @@ def badly_encoded(encoding: str, line: int | None = None) -> Unreadable:
         " or replace the bad bytes with --on-error replace"
     )
     return Unreadable(f"not valid {encoding.upper()}", fix, line)
+
+
+def mended(text: str) -> str:
+    return text.replace(BAD_BYTES, "\ufffd")
 
 
 def check_expansion(expanded: int, size: int) -> None:
@@ -88,7 +92,7 @@ class Feed:
         self.source, self.encoding, self._span = source, encoding, span
         self._file: Any = None
         self._hash, self._taken = hashlib.sha256(), 0
-        self._drained = False
+        self._drained = self._has_ended = False
 
     def __enter__(self) -> "Feed":
         return self
@@ -99,6 +103,8 @@ class Feed:
 
     def read(self, size: int = _BLOCK) -> bytes:
         """The next stored bytes. A pipe gives what it has ready."""
+        if self._has_ended:
+            return b""
         if self.source.path == STDIN:
             if sys.stdin is None:
                 raise InputError("Standard input is closed. Name a file or a folder.")
@@ -106,7 +112,9 @@ class Feed:
             data: bytes = self._file.read1(size)
         else:
             self._file = self._file or io.FileIO(self.source.path)
-            data = self._file.read(size)
+            # Asking a small file for a whole block costs more than reading it.
+            data = self._file.read(min(size, 4096 + (self.source.size or size)))
+        self._has_ended = not data
         self._hash.update(data)
         self._taken += len(data)
         return data

@@ -5,15 +5,13 @@ from itertools import chain
 
 from topiccli.config.settings import Input
 from topiccli.text.documents import MAX_DOCUMENT, Document, Skipped, Unreadable, too_large
-from topiccli.text.feeds import BAD_BYTES, Feed, Span, badly_encoded, changed, digest_of
-from topiccli.text.sources import BINARY_KINDS, COUNT_KINDS, Source
+from topiccli.text.feeds import BAD_BYTES, Feed, Span, badly_encoded, changed, digest_of, mended
+from topiccli.text.sources import BINARY_KINDS, COUNT_KINDS, TABLE_KINDS, TEXT_KINDS, Source
 
-TEXT_KINDS = ("text", "bare", "markdown")
-TABLE_KINDS = ("csv", "jsonl", "json", "sheets", "parquet")
-_REPLACED = "had bytes replaced that are not of the encoding"
+_REPLACED = "bad bytes were replaced"
 
 
-def is_table(source: Source, settings: Input) -> bool:
+def _is_table(source: Source, settings: Input) -> bool:
     """A pipe has no name to tell its kind by, so it is a table if a text column is asked for."""
     is_pipe = source.size is None and source.kind == "bare"
     return source.kind in TABLE_KINDS or (is_pipe and bool(settings.text_column))
@@ -50,7 +48,7 @@ class Reader:
     def _entries(self) -> Iterator[Document | Skipped | Unreadable]:
         source, feed = self._source, self.feed
         metadata = {} if source.folder is None else {"folder": source.folder}
-        if is_table(source, self._settings):
+        if _is_table(source, self._settings):
             from topiccli.text.tables import table_documents
 
             yield from table_documents(feed, self._settings, metadata)
@@ -92,13 +90,14 @@ class Reader:
             return self._passed(entry, self._source.id)
         if len(entry.text) > MAX_DOCUMENT:
             return self._passed(too_large(), entry.id)
-        if BAD_BYTES in entry.text or BAD_BYTES in "".join(
-            (entry.id, *entry.metadata, *entry.metadata.values())
-        ):
+        others = entry.id
+        if entry.metadata:
+            others += "".join([*entry.metadata, *entry.metadata.values()])
+        if BAD_BYTES in entry.text or BAD_BYTES in others:
             if self._settings.on_error != "replace":
-                return self._passed(badly_encoded(self._settings.encoding), _mended(entry.id))
-            metadata = {_mended(name): _mended(value) for name, value in entry.metadata.items()}
-            return Document(_mended(entry.id), _mended(entry.text), metadata, note=_REPLACED)
+                return self._passed(badly_encoded(self._settings.encoding), mended(entry.id))
+            metadata = {mended(name): mended(value) for name, value in entry.metadata.items()}
+            return Document(mended(entry.id), mended(entry.text), metadata, note=_REPLACED)
         return entry
 
     def _passed(self, fault: Unreadable, name: str) -> Skipped:
@@ -107,8 +106,4 @@ class Reader:
             within = "" if name == self._source.id else f", document {name}"
             raise fault.error(self._source.shown + within) from None
         line = "" if fault.line is None else f"line {fault.line}: "
-        return Skipped(name, _mended(line + fault.cause), is_fault=True)
-
-
-def _mended(text: str) -> str:
-    return text.replace(BAD_BYTES, "\ufffd")
+        return Skipped(name, mended(line + fault.cause), is_fault=True)

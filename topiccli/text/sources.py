@@ -32,6 +32,8 @@ _EXTENSIONS = {
     "mm": "mm mtx",
 }
 _KINDS = {ending: kind for kind, endings in _EXTENSIONS.items() for ending in endings.split()}
+TEXT_KINDS = ("text", "bare", "markdown")
+TABLE_KINDS = ("csv", "jsonl", "json", "sheets", "parquet")
 BINARY_KINDS = ("pdf", "docx", "sheets", "parquet")
 COUNT_KINDS = ("uci", "ldac", "mm", "counts")
 # "Mr. Smith" and "report.2024" have no extension.

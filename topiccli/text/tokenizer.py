@@ -28,6 +28,8 @@ _WHOLE, _JOINT = (
     "\1",
 )  # A piece that starts with the first is a user word; the second, its space.
 _WINDOW = 2**20
+_MARKS = ".,;:!?\"'()[]<>*"
+_DIGITS_AND_MARKS = _MARKS + "0123456789-+/%$"
 _SPACE = re.compile(r"\s")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _LINK = r"""(?<![a-z0-9])(?:[a-z]{2,8}://|www\.|mailto:)[!#-;=?-~]++
@@ -38,7 +40,7 @@ _WORD = regex.compile(
       | [a-z]{{1,2}}&[a-z]{{1,2}}(?![\p{{L}}\p{{N}}])          # at&t
       | (?:\d++(?:[.,]\d++)*+|[\p{{L}}\p{{N}}]) [\p{{L}}\p{{M}}\p{{N}}]*+
         (?:(?:_|'(?=\p{{L}}))[\p{{L}}\p{{M}}\p{{N}}]++)*+ )
-    | -(?=\p{{L}})()                                           # a hyphen leaves no gap
+    | (-)(?=\p{{L}})                                           # a hyphen leaves no gap
     | .""",
     regex.VERBOSE,
 )
@@ -75,16 +77,20 @@ class Tokenizer:
         return (text.split(),) if len(text) <= _WINDOW else _windows(text)
 
     def words(self, piece: str) -> list[str]:
-        """The words in one piece, stop words included, with GAP for what is no word."""
-        if self.pretokenized:
-            return [piece]
+        """The words in one piece, stop words included, with GAP for what is no word; never none."""
         if piece.isalpha() and 1 < len(piece) <= MAX_WORD:
             return [piece]
         if piece.startswith(_WHOLE):
             return [piece[1:].replace(_JOINT, " ")]
-        if self.pattern or piece in self.user_words:
+        if self.pattern:
             return [piece]
-        return [_word(found[1]) for found in _WORD.finditer(piece) if found[2] is None]
+        # Most other pieces are a number, or a word between marks, and need no pattern.
+        if not piece.strip(_DIGITS_AND_MARKS):
+            return [GAP]
+        word = piece.strip(_MARKS)
+        if word.isalpha() and 1 < len(word) <= MAX_WORD:
+            return [GAP] * (piece[0] in _MARKS) + [word] + [GAP] * (piece[-1] in _MARKS)
+        return [_word(word) for word, hyphen in _WORD.findall(piece) if not hyphen]
 
     def keys(self, words: list[str]) -> list[str]:
         """What each word is counted under: itself or its stem, or GAP if it is a stop word."""
@@ -157,12 +163,8 @@ class Tokenizer:
         return regex.compile(source, regex.VERSION1)
 
 
-def _word(found: str | None) -> str:
-    if (
-        found is None
-        or len(found) > MAX_WORD
-        or (found[0].isnumeric() and _NUMBER.fullmatch(found))
-    ):
+def _word(found: str) -> str:
+    if not found or len(found) > MAX_WORD or (found[0].isnumeric() and _NUMBER.fullmatch(found)):
         return GAP
     word = _CLITICS.sub("", found) if "'" in found else found
     # One letter of an alphabet is an initial or a list mark; one Han character is a word.

@@ -34,8 +34,6 @@ log = logging.getLogger(__name__)
 
 Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-POOL_BYTES = 16 * 2**20
-"""Input from which processes repay their start."""
 _PROCESS_MEMORY = 400 * 2**20
 
 
@@ -165,12 +163,11 @@ def _tokenize(
 ) -> tuple[list[str], str]:
     """Gives the spilled segments in order, and the fingerprint of the bytes that were read."""
     parts = plan_parts(entries, recipe.config.input)
-    if mapper is None and not has_pipe(entries) and sum(part.size for part in parts) > POOL_BYTES:
-        processes = min(threads, len(parts), usable_memory() // _PROCESS_MEMORY)
-        if processes > 1:
-            from topiccli.corpus.pool import pooled
+    processes = min(threads, len(parts), usable_memory() // _PROCESS_MEMORY)
+    if mapper is None and processes > 1 and not has_pipe(entries):
+        from topiccli.corpus.pool import pooled
 
-            mapper = partial(pooled, processes=processes)
+        mapper = partial(pooled, processes=processes)
     task = partial(_spill_part, recipe.config.input, recipe.tokenizer, spills)
     paths: list[str] = []
     digest = hashlib.sha256()

@@ -62,7 +62,7 @@ class _Reading(NamedTuple):
 
     def batches(self, segment: Segment) -> Iterator[Batch]:
         tokens, lengths = segment.tokens, segment.tokens.lengths()
-        counts = tokens.count(tokens.columns(self.column_of), len(self.column_of))
+        counts = tokens.counts(tokens.columns(self.column_of), len(self.column_of))
         for start in range(0, counts.documents, BATCH_DOCUMENTS):
             some = slice(start, min(start + BATCH_DOCUMENTS, counts.documents))
             rows = counts.rows(some.start, some.stop)
