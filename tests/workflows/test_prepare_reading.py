@@ -1,0 +1,107 @@
+"""Reading new text in the terms of a store or model."""
+
+import csv
+import io
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import topiccli
+from topiccli.cells import unguard
+from topiccli.workflows import reading
+from topiccli.workflows.reading import map_batches, read_batches, words_of
+
+
+def stored(folder, text, name="store", **more):
+    (folder / f"{name}.txt").write_text(text, "utf-8")
+    return topiccli.prepare(
+        folder / f"{name}.txt", folder / name, lines=True, min_docs=1, max_share=1, **more
+    )
+
+
+def rows(batch):
+    counts = batch.counts
+    cells = list(zip(counts.words.tolist(), counts.counts.tolist(), strict=True))
+    return [
+        (name, batch.tokens[d], cells[counts.offsets[d] : counts.offsets[d + 1]])
+        for d, name in enumerate(batch.ids)
+    ]
+
+
+def test_new_text_is_tokenized_as_the_store_was(tmp_path):
+    (tmp_path / "mine.txt").write_text("C++")
+    text = "".join(f"interest rates, w{n} C++\n" for n in range(6))
+    store = stored(tmp_path, text, phrases=True, stem="en", user_words=tmp_path / "mine.txt")
+    (tmp_path / "mine.txt").unlink()
+    assert store.vocabulary[:2] == ["c++", "interest_rates"]
+    (tmp_path / "new.txt").write_text("The interest rate\nzebra C++")
+    assert [*map(rows, read_batches(store, tmp_path / "new.txt", {}))] == [
+        [("new.txt", 3, [(0, 1), (1, 1)])]
+    ]
+    assert words_of(store, "the Interest rates of zebras") == ["interest_rate", "zebra"]
+    assert words_of(store, "Interest_Rates") == ["interest_rate"]
+
+
+def test_a_store_is_matched_by_spelling_also_in_parts(tmp_path, monkeypatch):
+    model = stored(tmp_path, "cat cat dog")
+    other = stored(tmp_path, "zebra zebra zebra cat\n\ncat\n", "other")
+    expected = [("other.txt:1", 4, [(0, 1)]), ("other.txt:2", 0, []), ("other.txt:3", 1, [(0, 1)])]
+    assert [*map(rows, read_batches(model, other.path, {}))] == [expected]
+    monkeypatch.setattr(reading, "_STORE_PART_DOCUMENTS", 2)
+    assert [*map_batches(rows, map, model, other.path, {})] == [expected[:2], expected[2:]]
+    assert [*map_batches(rows, map, model, tmp_path / "other.txt", {"lines": True})] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("header", "options"), [(b"", {"lines": True}), (b"body\n", {"text_column": ("body",)})]
+)
+def test_a_slow_pipe_gets_its_rows(tmp_path, monkeypatch, header, options):
+    model = stored(tmp_path, "cat cat dog")
+    source, sink = os.pipe()
+    with os.fdopen(source) as stdin, os.fdopen(sink, "wb", buffering=0) as producer:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        os.set_blocking(source, False)  # A reader that waits for more fails, and does not hang.
+        batches = read_batches(model, "-", options)
+        producer.write(header + b"cat\ncat\n")
+        assert next(batches).ids == ["stdin:1", "stdin:2"]
+        producer.write(b"dog\n")
+        assert rows(next(batches)) == [("stdin:3", 1, [(1, 1)])]
+
+
+NAMES = st.text(st.characters(codec="utf-8", exclude_characters="/\0"), max_size=20)
+
+
+@settings(
+    max_examples=40,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+@given(st.lists(st.tuples(NAMES, st.text(st.characters(codec="utf-8"))), min_size=1, max_size=8))
+def test_any_text_under_any_name_gets_one_row(cli, sample_model, files):
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "in")
+        source.mkdir()
+        (source / "words").write_text("tea")
+        for number, (name, text) in enumerate(files):
+            (source / f"{name.lstrip('.~')}{number}.txt").write_bytes(text.encode())
+        ids = sorted(path.name for path in source.iterdir())
+        store = topiccli.prepare(source, Path(folder, "store"), min_docs=1, max_share=1)
+        assert [row[0] for row in store.documents()] == ids
+        assert len(list(store.excerpts())) == len(ids)
+        assert len(store.vocabulary) == store.manifest.sizes["words"]
+        printed = csv.DictReader(io.StringIO(cli("infer", sample_model, source).out, newline=""))
+        assert [unguard(row["id"]) for row in printed] == ids
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows only UTF-8 names")
+def test_a_name_that_is_not_utf8(tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9.txt")).write_text("tea")
+    store = topiccli.prepare(tmp_path, tmp_path / "store", min_docs=1, max_share=1)
+    assert next(store.documents())[0] == "caf\\xe9.txt"

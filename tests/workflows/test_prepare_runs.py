@@ -1,0 +1,173 @@
+"""Same bytes however the work is split, no work when up to date, and stores for updates."""
+
+import logging
+import os
+import pickle
+import random
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from topiccli import prepare
+from topiccli.config.loading import given_settings
+from topiccli.config.settings import Config
+from topiccli.corpus import parts, segments
+from topiccli.corpus.documents import append_documents
+from topiccli.corpus.pool import pooled
+from topiccli.errors import InputError, RunError
+from topiccli.progress import ignore
+from topiccli.workflows.prepare import build_store, check_text_settings, request_fingerprint
+
+ALL = {"lines": True, "min_docs": 1, "max_share": 1.0}
+
+
+@pytest.fixture(autouse=True)
+def _inside(tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    caplog.set_level(logging.INFO, "topiccli")
+    Path("in").mkdir()
+
+
+def build(name, source, base=None, mapper=None, **settings):
+    Path(name).mkdir()
+    config = Config().changed(ALL | settings)
+    folders = Path(name), Path(name)
+    return build_store(
+        source, config, *folders, threads=1, progress=ignore, mapper=mapper, base=base
+    )
+
+
+def text_file(name, text):
+    Path(name).write_text(text, "utf-8")
+    return name
+
+
+def twice_and_backwards(function, items):
+    function, items = pickle.loads(pickle.dumps((function, list(items))))
+    return [(function(item), function(item))[1] for item in reversed(items)][::-1]
+
+
+def test_bytes_do_not_depend_on_the_split(monkeypatch):
+    rng = random.Random(0)
+    words = ["interest rates", "the", "café", "rise,", "rises", *(f"w{n}" for n in range(60))]
+    ends = ["\n", "\r\n", "\r", "\n\n", "\udcff\n"]
+    lines = [" ".join(rng.choices(words, k=9)) + rng.choice(ends) for _ in range(200)]
+    Path("in/big.txt").write_bytes("".join(["\ufeff", *lines]).encode(errors="surrogateescape"))
+    Path("in/marks.txt").write_bytes("\ufefftea rye\n".encode() * 200)
+    for number in range(20):
+        text_file(f"in/{number}.{'png' if number % 7 == 0 else 'txt'}", f"w{number} tea\n" * 9)
+    settings = {"phrases": True, "stem": "en", "on_error": "skip", "chunk": 6}
+    whole = build("whole", "in", **settings)
+    monkeypatch.setattr(parts, "PART_BYTES", 500)
+    monkeypatch.setattr(segments, "SEGMENT_DOCUMENTS", 7)
+    shutil.move("in", "moved")
+    assert "interest_rates" in whole.vocabulary
+    assert prepare("moved", "pooled", threads=3, **ALL, **settings).manifest == whole.manifest
+    assert (
+        build("mapped", "moved", mapper=twice_and_backwards, **settings).manifest == whole.manifest
+    )
+    request = request_fingerprint("moved", Config().changed(ALL | settings), Path("whole"))
+    assert request == whole.manifest.fingerprints["request"]
+
+
+def test_a_file_that_changes_between_its_parts_fails_the_run(monkeypatch):
+    def meddling(function, items):
+        text_file("in/a.txt", "rye\n" * 50)
+        return map(function, items)
+
+    monkeypatch.setattr(parts, "PART_BYTES", 50)
+    with pytest.raises(RunError, match="changed while"):
+        build("store", text_file("in/a.txt", "tea\n" * 50), mapper=meddling)
+
+
+def test_the_fingerprint_is_of_the_bytes_that_were_read():
+    def meddling(function, items):
+        results = list(map(function, items))
+        text_file("in/a.txt", "rye")
+        return results
+
+    store = build("store", text_file("in/a.txt", "tea"), mapper=meddling)
+    assert store.vocabulary == ["tea"]
+    assert prepare("in/a.txt", "store", **ALL).vocabulary == ["rye"]
+
+
+def test_a_dead_process_fails_the_run():
+    with pytest.raises(RunError, match="died"):
+        list(pooled(os._exit, [1, 1], 2))
+
+
+def test_up_to_date_goes_by_content(caplog):
+    def works(**settings):
+        caplog.clear()
+        prepare("in", "store", stopwords="stops.txt", **ALL | settings)
+        return "up to date" not in caplog.text
+
+    text_file("stops.txt", "oat")
+    status = Path(text_file("in/a.txt", "tea")).stat()
+    assert [works(), works(), works(topics=3), works(force=True)] == [True, False, False, True]
+    os.utime(text_file("in/a.txt", "rye"), ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert [works(), works()] == [True, False]
+    text_file("stops.txt", "fig")
+    assert works()
+    Path("in/a.txt").rename("in/b.txt")
+    assert works()
+    text_file("store/vocabulary.txt", "xyz\n")
+    assert works()
+    assert works(max_words=5)
+
+
+@pytest.mark.parametrize("left", [None, ""])
+def test_an_emptied_input_leaves_the_store(left):
+    text_file("in/a.txt", "tea")
+    prepare("in", "store", **ALL)
+    Path("in/a.txt").unlink() if left is None else text_file("in/a.txt", left)
+    with pytest.raises(InputError, match="no documents"):
+        prepare("in", "store", **ALL)
+    assert Path("store/vocabulary.txt").read_text() == "tea\n"
+
+
+def test_a_stores_config_makes_the_same_store():
+    text_file("in/a.txt", "tea C++ oat fig")
+    settings = {
+        "stopwords": text_file("stops.txt", "oat"),
+        "user_words": text_file("mine.txt", "C++"),
+        "metadata": text_file("m.csv", "id,note\na.txt:1,=1+1x\n"),
+        "extra_stopwords": "fig",
+    }
+    store = prepare("in", "store", **ALL, **settings)
+    assert str(Path.cwd()) not in Path("store/config.yaml").read_text()
+    assert prepare("in", "again", config="store/config.yaml").manifest == store.manifest
+    given = given_settings(None, settings | {"encoding": "UTF8"})
+    check_text_settings(store, given, given)
+    for key, value in {"stopwords": "de", "user_words": "stops.txt", "min_docs": 3}.items():
+        with pytest.raises(InputError, match=key):
+            check_text_settings(store, given_settings(None, {key: value}), [key])
+
+
+@pytest.mark.parametrize("as_store", [False, True])
+def test_a_store_for_an_update(as_store):
+    old = "says tea rye\nsays tea\nsays rye oat\nsays fig\n"
+    base = build("base", text_file("old.txt", old), max_share=0.5)
+    source = text_file("new.txt", f"{old}says oat yam nut\nsays yam kale\nyam kale\n")
+    source = build("prepared", source).path if as_store else source
+    first = build("first", source, base, min_docs=2, max_share=0.5, max_words=5)
+    assert first.vocabulary == ["rye", "tea", "fig", "oat", "yam"]
+    assert first.frequencies[:, 0].tolist() == [0, 0, 0, 1, 3]
+    assert [row[0] for row in first.documents()] == ["new.txt:5", "new.txt:6", "new.txt:7"]
+    assert first.manifest.details["already_learned"] == 4
+    second = build("second", text_file("newer.txt", "says kale\n"), first)
+    assert second.vocabulary == [*first.vocabulary, "kale"]
+    nothing = build("nothing", "newer.txt", second)
+    assert (nothing.counts.documents, nothing.vocabulary) == (0, second.vocabulary)
+
+
+def test_appending_documents():
+    base = build("base", text_file("old.csv", "id,text,team\n=a,tea,north\n"))
+    new = build("new", text_file("new.csv", "id,text,year\nb,tea rye,2024\n"), base)
+    append_documents(base, new, Path("in"))
+    assert Path("in/documents.csv").read_text() == "id,tokens,team,year\n'=a,1,north,\nb,2,,2024\n"
+    assert Path("in/excerpts.txt").read_text() == "tea\ntea rye\n"
+    assert np.load("in/frequencies.npy").tolist() == [[2, 2], [1, 1]]
+    assert np.load("in/fingerprints.npy").tolist() == [*base.fingerprints, *new.fingerprints]
