@@ -86,10 +86,11 @@ def halves(counts: Counts, word_hashes: np.ndarray) -> tuple[Counts, Counts]:
     is_observed = positions - starts[documents] < lengths[documents] // 2
     observed = shared + np.bincount(cells[shuffled[is_observed]], minlength=len(totals))
     scored = (totals - observed) * (lengths[cell_documents] > 1)
-    return _recounted(counts, observed), _recounted(counts, scored)
+    return recounted(counts, observed), recounted(counts, scored)
 
 
-def _recounted(counts: Counts, values: np.ndarray) -> Counts:
+def recounted(counts: Counts, values: np.ndarray) -> Counts:
+    """The same documents with `values` as their counts, less the cells that become 0."""
     kept = values > 0
     return Counts(
         offsets_of(kept)[counts.offsets],

@@ -1,0 +1,69 @@
+"""The `sweep` command."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from topiccli.cli import options
+from topiccli.cli.display import reporting
+from topiccli.cli.findings import show_findings
+from topiccli.cli.tables import Format, OutputFile, choose_format
+from topiccli.errors import InputError
+
+EXAMPLE = "topiccli sweep articles/ -k 10,20,40,80"
+
+
+def sweep(
+    context: typer.Context,
+    inputs: options.Inputs,
+    counts: Annotated[
+        list[str] | None,
+        typer.Option("-k", "--topics", metavar="N,N,...", help="The counts to try (10,20,40,80)."),
+    ] = None,
+    seeds: Annotated[
+        int, typer.Option("--seeds", min=1, max=100, metavar="N", help="Models for each count.")
+    ] = 3,
+    config: options.ConfigFile = None,
+    assignments: options.Assignments = None,
+    format: Format = None,
+    output: OutputFile = None,
+    threads: options.Threads = None,
+    quiet: options.Quiet = False,
+    algorithm: options.Algorithm = None,
+    iterations: options.Iterations = None,
+    lines: options.Lines = None,
+    encoding: options.Encoding = None,
+    on_error: options.OnError = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
+    include: options.Include = None,
+    exclude: options.Exclude = None,
+    chunk: options.Chunk = None,
+    pretokenized: options.Pretokenized = None,
+    stopwords: options.Stopwords = None,
+    user_words: options.UserWords = None,
+    phrases: options.Phrases = None,
+    stem: options.Stem = None,
+    min_docs: options.MinDocs = None,
+    max_share: options.MaxShare = None,
+    max_words: options.MaxWords = None,
+) -> None:
+    """Train with several numbers of topics, and recommend one."""
+    from topiccli.config.loading import given_settings
+    from topiccli.workflows import sweep as workflow
+
+    format, ks = choose_format(format, output), _numbers(",".join(counts or ["10,20,40,80"]))
+    given = given_settings(config, options.overrides(context))
+    with workflow.workspace(output) as work:  # kept until the findings are written
+        with reporting(quiet) as progress:
+            findings = workflow.sweep(inputs, ks, seeds, given, work, threads, progress)
+        show_findings(findings, format, output)
+
+
+def _numbers(text: str) -> list[int]:
+    parts = re.findall(r"[^\s,，、;]+", text)
+    numbers = sorted({int(part) if re.fullmatch(r"\d{1,9}", part) else 0 for part in parts})
+    if len(numbers) < 2 or numbers[0] < 1:
+        raise InputError(f"-k {text}: give two or more numbers of topics, as in -k 10,20,40.")
+    return numbers

@@ -1,0 +1,14 @@
+"""Making a model's report."""
+
+from pathlib import Path
+
+from topiccli.analysis.report.page import render
+from topiccli.model.folder import load
+from topiccli.model.names import named_topics
+
+
+def report(path: Path, title: str | None = None, date_order: str | None = None) -> str:
+    """The whole page."""
+    model = load(path)
+    title = title or f"Topics of {path.resolve().name}"
+    return render(model, named_topics(model), title, date_order)
