@@ -4,6 +4,7 @@ Scalars stay text, because YAML's own typing reads `no` as false and `1e-4` as a
 settings' types convert them afterwards.
 """
 
+import re
 from typing import Any
 
 import yaml
@@ -13,6 +14,8 @@ from topiccli.errors import InputError
 MAX_NESTING = 32
 MAX_VALUES = 1_000_000
 _NULLS = {"", "~", "null", "Null", "NULL"}
+# Text copied from a web page has no-break spaces in its indents and after its colons.
+_PASTED_SPACES = re.compile("(?m)(?:^|(?<=[:,-]))[ \xa0]+")
 
 
 class _Loader(yaml.BaseLoader):
@@ -50,7 +53,7 @@ def parse_yaml(text: str, origin: str) -> Any:
         return mapping
 
     try:
-        root = yaml.compose(text, _Loader)
+        root = yaml.compose(_PASTED_SPACES.sub(lambda run: " " * len(run[0]), text), _Loader)
         return None if root is None or _is_null(root) else plain(root, 0)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
