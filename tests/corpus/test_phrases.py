@@ -25,7 +25,9 @@ def test_phrases_join_only_true_neighbours_from_the_left():
 def test_learned_phrases_equal_a_plain_calculation(monkeypatch, memory):
     monkeypatch.setattr(phrases, "_PAIRS_IN_MEMORY", memory)
     rng = random.Random(0)
-    units = [f"w{n}" for n in range(40)] * 2 + [f"w{n} x{n % 7}" for n in range(25)]
+    units = [f"w{n}" for n in range(40) for _ in range(40 // (n + 1))] + [
+        f"w{n} x{n % 7}" for n in range(25)
+    ]
     texts = [" ".join(rng.choices(units, k=12)) for _ in range(100)] + ["one book " * 9]
     uses = Counter(" ".join(texts).split())
     pairs = Counter(pair for text in texts for pair in pairwise(text.split()))
@@ -38,5 +40,5 @@ def test_learned_phrases_equal_a_plain_calculation(monkeypatch, memory):
         if log(n * total / (uses[a] * uses[b])) / -log(n / total) >= 0.4
     }
     parts = [tokenize(texts[start : start + 30], Tokenizer()) for start in range(0, 101, 30)]
-    assert 3 < len(expected) < 25
+    assert 0 < len(expected) < sum(n >= 5 for n in pairs.values()) - 5
     assert phrases.learn_phrases(lambda: parts, 2) == expected

@@ -1,3 +1,4 @@
+import gzip
 import sys
 
 import docx
@@ -24,6 +25,10 @@ def pdf(*lines):
 def test_pdf_joins_a_word_broken_at_a_line_end(read):
     (found,) = read("a.pdf", pdf("the har-", "bour cranes"))
     assert (found.text.split(), found.note) == (["the", "harbour", "cranes"], "")
+
+
+def test_a_compressed_pdf(read):
+    assert read("a.pdf.gz", gzip.compress(pdf("cargo").encode()))[0].text == "cargo"
 
 
 def test_a_pdf_without_text_is_reported(read):

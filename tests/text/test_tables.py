@@ -33,6 +33,7 @@ def rows(documents):
         ("t.tsv", "id\tteam\ttext\n007\tnorth\tslow, late\n008\tsouth\t\n".encode("utf-16")),
         ("t.tsv.gz", gzip.compress(b"text\tid\tteam\nslow, late\t007\tnorth\n\t008\tsouth\n")),
         ("t.jsonl", "\r\n\r\n".join(JSON_ROWS)),
+        ("t.jsonl", f"[\n{','.join(JSON_ROWS)}\n]"),
         ("t.json", "\n".join(JSON_ROWS)),
         ("t.json", f"[\n{','.join(JSON_ROWS)}\n]"),
         ("t.json", f'{{"count": 2, "data": [{",".join(JSON_ROWS)}]}}'),

@@ -135,8 +135,8 @@ class Feed:
         except (OSError, ValueError):
             return False
 
-    def text(self) -> str:
-        """The whole text, with line feeds for line ends."""
+    def data(self) -> bytearray:
+        """The whole content, decompressed."""
         if not self.source.compression and (self.source.size or 0) > MAX_DOCUMENT:
             raise too_large()
         data = bytearray()
@@ -144,7 +144,11 @@ class Feed:
             data += block
             if len(data) > MAX_DOCUMENT:
                 raise too_large()
-        text: str = webencodings.decode(data, self.encoding, "topiccli")[0]
+        return data
+
+    def text(self) -> str:
+        """The whole text, with line feeds for line ends."""
+        text: str = webencodings.decode(self.data(), self.encoding, "topiccli")[0]
         self._check_start(text)
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 

@@ -32,7 +32,7 @@ def page_document(feed: Feed, metadata: dict[str, str]) -> Document:
     elif source.kind == "html":
         text = _html(feed.text(), source)
     else:
-        text = _pdf(source) if source.kind == "pdf" else _docx(source)
+        text = _pdf(feed) if source.kind == "pdf" else _docx(source)
     is_scan = source.kind == "pdf" and not text.strip()
     return Document(source.id, text, metadata, note="no text layer (OCR adds one)" * is_scan)
 
@@ -88,10 +88,12 @@ def _html_layout() -> Any:
     return ParserConfig(css=css)
 
 
-def _pdf(source: Source) -> str:
+def _pdf(feed: Feed) -> str:
+    source = feed.source
     pdfium = from_extra("pypdfium2", "documents", f"Reading {source.shown}")
+    content = bytes(feed.data()) if source.compression else source.path
     pages, size = [], 0
-    with parsing("PDF"), closing(pdfium.PdfDocument(source.path)) as pdf:
+    with parsing("PDF"), closing(pdfium.PdfDocument(content)) as pdf:
         for page in pdf:
             with closing(page):
                 pages.append(page.get_textpage().get_text_range())

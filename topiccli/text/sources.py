@@ -70,7 +70,7 @@ def file_source(path: str, name: str, folder: str | None = None) -> Source:
     ending = _ENDING.search(base)
     assert ending is not None
     kind = _KINDS.get(ending[1], "") if ending[1] else "bare"
-    if ending[2] and kind in BINARY_KINDS:
+    if ending[2] and kind in BINARY_KINDS and kind != "pdf":
         kind = ""
     elif kind == "text" and base.startswith("docword."):
         kind = "uci"

@@ -98,6 +98,8 @@ def _entries(feed: Feed, wanted: Wanted) -> Iterator[Entry]:
     lines = feed.lines()
     first = next(lines, "")
     lines = chain([first], lines)
+    if source.kind == "jsonl" and first.lstrip().startswith("["):
+        return json_records((f"{line}\n" for line in lines), wanted)
     if source.kind == "jsonl" or (source.kind != "csv" and first.lstrip().startswith("{")):
         return json_line_records(lines, wanted)
     return delimited_records(lines, wanted)

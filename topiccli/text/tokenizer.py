@@ -32,6 +32,10 @@ _MARKS = ".,;:!?\"'()[]<>*"
 _DIGITS_AND_MARKS = _MARKS + "0123456789-+/%$"
 _SPACE = re.compile(r"\s")
 _ENTITY = re.compile(r"&#?\w{2,8};")
+_LEFTOVER = re.compile(  # HTML tags and colour codes, as scraped and logged text has them
+    r"</?(?:a|b|br|div|em|font|h[1-6]|i|img|li|ol|p|span|strong|td|tr|u|ul)"
+    r"(?: [a-z-]+=[^<>]{0,999}| ?/?)>|\x1b\[[0-9;]*m"
+)
 _LINK = r"""(?<![a-z0-9])(?:[a-z]{2,8}://|www\.|mailto:)[!#-;=?-~]++
     | (?<![a-z0-9._+-])[a-z0-9._+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++"""
 _WORD = regex.compile(
@@ -44,7 +48,7 @@ _WORD = regex.compile(
     | .""",
     regex.VERBOSE,
 )
-_NUMBER = regex.compile(r"[\p{N}\p{M}.,_]++(?:st|nd|rd|th|'?s)?")
+_NUMBER = regex.compile(r"[\p{N}\p{M}.,_]++(?:st|nd|rd|th|'?s)?|\d+[.,].*")
 _CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|(?:a|da|de|ne|su)ll)'(?=..)|'s$")
 _LETTER = r"[[\p{L}\p{M}\p{N}]--\p{Han}]"
 _EDGE = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
@@ -112,6 +116,8 @@ class Tokenizer:
         if "&" in text:
             text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
         text = normalized(text).replace(_WHOLE, " ")
+        if "<" in text or "\x1b" in text:
+            text = _LEFTOVER.sub(" ", text)
         has_han = not text.isascii() and HAN_RUN.search(text)
         if has_han:
             text = unwrapped(text)
