@@ -60,4 +60,5 @@ def test_the_period_suits_the_span():
 
 def test_a_column_is_dates_only_if_most_values_are():
     assert periods("2024-01-05", "news", "sport") == []
+    assert periods("999", "1200", "1500.5") == []
     assert periods("2024-01-05", "2024-02-05", "n/a") == ["2024-01", "2024-02"]

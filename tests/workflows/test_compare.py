@@ -48,6 +48,8 @@ def test_another_spelling_of_a_stem_is_no_change(cli, tmp_path):
     write_model(tmp_path / "d", topics_of({"banking": 5}), stems=["bank"])
     [row] = compared(cli, "c", "d")
     assert (row["similarity"], row["gained"], row["lost"]) == (1, [], [])
+    write_model(tmp_path / "unstemmed", topics_of({"banks": 5}))
+    assert pairs(compared(cli, "c", "unstemmed")) == [("matched", 0, 0)]
 
 
 def test_the_table_for_people(cli):

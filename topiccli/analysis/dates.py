@@ -25,6 +25,7 @@ _WEEKDAY_OR_ZONE = re.compile(
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:\s*[-/.年]\s*(\d\d?)(?:\s*[-/.月]\s*(\d\d?)[日号]?|月)?|年)?")
 _COMPACT = re.compile(r"((?:1[5-9]|20)\d\d)(\d\d)(\d\d)(?:t?\d{6}z?)?")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 
@@ -39,6 +40,8 @@ def periods_of(
     readings = {value: found for value in values if (found := _readings(value))}
     if 2 * len(readings) <= len(values):
         return {}
+    if period is None and len(readings) < len(values) and all(map(_NUMBER.fullmatch, values)):
+        return {}  # Amounts or codes, of which some only look like years.
     orders = [order] if order else [o for o in ORDERS if all(o in r for r in readings.values())]
     if not orders:
         raise InputError(
@@ -46,11 +49,7 @@ def periods_of(
             " Name the order to use with --date-order dmy or mdy."
         )
     dates = {value: found[orders[0]] for value, found in readings.items() if orders[0] in found}
-    if period is None:
-        years = [year for year, month in dates.values()]
-        close = all(month for _, month in dates.values()) and years and max(years) - min(years) < 3
-        period = "month" if close else "year"
-    size = PERIODS.index(period) + 1
+    size = PERIODS.index(period or _fitting_period(dates.values())) + 1
     for value in dates:
         if len({readings[value][order][:size] for order in orders}) > 1:
             raise InputError(
@@ -62,6 +61,12 @@ def periods_of(
         for value, (year, month) in dates.items()
         if month or size == 1
     }
+
+
+def _fitting_period(dates: Collection[YearMonth]) -> str:
+    years = [year for year, _ in dates]
+    is_short = max(years, default=0) - min(years, default=0) < 3
+    return "month" if is_short and all(month for _, month in dates) else "year"
 
 
 def _readings(value: str) -> dict[str, YearMonth]:

@@ -72,9 +72,7 @@ class Layout:
 
     def columns(self) -> list[Column]:
         if self._format in FOR_PEOPLE:
-            titles = {"explain": "drawn by", "predict": "likeliest words", "similar": "similar"}
-            others = [titles[name] for name in self._fields if name != "top"]
-            return [Column("id"), Column("known", ","), *map(Column, ["topics", *others])]
+            return [Column("id"), Column("known", ","), Column("topics")]
         names = list(Inferred._fields[:-1])
         if not self._extras.top:
             names += [f"topic_{topic}" for topic in range(len(self._topics))]
@@ -135,13 +133,16 @@ class Layout:
         return cells
 
     def _for_people(self, result: Inferred, lists: Lists) -> list[Any]:
+        """All lists share one cell, a line each, because several wide columns fit no terminal."""
+        facts = [result.id, f"{result.known_tokens:,}/{result.tokens:,}"]
+        if result.status != "ok":
+            return [*facts, f"({result.status})"]
+        reasons = {topic: ", ".join(words) for topic, words, _ in lists.get("explain", ())}
         main = main_topics(result.theta, self._extras.top or MAIN_TOPICS, self._caption)
-        cells: list[Any] = [result.id, f"{result.known_tokens:,}/{result.tokens:,}"]
-        cells.append(main if result.status == "ok" else f"({result.status})")
-        if "explain" in lists:
-            cells.append(tuple(f"#{k} {', '.join(words)}" for k, words, _ in lists["explain"]))
+        lines = [f"{line} ← {reasons[k]}" if reasons.get(k) else line for k, line in main.items()]
         if "predict" in lists:
-            cells.append([word for word, _ in lists["predict"]])
+            lines.append("likeliest: " + ", ".join(word for word, _ in lists["predict"]))
         if "similar" in lists:
-            cells.append(tuple(f"{score:.2f} {id}" for id, score in lists["similar"]))
-        return cells
+            near = (f"{id} ({similarity:.2f})" for id, similarity in lists["similar"])
+            lines.append("similar: " + ", ".join(near))
+        return [*facts, tuple(lines)]

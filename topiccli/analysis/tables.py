@@ -111,10 +111,10 @@ def _delimited(table: Table, mark: str) -> Iterator[str]:
     needs_quotes = _QUOTED[mark].search
 
     def field(cell: Any) -> str:
+        if not isinstance(cell, (str, list)):
+            return "" if cell is None else str(cell)
         if isinstance(cell, Shares):
             return cell.replace(",", mark)
-        if not isinstance(cell, str | list):
-            return "" if cell is None else str(cell)
         text = guard(cell if isinstance(cell, str) else ", ".join(cell))
         return '"' + text.replace('"', '""') + '"' if needs_quotes(text) else text
 

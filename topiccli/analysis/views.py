@@ -132,7 +132,8 @@ def groups_table(
     columns = [Column(groups.column), Column("documents", ",")]
     values = [value or "(blank)" for value in groups.values]
     if only is None:
-        main = (main_topics(shares, top or _MAIN_TOPICS, caption) for shares in groups.shares)
+        size = top or _MAIN_TOPICS
+        main = (tuple(main_topics(shares, size, caption).values()) for shares in groups.shares)
         columns.append(Column("main topics"))
         return Table("groups", columns, zip(values, documents, main, strict=True))
     course = groups.shares[:, only].tolist()

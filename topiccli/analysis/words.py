@@ -69,9 +69,9 @@ def largest(shares: np.ndarray, top: int, least: float = 0) -> list[int]:
     return [first, *(topic for topic in others if shares[topic] >= least)]
 
 
-def main_topics(shares: np.ndarray, top: int, caption: Callable[[int], str]) -> tuple[str, ...]:
+def main_topics(shares: np.ndarray, top: int, caption: Callable[[int], str]) -> dict[int, str]:
     """For people: a line for each of the largest shares, less those under 1%."""
-    return tuple(f"{shares[k]:.0%} #{k} {caption(k)}" for k in largest(shares, top, 0.01))
+    return {k: f"{shares[k]:.0%} #{k} {caption(k)}" for k in largest(shares, top, 0.01)}
 
 
 def word_entries(topics: Topics, topic: int, words: Iterable[int]) -> list[dict[str, Any]]:

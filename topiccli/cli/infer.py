@@ -54,7 +54,8 @@ def infer(
     on_terminal = output is None and sys.stdout.isatty()
     format = choose_format(format, output, "table" if on_terminal else "csv")
     # Rows that reach the terminal, at once or through a pipe, would run into a progress bar.
-    may_collide = output is None and sys.stderr.isatty() and not sys.stdout.seekable()
+    piped = output is None and not sys.stdout.seekable()
+    may_collide = (on_terminal or piped) and sys.stderr.isatty()
     with reporting(quiet) as progress:
         columns, batches = infer_rows(
             model,

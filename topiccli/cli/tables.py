@@ -67,7 +67,7 @@ def show(tables: "Iterable[Table]", format: str, output: Path | None = None) -> 
 @contextmanager
 def destination(output: Path | None) -> Iterator[TextIO]:
     """Standard output, or a file that replaces `output` only once it is whole."""
-    if output is None or str(output) == "-":
+    if output is None or str(output) in ("-", "/dev/stdout"):
         yield sys.stdout
         return
     if output.is_dir():
