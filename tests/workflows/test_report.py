@@ -110,7 +110,7 @@ def test_search_leads_to_the_topic_of_a_word(visit, cli, model, typed, word):
     main = listed(cli, model, "--word", word)["topics"][0]
     first = page.locator("#topics label").first
     assert first.locator("input:checked").get_attribute("value") == str(main["topic"])
-    assert first.locator(".note").inner_text() == f"{main['share']:.0%}"
+    assert first.locator(".note").last.inner_text() == f"{main['share']:.0%}"
     assert page.locator("#words .sought").inner_text() == word
     page.fill("#search", "(zzyzx")
     assert "not among" in page.locator("#found").inner_text()

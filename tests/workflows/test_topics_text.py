@@ -49,7 +49,13 @@ def test_a_store_and_its_model_list_what_was_left_out(cli):
 def test_a_word_is_looked_up_as_text_would_be_read(cli):
     cli("train", "texts", "-k", 1, "--stem", "en", "-o", "model")
     assert [row["rank"] for row in listed(cli, "model", "--word", "Banking")] == [2]
-    causes = {"zebra": "removed", "the": "stop word", "cornn": "'corn'?", "corn loans": "2 words"}
+    causes = {
+        "zebra": "by --min-docs",
+        "The": "by --stopwords",
+        "42": "not read as a word",
+        "cornn": "'corn'?",
+        "corn loans": "2 words",
+    }
     for word, cause in causes.items():
         result = cli("topics", "model", "--word", word)
         assert result.code == 2

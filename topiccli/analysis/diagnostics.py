@@ -9,7 +9,7 @@ from topiccli.model.topics import Topics
 
 EMPTY_BELOW = 0.01  # of an even share, 1/K
 DUPLICATE_FROM = 0.9  # cosine
-BACKGROUND_FROM = 0.5  # spread
+BACKGROUND_FROM = 1 / 3  # spread, which must also be twice that of the median topic
 
 
 def exclusivity(topics: Topics) -> np.ndarray:
@@ -40,18 +40,16 @@ def spread(model: Model, tokens: np.ndarray) -> np.ndarray:
 
 def flags(topics: Topics, cosines: np.ndarray, spreads: np.ndarray) -> list[list[str]]:
     """For each topic: `empty`, or any of `duplicate of N` and `background`."""
-    empty = [
-        topics.is_empty(topic) or share < EMPTY_BELOW / len(topics)
-        for topic, share in enumerate(topics.shares)
-    ]
+    empty = topics.shares < EMPTY_BELOW / len(topics)
     found: list[list[str]] = [["empty"] if is_empty else [] for is_empty in empty]
+    background_from = max(BACKGROUND_FROM, 2 * np.median(spreads[~empty]))
     larger: list[int] = []
     for topic in np.argsort(-topics.shares, kind="stable").tolist():
         if empty[topic]:
             continue
         if larger and cosines[topic, larger].max() >= DUPLICATE_FROM:
             found[topic].append(f"duplicate of {larger[cosines[topic, larger].argmax()]}")
-        if spreads[topic] >= BACKGROUND_FROM:
+        if spreads[topic] >= background_from:
             found[topic].append("background")
         larger.append(topic)
     return found

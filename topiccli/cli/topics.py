@@ -26,7 +26,9 @@ def topics(
     ],
     top: Annotated[
         int | None,
-        typer.Option("--top", min=1, max=2**31, metavar="N", help="Entries in each list."),
+        typer.Option(
+            "--top", min=1, metavar="N", help="Words a topic (10), or entries in another list."
+        ),
     ] = None,
     topic: Annotated[
         int | None,

@@ -3,7 +3,6 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -12,8 +11,8 @@ from topiccli.engines.engine import State
 from topiccli.engines.grid import groups_for, lay_out
 from topiccli.engines.team import row_slices, share_out
 from topiccli.kernels.blocks import DONE, NO_TICKET, Priors, Schedule, Tokens
-from topiccli.kernels.gibbs_dense import DenseScratch, dense_sweep
-from topiccli.kernels.gibbs_sparse import PAGE, SparseScratch, TopicLists, sparse_sweep
+from topiccli.kernels.gibbs_dense import dense_sampler
+from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
 from topiccli.kernels.layout import LANES, aligned_zeros, width_of
 from topiccli.kernels.randomness import random_bits
 
@@ -96,13 +95,9 @@ class DenseChain(Chain):
         self._counts = self._tally(self.grid.documents, len(self.lengths))
 
     def _sampler(self, priors: Priors, prior_counts: np.ndarray | None) -> Callable[..., int]:
-        totals = aligned_zeros((2, self.width), np.int64)
-        scratch = DenseScratch(totals, aligned_zeros((self.width,)))
         tables = self.tokens, self._counts, self.word_topic_counts, prior_counts, priors
         streams = 1 if self.grid.groups == 1 else STREAMS
-        return partial(
-            dense_sweep(self.width), *tables, self._schedule, scratch, self.topics, streams
-        )
+        return dense_sampler(*tables, self._schedule, self.topics, streams)
 
     def document_cells(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
         counts = self._counts[rows].reshape(-1)
@@ -145,13 +140,8 @@ class SparseChain(Chain):
         return super().state() | {"entries": self._lists.entries}
 
     def _sampler(self, priors: Priors, prior_counts: np.ndarray | None) -> Callable[..., int]:
-        pages = -(-self.width // PAGE)
-        totals = aligned_zeros((2, self.width), np.int64)
-        inverse, factors, smoothing, sums = aligned_zeros((4, pages * (PAGE + LANES) + LANES))
-        columns = aligned_zeros((pages * LANES,))
-        scratch = SparseScratch(totals, inverse, factors, smoothing, columns, sums)
         tables = self.tokens, self._lists, self.word_topic_counts, prior_counts, priors
-        return partial(sparse_sweep, *tables, self._schedule, scratch, self.topics)
+        return sparse_sampler(*tables, self._schedule, self.topics)
 
     def document_cells(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
         entries = self._lists.entries[self._starts[rows.start] : self._starts[rows.stop]]

@@ -50,7 +50,9 @@ class _Cache(FunctionCache):
         function = self._py_func
         constants = [cell.cell_contents for cell in function.__closure__ or ()]
         build = (numba.__version__, sys.version, numba.config.BOUNDSCHECK, codegen.magic_tuple())
-        key = hashlib.sha256(repr((_sources(), constants, signature, build)).encode())
+        key = hashlib.sha256(
+            repr((_sources(), function.__module__, constants, signature, build)).encode()
+        )
         return Path(self.cache_path, f"{function.__name__}-{key.hexdigest()[:32]}.kernel")
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -1,7 +1,7 @@
 """The Gibbs sweep that weighs every topic for every token."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,10 +20,10 @@ from topiccli.kernels.blocks import (
 from topiccli.kernels.cells import atomic_add, bump, get, prefetch, put
 from topiccli.kernels.compiling import kernel
 from topiccli.kernels.lanes import count_within, load, local_row, mass_left, spread, store
-from topiccli.kernels.layout import LANES
+from topiccli.kernels.layout import LANES, aligned_zeros, width_of
 
 
-class DenseScratch(NamedTuple):
+class _Scratch(NamedTuple):
     """One thread's own."""
 
     totals: np.ndarray  # int64, 2 x width
@@ -31,7 +31,7 @@ class DenseScratch(NamedTuple):
 
 
 @cache
-def dense_sweep(width: int) -> Callable[..., int]:
+def _sweep_for(width: int) -> Callable[..., int]:
     """The kernel for rows of this width, compiled with its loops over topics unrolled."""
 
     @kernel
@@ -42,8 +42,8 @@ def dense_sweep(width: int) -> Callable[..., int]:
         prior_counts: Any,
         priors: Priors,
         schedule: Schedule,
-        scratch: DenseScratch,
-        topics: int,
+        scratch: _Scratch,
+        ranking: np.ndarray,
         streams: int,
         key: int,
         ticket: int,
@@ -96,13 +96,10 @@ def dense_sweep(width: int) -> Callable[..., int]:
                         )
                         running = running + by_word * load(inverse, at) * by_document
                         store(sums, at, running)
-                    # Topics are ranked lane by lane, and within a lane by their place in the row.
                     left, rank = mass_left(running, uniforms(key + token)[0]), 0
                     for at in range(0, width, LANES):
                         rank += count_within(load(sums, at), left)
-                    lane = np.int64(np.uint64(rank) // np.uint64(width // LANES))
-                    topic = rank * LANES - lane * (width - 1)
-                    put(assigned, token, min(topic, topics - 1))
+                    put(assigned, token, get(ranking, rank))
                     token += run
                 token = first
                 while token < stop:
@@ -112,3 +109,31 @@ def dense_sweep(width: int) -> Callable[..., int]:
         return DONE
 
     return sweep
+
+
+@cache
+def _ranking(topics: int) -> np.ndarray:
+    """The topics in the order of a draw: lane by lane, then along the row.
+
+    Rounding can land on a place past the last topic, which stands for the topic before it.
+    """
+    ranking = np.append(np.arange(width_of(topics)).reshape(-1, LANES).T, topics)
+    real = np.maximum.accumulate(np.arange(len(ranking)) * (ranking < topics))
+    return ranking[real].astype(np.uint16)
+
+
+def dense_sampler(
+    tokens: Tokens,
+    document_topic_counts: np.ndarray,
+    word_topic_counts: np.ndarray,
+    prior_counts: np.ndarray | None,
+    priors: Priors,
+    schedule: Schedule,
+    topics: int,
+    streams: int,
+) -> Callable[[int, int], int]:
+    """The kernel with one thread's scratch, still lacking its key and ticket."""
+    width = word_topic_counts.shape[1]
+    scratch = _Scratch(aligned_zeros((2, width), np.int64), aligned_zeros((width,)))
+    tables = tokens, document_topic_counts, word_topic_counts, prior_counts, priors
+    return partial(_sweep_for(width), *tables, schedule, scratch, _ranking(topics), streams)

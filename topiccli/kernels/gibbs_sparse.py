@@ -1,5 +1,7 @@
 """The Gibbs sweep for many topics: it weighs only those that a token's document holds."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +20,7 @@ from topiccli.kernels.blocks import (
 from topiccli.kernels.cells import atomic_add, bump, get, prefetch, put
 from topiccli.kernels.compiling import kernel
 from topiccli.kernels.lanes import load, pick_lane, spread, store
-from topiccli.kernels.layout import LANES
+from topiccli.kernels.layout import LANES, aligned_zeros
 from topiccli.kernels.topic_lists import find_entry, load_column, weigh_entries
 
 PAGE = LANES * LANES
@@ -33,7 +35,7 @@ class TopicLists(NamedTuple):
     bits: int
 
 
-class SparseScratch(NamedTuple):
+class _Scratch(NamedTuple):
     """One thread's own. The float32 arrays are zero past the last topic, up to a whole page."""
 
     totals: np.ndarray  # int64, 2 x width
@@ -45,14 +47,14 @@ class SparseScratch(NamedTuple):
 
 
 @kernel
-def sparse_sweep(
+def _sweep(
     tokens: Tokens,
     lists: TopicLists,
     word_topic_counts: np.ndarray,
     prior_counts: Any,
     priors: Priors,
     schedule: Schedule,
-    scratch: SparseScratch,
+    scratch: _Scratch,
     topics: int,
     key: int,
     ticket: int,
@@ -151,3 +153,23 @@ def sparse_sweep(
             count(word, new, 1)
         ticket = close_block(schedule, ticket, totals)
     return DONE
+
+
+def sparse_sampler(
+    tokens: Tokens,
+    lists: TopicLists,
+    word_topic_counts: np.ndarray,
+    prior_counts: np.ndarray | None,
+    priors: Priors,
+    schedule: Schedule,
+    topics: int,
+) -> Callable[[int, int], int]:
+    """The kernel with one thread's scratch, still lacking its key and ticket."""
+    width = word_topic_counts.shape[1]
+    pages = -(-width // PAGE)
+    inverse, factors, smoothing, sums = aligned_zeros((4, pages * (PAGE + LANES) + LANES))
+    totals, columns = aligned_zeros((2, width), np.int64), aligned_zeros((pages * LANES,))
+    scratch = _Scratch(totals, inverse, factors, smoothing, columns, sums)
+    return partial(
+        _sweep, tokens, lists, word_topic_counts, prior_counts, priors, schedule, scratch, topics
+    )

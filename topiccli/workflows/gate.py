@@ -32,7 +32,7 @@ def check_model(
     if (limit := gate.max_perplexity) is not None and held is not None:
         score = perplexity(new.topics, chosen_batches(counts, held), threads)
         if score is None:
-            failures.append("max_perplexity cannot be checked: no held-out document has two words")
+            failures.append("max_perplexity cannot be checked: too little text is held out")
         else:
             figures["perplexity"] = score
             if score > limit:

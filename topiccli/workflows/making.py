@@ -1,6 +1,7 @@
 """The middle of `train`: from a store to a staged model that has passed the gate."""
 
 import logging
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from topiccli.folders.manifest import describe_file, fingerprint_of
 from topiccli.folders.output import Output, seal
 from topiccli.machine import usable_memory
 from topiccli.model.folder import COHERENCE, PHI, Model, load
+from topiccli.model.names import named_topics
 from topiccli.progress import OnProgress, Progress
 from topiccli.training.checkpoints import Checkpoints
 from topiccli.training.fitting import ENGINES, fit
@@ -71,7 +73,9 @@ def make_model(
     updated = parent if request.is_update else None
     results.write_numbers(folder, topics, theta, updated.theta if updated else None, history)
     results.write_text(folder, store, request)
-    write_topic_files(folder, topics)
+    labels = named_topics(parent).labels if parent else topics.labels
+    named = [name or label for name, label in zip(labels, topics.labels, strict=True)]
+    write_topic_files(folder, replace(topics, labels=named))
     save_array(folder / COHERENCE, coherence(topics, [counts]))
 
     sizes = {name: store.manifest.sizes[name] for name in ("documents", "words", "tokens")}

@@ -1,6 +1,7 @@
 """Choosing what `topics` shows of a model or a store."""
 
 import csv
+import sys
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -110,7 +111,7 @@ def _column_of(model: Model, word: str) -> int:
     if len(keys) > 1:
         cause = f"It is read as {len(keys)} words: {', '.join(keys)}. Ask for one of them."
     elif reasons:
-        cause = f"It was removed: {reasons[0]}."
+        cause = f"It was removed by {_flag(reasons[0])}."
     elif not keys:
         cause = "It is a stop word, or is not read as a word."
     else:
@@ -135,5 +136,6 @@ def _left_out(contents: Contents, name: str, top: int | None) -> Table:
     rows = csv.reader(contents.snapshot.text(name))
     header = next(rows)
     columns = [*map(Column, header[:2]), *(Column(count, ",") for count in header[2:])]
-    cells = ([*map(unguard, row[:2]), *map(int, row[2:])] for row in islice(rows, top))
+    chosen = islice(rows, min(top or sys.maxsize, sys.maxsize))
+    cells = ([*map(unguard, row[:2]), *map(int, row[2:])] for row in chosen)
     return Table(Path(name).stem, columns, cells)

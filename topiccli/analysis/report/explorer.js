@@ -80,7 +80,7 @@ function drawMap(topic) {
     const text = (content, y, font) => svg("text", { y, style: `font-size:${font}px` }, content);
     const lines = mapWords[id].split(/[ _]/);
     const ems = largest(lines.map((line) => line.length * (HAN.test(line) ? 1 : 0.58)));
-    const font = Math.min(13, (1.8 * r) / ems, (1.5 * r) / (lines.length + 1));
+    const font = Math.min(13, (2 * r) / Math.hypot(ems, lines.length + 1.4));
     const row = (index) => 1.1 * font * (index - lines.length / 2);
     if (font >= 8) bubble.append(...[id, ...lines].map((line, at) => text(line, row(at), font)));
     else if (r >= 6) bubble.append(text(id, 0, Math.min(11, 1.15 * r)));
@@ -129,9 +129,11 @@ function drawGroups() {
   }));
 }
 
-/** The text in pieces, with the topic's top words marked. */
+/** The text in pieces, with top words marked. A lone Han character is mostly part of another word. */
 function marked(text, topic) {
-  const choices = topic.top.toSorted((a, b) => b.length - a.length).map((word) => {
+  const longer = topic.top.filter((word) => word.length > 1).sort((a, b) => b.length - a.length);
+  if (!longer.length) return [text];
+  const choices = longer.map((word) => {
     const exact = word.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&").replaceAll("_", "[_ ]");
     return HAN.test(word) ? exact : `(?<![\\p{L}\\p{N}])${exact}(?![\\p{L}\\p{N}])`;
   });
@@ -224,7 +226,7 @@ function offerColumns(kind, columns, draw) {
 byId("explorer").hidden = false;
 offerColumns("time", data.times, drawTime);
 offerColumns("group", data.groups, drawGroups);
-document.querySelectorAll(".trend").forEach((cell, id) =>
+document.querySelectorAll("td.trend").forEach((cell, id) =>
   cell.append(sparkline(data.times[0].positions, data.times[0].shares[id])));
 byId("relevance").oninput = drawWords;
 byId("search").oninput = () => {

@@ -1,0 +1,163 @@
+"""PLSA, variational LDA and inference against dense NumPy twins."""
+
+import numpy as np
+import pytest
+from scipy.special import digamma, gammaln
+
+from tests.corpora import counts_of, planted, settings_of
+from topiccli.engines import posterior, shards
+from topiccli.engines.inference import Inference
+from topiccli.engines.online import Online
+from topiccli.engines.plsa import Plsa
+from topiccli.engines.variational import Variational
+from topiccli.kernels.layout import padded
+
+TABLE = planted(60, words=80)
+TABLE[3] = 0
+TABLE = TABLE[:, TABLE.any(0)]
+DOCUMENTS, WORDS = TABLE.shape
+COUNTS = counts_of(TABLE)
+PLAN = np.array([1, 100])
+GAMMA_STEPS = 8
+
+
+@pytest.fixture(autouse=True)
+def several_shards(monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_CELLS", 300)
+
+
+@pytest.fixture
+def fixed_gamma_steps(monkeypatch):
+    monkeypatch.setattr(posterior, "GAMMA_STEPS", GAMMA_STEPS)
+    monkeypatch.setattr(posterior, "GAMMA_TOLERANCE", 0.0)
+
+
+def unit_rows(table):
+    return table / np.maximum(table.sum(-1, keepdims=True), 1e-300)
+
+
+def objectives(engine, steps):
+    return [engine.step() or engine.objective() for _ in range(steps)]
+
+
+@pytest.mark.parametrize("topics", [3, 17])
+def test_twin_of_plsa(topics):
+    rng = np.random.default_rng(0)
+    phi, theta = rng.dirichlet(np.ones(WORDS), topics), rng.dirichlet(np.ones(topics), DOCUMENTS)
+    state = {"plan": PLAN, "phi": phi.T, "totals": np.ones(topics), "topic_counts": theta}
+    engine = Plsa(COUNTS, settings_of(topics, WORDS), state, 2)
+    engine.step()
+
+    expected = TABLE[:, :, None] * unit_rows(theta[:, None, :] * phi.T)
+    estimate = engine.estimate()
+    assert engine.objective() == pytest.approx((TABLE * np.log(theta @ phi)).sum() / TABLE.sum())
+    assert estimate.word_topic_sums[:, :topics] == pytest.approx(
+        expected.sum(0), rel=1e-4, abs=1e-6
+    )
+    new_theta = unit_rows(expected.sum(1))
+    new_theta[3] = 1 / topics
+    assert np.vstack(list(estimate.theta)) == pytest.approx(new_theta, abs=1e-6)
+
+
+def test_the_likelihood_never_falls():
+    guide = padded(np.random.default_rng(0).uniform(1, 2, (WORDS, 4)))
+    found = objectives(Plsa(COUNTS, settings_of(4, WORDS, guide=guide)), 40)
+    assert np.diff(found).min() > -1e-6
+    assert found[-1] > found[0] + 0.3
+
+
+def test_one_plsa_topic_is_the_word_frequencies():
+    engine = Plsa(COUNTS, settings_of(1, WORDS))
+    engine.step()
+    assert engine.estimate().word_topic_sums[:, 0] == pytest.approx(TABLE.sum(0), rel=1e-6)
+
+
+def expected_log(dirichlet):
+    return digamma(dirichlet) - digamma(dirichlet.sum(-1, keepdims=True))
+
+
+def minus_divergence(posterior, prior):
+    prior = np.broadcast_to(prior, posterior.shape)
+    cells = (prior - posterior) * expected_log(posterior) + gammaln(posterior) - gammaln(prior)
+    return cells.sum() + (gammaln(prior.sum(1)) - gammaln(posterior.sum(1))).sum()
+
+
+def variational_twin(lambdas, alpha, prior, steps=GAMMA_STEPS):
+    """Σ_d n(d,w) r[w,k], and the bound."""
+    gamma = alpha + TABLE.sum(1, keepdims=True) / len(alpha)
+    for _ in range(steps):
+        r = unit_rows(np.exp(expected_log(gamma)[:, None, :] + expected_log(lambdas).T))
+        gamma = alpha + (TABLE[:, :, None] * r).sum(1)
+    logs = expected_log(gamma)[:, None, :] + expected_log(lambdas).T - np.log(r)
+    bound = (TABLE[:, :, None] * r * logs).sum()
+    bound += minus_divergence(gamma, alpha) + minus_divergence(lambdas, prior)
+    return (TABLE[:, :, None] * r).sum(0), bound / TABLE.sum()
+
+
+def variational_case(topics, **more):
+    rng = np.random.default_rng(1)
+    alpha, beta = rng.uniform(0.2, 1, topics), rng.uniform(0.1, 0.5, WORDS)
+    extra, counts = rng.poisson(0.3, (WORDS, topics)), rng.gamma(0.5, 8, (WORDS, topics))
+    settings = settings_of(topics, WORDS, alpha, beta, prior_counts=padded(extra), **more)
+    return settings, counts, beta + extra.T
+
+
+@pytest.mark.parametrize("topics", [3, 17])
+def test_twin_of_variational(topics, fixed_gamma_steps):
+    settings, counts, prior = variational_case(topics)
+    state = {"plan": PLAN, "counts": counts, "alpha": settings.alpha, "scale": np.ones(1)}
+    engine = Variational(COUNTS, settings, state, 2)
+    engine.step()
+    expected, bound = variational_twin(counts.T + prior, settings.alpha, prior)
+    assert engine.estimate().word_topic_sums[:, :topics] == pytest.approx(
+        expected, rel=1e-3, abs=1e-4
+    )
+    assert engine.objective() == pytest.approx(bound, rel=1e-5)
+
+
+def test_twin_of_online(fixed_gamma_steps):
+    settings, counts, prior = variational_case(3, batch_size=DOCUMENTS, tau=2.0, kappa=0.6)
+    state = {"plan": PLAN, "table": counts * 4, "totals": counts.sum(0), "alpha": settings.alpha}
+    engine = Online(COUNTS, settings, state | {"numbers": np.array([1, 0.25, 0])})
+    for step in (2, 3):
+        engine.step()
+        rate = (2 + step) ** -0.6
+        counts = (1 - rate) * counts + rate * variational_twin(
+            counts.T + prior, settings.alpha, prior
+        )[0]
+        assert engine.estimate().word_topic_sums[:, :3] == pytest.approx(counts, rel=1e-3, abs=1e-4)
+
+
+def test_the_bound_never_falls_from_a_given_gamma(monkeypatch):
+    """More steps on γ never lower it, and nor does the M step with its priors."""
+    monkeypatch.setattr(posterior, "GAMMA_TOLERANCE", 0.0)
+    settings, counts, _ = variational_case(3, learn_priors=True)
+    state, found = (
+        {"plan": PLAN, "counts": counts, "alpha": settings.alpha, "scale": np.ones(1)},
+        [],
+    )
+    for steps in (1, 2, 3, 5, 10, 300):
+        monkeypatch.setattr(posterior, "GAMMA_STEPS", steps)
+        engine = Variational(COUNTS, settings, state)
+        found += objectives(engine, 1)
+    assert np.diff(found + objectives(engine, 10)).min() > -1e-6
+
+
+def test_with_one_topic_the_bound_is_the_evidence():
+    totals, beta = TABLE.sum(0), 0.05
+    evidence = (gammaln(totals + beta) - gammaln(beta)).sum()
+    evidence -= gammaln(totals.sum() + WORDS * beta) - gammaln(WORDS * beta)
+    found = objectives(Variational(COUNTS, settings_of(1, WORDS, beta=beta)), 2)
+    assert found[-1] == pytest.approx(evidence / TABLE.sum(), rel=1e-6)
+
+
+@pytest.mark.parametrize("alpha", [None, np.array([0.1, 0.5, 1.0])])
+def test_inference_ends_at_a_fixed_point_whatever_the_batch(alpha):
+    phi = np.random.default_rng(0).dirichlet(np.full(WORDS, 0.3), 3).astype("f4") + 1e-9
+    inference = Inference(phi, alpha)
+    theta = inference.theta(COUNTS, 2)
+    again = (TABLE[:, :, None] * unit_rows(theta[:, None, :] * phi.T)).sum(1)
+    again = again + (1e-9 if alpha is None else alpha)
+    assert theta == pytest.approx(unit_rows(again), abs=2e-3)
+    for document in (0, 3, 59):
+        assert (inference.theta(COUNTS.rows(document, document + 1)) == theta[document]).all()

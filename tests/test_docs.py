@@ -1,0 +1,41 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from docs.make_reference import PYTHON, REFERENCE, reference
+from topiccli.cli.app import PANELS
+
+PROJECT = Path(__file__).parent.parent
+
+
+def test_the_reference_is_current():
+    assert REFERENCE.read_text("utf-8") == reference(), "run python docs/make_reference.py"
+
+
+def test_the_python_example(cli, sample, capsys):
+    Path("sample_data").symlink_to(sample)
+    exec(PYTHON.split("```")[1].removeprefix("python"), {})
+    assert "comet.txt" in capsys.readouterr().out
+
+
+def test_the_readme_shows_real_output(cli, sample):
+    readme = (PROJECT / "README.md").read_text("utf-8")
+    Path("sample_data").symlink_to(sample)
+    examples = re.findall(r"^\$ topiccli (.*)\n((?:[^$`].*\n)+)", readme, re.M)
+    assert len(examples) >= 3
+    for command, shown in examples:
+        assert cli(*command.split()).out == shown
+
+
+def test_links_lead_somewhere():
+    for page in [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+@pytest.mark.parametrize("command", [name for names in PANELS.values() for name in names])
+def test_help_ends_with_an_example(command, cli):
+    code, out, _ = cli(command, "--help")
+    assert code == 0
+    assert f"topiccli {command}" in out.partition("Example:")[2]

@@ -1,0 +1,29 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+TUTORIAL = Path(__file__).parent.parent / "docs/tutorial.md"
+
+
+def test_the_tutorials_commands_run_and_show_what_it_says(tmp_path):
+    script = "".join(re.findall(r"```sh\n(.*?)```", TUTORIAL.read_text("utf-8"), re.DOTALL))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["sh", "-ec", script],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
+    assert re.search(r"word .*\ngovernment .*\nstates .*\ncongress ", done.stdout)
+
+    shares = pd.read_csv(tmp_path / "by-year.csv").query("label == 'Health and schools'")
+    assert shares.query("group < 1900")["share"].mean() < 0.01
+    assert shares.query("group >= 1990")["share"].mean() > 0.1
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert all(text in page for text in ("Army and navy", "Abraham Lincoln", ">1790–"))

@@ -1,0 +1,147 @@
+"""A real Dask scheduler and worker processes, on loopback only."""
+
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+import topiccli
+from tests.corpora import AS_IS, AS_IS_FLAGS, files_of, planted, write_lines
+from topiccli.corpus import parts
+from topiccli.engines import shards
+from topiccli.errors import RunError
+from topiccli.workflows import cluster as connecting
+
+distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.xdist_group("cluster")
+
+SETTINGS = {"topics": 5, "iterations": 8, "tolerance": 0}
+ALGORITHMS = pytest.mark.parametrize("algorithm", ["plsa", "lda-vb"])
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def free_address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
+@contextmanager
+def dask(*arguments, **options):
+    command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def started(workers, **options):
+    """Gives the address, the scheduler and the workers."""
+    address = free_address()
+    with ExitStack() as stack:
+        scheduler = stack.enter_context(dask("scheduler", "--port", address.rpartition(":")[2]))
+        command = ["worker", address, "--nthreads=1", "--no-nanny"]
+        processes = [stack.enter_context(dask(*command, **options)) for _ in range(workers)]
+        with distributed.Client(address, timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(workers, timeout=120)
+        yield address, scheduler, processes
+
+
+@pytest.fixture(scope="module", params=[1, 3])
+def address(request):
+    with started(request.param) as (address, *_):
+        yield address
+
+
+@pytest.fixture
+def text(tmp_path, monkeypatch):
+    """A corpus of several parts and shards. The driver alone decides on those."""
+    monkeypatch.setattr(shards, "SHARD_CELLS", 2000)
+    monkeypatch.setattr(parts, "PART_BYTES", 20_000)
+    return write_lines(tmp_path / "text.txt", planted(600))
+
+
+def kill_at_step(step, process):
+    return lambda record: record[:2] == ("Training", step) and process.kill()
+
+
+@ALGORITHMS
+@pytest.mark.parametrize("gate", [None, 1e9])
+def test_training_gives_the_local_bytes(algorithm, gate, address, text, tmp_path):
+    settings = SETTINGS | AS_IS | {"algorithm": algorithm, "max_perplexity": gate}
+    remote = topiccli.train(text, tmp_path / "remote", scheduler=address, **settings)
+    assert files_of(remote.path) == files_of(
+        topiccli.train(text, tmp_path / "local", **settings).path
+    )
+
+
+def test_prepare_and_infer_give_the_local_bytes(address, text, cli, tmp_path):
+    assert cli("prepare", text, *AS_IS_FLAGS, "-o", "remote", "--scheduler", address).code == 0
+    cli("prepare", text, *AS_IS_FLAGS, "-o", "local")
+    assert files_of(tmp_path / "remote") == files_of(tmp_path / "local")
+    cli("train", "local", "-k5", "-o", "m")
+    for inputs in ([text, "--lines"], ["local"]):
+        remote = cli("infer", "m", *inputs, "--scheduler", address)
+        assert (remote.code, len(remote.out.splitlines())) == (0, 601)
+        assert remote.out == cli("infer", "m", *inputs).out
+
+
+def test_bad_input_on_a_worker_is_still_exit_2(address, cli, tmp_path):
+    (tmp_path / "bad.txt").write_bytes(b"caf\xe9 au lait")
+    code, _, err = cli("prepare", "bad.txt", "-o", "store", "--scheduler", address)
+    assert code == 2
+    assert "--encoding" in err
+
+
+def test_a_killed_worker_changes_nothing_and_a_lost_scheduler_resumes(text, tmp_path, caplog):
+    caplog.set_level("INFO", "topiccli")
+    settings, model = SETTINGS | AS_IS | {"algorithm": "plsa"}, tmp_path / "m"
+    with started(3) as (address, scheduler, workers):
+        topiccli.train(
+            text, model, scheduler=address, progress=kill_at_step(2, workers[0]), **settings
+        )
+        old = files_of(topiccli.train(text, tmp_path / "local", **settings).path)
+        assert (files_of(model), workers[0].poll()) == (old, -9)
+        with pytest.raises(RunError, match="The cluster at"):
+            topiccli.train(
+                text,
+                model,
+                scheduler=address,
+                seed=1,
+                progress=kill_at_step(3, scheduler),
+                **settings,
+            )
+    assert files_of(model) == old
+    with started(1) as (address, *_):
+        topiccli.train(text, model, scheduler=address, seed=1, **settings)
+    assert "Resuming from step 3" in caplog.text
+    assert files_of(model) == files_of(
+        topiccli.train(text, tmp_path / "local", seed=1, **settings).path
+    )
+
+
+def test_an_unreachable_scheduler(text, cli, monkeypatch):
+    monkeypatch.setattr(connecting, "PATIENCE_SECONDS", 0.5)
+    code, _, err = cli("prepare", text, "-o", "store", "--scheduler", free_address())
+    assert (code, len(err.splitlines())) == (1, 1)
+    assert "No Dask scheduler answers" in err
+
+
+def test_another_release_on_a_worker(address, text, cli, monkeypatch):
+    monkeypatch.setattr(connecting, "__version__", "99.0")
+    code, _, err = cli("prepare", text, "-o", "store", "--scheduler", address)
+    assert code == 2
+    assert f"has topiccli {topiccli.__version__}. Install 99.0" in err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_a_path_that_workers_cannot_see(address, text, cli):
+    own = f"/proc/self/task/{os.getpid()}/cwd/{text.name}"
+    code, _, err = cli("prepare", own, "-o", "store", "--scheduler", address)
+    assert code == 2
+    assert "cannot see" in err

@@ -1,0 +1,131 @@
+"""The same files at any thread count, on any CPU, from any path, and after a resume."""
+
+import signal
+
+import pytest
+
+import topiccli
+from tests.corpora import AS_IS, files_of, planted, run, write_lines
+from topiccli.engines import shards, start
+from topiccli.engines.grid import groups_for
+from topiccli.training import checkpoints
+
+RUNS = {
+    "lda": {"topics": 20, "iterations": 40},
+    "lda, sparse": {"topics": 400, "iterations": 24},
+    "plsa": {"algorithm": "plsa", "topics": 20, "iterations": 6},
+    "lda-vb": {"algorithm": "lda-vb", "topics": 20, "iterations": 4},
+    "lda-online": {"algorithm": "lda-online", "topics": 20, "iterations": 2},
+}
+EVERY_RUN = pytest.mark.parametrize("settings", RUNS.values(), ids=RUNS)
+OLD_CPU = {
+    "NUMBA_CPU_NAME": "generic",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
+    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA",
+}
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    folder, table = tmp_path_factory.mktemp("large"), planted(3000, 1500, 12, 90)
+    assert groups_for(table.sum()) == 4
+    return topiccli.prepare(write_lines(folder / "text.txt", table), folder / "store", **AS_IS).path
+
+
+@pytest.fixture
+def several_shards(monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_CELLS", 50_000)
+    monkeypatch.setattr(start, "SAMPLE_TOKENS", 5000)
+
+
+@EVERY_RUN
+def test_at_any_thread_count(settings, store, several_shards, tmp_path):
+    one, two, three = (
+        files_of(topiccli.train(store, tmp_path / f"{n}", threads=n, **settings).path)
+        for n in (1, 2, 3)
+    )
+    assert one == two == three
+
+
+@EVERY_RUN
+def test_on_an_old_cpu(settings, store, tmp_path):
+    flags = [f"--{key}={value}" for key, value in settings.items()]
+    done = run("train", store, "-o", tmp_path / "old", *flags, env=OLD_CPU)
+    assert done.returncode == 0, done.stderr
+    assert files_of(tmp_path / "old") == files_of(
+        topiccli.train(store, tmp_path / "new", **settings).path
+    )
+
+
+def interrupt_at(share):
+    def listen(record):
+        if record.stage == "Training" and record.done >= share * record.total:
+            signal.raise_signal(signal.SIGINT)
+
+    return listen
+
+
+@EVERY_RUN
+def test_after_resuming_with_other_threads(settings, store, several_shards, tmp_path, caplog):
+    caplog.set_level("INFO", "topiccli")
+    for threads, share in ((1, 0.3), (3, 0.7)):
+        with pytest.raises(KeyboardInterrupt):
+            topiccli.train(
+                store, tmp_path / "m", threads=threads, progress=interrupt_at(share), **settings
+            )
+        assert len(list(tmp_path.glob(".m.topiccli/*"))) == 1
+    resumed = topiccli.train(store, tmp_path / "m", threads=2, **settings)
+    assert caplog.text.count("Resuming from step") == 2
+    assert not (tmp_path / ".m.topiccli").exists()
+    assert files_of(resumed.path) == files_of(
+        topiccli.train(store, tmp_path / "whole", **settings).path
+    )
+
+
+def test_a_crash_resumes_from_a_timed_checkpoint(
+    sample, sample_model, tmp_path, monkeypatch, caplog
+):
+    def crash(record):
+        if record.stage == "Training" and record.done == 3:
+            raise ZeroDivisionError
+
+    caplog.set_level("INFO", "topiccli")
+    monkeypatch.setattr(checkpoints, "LEAST_SECONDS", 0)
+    with pytest.raises(ZeroDivisionError):
+        topiccli.train(sample / "en", tmp_path / "m", topics=6, progress=crash)
+    assert files_of(topiccli.train(sample / "en", tmp_path / "m", topics=6).path) == files_of(
+        sample_model
+    )
+    assert "Resuming" in caplog.text
+
+
+@pytest.mark.parametrize("change", ["settings", "input", "damage"])
+def test_a_checkpoint_of_anything_else_is_never_used(
+    change, sample, sample_model, tmp_path, caplog
+):
+    caplog.set_level("INFO", "topiccli")
+    inputs, seed = sample / ("zh" if change == "input" else "en"), int(change == "settings")
+    with pytest.raises(KeyboardInterrupt):
+        topiccli.train(inputs, tmp_path / "m", topics=6, seed=seed, progress=interrupt_at(0.5))
+    if change == "damage":
+        (file,) = tmp_path.glob(".m.topiccli/*/topics.npy")
+        file.write_bytes(file.read_bytes()[:-2] + b"\xff\xff")
+    assert files_of(topiccli.train(sample / "en", tmp_path / "m", topics=6).path) == files_of(
+        sample_model
+    )
+    assert "Resuming" not in caplog.text
+
+
+def test_from_any_path_locale_or_hash_seed(sample, sample_model, tmp_path):
+    (tmp_path / "文本").symlink_to(sample / "en")
+    env = {"LC_ALL": "C", "PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"}
+    assert run("train", "文本", "-k", 6, "-o", "m", env=env, cwd=tmp_path).returncode == 0
+    assert files_of(tmp_path / "m") == files_of(sample_model)
+
+
+def test_through_a_store_or_from_the_saved_config(sample, sample_model, tmp_path):
+    store = topiccli.prepare(sample / "en", tmp_path / "store").path
+    config = sample_model / "config.yaml"
+    for inputs in (store, sample / "en"):
+        model = topiccli.train(inputs, tmp_path / f"of-{inputs.name}", config=config)
+        assert files_of(model.path) == files_of(sample_model)

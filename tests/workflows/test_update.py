@@ -1,0 +1,144 @@
+"""Building on what is known: --update, --from, seed words and a beta file."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+import topiccli
+from tests.corpora import AS_IS, files_of, planted, write_lines
+from topiccli.analysis.matching import similarities
+from topiccli.analysis.words import top_words
+from topiccli.model.names import NAMES, RETIRED_NAMES
+
+LDA = pytest.mark.parametrize("algorithm", ["lda", "lda-vb", "lda-online"])
+
+
+def by_word(model, values):
+    return dict(zip(model.vocabulary, values, strict=True))
+
+
+def best_words(model, topic):
+    return {model.vocabulary[word] for word in top_words(model.topics, topic, 10)}
+
+
+def cosines(old, new):
+    return similarities(old.topics, old.keys, new.topics, new.keys).diagonal()
+
+
+@LDA
+def test_with_one_topic_an_update_equals_training_on_both(algorithm, tmp_path):
+    first, second = (
+        write_lines(tmp_path / "a", planted(20)),
+        write_lines(tmp_path / "b", planted(30, seed=1)),
+    )
+    settings = {"topics": 1, "fixed_priors": True, "algorithm": algorithm, **AS_IS}
+    old = topiccli.train(first, tmp_path / "old", **settings)
+    new = topiccli.train(second, tmp_path / "new", update=old.path, lines=True)
+    both = topiccli.train([first, second], tmp_path / "both", **settings)
+    assert len(new.vocabulary) > len(old.vocabulary)
+    assert by_word(new, new.phi[0]) == pytest.approx(by_word(both, both.phi[0]), rel=1e-4)
+    assert new.topics.mass == pytest.approx(both.topics.mass, rel=1e-5)
+    assert new.manifest.sizes == both.manifest.sizes
+    assert new.theta.shape == (50, 1)
+
+
+@LDA
+def test_a_growing_folder_is_learned_once(algorithm, sample, cli, tmp_path):
+    shutil.copytree(sample / "en", "text", ignore=shutil.ignore_patterns("1*"))
+    cli("train", "text", "-o", "m", "-k6", "-a", algorithm)
+    old = topiccli.load("m")
+    shutil.copytree(sample / "en", "text", dirs_exist_ok=True)
+    code, _, err = cli("train", "text", "--update", "m", "-o", "m")
+    new, files = topiccli.load("m"), files_of(tmp_path / "m")
+    assert code == 0
+    assert f"{len(old.theta)} documents" in err
+    assert (len(new.theta), len(list(new.documents()))) == (84, 84)
+    assert new.vocabulary[: len(old.vocabulary)] == old.vocabulary
+    assert cosines(old, new).min() > 0.9
+    assert new.manifest.fingerprints["parent"] == old.manifest.fingerprint
+    for output in ("m", "copy"):
+        assert "nothing new" in cli("train", "text", "--update", "m", "-o", output).err
+        assert files_of(tmp_path / output) == files
+
+
+def test_forgetting_lets_old_text_fade(sample_model, tmp_path, cli):
+    flags = ["--update", sample_model, "-o", "m", "--set", "training.forgetting=0.25"]
+    assert cli("train", "-", *flags, stdin="telescope moon").code == 0
+    old, new = topiccli.load(sample_model).topics, topiccli.load("m").topics
+    assert new.mass.sum() == pytest.approx(0.75 * old.mass.sum() + 2, rel=1e-5)
+
+
+def test_plsa_cannot_be_updated(sample, cli):
+    cli("train", sample / "en", "-o", "m", "-k2", "-a", "plsa")
+    code, _, err = cli("train", sample / "new", "--update", "m", "-o", "m")
+    assert code == 2
+    assert "no posterior" in err
+    assert "--from" in err
+
+
+@pytest.mark.parametrize("algorithm", ["lda", "plsa", "lda-vb", "lda-online"])
+def test_from_keeps_the_topic_numbers(algorithm, sample, sample_model, tmp_path):
+    inputs, old = [sample / "en", sample / "new"], topiccli.load(sample_model)
+    new = topiccli.train(inputs, tmp_path / "m", start_from=old.path, algorithm=algorithm, seed=5)
+    assert new.vocabulary != old.vocabulary
+    assert cosines(old, new).min() > 0.9
+    assert new.manifest.fingerprints["parent"] == old.manifest.fingerprint
+
+
+def test_names_follow_the_numbers(sample, sample_model, cli, tmp_path):
+    (shutil.copytree(sample_model, tmp_path / "m") / NAMES).write_text("2: Second thoughts\n")
+    assert "Second thoughts" in cli("train", sample / "en", "-k6", "-o", "m", "--force").out
+    assert "Second thoughts" in cli("train", sample / "new", "--update", "m", "-o", "m").out
+    assert "Second thoughts" in cli("train", sample / "en", "--from", "m", "-o", "next").out
+    assert "Second thoughts" in (tmp_path / "next" / "topics.md").read_text()
+    assert cli("verify", "next").code == 0
+    _, out, err = cli("train", sample / "en", "-k6", "--seed=1", "-o", "m")
+    assert "Second thoughts" not in out
+    assert "renumbered" in err
+    assert (tmp_path / "m" / RETIRED_NAMES).read_text() == "2: Second thoughts\n"
+
+
+@LDA
+def test_seeded_topics_come_first_with_their_labels(algorithm, sample, cli, tmp_path):
+    seeds = (
+        "model:\n  seed_words:\n    sport: [Goal, referee, zeppelin]\n    garden: soil, compost\n"
+    )
+    (tmp_path / "c.yaml").write_text(seeds)
+    code, out, err = cli("train", sample / "en", "-k6", "-a", algorithm, "-c", "c.yaml", "-o", "m")
+    assert code == 0
+    assert "not in the vocabulary: zeppelin." in err
+    assert "sport" in out
+    for flag in (None, "--update", "--from"):
+        if flag:
+            assert cli("train", sample / "en", sample / "new", flag, "m", "-o", "m").code == 0
+        model = topiccli.load("m")
+        assert model.topics.labels == ["sport", "garden", "", "", "", ""]
+        assert "team" in best_words(model, 0)
+        assert "garden" in best_words(model, 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "moon 0.5\nsoil 2\n",
+        "\ufeffPriors\r\nword;beta\r\nMoon;0,5\r\n;\r\nsoil;2\r\nkelp;1\r\n",
+        '# mine\n"moon","5e-1"\nsoil\t2.0',
+    ],
+)
+def test_beta_per_word(text, sample, cli, tmp_path):
+    (tmp_path / "beta.txt").write_text(text, "utf-8")
+    flags = ["-k3", "--fixed-priors", "--set", "model.beta_file=beta.txt", "-o", "m"]
+    assert cli("train", sample / "en", *flags).code == 0
+    assert cli("train", sample / "new", "--update", "m", *flags).code == 0
+    model = topiccli.load("m")
+    beta = by_word(model, model.topics.beta)
+    assert (beta["moon"], beta["soil"], np.median(model.topics.beta)) == (0.5, 2, 0.01)
+
+
+@pytest.mark.parametrize("text", ["moon 0.5\nsoil much\n", "moon 0.5\nsoil -1\n"])
+def test_a_bad_beta_names_its_line(text, sample, cli, tmp_path):
+    (tmp_path / "beta.txt").write_text(text)
+    code, _, err = cli("train", sample / "en", "--set", "model.beta_file=beta.txt", "-o", "m")
+    assert code == 2
+    assert "beta.txt, line 2" in err
