@@ -1,4 +1,5 @@
 import io
+import signal
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,10 @@ import topiccli
 from topiccli.cli.app import run
 
 SAMPLE = Path(__file__).parent.parent / "sample_data"
+
+
+# A run in the background inherits an ignored SIGINT, and would pass that on to its children.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Result(NamedTuple):

@@ -17,7 +17,7 @@ import pytest
 from scipy.special import gammaln
 from scipy.stats import chi2
 
-from topiccli.kernels.blocks import DONE, NO_TICKET, Priors, Schedule, Tokens
+from topiccli.kernels.blocks import Priors, Schedule, Tokens
 from topiccli.kernels.gibbs_dense import dense_sampler
 from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
 from topiccli.kernels.layout import LANES, padded, width_of
@@ -97,13 +97,14 @@ def sweep_copies(kernel, case, states, key, free=None):
     totals = np.zeros((chains + 1, width), np.int64)
     totals[0] = by_word[:words].sum(0)
     starts = np.arange(chains) * length
-    schedule = Schedule(starts, starts + (free or length), totals, np.zeros(32, np.int64))
+    counters = np.zeros(chains, np.int64), np.zeros(1, np.int64)
+    schedule = Schedule(starts, starts + (free or length), totals, *counters)
     if kernel == "dense":
         sample = dense_sampler(tokens, by_document, by_word, extra, priors, schedule, topics, 1)
     else:
         lists = lists_of(by_document, topics)
         sample = sparse_sampler(tokens, lists, by_word, extra, priors, schedule, topics)
-    assert sample(key, NO_TICKET) == DONE
+    assert sample(key, np.arange(chains)) == chains
     after = tokens.topics.reshape(states.shape).astype(int)
     assert after.max() < topics
     assert (by_word == tally(case.words, words, after, width).reshape(-1, width)).all()
@@ -201,7 +202,7 @@ def test_uniforms_of_zero_and_just_under_one(kernel, topics):
     )
     assert lowest == 0
     # The last topic in the order of the lanes, or by rounding the last of all.
-    assert highest in (topics - 1, topics // LANES * LANES - 1)
+    assert highest in (topics - 1, max(range(topics), key=lambda k: (k % 8, k % LANES, k)))
 
 
 def test_with_bounds_checks():

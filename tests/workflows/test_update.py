@@ -58,7 +58,7 @@ def test_a_growing_folder_is_learned_once(algorithm, sample, cli, tmp_path):
     assert cosines(old, new).min() > 0.9
     assert new.manifest.fingerprints["parent"] == old.manifest.fingerprint
     for output in ("m", "copy"):
-        assert "nothing new" in cli("train", "text", "--update", "m", "-o", output).err
+        assert "m is up to date" in cli("train", "text", "--update", "m", "-o", output).err
         assert files_of(tmp_path / output) == files
 
 

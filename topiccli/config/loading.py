@@ -18,7 +18,6 @@ from topiccli.errors import InputError
 
 MAX_CONFIG_BYTES = 4 * 2**20
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_WORD_LISTS = ("extra_stopwords", "alpha")
 
 
 def given_settings(config: str | os.PathLike[str] | None, overrides: Given) -> dict[str, Any]:
@@ -123,7 +122,9 @@ def _as_typed(key: str, kind: inspect.Type, value: Any) -> Any:
     value = _plain(value)
     if isinstance(kind, inspect.VarTupleType):
         items = value if isinstance(value, list) else [value]
-        if key in _WORD_LISTS and len(items) == 1:
+        if len(items) == 1 and (
+            key == "alpha" or (key == "extra_stopwords" and items is not value)
+        ):
             items = _listed(items[0])
         return [_number(item) for item in items] if key == "alpha" else items
     if isinstance(kind, inspect.DictType) and isinstance(value, dict):

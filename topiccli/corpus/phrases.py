@@ -74,9 +74,9 @@ def _neighbours(tokens: Tokens, is_wanted: np.ndarray) -> np.ndarray:
 
 
 def _is_bound(together: np.ndarray, chance: np.ndarray) -> np.ndarray:
-    """NPMI >= 0.4, as together^8 >= chance^5: products round alike on every CPU, logs do not."""
-    fourth = np.square(np.square(together))
-    return fourth * fourth >= np.square(np.square(chance)) * chance
+    """NPMI >= 0.4, as together^7 >= chance^5: products round alike on every CPU, logs do not."""
+    cube = np.square(together) * together
+    return np.square(cube) * together >= np.square(np.square(chance)) * chance
 
 
 class _PairTally:

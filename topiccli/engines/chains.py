@@ -8,9 +8,9 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.engines.engine import State
-from topiccli.engines.grid import groups_for, lay_out
+from topiccli.engines.grid import groups_for, lay_out, turns
 from topiccli.engines.team import row_slices, share_out
-from topiccli.kernels.blocks import DONE, NO_TICKET, Priors, Schedule, Tokens
+from topiccli.kernels.blocks import Priors, Schedule, Tokens
 from topiccli.kernels.gibbs_dense import dense_sampler
 from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
 from topiccli.kernels.layout import LANES, aligned_zeros, width_of
@@ -42,25 +42,30 @@ class Chain(ABC):
         self.word_topic_counts = self._tally(grid.words, counts.vocabulary_size)
         totals = np.zeros((groups + 1, self.width), np.int64)
         totals[0] = self.word_topic_counts.sum(axis=0)
-        self._schedule = Schedule(grid.starts, grid.stops, totals, np.zeros(32, np.int64))
+        counters = np.zeros(groups**2, np.int64), aligned_zeros((1,), np.int64)
+        self._schedule = Schedule(grid.starts, grid.stops, totals, *counters)
         self._count_documents(state)
 
     @property
     def topic_totals(self) -> np.ndarray:
         return self._schedule.totals[0, : self.topics]
 
+    def load_kernel(self, priors: Priors, prior_counts: np.ndarray | None) -> None:
+        """Compile it, or read it from the cache, so that the first sweep is like any other."""
+        self._sampler(priors, prior_counts)(0, np.empty(0, np.int64))
+
     def sweep(
         self, priors: Priors, prior_counts: np.ndarray | None, key: int, threads: int
     ) -> None:
-        def work(_: int) -> None:
-            sample, ticket = self._sampler(priors, prior_counts), NO_TICKET
-            while (ticket := sample(key, ticket)) != DONE:
+        def work(blocks: np.ndarray) -> None:
+            sample = self._sampler(priors, prior_counts)
+            while len(blocks := blocks[sample(key, blocks) :]):
                 time.sleep(0)
 
-        share_out(work, range(min(threads, self.grid.groups)), threads)
+        share_out(work, turns(self.grid.groups, threads), threads)
         totals = self._schedule.totals
         totals[0], totals[1:] = totals.sum(axis=0), 0
-        self._schedule.counters[:] = 0
+        self._schedule.claims[:] = self._schedule.finished[:] = 0
 
     def state(self) -> dict[str, np.ndarray]:
         return {"topics": self.tokens.topics}
@@ -77,7 +82,7 @@ class Chain(ABC):
 
     @abstractmethod
     def _sampler(self, priors: Priors, prior_counts: np.ndarray | None) -> Callable[..., int]:
-        """The kernel with one thread's scratch, still lacking its key and ticket."""
+        """The kernel with one thread's scratch, still lacking its key and blocks."""
 
     @abstractmethod
     def document_cells(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:

@@ -34,7 +34,11 @@ class Settings:
         """`prior_counts` summed over the words."""
         if self.prior_counts is None:
             return np.zeros(self.topics)
-        return self.prior_counts.sum(axis=0, dtype=np.float64)[: self.topics]
+        return column_sums(self.prior_counts, self.topics)
+
+
+def column_sums(table: np.ndarray, topics: int) -> np.ndarray:
+    return table.sum(axis=0, dtype=np.float64)[:topics]
 
 
 class Estimate(NamedTuple):

@@ -1,12 +1,15 @@
-"""LDA by collapsed Gibbs sampling: burn in while learning the priors, then average the counts."""
+"""LDA by collapsed Gibbs sampling: cool down, learn the priors, then average the counts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts
 from topiccli.engines.chains import chain_for
-from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
+from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State, column_sums
 from topiccli.engines.priors import (
     DocumentCells,
     WordCells,
@@ -15,15 +18,19 @@ from topiccli.engines.priors import (
     word_cells,
 )
 from topiccli.engines.team import row_slices, share_out
+from topiccli.kernels import portable
 from topiccli.kernels.blocks import Priors
 from topiccli.kernels.layout import padded
 from topiccli.kernels.randomness import key_of
 
-SWEEPS = 600
-BURN_IN = 0.6
+SWEEPS = 450
+COOLING, BURN_IN = 0.55, 0.7
+"""Where they end, as shares of the sweeps."""
+MOST_COOLING_SWEEPS = 2000
+HOT_ALPHA, HOT_BETA, COOLED_BETA = 1.2, 0.18, 0.036
+"""Σα over the mean document's tokens, and Σβ over the mean topic's."""
 MEASURE_EVERY = 10
-AVERAGE_EVERY = 4
-LEARN_FROM = 50
+AVERAGE_EVERY = 3
 GUIDED_SWEEPS = 20
 FIXED_POINT_STEPS = 3
 
@@ -47,6 +54,8 @@ class Gibbs(Engine):
 
         self.steps, self.last_step = 0, settings.iterations or SWEEPS
         self._burn_in, self._samples = int(self.last_step * BURN_IN), 0
+        cooling = min(int(self.last_step * COOLING), MOST_COOLING_SWEEPS) * settings.learn_priors
+        self._unsettled = cooling if settings.guide is None else min(GUIDED_SWEEPS, self._burn_in)
         self._alpha, self._scale = settings.alpha, 1.0
         largest = max(chain.lengths.max(), counts.word_totals().max())
         kind = np.int32 if int(largest) * self.last_step < 2**31 else np.int64
@@ -56,20 +65,19 @@ class Gibbs(Engine):
             self.steps, self.last_step, self._burn_in, self._samples = state["plan"].tolist()
             self._alpha, self._scale = np.array(state["alpha"]), float(state["scale"][0])
             if self._samples:
-                self._word_sums[:], self._document_sums[:] = (
-                    state["word_sums"],
-                    state["document_sums"],
-                )
+                self._word_sums[:] = state["word_sums"]
+                self._document_sums[:] = state["document_sums"]
         self._priors = self._kernel_priors(self._prior_totals)
+        chain.load_kernel(self._priors, settings.prior_counts)
 
     def step(self) -> None:
         settings = self._settings
         priors, prior_counts = self._priors, settings.prior_counts
-        if settings.guide is not None and self.steps < GUIDED_SWEEPS:
+        if settings.guide is not None and self.steps < self._unsettled:
             prior_counts = settings.guide
-            priors = self._kernel_priors(
-                prior_counts.sum(axis=0, dtype=np.float64)[: settings.topics]
-            )
+            priors = self._kernel_priors(column_sums(prior_counts, settings.topics))
+        elif self.steps < self._unsettled:
+            priors = self._kernel_priors(self._prior_totals, *self._heat())
         key = key_of(settings.seed, "sweep", self.steps)
         self._chain.sweep(priors, prior_counts, key, self._threads)
         self.steps += 1
@@ -77,10 +85,7 @@ class Gibbs(Engine):
         self._objective = None
         if self.steps % MEASURE_EVERY == 0 or self.steps == self.last_step:
             documents, words = self._cells()
-            if (
-                settings.learn_priors
-                and min(LEARN_FROM, self._burn_in // 2) <= self.steps <= self._burn_in
-            ):
+            if settings.learn_priors and self._unsettled <= self.steps <= self._burn_in:
                 self._learn_priors(documents, words)
             self._objective = self._log_joint(documents, words) / len(self._chain.tokens.topics)
         if self.steps > self._burn_in and (self.last_step - self.steps) % AVERAGE_EVERY == 0:
@@ -91,11 +96,9 @@ class Gibbs(Engine):
 
     def wind_up(self) -> None:
         """End burn-in here, and average for as long in proportion."""
-        if self.steps < self._burn_in:
-            self._burn_in, self.last_step = (
-                self.steps,
-                min(self.last_step, int(self.steps / BURN_IN) + 1),
-            )
+        if self._unsettled < self.steps < self._burn_in:
+            self._burn_in = self.steps
+            self.last_step = min(self.last_step, int(self.steps / BURN_IN) + 1)
 
     def state(self) -> Saved:
         plan = np.array([self.steps, self.last_step, self._burn_in, self._samples])
@@ -108,30 +111,43 @@ class Gibbs(Engine):
         theta = _theta(self._document_sums, self._samples, self._alpha)
         return Estimate(self._word_sums, self._samples, self._alpha, self._scale, theta)
 
-    def _kernel_priors(self, prior_totals: np.ndarray) -> Priors:
-        beta = self._settings.beta * self._scale
+    def _heat(self) -> np.ndarray:
+        """The factors of alpha and beta while cooling.
+
+        Large priors flatten the posterior, so that topics form one after another as the priors
+        fall, and are not frozen where the first sweeps happen to leave them.
+        """
+        tokens, settings = self._chain.lengths.sum(), self._settings
+        by_document = tokens / np.count_nonzero(self._chain.lengths) / settings.alpha.sum()
+        by_topic = tokens / settings.topics / settings.beta.sum()
+        first = portable.log(np.maximum([HOT_ALPHA * by_document, HOT_BETA * by_topic], 1))
+        last = portable.log(np.maximum([1, COOLED_BETA * by_topic], 1))
+        return portable.exp(first + (last - first) * (self.steps / self._unsettled))
+
+    def _kernel_priors(
+        self, prior_totals: np.ndarray, alpha_heat: float = 1, beta_heat: float = 1
+    ) -> Priors:
+        beta = self._settings.beta * (self._scale * beta_heat)
         mass = padded(beta.sum() + prior_totals)
         mass[len(prior_totals) :] = 1
-        return Priors(padded(self._alpha), beta.astype(np.float32), mass)
+        return Priors(padded(self._alpha * alpha_heat), beta.astype(np.float32), mass)
 
     def _cells(self) -> tuple[DocumentCells, WordCells]:
         chain, beta, prior_counts = self._chain, self._settings.beta, self._settings.prior_counts
 
-        def find(job: tuple[bool, slice]) -> tuple:
-            of_words, rows = job
-            if of_words:
-                extra = None if prior_counts is None else prior_counts[rows]
-                cells = word_cells(chain.word_topic_counts[rows], beta[rows], extra)
-                return tuple(np.broadcast_arrays(*cells))
+        def of_words(rows: slice) -> tuple[np.ndarray, ...]:
+            extra = None if prior_counts is None else prior_counts[rows]
+            return np.broadcast_arrays(
+                *word_cells(chain.word_topic_counts[rows], beta[rows], extra)
+            )
+
+        def of_documents(rows: slice) -> tuple[np.ndarray, np.ndarray]:
             topics, counts = chain.document_cells(rows)
             return np.unique(counts.astype(np.int64) << 16 | topics, return_counts=True)
 
-        jobs = [(True, rows) for rows in self._word_rows] + [
-            (False, rows) for rows in self._document_rows
-        ]
-        found, split = share_out(find, jobs, self._threads), len(self._word_rows)
-        words = WordCells(*map(np.concatenate, zip(*found[:split], strict=True)))
-        pairs, repeats = map(np.concatenate, zip(*found[split:], strict=True))
+        by_word, by_document = self._over_tables(of_words, of_documents)
+        words = WordCells(*map(np.concatenate, zip(*by_word, strict=True)))
+        pairs, repeats = map(np.concatenate, zip(*by_document, strict=True))
         pairs, places = np.unique(pairs, return_inverse=True)
         documents = DocumentCells(
             pairs & 0xFFFF, pairs >> 16, np.bincount(places, repeats), *self._lengths
@@ -156,18 +172,20 @@ class Gibbs(Engine):
         return documents.evidence(self._alpha) + by_topic
 
     def _add_sample(self) -> None:
-        def add(job: tuple[bool, slice]) -> None:
-            of_words, rows = job
-            if of_words:
-                self._word_sums[rows] += self._chain.word_topic_counts[rows]
-            else:
-                self._chain.add_document_counts(self._document_sums, rows)
+        def of_words(rows: slice) -> None:
+            self._word_sums[rows] += self._chain.word_topic_counts[rows]
 
-        jobs = [(True, rows) for rows in self._word_rows] + [
-            (False, rows) for rows in self._document_rows
-        ]
-        share_out(add, jobs, self._threads)
+        self._over_tables(of_words, partial(self._chain.add_document_counts, self._document_sums))
         self._samples += 1
+
+    def _over_tables(
+        self, of_words: Callable[[slice], Any], of_documents: Callable[[slice], Any]
+    ) -> tuple[list[Any], list[Any]]:
+        """Each function's results for the pieces of its table."""
+        jobs = [partial(of_words, rows) for rows in self._word_rows]
+        jobs += [partial(of_documents, rows) for rows in self._document_rows]
+        found = share_out(call, jobs, self._threads)
+        return found[: len(self._word_rows)], found[len(self._word_rows) :]
 
 
 def _theta(sums: np.ndarray, samples: int, alpha: np.ndarray) -> Iterator[np.ndarray]:

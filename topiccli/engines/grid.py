@@ -1,6 +1,7 @@
 """The block schedule of the Gibbs sampler. It depends on the corpus alone."""
 
 import heapq
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -48,8 +49,24 @@ def lay_out(counts: Counts, groups: int, *, by_word: bool) -> Grid:
         sizes[group] = np.bincount(cell_groups, part.counts, groups)
         counts.release()
     bounds, side = offsets_of(sizes.ravel()), np.arange(groups)
-    blocks = (side * groups + (side + side[:, None]) % groups).ravel()
+    # Even shifts come first, so that a word group seldom moves to another thread's cache.
+    shifts = np.array(sorted(range(groups), key=lambda shift: f"{shift:08b}"[::-1]))
+    blocks = (side * groups + (side + shifts[:, None]) % groups).ravel()
     return Grid(documents, words, bounds[blocks], bounds[blocks + 1], groups)
+
+
+@cache
+def turns(groups: int, threads: int) -> list[np.ndarray]:
+    """For each thread, the blocks in the order that it tries them.
+
+    In each round its own document groups come first. Then it helps with the others, from the end.
+    """
+    side, threads = np.arange(groups), min(threads, groups)
+    orders = [
+        np.append(side[side % threads == thread], side[side % threads != thread][::-1])
+        for thread in range(threads)
+    ]
+    return [(side[:, None] * groups + order).ravel() for order in orders]
 
 
 def _balanced_groups(totals: np.ndarray, groups: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
+from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State, column_sums
 from topiccli.engines.inference import normalized
 from topiccli.engines.passes import LocalPasses, PassesFor
 from topiccli.engines.shards import Task, units_of
@@ -13,7 +13,7 @@ from topiccli.kernels.layout import aligned_empty, padded
 
 PASSES = 200
 FIRST_STEPS = 10
-"""The first pass fits θ to the starting φ in so many steps. Every later one is a plain EM step."""
+"""The starting θ is fitted to the starting φ in so many steps."""
 
 
 class Plsa(Engine):
@@ -35,7 +35,7 @@ class Plsa(Engine):
             self.steps, self.last_step = 0, settings.iterations or PASSES
             self._phi = start_of(counts, self._tokens, settings, threads).word_topic_counts
             self._phi[:, : self._topics] += settings.beta[:, None].astype(np.float32)
-            self._totals = self._phi.sum(axis=0, dtype=np.float64)[: self._topics]
+            self._totals = column_sums(self._phi, self._topics)
             self._phi *= padded(1 / self._totals)
         else:
             self.steps, self.last_step = state["plan"].tolist()
@@ -46,21 +46,17 @@ class Plsa(Engine):
             if passes_for
             else LocalPasses(counts, self._topics, threads)
         )
-        if state is not None:
+        if state is None:
+            self._expect(FIRST_STEPS)
+        else:
             self._passes.restore(state["topic_counts"])
 
     def step(self) -> None:
         """The objective is the log-likelihood of the parameters that the step began with."""
-        task = Task(
-            self._topics, np.zeros(self._topics), False, 1 if self.steps else FIRST_STEPS, 0.0
-        )
-        self._objective = (
-            float(self._passes.run(task, self._phi, self._units, self._sums)[0]) / self._tokens
-        )
+        self._objective = self._expect(1) / self._tokens
         pieces = row_slices(*self._phi.shape, cells=2**16)
-        self._totals = np.sum(share_out(self._take_counts, pieces, self._threads), axis=0)[
-            : self._topics
-        ]
+        totals = share_out(self._take_counts, pieces, self._threads)
+        self._totals = column_sums(np.array(totals), self._topics)
         inverse = padded(1 / self._totals)
         share_out(
             lambda rows: np.multiply(self._phi[rows], inverse, self._phi[rows]),
@@ -69,12 +65,16 @@ class Plsa(Engine):
         )
         self.steps += 1
 
+    def _expect(self, steps: int) -> float:
+        task = Task(self._topics, np.zeros(self._topics), False, steps, 0.0)
+        return float(self._passes.run(task, self._phi, self._units, self._sums)[0])
+
     def _take_counts(self, rows: slice) -> np.ndarray:
         # A count rounded to nothing keeps half a unit, so no word is impossible in any topic.
         counts = self._phi[rows]
         np.maximum(self._sums[rows], 0.5, out=counts, dtype=np.float32)
         counts /= self._units[rows, None]
-        return counts.sum(axis=0).astype(np.float64)
+        return counts.sum(axis=0)
 
     def objective(self) -> float | None:
         return self._objective

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topiccli.engines.engine import Settings
+from topiccli.engines.engine import Settings, column_sums
 from topiccli.engines.priors import WordCells, improved_scale, word_cells
 from topiccli.engines.shards import NEGLIGIBLE, Task
 from topiccli.engines.team import row_slices, share_out
@@ -26,7 +26,7 @@ class Posterior:
 
     def totals(self, counts: np.ndarray) -> np.ndarray:
         def add_up(rows: slice) -> np.ndarray:
-            return counts[rows].sum(axis=0, dtype=np.float64)[: len(self.alpha)]
+            return column_sums(counts[rows], len(self.alpha))
 
         return np.sum(share_out(add_up, row_slices(*counts.shape), self._threads), axis=0)
 

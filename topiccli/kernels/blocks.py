@@ -16,9 +16,6 @@ from topiccli.kernels.cells import atomic_add, atomic_get, get, put
 from topiccli.kernels.compiling import helper
 from topiccli.kernels.randomness import MIX
 
-TAKEN, FINISHED = 0, 16
-"""Cells of `Schedule.counters`, a cache line apart."""
-DONE, NO_TICKET = -1, -2
 _SPINS = 200_000
 
 
@@ -37,10 +34,13 @@ class Priors(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    starts: np.ndarray  # int64: where the block of each ticket starts; tickets go round by round
+    """All int64. Blocks are numbered round by round."""
+
+    starts: np.ndarray  # each block's first token
     stops: np.ndarray
-    totals: np.ndarray  # int64, (rounds + 1) x width: row 0 has n[k], row r + 1 round r's changes
-    counters: np.ndarray  # int64: the tickets taken and the blocks finished
+    totals: np.ndarray  # (rounds + 1) x width: row 0 has n[k], row r + 1 round r's changes
+    claims: np.ndarray  # how many threads have asked for each block
+    finished: np.ndarray  # one cell: the blocks that are done
 
 
 @intrinsic
@@ -61,34 +61,36 @@ def uniforms(_: Any, counter: Any) -> Any:
 
 
 @helper
-def open_block(schedule: Schedule, ticket: int, mass: Any, totals: Any, inverse: Any) -> bool:
-    """Wait for a ticket's round, then set `totals` to n[k] and `inverse` to 1 / (n[k] + mass[k]).
-
-    Gives False after a short while, so that a thread without a core of its own can sleep instead.
-    """
-    groups, width = schedule.totals.shape[0] - 1, schedule.totals.shape[1]
-    rounds_before, spins = ticket // groups, 0
-    while atomic_get(schedule.counters, FINISHED) < rounds_before * groups:
+def await_round(schedule: Schedule, block: int) -> bool:
+    """Gives False after a short while, so that a thread without a core of its own can sleep."""
+    earlier, spins = block - block % (schedule.totals.shape[0] - 1), 0
+    while atomic_get(schedule.finished, 0) < earlier:
         spins += 1
         if spins == _SPINS:
             return False
-    for topic in range(width):
-        count = 0
-        for row in range(rounds_before + 1):
-            count += get(schedule.totals, row * width + topic)
-        put(totals, topic, count)
-        put(totals, width + topic, count)
-        put(inverse, topic, np.float32(1) / (np.float32(count) + get(mass, topic)))
     return True
 
 
 @helper
-def close_block(schedule: Schedule, ticket: int, totals: Any) -> int:
-    """Hand in a block's changes to the totals, and take the next ticket."""
+def open_block(schedule: Schedule, block: int, opening: Any) -> bool:
+    """Unless another thread has it, take a block and set the float32 `opening` to n[k]."""
+    if atomic_add(schedule.claims, block, 1):
+        return False
     groups, width = schedule.totals.shape[0] - 1, schedule.totals.shape[1]
-    row = ticket // groups + 1
     for topic in range(width):
-        change = get(totals, topic) - get(totals, width + topic)
-        atomic_add(schedule.totals, row * width + topic, change)
-    atomic_add(schedule.counters, FINISHED, 1)
-    return atomic_add(schedule.counters, TAKEN, 1)
+        count = 0
+        for row in range(block // groups + 1):
+            count += get(schedule.totals, row * width + topic)
+        put(opening, topic, count)
+    return True
+
+
+@helper
+def close_block(schedule: Schedule, block: int, changes: Any) -> None:
+    """Hand in and clear a block's int32 `changes` to n[k]."""
+    groups, width = schedule.totals.shape[0] - 1, schedule.totals.shape[1]
+    row = block // groups + 1
+    for topic in range(width):
+        atomic_add(schedule.totals, row * width + topic, get(changes, topic))
+        put(changes, topic, 0)
+    atomic_add(schedule.finished, 0, 1)

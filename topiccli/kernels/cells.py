@@ -26,6 +26,18 @@ def get(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def get_bits(_: Any, array: Any, index: Any) -> Any:
+    """A float32 cell as a uint32. Numbers that are not negative keep their order."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(
+            builder.load(emit_address(context, builder, signature, args, 1)), INT
+        )
+
+    return types.uint32(array, types.int64), emit
+
+
+@intrinsic
 def put(_: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         cell = context.cast(builder, args[2], value, array.dtype)

@@ -7,27 +7,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topiccli.kernels.blocks import (
-    DONE,
-    NO_TICKET,
-    TAKEN,
     Priors,
     Schedule,
     Tokens,
+    await_round,
     close_block,
     open_block,
     uniforms,
 )
-from topiccli.kernels.cells import atomic_add, bump, get, prefetch, put
+from topiccli.kernels.cells import bump, get, get_bits, prefetch, put
 from topiccli.kernels.compiling import kernel
-from topiccli.kernels.lanes import count_within, load, local_row, mass_left, spread, store
-from topiccli.kernels.layout import LANES, aligned_zeros, width_of
+from topiccli.kernels.lanes import drawn_lane, load, local_row, mass_left, spread, store
+from topiccli.kernels.layout import LANES, aligned_zeros
 
 
 class _Scratch(NamedTuple):
     """One thread's own."""
 
-    totals: np.ndarray  # int64, 2 x width
-    inverse: np.ndarray  # float32, width
+    opening: np.ndarray  # float32: n[k] when the block began
+    changes: np.ndarray  # int32: what the block has added since
+    sums: np.ndarray  # float32, streams x width: running sums of the weights, lane by lane
 
 
 @cache
@@ -43,12 +42,12 @@ def _sweep_for(width: int) -> Callable[..., int]:
         priors: Priors,
         schedule: Schedule,
         scratch: _Scratch,
-        ranking: np.ndarray,
+        topics: int,
         streams: int,
         key: int,
-        ticket: int,
+        blocks: np.ndarray,
     ) -> int:
-        """Resample blocks until none is left, and give DONE, or else the ticket still held.
+        """Resample those of `blocks` that no other thread takes. Gives how many it got past.
 
             p(z = k) ∝ (n[w,k] + β[w,k]) / (n[k] + Σβ[k]) · (n[d,k] + α[k])
 
@@ -58,68 +57,67 @@ def _sweep_for(width: int) -> Callable[..., int]:
         """
         documents, words, assigned = tokens
         alpha, beta, mass = priors
-        totals, inverse = scratch
-        sums = local_row(width)
+        opening, changes, sums = scratch
+        inverse = local_row(width)
 
         def count(token: int, change: int) -> None:
             topic = get(assigned, token)
             bump(document_topic_counts, get(documents, token) * width + topic, change)
             bump(word_topic_counts, get(words, token) * width + topic, change)
-            size = np.float32(bump(totals, topic, change)) + get(mass, topic)
-            put(inverse, topic, np.float32(1) / size)
+            bump(changes, topic, change)
 
-        if ticket == NO_TICKET:
-            ticket = atomic_add(schedule.counters, TAKEN, 1)
-        while ticket < len(schedule.starts):
-            if not open_block(schedule, ticket, mass, totals, inverse):
-                return ticket
-            start, stop = get(schedule.starts, ticket), get(schedule.stops, ticket)
+        for passed in range(len(blocks)):
+            block = get(blocks, passed)
+            if not await_round(schedule, block):
+                return passed
+            if not open_block(schedule, block, opening):
+                continue
+            start, stop = get(schedule.starts, block), get(schedule.stops, block)
             run = (stop - start + streams - 1) // streams
             for first in range(start, start + run):
                 token = first
                 while token < stop:
                     count(token, -1)
                     token += run
-                token = first
+                for at in range(0, width, LANES):
+                    size = load(opening, at) + load(changes, at) + load(mass, at)
+                    store(inverse, at, spread(1) / size)
+                token, row = first, 0
                 while token < stop:
                     word = get(words, token)
                     in_word, in_document = word * width, get(documents, token) * width
                     upcoming = get(words, min(token + 1, stop - 1)) * width
-                    running = spread(0)
+                    running, smoothing = spread(-0.0), spread(get(beta, word))
                     for at in range(0, width, LANES):
                         prefetch(word_topic_counts, upcoming + at)
-                        by_word = load(word_topic_counts, in_word + at) + spread(get(beta, word))
+                        by_word = load(word_topic_counts, in_word + at) + smoothing
                         if prior_counts is not None:
                             by_word = by_word + load(prior_counts, in_word + at)
-                        by_document = load(document_topic_counts, in_document + at) + load(
-                            alpha, at
-                        )
-                        running = running + by_word * load(inverse, at) * by_document
-                        store(sums, at, running)
-                    left, rank = mass_left(running, uniforms(key + token)[0]), 0
-                    for at in range(0, width, LANES):
-                        rank += count_within(load(sums, at), left)
-                    put(assigned, token, get(ranking, rank))
-                    token += run
+                        by_document = load(document_topic_counts, in_document + at)
+                        by_document = (by_document + load(alpha, at)) * load(inverse, at)
+                        running = running + by_word * by_document
+                        store(sums, row + at, running)
+                    token, row = token + run, row + width
+                token, row = first, width - LANES
+                while token < stop:
+                    store(sums, row, mass_left(load(sums, row), uniforms(key + token)[0]))
+                    token, row = token + run, row + width
+                token, row = first, 0
+                while token < stop:
+                    topic = lane = drawn_lane(load(sums, row + width - LANES))
+                    left = get_bits(sums, row + width - LANES + lane)
+                    for at in range(0, width - LANES, LANES):
+                        topic += LANES * (get_bits(sums, row + at + lane) <= left)
+                    put(assigned, token, min(topic, topics - 1))
+                    token, row = token + run, row + width
                 token = first
                 while token < stop:
                     count(token, 1)
                     token += run
-            ticket = close_block(schedule, ticket, totals)
-        return DONE
+            close_block(schedule, block, changes)
+        return len(blocks)
 
     return sweep
-
-
-@cache
-def _ranking(topics: int) -> np.ndarray:
-    """The topics in the order of a draw: lane by lane, then along the row.
-
-    Rounding can land on a place past the last topic, which stands for the topic before it.
-    """
-    ranking = np.append(np.arange(width_of(topics)).reshape(-1, LANES).T, topics)
-    real = np.maximum.accumulate(np.arange(len(ranking)) * (ranking < topics))
-    return ranking[real].astype(np.uint16)
 
 
 def dense_sampler(
@@ -131,9 +129,10 @@ def dense_sampler(
     schedule: Schedule,
     topics: int,
     streams: int,
-) -> Callable[[int, int], int]:
-    """The kernel with one thread's scratch, still lacking its key and ticket."""
+) -> Callable[[int, np.ndarray], int]:
+    """The kernel with one thread's scratch, still lacking its key and blocks."""
     width = word_topic_counts.shape[1]
-    scratch = _Scratch(aligned_zeros((2, width), np.int64), aligned_zeros((width,)))
+    opening, changes = aligned_zeros((width,)), aligned_zeros((width,), np.int32)
+    scratch = _Scratch(opening, changes, aligned_zeros((streams, width)))
     tables = tokens, document_topic_counts, word_topic_counts, prior_counts, priors
-    return partial(_sweep_for(width), *tables, schedule, scratch, _ranking(topics), streams)
+    return partial(_sweep_for(width), *tables, schedule, scratch, topics, streams)

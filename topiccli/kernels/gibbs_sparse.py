@@ -7,19 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topiccli.kernels.blocks import (
-    DONE,
-    NO_TICKET,
-    TAKEN,
     Priors,
     Schedule,
     Tokens,
+    await_round,
     close_block,
     open_block,
     uniforms,
 )
-from topiccli.kernels.cells import atomic_add, bump, get, prefetch, put
+from topiccli.kernels.cells import bump, get, get_bits, prefetch, put
 from topiccli.kernels.compiling import kernel
-from topiccli.kernels.lanes import load, pick_lane, spread, store
+from topiccli.kernels.lanes import drawn_lane, load, mass_left, spread, store
 from topiccli.kernels.layout import LANES, aligned_zeros
 from topiccli.kernels.topic_lists import find_entry, load_column, weigh_entries
 
@@ -38,8 +36,9 @@ class TopicLists(NamedTuple):
 class _Scratch(NamedTuple):
     """One thread's own. The float32 arrays are zero past the last topic, up to a whole page."""
 
-    totals: np.ndarray  # int64, 2 x width
-    inverse: np.ndarray
+    opening: np.ndarray  # n[k] when the block began
+    changes: np.ndarray  # int32: what the block has added since
+    inverse: np.ndarray  # 1 / (n[k] + Σβ[k])
     factors: np.ndarray  # f[k] of the word at hand
     smoothing: np.ndarray  # α[k] f[k]
     columns: np.ndarray  # its column sums, page by page
@@ -57,9 +56,9 @@ def _sweep(
     scratch: _Scratch,
     topics: int,
     key: int,
-    ticket: int,
+    blocks: np.ndarray,
 ) -> int:
-    """Resample blocks until none is left, and give DONE, or else the ticket still held.
+    """Resample those of `blocks` that no other thread takes. Gives how many it got past.
 
         p(z = k) ∝ n[d,k] f[k] + α[k] f[k],  where f[k] = (n[w,k] + β[w,k]) / (n[k] + Σβ[k])
 
@@ -69,12 +68,15 @@ def _sweep(
     documents, words, assigned = tokens
     entries, spans, bits = lists
     alpha, beta, mass = priors
-    totals, inverse, factors, smoothing, columns, sums = scratch
+    opening, changes, inverse, factors, smoothing, columns, sums = scratch
     width, column_count = word_topic_counts.shape[1], len(columns)
     one = 1 << bits
+    # This is LANES. LLVM cannot tell, and so leaves short loops whole, with fewer branches to miss.
+    step = column_count // ((width + PAGE - 1) // PAGE)
 
     def count(word: int, topic: int, change: int) -> None:
-        share = np.float32(1) / (np.float32(bump(totals, topic, change)) + get(mass, topic))
+        size = get(opening, topic) + np.float32(bump(changes, topic, change))
+        share = np.float32(1) / (size + get(mass, topic))
         put(inverse, topic, share)
         cell = word * width + topic
         factor = np.float32(bump(word_topic_counts, cell, change)) + get(beta, word)
@@ -85,13 +87,16 @@ def _sweep(
         put(columns, column, get(columns, column) + (smooth - get(smoothing, topic)))
         put(smoothing, topic, smooth)
 
-    if ticket == NO_TICKET:
-        ticket = atomic_add(schedule.counters, TAKEN, 1)
-    while ticket < len(schedule.starts):
-        if not open_block(schedule, ticket, mass, totals, inverse):
-            return ticket
-        stop, current, refresh_at = get(schedule.stops, ticket), -1, 0
-        for token in range(get(schedule.starts, ticket), stop):
+    for passed in range(len(blocks)):
+        block = get(blocks, passed)
+        if not await_round(schedule, block):
+            return passed
+        if not open_block(schedule, block, opening):
+            continue
+        for at in range(0, width, LANES):
+            store(inverse, at, spread(1) / (load(opening, at) + load(mass, at)))
+        stop, current, refresh_at = get(schedule.stops, block), -1, 0
+        for token in range(get(schedule.starts, block), stop):
             prefetch(spans, 2 * get(documents, min(token + 8, stop - 1)))
             upcoming = get(spans, 2 * get(documents, min(token + 3, stop - 1)))
             prefetch(entries, upcoming)
@@ -122,25 +127,33 @@ def _sweep(
                 running = running + weights
                 store(sums, listed, running)
                 listed += LANES
-            for at in range(0, column_count, LANES):
+            at = 0
+            while at < column_count:
                 running = running + load(columns, at)
                 store(sums, listed + at, running)
+                at += step
             uniform, second_uniform = uniforms(key + token)
-            lane, left = pick_lane(running, uniform)
-            drawn = lane
-            for at in range(0, listed + column_count - LANES, LANES):
-                drawn += LANES * (get(sums, at + lane) <= left)
+            top, lefts = listed + column_count - LANES, mass_left(running, uniform)
+            store(sums, top, lefts)
+            drawn = lane = drawn_lane(lefts)
+            left = get_bits(sums, top + lane)
+            at = 0
+            while at < top:
+                drawn += LANES * (get_bits(sums, at + lane) <= left)
+                at += step
 
             if drawn < listed:
                 entry = min(first + drawn, last - 1)
                 new = get(entries, entry) & (one - 1)
             else:
                 top = ((drawn - listed) >> 4 << 8) + lane
-                depth, _ = pick_lane(load_column(smoothing, top), second_uniform)
+                depth = drawn_lane(mass_left(load_column(smoothing, top), second_uniform))
                 new, entry = min(top + depth * LANES, topics - 1), last
-                for at in range(first, last, LANES):
+                at = first
+                while at < last:
                     lane = find_entry(entries, at, bits, new)
                     entry = at + lane if lane < LANES else entry
+                    at += step
                 put(entries, entry, get(entries, entry) >> bits << bits | new)
                 last += entry == last
             bump(entries, entry, one)
@@ -151,8 +164,8 @@ def _sweep(
             put(spans, span + 1, last)
             put(assigned, token, new)
             count(word, new, 1)
-        ticket = close_block(schedule, ticket, totals)
-    return DONE
+        close_block(schedule, block, changes)
+    return len(blocks)
 
 
 def sparse_sampler(
@@ -163,13 +176,13 @@ def sparse_sampler(
     priors: Priors,
     schedule: Schedule,
     topics: int,
-) -> Callable[[int, int], int]:
-    """The kernel with one thread's scratch, still lacking its key and ticket."""
+) -> Callable[[int, np.ndarray], int]:
+    """The kernel with one thread's scratch, still lacking its key and blocks."""
     width = word_topic_counts.shape[1]
     pages = -(-width // PAGE)
-    inverse, factors, smoothing, sums = aligned_zeros((4, pages * (PAGE + LANES) + LANES))
-    totals, columns = aligned_zeros((2, width), np.int64), aligned_zeros((pages * LANES,))
-    scratch = _Scratch(totals, inverse, factors, smoothing, columns, sums)
+    opening, inverse, factors, smoothing, sums = aligned_zeros((5, pages * (PAGE + LANES) + LANES))
+    changes, columns = aligned_zeros((width,), np.int32), aligned_zeros((pages * LANES,))
+    scratch = _Scratch(opening, changes, inverse, factors, smoothing, columns, sums)
     return partial(
         _sweep, tokens, lists, word_topic_counts, prior_counts, priors, schedule, scratch, topics
     )

@@ -63,7 +63,8 @@ def _emit_store(builder: Any, address: Any, vector: Any) -> None:
 
 def emit_shuffle(builder: Any, vector: Any, sources: Iterable[int]) -> Any:
     """Pick lanes by index; a negative index gives zero."""
-    mask = ir.Constant(INTS, [i if i >= 0 else LANES for i in sources])
+    picks = [i if i >= 0 else vector.type.count for i in sources]
+    mask = ir.Constant(ir.VectorType(INT, len(picks)), picks)
     return builder.shuffle_vector(vector, ir.Constant(vector.type, None), mask)
 
 
@@ -164,41 +165,40 @@ def largest(_: Any, value: Any) -> Any:
     return types.float32(lanes), emit
 
 
-def _emit_mass_left(builder: Any, weights: Any, uniform: Any) -> Any:
-    sums = weights
-    for shift in (1, 2, 4, 8):
-        sums = builder.fadd(sums, emit_shuffle(builder, sums, range(-shift, LANES - shift)))
-    target = builder.fmul(
-        emit_shuffle(builder, sums, [LANES - 1] * LANES), emit_spread(builder, uniform)
-    )
-    return builder.fsub(target, emit_shuffle(builder, sums, range(-1, LANES - 1)))
-
-
 @intrinsic
 def mass_left(_: Any, weights: Any, uniform: Any) -> Any:
-    """For each lane, how far a uniform point of the whole mass lies past the lanes before it."""
-    return lanes(lanes, types.float32), lambda _, builder, __, args: _emit_mass_left(builder, *args)
+    """For each lane, how far a uniform point of the whole mass lies past the lanes before it.
+
+    Lanes come in the order 0, 8, 1, 9, ..., so that all but the first sum need only half a vector.
+    """
+    half = LANES // 2
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        low, high = (emit_shuffle(builder, args[0], range(at, at + half)) for at in (0, half))
+        whole, before = builder.fadd(low, high), None
+        for step in (1, 2, 4):
+            other = emit_shuffle(builder, whole, [i ^ step for i in range(half)])
+            earlier = emit_shuffle(builder, other, [i if i & step else -1 for i in range(half)])
+            before = earlier if before is None else builder.fadd(before, earlier)
+            whole = builder.fadd(whole, other)
+        uniforms = emit_shuffle(builder, emit_spread(builder, args[1]), range(half))
+        left = builder.fsub(builder.fmul(whole, uniforms), before)
+        return builder.shuffle_vector(
+            left, builder.fsub(left, low), ir.Constant(INTS, list(range(LANES)))
+        )
+
+    return lanes(lanes, types.float32), emit
 
 
 @intrinsic
-def pick_lane(_: Any, weights: Any, uniform: Any) -> Any:
-    """Draw a lane in proportion to its weight. Also give the mass left inside that lane."""
-    result = types.Tuple((types.int64, types.float32))
+def drawn_lane(_: Any, left: Any) -> Any:
+    """The lane that holds the point of `mass_left`: the last that it does not lie before."""
 
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        left = _emit_mass_left(builder, *args)
-        lane = emit_first(builder, builder.fcmp_ordered(">", args[0], left), LANES - 1)
-        return context.make_tuple(builder, result, (lane, builder.extract_element(left, lane)))
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        signs = builder.icmp_signed("<", builder.bitcast(args[0], INTS), ir.Constant(INTS, None))
+        word = ir.IntType(64)
+        after = builder.ctpop(builder.zext(builder.bitcast(signs, ir.IntType(LANES)), word))
+        order = sum((i // 2 + i % 2 * 8) << 4 * (LANES - 1 - i) for i in range(LANES))
+        return builder.and_(builder.lshr(word(order), builder.shl(after, word(2))), word(15))
 
-    return result(lanes, types.float32), emit
-
-
-@intrinsic
-def count_within(_: Any, values: Any, limits: Any) -> Any:
-    """How many lanes are at most their limit."""
-
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered("<=", *args), ir.IntType(LANES))
-        return builder.ctpop(builder.zext(bits, ir.IntType(64)))
-
-    return types.int64(lanes, lanes), emit
+    return types.int64(lanes), emit

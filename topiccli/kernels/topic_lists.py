@@ -23,27 +23,30 @@ from topiccli.kernels.lanes import (
 )
 from topiccli.kernels.layout import LANES
 
+_WORD = ir.IntType(64)
 
-def _emit_gather(context: Any, builder: Any, kind: Any, array: Any, indices: Any) -> Any:
+
+def _emit_gather(context: Any, builder: Any, kind: Any, array: Any, indices: list[Any]) -> Any:
     table = context.make_array(kind)(context, builder, array)
     result = ZEROS
-    for lane in map(INT, range(LANES)):
-        index = builder.zext(builder.extract_element(indices, lane), ir.IntType(64))
+    for lane, index in enumerate(indices):
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, index, table.nitems)
-        result = builder.insert_element(
-            result, builder.load(builder.gep(table.data, [index])), lane
-        )
+        cell = builder.load(builder.gep(table.data, [index]))
+        result = builder.insert_element(result, cell, INT(lane))
     return result
 
 
-def _emit_entries(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, Any, Any]:
-    """Of arguments (entries, start, bits, topic): the topics, the counts, and which is `topic`."""
+def _mask(builder: Any, bits: Any) -> Any:
+    return builder.sub(builder.shl(INT(1), bits), INT(1))
+
+
+def _emit_entries(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, Any]:
+    """Of arguments (entries, start, bits, topic): the counts, and which entry is of `topic`."""
     entries = emit_load(builder, emit_address(context, builder, signature, args), INTS)
-    mask = builder.sub(builder.shl(INT(1), args[2]), INT(1))
-    topics = builder.and_(entries, emit_spread(builder, mask))
+    topics = builder.and_(entries, emit_spread(builder, _mask(builder, args[2])))
     counts = builder.lshr(entries, emit_spread(builder, args[2]))
-    return topics, counts, builder.icmp_signed("==", topics, emit_spread(builder, args[3]))
+    return counts, builder.icmp_signed("==", topics, emit_spread(builder, args[3]))
 
 
 @intrinsic
@@ -55,7 +58,12 @@ def weigh_entries(_: Any, entries: Any, start: Any, bits: Any, own: Any, factors
     result = types.Tuple((lanes, types.int64))
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        topics, counts, is_own = _emit_entries(context, builder, signature, args)
+        counts, is_own = _emit_entries(context, builder, signature, args)
+        # Reading each entry again is quicker than taking it out of the vector.
+        first, topics = emit_address(context, builder, signature, args), []
+        for lane in range(LANES):
+            entry = builder.load_atomic(builder.gep(first, [INT(lane)]), "unordered", 4)
+            topics.append(builder.zext(builder.and_(entry, _mask(builder, args[2])), _WORD))
         others = builder.sitofp(builder.sub(counts, builder.zext(is_own, INTS)), FLOATS)
         weights = builder.fmul(others, _emit_gather(context, builder, factors, args[4], topics))
         return context.make_tuple(builder, result, (weights, emit_first(builder, is_own, LANES)))
@@ -68,7 +76,7 @@ def find_entry(_: Any, entries: Any, start: Any, bits: Any, topic: Any) -> Any:
     """The lane of `topic` among sixteen entries, or LANES."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return emit_first(builder, _emit_entries(context, builder, signature, args)[2], LANES)
+        return emit_first(builder, _emit_entries(context, builder, signature, args)[1], LANES)
 
     return types.int64(entries, types.int64, types.int32, types.int32), emit
 
@@ -78,8 +86,7 @@ def load_column(_: Any, array: Any, start: Any) -> Any:
     """Sixteen cells of a float32 array, LANES apart."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        steps = ir.Constant(INTS, list(range(0, LANES * LANES, LANES)))
-        indices = builder.add(emit_spread(builder, args[1]), steps)
+        indices = [builder.add(args[1], _WORD(lane * LANES)) for lane in range(LANES)]
         return _emit_gather(context, builder, array, args[0], indices)
 
-    return lanes(array, types.int32), emit
+    return lanes(array, types.int64), emit

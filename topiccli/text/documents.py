@@ -51,7 +51,8 @@ def from_extra(module: str, extra: str, purpose: str) -> ModuleType:
         return import_module(module)
     except ImportError:
         raise InputError(
-            f"{purpose} needs the extra '{extra}'. Install it: pip install 'topiccli[{extra}]'."
+            f"{purpose} needs the extra '{extra}'. Install topiccli again with it, as in"
+            f" pip install '.[{extra}]' from its source folder."
         ) from None
 
 

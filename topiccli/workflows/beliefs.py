@@ -27,7 +27,7 @@ _BETA_LINE = re.compile(
 def engine_settings(request: Request, store: Store) -> Settings:
     model, training, parent = request.config.model, request.config.training, request.parent
     columns = {key: column for column, key in enumerate(store.keys)}
-    alpha = np.resize(model.alpha or (min(0.1, 5 / model.topics),), model.topics)
+    alpha = np.resize(model.alpha or (min(0.1, 3 / model.topics),), model.topics)
     beta = _word_beta(request, store, columns) * inherited_scale(request)
     if parent and parent.topics.alpha is not None and _inherits_priors(request):
         alpha = np.array(parent.topics.alpha)

@@ -11,6 +11,7 @@ from typing import Any
 
 from topiccli import __version__
 from topiccli.errors import InputError, RunError
+from topiccli.text.documents import from_extra
 
 PATIENCE_SECONDS = 5
 """How long a scheduler may take to answer, and to show a first worker."""
@@ -82,17 +83,12 @@ def _attempt(release: str, function: Callable[[Any], Any], item: _Opaque) -> tup
 @contextmanager
 def connect(address: str, paths: list[Path]) -> Iterator[Cluster]:
     """Join the cluster, once every worker is known to run this release and to see `paths`."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            "--scheduler needs Dask. Install topiccli with the extra `cluster`."
-        ) from None
+    dask = from_extra("distributed", "cluster", "--scheduler")
     # Dask logs tracebacks of the failures that are reported here in one message.
     for name in ("distributed", "tornado", "asyncio"):
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     try:
-        client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+        client = dask.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except ValueError as error:
         raise InputError(f"--scheduler {address}: {error}. Write it as tcp://HOST:PORT.") from None
     except OSError:

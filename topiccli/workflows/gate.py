@@ -40,9 +40,8 @@ def check_model(
     if gate.max_drift is not None and old is not None:
         topic, figures["drift"] = _most_drifted(old, new)
         if figures["drift"] > gate.max_drift:
-            failures.append(
-                f"topic {topic} drifted by {figures['drift']:.3f}, over max_drift {gate.max_drift:g}"
-            )
+            drift = f"topic {topic} drifted by {figures['drift']:.3f}"
+            failures.append(f"{drift}, over max_drift {gate.max_drift:g}")
     if failures:
         _reject(failures)
     return figures

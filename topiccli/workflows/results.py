@@ -12,7 +12,7 @@ from topiccli.corpus.counts import Counts
 from topiccli.corpus.documents import append_documents
 from topiccli.corpus.recipe import METADATA, STOP_WORDS, USER_WORDS
 from topiccli.corpus.store import COUNTS, OFFSETS, WORDS, Store
-from topiccli.engines.engine import Estimate, Settings
+from topiccli.engines.engine import Estimate, Settings, column_sums
 from topiccli.engines.inference import Inference
 from topiccli.engines.team import row_slices
 from topiccli.errors import RunError
@@ -30,7 +30,7 @@ def topics_of(
     """The topics as users number them, and the engine's number for each."""
     sums, samples, alpha, scale, _ = estimate
     size, parent, seeded = settings.topics, request.parent, list(request.config.model.seed_words)
-    tokens = sums.sum(axis=0, dtype=np.float64)[:size] / samples
+    tokens = column_sums(sums, size) / samples
     mass = tokens + settings.prior_totals()
     if parent and request.is_update:
         tokens = tokens + parent.topics.shares * settings.prior_totals().sum()
