@@ -8,7 +8,7 @@ from typing import Any
 import typer
 from msgspec import inspect, to_builtins
 
-from topiccli.cli.app import app
+from topiccli.cli.app import make_app
 from topiccli.config.settings import SECTIONS, Config
 
 REFERENCE = Path(__file__).with_name("reference.md")
@@ -54,7 +54,7 @@ def row(*cells: str) -> str:
 
 def commands() -> Iterator[str]:
     """An option that several commands share is described where it first appears."""
-    group: Any = typer.main.get_command(app)
+    group: Any = typer.main.get_command(make_app())
     described = set()
     for name, command in group.commands.items():
         arguments = [each for each in command.params if each.param_type_name == "argument"]

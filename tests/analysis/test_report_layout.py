@@ -25,5 +25,6 @@ def test_similar_topics_lie_close():
     family = np.arange(24) % 4
     related = family[:, None] == family
     apart = distances(place_circles(np.where(related, 0.5, 0.05), np.full(24, 1 / 24)))
-    np.fill_diagonal(apart, np.inf)
-    assert (family[apart.argmin(axis=1)] == family).mean() >= 0.9
+    by_family = apart.reshape(24, 6, 4).mean(axis=1)
+    assert (by_family.argmin(axis=1) == family).all()
+    assert apart[related].mean() < apart[~related].mean() / 2

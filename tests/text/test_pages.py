@@ -79,5 +79,5 @@ def test_a_damaged_file_stops_or_is_skipped(read, name, content, cause):
 
 def test_a_missing_extra_is_named(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
-    with pytest.raises(InputError, match=r"topiccli\[documents\]"):
+    with pytest.raises(InputError, match=r"extra 'documents'"):
         read("a.pdf", pdf("words"))

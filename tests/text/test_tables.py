@@ -124,5 +124,5 @@ def test_parquet(read, tmp_path, monkeypatch):
     pq.write_table(table, tmp_path / "t.parquet")
     assert rows(read("t.parquet")) == [("1", "tea", {"score": "0.5"}), ("2", "", {"score": ""})]
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(InputError, match=r"topiccli\[parquet\]"):
+    with pytest.raises(InputError, match=r"extra 'parquet'"):
         read("t.parquet", on_error="skip")

@@ -118,6 +118,14 @@ def test_seeded_topics_come_first_with_their_labels(algorithm, sample, cli, tmp_
         assert "garden" in best_words(model, 1)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_one_seed_word_draws_its_whole_subject(seed, sample, tmp_path):
+    seeds = {"a": ["piano"], "b": ["compost"], "c": ["referee"]}
+    model = topiccli.train(sample / "en", tmp_path / "m", topics=6, seed=seed, seed_words=seeds)
+    for topic, word in enumerate(["music", "garden", "team"]):
+        assert word in best_words(model, topic)
+
+
 @pytest.mark.parametrize(
     "text",
     [

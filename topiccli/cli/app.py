@@ -1,5 +1,6 @@
 """The Typer app, and the one place where errors become exit codes."""
 
+import gc
 import io
 import os
 import signal
@@ -19,19 +20,6 @@ PANELS = {
 }
 EXIT_CODES = {InputError: 2, RejectedError: 3, BusyError: 75}
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="Example: topiccli train articles/ -k 20 -o model",
-)
-for panel, names in PANELS.items():
-    for name in names:
-        module = import_module(f"topiccli.cli.{name}")
-        register = app.command(name, rich_help_panel=panel, epilog=f"Example: {module.EXAMPLE}")
-        register(getattr(module, name))
-
 
 def _print_version(asked: bool) -> None:
     if asked:
@@ -39,20 +27,40 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the release.")
+        bool,
+        typer.Option("--version", callback=_print_version, metavar="", help="Show the release."),
     ] = False,
 ) -> None:
     """Find the topics in a collection of text."""
+
+
+def make_app(first_argument: str = "") -> typer.Typer:
+    """With just one command, if the argument names one: Typer takes its time over each."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        epilog="Example: topiccli train articles/ -k 20 -o model",
+    )
+    app.callback()(_root)
+    panels = {name: panel for panel, names in PANELS.items() for name in names}
+    for name in [first_argument] if first_argument in panels else panels:
+        module = import_module(f"topiccli.cli.{name}")
+        register = app.command(
+            name, rich_help_panel=panels[name], epilog=f"Example: {module.EXAMPLE}"
+        )
+        register(getattr(module, name))
+    return app
 
 
 def run(arguments: list[str]) -> int:
     """Run one command line and give its exit code."""
     try:
         try:
-            app(arguments, prog_name="topiccli")
+            make_app(*arguments[:1])(arguments, prog_name="topiccli")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
@@ -100,4 +108,8 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _terminate)
     # No command multiplies large matrices, and an idle BLAS pool spins against our own threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.exit(_drop_output(run(sys.argv[1:])))
+    # Searching the libraries' objects for cycles, as they load and at exit, slows a short command.
+    gc.set_threshold(100_000)
+    code = _drop_output(run(sys.argv[1:]))
+    gc.freeze()
+    sys.exit(code)

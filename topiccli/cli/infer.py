@@ -26,7 +26,7 @@ def infer(
     inputs: options.Inputs,
     top: Annotated[int | None, _count("--top", "Only the N largest topics.")] = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Add the words behind each main topic.")
+        bool, options.switch("--explain", help="Add the words behind each main topic.")
     ] = False,
     predict: Annotated[int | None, _count("--predict", "Add the N likeliest words.")] = None,
     similar: Annotated[

@@ -8,7 +8,12 @@ import typer
 READING, WORDS, MODEL = "Reading text", "Words", "Model"
 
 
-def setting(panel: str, *flags: str, help: str, metavar: str | None = None) -> Any:
+def switch(*flags: str, help: str) -> Any:
+    """An option that takes no value. Without the empty metavar, help would show it with one."""
+    return typer.Option(*flags, help=help, metavar="")
+
+
+def setting(panel: str, *flags: str, help: str, metavar: str = "") -> Any:
     return typer.Option(*flags, help=help, metavar=metavar, rich_help_panel=panel)
 
 
@@ -30,8 +35,8 @@ Threads = Annotated[
         "--threads", min=1, max=1024, metavar="N", help="Default: the cores this process may use."
     ),
 ]
-Quiet = Annotated[bool, typer.Option("-q", "--quiet", help="No progress or messages.")]
-Force = Annotated[bool, typer.Option("--force", help="Run even if the output is up to date.")]
+Quiet = Annotated[bool, switch("-q", "--quiet", help="No progress or messages.")]
+Force = Annotated[bool, switch("--force", help="Run even if the output is up to date.")]
 Scheduler = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 ]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from topiccli.cli.display import reporting
-from topiccli.cli.options import Quiet
+from topiccli.cli.options import Quiet, switch
 from topiccli.cli.tables import Format, OutputFile, choose_format, show
 
 if TYPE_CHECKING:
@@ -59,10 +59,10 @@ def topics(
         typer.Option("--date-order", case_sensitive=False, help="How to read 03/04/2024."),
     ] = None,
     skipped: Annotated[
-        bool | None, typer.Option("--skipped", help="List skipped files and emptied documents.")
+        bool | None, switch("--skipped", help="List skipped files and emptied documents.")
     ] = None,
     removed: Annotated[
-        bool | None, typer.Option("--removed", help="List the words that each filter removed.")
+        bool | None, switch("--removed", help="List the words that each filter removed.")
     ] = None,
     format: Format = None,
     output: OutputFile = None,

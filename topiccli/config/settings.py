@@ -70,7 +70,7 @@ class Model(Struct, frozen=True):
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1), about("Seed of all randomness.")] = 0
     alpha: Annotated[
         tuple[Prior, ...],
-        about("Prior of each topic in a document: one number or K. Default: 3/K, at most 0.1."),
+        about("Prior of each topic in a document: one number or K. Default: 4/K, at most 0.1."),
     ] = ()
     beta: Annotated[Prior, about("Prior of each word in a topic.")] = 0.01
     beta_file: Annotated[

@@ -26,6 +26,8 @@ class Settings:
     """Added to beta, topic by topic: the counts of seed words, or of the model being updated."""
     guide: np.ndarray | None = None
     """The counts of an earlier model, whose topics the run starts from."""
+    hints: np.ndarray | None = None
+    """Stand in for `prior_counts` while the topics of a fresh run form."""
     batch_size: int | None = None
     tau: float = 64.0
     kappa: float = 0.7

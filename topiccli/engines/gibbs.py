@@ -27,11 +27,11 @@ SWEEPS = 450
 COOLING, BURN_IN = 0.55, 0.7
 """Where they end, as shares of the sweeps."""
 MOST_COOLING_SWEEPS = 2000
-HOT_ALPHA, HOT_BETA, COOLED_BETA = 1.2, 0.18, 0.036
+HOT_ALPHA, HOT_BETA, COOLED_BETA = 1.2, 0.18, 0.03
 """Σα over the mean document's tokens, and Σβ over the mean topic's."""
 MEASURE_EVERY = 10
 AVERAGE_EVERY = 3
-GUIDED_SWEEPS = 20
+STEERED_SWEEPS = 20
 FIXED_POINT_STEPS = 3
 
 
@@ -54,8 +54,14 @@ class Gibbs(Engine):
 
         self.steps, self.last_step = 0, settings.iterations or SWEEPS
         self._burn_in, self._samples = int(self.last_step * BURN_IN), 0
-        cooling = min(int(self.last_step * COOLING), MOST_COOLING_SWEEPS) * settings.learn_priors
-        self._unsettled = cooling if settings.guide is None else min(GUIDED_SWEEPS, self._burn_in)
+        self._steering = settings.hints if settings.guide is None else settings.guide
+        self._steering_totals = self._prior_totals
+        self._cools, self._unsettled = settings.learn_priors and settings.guide is None, 0
+        if self._steering is not None:
+            self._steering_totals = column_sums(self._steering, settings.topics)
+            self._unsettled = min(STEERED_SWEEPS, self._burn_in)
+        if self._cools:
+            self._unsettled = min(int(self.last_step * COOLING), MOST_COOLING_SWEEPS)
         self._alpha, self._scale = settings.alpha, 1.0
         largest = max(chain.lengths.max(), counts.word_totals().max())
         kind = np.int32 if int(largest) * self.last_step < 2**31 else np.int64
@@ -73,11 +79,11 @@ class Gibbs(Engine):
     def step(self) -> None:
         settings = self._settings
         priors, prior_counts = self._priors, settings.prior_counts
-        if settings.guide is not None and self.steps < self._unsettled:
-            prior_counts = settings.guide
-            priors = self._kernel_priors(column_sums(prior_counts, settings.topics))
-        elif self.steps < self._unsettled:
-            priors = self._kernel_priors(self._prior_totals, *self._heat())
+        if self.steps < self._unsettled:
+            prior_counts = prior_counts if self._steering is None else self._steering
+            priors = self._kernel_priors(
+                self._steering_totals, *self._heat() if self._cools else ()
+            )
         key = key_of(settings.seed, "sweep", self.steps)
         self._chain.sweep(priors, prior_counts, key, self._threads)
         self.steps += 1

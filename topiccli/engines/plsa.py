@@ -9,6 +9,7 @@ from topiccli.engines.passes import LocalPasses, PassesFor
 from topiccli.engines.shards import Task, units_of
 from topiccli.engines.start import start_of
 from topiccli.engines.team import row_slices, share_out
+from topiccli.kernels.expectation import take_counts
 from topiccli.kernels.layout import aligned_empty, padded
 
 PASSES = 200
@@ -48,13 +49,16 @@ class Plsa(Engine):
         )
         if state is None:
             self._expect(FIRST_STEPS)
+            self._take_counts(
+                slice(0)
+            )  # Loads the kernel, so that the first pass is like any other.
         else:
             self._passes.restore(state["topic_counts"])
 
     def step(self) -> None:
         """The objective is the log-likelihood of the parameters that the step began with."""
         self._objective = self._expect(1) / self._tokens
-        pieces = row_slices(*self._phi.shape, cells=2**16)
+        pieces = row_slices(*self._phi.shape, cells=2**17)
         totals = share_out(self._take_counts, pieces, self._threads)
         self._totals = column_sums(np.array(totals), self._topics)
         inverse = padded(1 / self._totals)
@@ -70,11 +74,9 @@ class Plsa(Engine):
         return float(self._passes.run(task, self._phi, self._units, self._sums)[0])
 
     def _take_counts(self, rows: slice) -> np.ndarray:
-        # A count rounded to nothing keeps half a unit, so no word is impossible in any topic.
-        counts = self._phi[rows]
-        np.maximum(self._sums[rows], 0.5, out=counts, dtype=np.float32)
-        counts /= self._units[rows, None]
-        return counts.sum(axis=0)
+        totals = np.zeros(self._phi.shape[1], np.float32)
+        take_counts(self._sums[rows], self._units[rows], self._phi[rows], totals)
+        return totals
 
     def objective(self) -> float | None:
         return self._objective

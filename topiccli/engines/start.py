@@ -11,7 +11,7 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import Settings
-from topiccli.engines.gibbs import Gibbs
+from topiccli.engines.gibbs import SWEEPS, Gibbs
 from topiccli.engines.team import row_slices
 from topiccli.kernels.layout import aligned_zeros
 from topiccli.kernels.randomness import key_of, shuffled
@@ -19,7 +19,9 @@ from topiccli.kernels.randomness import key_of, shuffled
 SAMPLE_TOKENS = 2**21
 SAMPLE_CELLS = 2**24
 """The most documents x topics of the sample."""
-_SWEEPS, _MOST_SWEEPS, _TOKEN_DRAWS = 80, 600, 2**25
+_FEWEST_SWEEPS, _TOKEN_DRAWS = 80, 2**26
+_SWEEPS_A_PASS = 30
+"""A run of very few passes is meant to be quick, so its start is short too."""
 _GATHER = 64
 
 
@@ -33,7 +35,8 @@ def start_of(counts: Counts, tokens: int, settings: Settings, threads: int) -> S
     if settings.guide is not None:
         return Start(_scaled(settings.guide, tokens), settings.alpha, 1.0)
     sample = _sample(counts, tokens, settings)
-    sweeps = int(np.clip(_TOKEN_DRAWS // sample.counts.sum(), _SWEEPS, _MOST_SWEEPS))
+    sweeps = int(np.clip(_TOKEN_DRAWS // sample.counts.sum(), _FEWEST_SWEEPS, SWEEPS))
+    sweeps = min(sweeps, _SWEEPS_A_PASS * (settings.iterations or sweeps))
     gibbs = Gibbs(sample, replace(settings, iterations=sweeps), threads=threads)
     while gibbs.steps < gibbs.last_step:
         gibbs.step()

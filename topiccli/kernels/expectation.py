@@ -20,6 +20,7 @@ from topiccli.kernels.layout import LANES
 
 LOWEST_THETA = 1e-12
 """Keeps products clear of subnormal numbers, which are slow, and every topic within reach."""
+_RUN_BYTES = 20_000
 
 
 class ByDocument(NamedTuple):
@@ -86,20 +87,23 @@ def document_fitter(width: int, variational: bool) -> Callable[..., None]:
 
                 for at in range(0, width, LANES):
                     store(sums, at, spread(0))
-                for cell in range(get(offsets, document), get(offsets, document + 1)):
-                    word = get(words, cell) * width
-                    upcoming = get(words, min(cell + 6, last_cell)) * width
-                    products = load(own, 0) * load(word_weights, word)
-                    prefetch(word_weights, upcoming)
-                    for at in range(LANES, width, LANES):
-                        prefetch(word_weights, upcoming + at)
-                        products = products + load(own, at) * load(word_weights, word + at)
-                    ratio = np.float32(get(counts, cell)) / total(products)
-                    put(ratios, cell, ratio)
-                    for at in range(0, width, LANES):
-                        store(
-                            sums, at, load(sums, at) + spread(ratio) * load(word_weights, word + at)
-                        )
+                first, end = get(offsets, document), get(offsets, document + 1)
+                while first < end:
+                    # Two short loops overlap better than one, and the rows stay in the cache.
+                    last = min(first + _RUN_BYTES // (4 * width) + 1, end)
+                    for cell in range(first, last):
+                        word = get(words, cell) * width
+                        upcoming = get(words, min(cell + 12, last_cell)) * width
+                        products = spread(-0.0)
+                        for at in range(0, width, LANES):
+                            prefetch(word_weights, upcoming + at)
+                            products = products + load(own, at) * load(word_weights, word + at)
+                        put(ratios, cell, np.float32(get(counts, cell)) / total(products))
+                    for cell in range(first, last):
+                        word, ratio = get(words, cell) * width, spread(get(ratios, cell))
+                        for at in range(0, width, LANES):
+                            store(sums, at, load(sums, at) + ratio * load(word_weights, word + at))
+                    first = last
 
                 moved, length = spread(0), spread(0)
                 for at in range(0, width, LANES):
@@ -136,8 +140,8 @@ def word_summer(width: int) -> Callable[..., None]:
                 store(sums, at, spread(0))
             for cell in range(get(offsets, index), get(offsets, index + 1)):
                 row, ratio = get(documents, cell) * width, spread(get(ratios, get(places, cell)))
-                upcoming = get(documents, min(cell + 8, last_cell)) * width
-                prefetch(ratios, get(places, min(cell + 16, last_cell)))
+                upcoming = get(documents, min(cell + 14, last_cell)) * width
+                prefetch(ratios, get(places, min(cell + 24, last_cell)))
                 for at in range(0, width, LANES):
                     prefetch(weights, upcoming + at)
                     store(sums, at, load(sums, at) + ratio * load(weights, row + at))
@@ -160,6 +164,23 @@ def log_normalizers(counts: np.ndarray, ratios: np.ndarray, start: int, stop: in
         count = spread(get(counts, cell))
         result += largest(count * log(count / spread(get(ratios, cell))))
     return result
+
+
+@kernel
+def take_counts(
+    word_sums: np.ndarray, units: np.ndarray, table: np.ndarray, totals: np.ndarray
+) -> None:
+    """Turn rows of `word_sums` into counts in `table`, and add them to `totals`.
+
+    A count rounded to nothing keeps half a unit, so no word is impossible in any topic.
+    """
+    width = table.shape[1]
+    for word in range(len(table)):
+        row, unit = word * width, spread(np.float32(1) / get(units, word))
+        for at in range(0, width, LANES):
+            counts = larger(load(word_sums, row + at), spread(0.5)) * unit
+            store(table, row + at, counts)
+            store(totals, at, load(totals, at) + counts)
 
 
 @kernel

@@ -10,7 +10,7 @@ from topiccli.corpus.store import Store
 from topiccli.engines.engine import Settings
 from topiccli.engines.priors import HIGHEST_PRIOR, LOWEST_PRIOR
 from topiccli.errors import InputError
-from topiccli.kernels.layout import aligned_zeros, width_of
+from topiccli.kernels.layout import aligned_zeros, padded, width_of
 from topiccli.model.folder import Model
 from topiccli.workflows.reading import words_of
 from topiccli.workflows.request import Request
@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 SEED_WEIGHT = 0.5
 """A seed word's extra prior in its topic, as a share of its tokens in the corpus."""
+SEED_SHARE = 0.02
+"""A document is wholly on a seeded subject when this share of it is seed words."""
 _BETA_LINE = re.compile(
     r"""(.+?)\s*[\s,;:=]\s*"?([-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?)"?""", re.I
 )
@@ -27,18 +29,20 @@ _BETA_LINE = re.compile(
 def engine_settings(request: Request, store: Store) -> Settings:
     model, training, parent = request.config.model, request.config.training, request.parent
     columns = {key: column for column, key in enumerate(store.keys)}
-    alpha = np.resize(model.alpha or (min(0.1, 3 / model.topics),), model.topics)
+    alpha = np.resize(model.alpha or (min(0.1, 4 / model.topics),), model.topics)
     beta = _word_beta(request, store, columns) * inherited_scale(request)
     if parent and parent.topics.alpha is not None and _inherits_priors(request):
         alpha = np.array(parent.topics.alpha)
 
-    prior_counts = guide = None
+    prior_counts = guide = hints = None
     if parent and request.is_update:
         prior_counts = _counts_of(parent, columns)
         prior_counts *= np.float32(1 - training.forgetting)
     else:
         guide = _counts_of(parent, columns) if parent else None
         prior_counts = _seed_counts(request, store, columns) if model.seed_words else None
+        if prior_counts is not None and guide is None:
+            hints = _company_of_seeds(prior_counts, len(model.seed_words), store)
     return Settings(
         topics=model.topics,
         seed=model.seed,
@@ -48,6 +52,7 @@ def engine_settings(request: Request, store: Store) -> Settings:
         iterations=training.iterations,
         prior_counts=prior_counts,
         guide=guide,
+        hints=hints,
         batch_size=training.batch_size,
         tau=training.tau,
         kappa=training.kappa,
@@ -93,6 +98,23 @@ def _seed_counts(request: Request, store: Store, columns: dict[str, int]) -> np.
             )
         _report_unknown(f"Seed words of '{label}'", [word for word in words if not found[word]])
         table[seeds, topic] = np.maximum(store.frequencies[seeds, 0] * SEED_WEIGHT, 5)
+    return table
+
+
+def _company_of_seeds(seed_counts: np.ndarray, seeded: int, store: Store) -> np.ndarray:
+    """The seed counts, plus the tokens that documents with seed words have beyond chance.
+
+    A few words alone are too weak to decide which subject a topic takes up.
+    """
+    table, totals = padded(seed_counts), store.frequencies[:, 0]
+    for topic in range(seeded):
+        is_seed, company = seed_counts[:, topic] > 0, np.zeros(len(totals))
+        for _, batch in store.counts.batches():
+            documents = batch.cell_documents()
+            seeds = np.bincount(documents, batch.counts * is_seed[batch.words], batch.documents)
+            weights = np.minimum(seeds / np.maximum(SEED_SHARE * batch.lengths(), 1), 1)
+            company += np.bincount(batch.words, batch.counts * weights[documents], len(totals))
+        table[:, topic] += np.maximum(company - totals * (company.sum() / totals.sum()), 0)
     return table
 
 

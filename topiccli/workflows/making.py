@@ -110,7 +110,7 @@ def make_model(
 
 def _check_size(request: Request, store: Store, on_cluster: bool) -> None:
     model, sizes = request.config.model, store.manifest.sizes
-    tables = 2 * bool(request.parent) + bool(model.seed_words)
+    tables = 2 * bool(request.parent or model.seed_words)
     job = Job(model.algorithm, model.topics, **sizes, extra_tables=tables, on_cluster=on_cluster)
     check_size(job, usable_memory())
     if sizes["tokens"] > MOST_WORD_TOKENS:
