@@ -62,6 +62,16 @@ def test_a_growing_folder_is_learned_once(algorithm, sample, cli, tmp_path):
         assert files_of(tmp_path / output) == files
 
 
+@LDA
+def test_a_small_batch_on_one_subject_barely_moves_the_priors(algorithm, sample, cli):
+    cli("train", sample / "en", "-k6", "-a", algorithm, "-o", "old")
+    assert cli("train", "-", "--update", "old", "-o", "new", stdin="telescope moon " * 9).code == 0
+    old, new = topiccli.load("old").topics, topiccli.load("new").topics
+    assert list(new.alpha) != list(old.alpha)
+    assert new.alpha == pytest.approx(old.alpha, rel=0.05)
+    assert new.beta[0] == pytest.approx(old.beta[0], rel=0.05)
+
+
 def test_forgetting_lets_old_text_fade(sample_model, tmp_path, cli):
     flags = ["--update", sample_model, "-o", "m", "--set", "training.forgetting=0.25"]
     assert cli("train", "-", *flags, stdin="telescope moon").code == 0

@@ -32,6 +32,11 @@ class Settings:
     tau: float = 64.0
     kappa: float = 0.7
 
+    @property
+    def is_fresh(self) -> bool:
+        """Whether the topics are still to form, with no earlier model behind them."""
+        return self.guide is None and (self.prior_counts is None or self.hints is not None)
+
     def prior_totals(self) -> np.ndarray:
         """`prior_counts` summed over the words."""
         if self.prior_counts is None:

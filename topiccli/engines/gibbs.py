@@ -56,7 +56,7 @@ class Gibbs(Engine):
         self._burn_in, self._samples = int(self.last_step * BURN_IN), 0
         self._steering = settings.hints if settings.guide is None else settings.guide
         self._steering_totals = self._prior_totals
-        self._cools, self._unsettled = settings.learn_priors and settings.guide is None, 0
+        self._cools, self._unsettled = settings.learn_priors and settings.is_fresh, 0
         if self._steering is not None:
             self._steering_totals = column_sums(self._steering, settings.topics)
             self._unsettled = min(STEERED_SWEEPS, self._burn_in)

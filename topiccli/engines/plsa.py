@@ -49,9 +49,8 @@ class Plsa(Engine):
         )
         if state is None:
             self._expect(FIRST_STEPS)
-            self._take_counts(
-                slice(0)
-            )  # Loads the kernel, so that the first pass is like any other.
+            # No rows: this loads the kernel, so that the first pass is like any other.
+            self._take_counts(slice(0))
         else:
             self._passes.restore(state["topic_counts"])
 

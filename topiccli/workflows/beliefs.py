@@ -7,9 +7,10 @@ import numpy as np
 import webencodings
 
 from topiccli.corpus.store import Store
-from topiccli.engines.engine import Settings
+from topiccli.engines.engine import Estimate, Settings
 from topiccli.engines.priors import HIGHEST_PRIOR, LOWEST_PRIOR
 from topiccli.errors import InputError
+from topiccli.kernels import portable
 from topiccli.kernels.layout import aligned_zeros, padded, width_of
 from topiccli.model.folder import Model
 from topiccli.workflows.reading import words_of
@@ -21,6 +22,8 @@ SEED_WEIGHT = 0.5
 """A seed word's extra prior in its topic, as a share of its tokens in the corpus."""
 SEED_SHARE = 0.02
 """A document is wholly on a seeded subject when this share of it is seed words."""
+MOST_CHANGE = 10
+"""The largest factor that a batch may ask of a prior. A few words would ask for zero."""
 _BETA_LINE = re.compile(
     r"""(.+?)\s*[\s,;:=]\s*"?([-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?)"?""", re.I
 )
@@ -48,7 +51,7 @@ def engine_settings(request: Request, store: Store) -> Settings:
         seed=model.seed,
         alpha=alpha,
         beta=beta,
-        learn_priors=not (model.fixed_priors or request.is_update),
+        learn_priors=not model.fixed_priors,
         iterations=training.iterations,
         prior_counts=prior_counts,
         guide=guide,
@@ -57,6 +60,20 @@ def engine_settings(request: Request, store: Store) -> Settings:
         tau=training.tau,
         kappa=training.kappa,
     )
+
+
+def pooled_priors(estimate: Estimate, settings: Settings, tokens: int) -> Estimate:
+    """An update's priors are learned on the new text, and count by its share of all the tokens.
+
+    So a small batch cannot upset them, nor a batch on one subject shut the other topics out.
+    """
+    old, new, scale = settings.alpha, estimate.alpha, estimate.beta_scale
+    assert new is not None and scale is not None
+    share = tokens / (tokens + settings.prior_totals().sum())
+    changes = np.clip([new.sum() / old.sum(), scale], 1 / MOST_CHANGE, MOST_CHANGE)
+    growth, scale = portable.exp(share * portable.log(changes))
+    alpha = growth * ((1 - share) * old + share * new * old.sum() / new.sum())
+    return estimate._replace(alpha=alpha, beta_scale=float(scale))
 
 
 def inherited_scale(request: Request) -> float:

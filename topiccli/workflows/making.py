@@ -21,7 +21,7 @@ from topiccli.training.checkpoints import Checkpoints
 from topiccli.training.fitting import ENGINES, fit
 from topiccli.training.memory import MOST_WORD_TOKENS, Job, check_size
 from topiccli.workflows import gate, results
-from topiccli.workflows.beliefs import engine_settings, inherited_scale
+from topiccli.workflows.beliefs import engine_settings, inherited_scale, pooled_priors
 from topiccli.workflows.holdout import held_out, without
 from topiccli.workflows.request import Request
 
@@ -66,6 +66,8 @@ def make_model(
     )
 
     progress(Progress("Writing", 0))
+    if request.is_update and settings.learn_priors:
+        estimate = pooled_priors(estimate, settings, int(counts.word_totals().sum()))
     topics, order = results.topics_of(estimate, settings, request, store.vocabulary)
     scale = estimate.beta_scale and estimate.beta_scale * inherited_scale(request)
     theta = results.theta_blocks(estimate.theta, topics, order, store.counts, held, threads)
