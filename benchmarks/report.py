@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-HEADER = (
-    "| What | Median ratio (range) | Target | Result | Figures (medians) |\n" + "|---" * 5 + "|"
-)
+COLUMNS = "What", "Median ratio (range)", "Target", "Result", "Figures (medians)"
 
 
 class Skipped(Exception):
@@ -50,6 +48,10 @@ class Row:
 
 def table_line(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
+
+
+def table_head(*columns: str) -> str:
+    return f"{table_line(*columns)}\n{'|---' * len(columns)}|"
 
 
 def ratios(above: Iterable[float], below: Iterable[float]) -> list[float]:

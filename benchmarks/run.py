@@ -88,7 +88,7 @@ def print_setting(bench: Bench, name: str) -> None:
 
 def print_rows(bench: Bench, names: list[str]) -> bool:
     """Return whether every command ran."""
-    print(report.HEADER, flush=True)
+    print(report.table_head(*report.COLUMNS), flush=True)
     succeeded, times = True, []
     for name in names:
         start = perf_counter()

@@ -1,0 +1,40 @@
+"""How much work the Gibbs sampler's blocks offer to more threads than this machine has."""
+
+import cProfile
+import pstats
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.report import table_head, table_line
+from topiccli.corpus.store import open_store
+from topiccli.engines.engine import Settings
+from topiccli.engines.gibbs import Gibbs
+from topiccli.engines.grid import groups_for, lay_out
+
+THREADS, SWEEPS = 32, 20
+
+
+def blocks(stores: dict[str, Path], topics: int) -> Iterator[str]:
+    yield table_head("Size", "Grid", "Balance", "Serial share", f"Projected for {THREADS} threads")
+    for name, path in stores.items():
+        counts = open_store(path).counts
+        groups = groups_for(int(counts.lengths().sum()))
+        grid = lay_out(counts, groups, by_word=False)
+        rounds = (grid.stops - grid.starts).reshape(groups, groups)
+        balance = rounds.mean(axis=1).sum() / rounds.max(axis=1).sum()
+        alpha, beta = np.full(topics, 0.04), np.full(counts.vocabulary_size, 0.01)
+        serial = _serial_share(Gibbs(counts, Settings(topics, 0, alpha, beta, True, SWEEPS)))
+        speedup = 1 / (serial + (1 - serial) / (min(groups, THREADS) * balance))
+        figures = f"{balance:.1%}", f"{serial:.2%}", f"{speedup:.1f}x"
+        yield table_line(name, f"{groups} x {groups}", *figures)
+
+
+def _serial_share(gibbs: Gibbs) -> float:
+    """Of a whole run on one thread, the time outside the parts that threads would share."""
+    with cProfile.Profile() as profile:
+        while gibbs.steps < gibbs.last_step:
+            gibbs.step()
+    calls = pstats.Stats(profile).get_stats_profile().func_profiles
+    return 1 - calls["share_out"].cumtime / calls["step"].cumtime
