@@ -65,11 +65,12 @@ def shapes(documents: list[Document], work: Path, shrink: int) -> Iterator[str]:
     folder = corpora.write_files(work / "files", corpora.pieces(documents, 25, files))
     whole = corpora.write_lines(work / "whole.txt", iter(documents))
     yield table_head("Input", "`prepare`", "`train --iterations 50`", "`infer`")
-    for name, text, k in [
+    cases: list[tuple[str, list[object], int]] = [
         (f"{lines:,} one-line documents, K=20", [short, "--lines"], 20),
         (f"{files:,} files, K=20", [folder], 20),
         (f"the corpus, K={topics:,}", [whole, "--lines"], topics),
-    ]:
+    ]
+    for name, text, k in cases:
         store, model = work / "shape-store", work / "shape-model"
         usages = [
             run("prepare", *text, "-o", store),
