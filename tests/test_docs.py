@@ -22,7 +22,7 @@ def test_the_python_example(cli, sample, capsys):
 def test_the_readme_shows_real_output(cli, sample):
     readme = (PROJECT / "README.md").read_text("utf-8")
     Path("sample_data").symlink_to(sample)
-    examples = re.findall(r"^\$ topiccli (.*)\n((?:[^$`].*\n)+)", readme, re.M)
+    examples = re.findall(r"^\$ topiccli (.*)\n((?:[^$`\n].*\n)*)", readme, re.M)
     assert len(examples) >= 3
     for command, shown in examples:
         assert cli(*command.split()).out == shown
