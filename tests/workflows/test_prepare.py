@@ -139,6 +139,13 @@ def test_an_empty_vocabulary_names_its_cause(cli, flags, causes):
     assert not Path("store").exists()
 
 
+def test_an_empty_text_column_is_named_as_a_cause(cli):
+    Path("t.csv").write_text("id,text\n1,\n2,\n")
+    result = cli("prepare", "t.csv", "-o", "store")
+    assert result.code == 2
+    assert "the text is empty (in a table, check --text-column)" in result.err
+
+
 def test_a_survey_export(prepared):
     rows = (
         '007;north;"slow checkout; card\r\ndeclined"\r\n008;south;\r\n;;\r\n009;north;friendly\r\n'

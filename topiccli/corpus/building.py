@@ -152,7 +152,10 @@ def _why_no_words(vocabulary: Vocabulary, documents: int, filters: settings.Voca
     removed = {name: len(words) for name, words in vocabulary.removed.items()}
     start = f"No words are left in {counted(documents, 'document')}"
     if not any(removed.values()):
-        return f"{start}: numbers, links and single letters are no words unless --pretokenized."
+        return (
+            f"{start}: the text is empty (in a table, check --text-column), or is all numbers,"
+            " links and single letters, which are no words unless --pretokenized."
+        )
     fixes = {TOO_RARE: "lower --min-docs", TOO_COMMON: "raise --max-share"}
     fix = (
         " or ".join(fix for name, fix in fixes.items() if removed[name]) or "give --stopwords none"
