@@ -5,10 +5,11 @@ import pytest
 from scipy.special import digamma, gammaln
 
 from tests.corpora import counts_of, planted, settings_of
-from topiccli.engines import posterior, shards
+from topiccli.engines import plsa, posterior, shards
 from topiccli.engines.inference import Inference
 from topiccli.engines.online import Online
 from topiccli.engines.plsa import Plsa
+from topiccli.engines.start import Start
 from topiccli.engines.variational import Variational
 from topiccli.kernels.layout import padded
 
@@ -59,9 +60,10 @@ def test_twin_of_plsa(topics):
     assert np.vstack(list(estimate.theta)) == pytest.approx(new_theta, abs=1e-6)
 
 
-def test_the_likelihood_never_falls():
-    guide = padded(np.random.default_rng(0).uniform(1, 2, (WORDS, 4)))
-    found = objectives(Plsa(COUNTS, settings_of(4, WORDS, guide=guide)), 40)
+def test_the_likelihood_never_falls(monkeypatch):
+    flat = padded(np.random.default_rng(0).uniform(1, 2, (WORDS, 4)))
+    monkeypatch.setattr(plsa, "start_of", lambda *_: Start(flat, np.zeros(4), 1.0))
+    found = objectives(Plsa(COUNTS, settings_of(4, WORDS)), 40)
     assert np.diff(found).min() > -1e-6
     assert found[-1] > found[0] + 0.3
 

@@ -96,6 +96,22 @@ def test_from_keeps_the_topic_numbers(algorithm, sample, sample_model, tmp_path)
     assert new.manifest.fingerprints["parent"] == old.manifest.fingerprint
 
 
+def test_from_holds_topics_that_the_text_alone_would_let_drift(tmp_path):
+    table = planted(330, topics=3)
+    texts = [write_lines(tmp_path / f"{size}.txt", table[:size]) for size in (300, 330)]
+    settings = {**AS_IS, "fixed_priors": True}
+    old = topiccli.train(texts[0], tmp_path / "old", topics=9, **settings)
+    new = topiccli.train(texts[1], tmp_path / "new", start_from=old.path, **settings)
+    assert cosines(old, new).min() > 0.9
+
+
+def test_from_finds_room_for_a_new_subject(sample, tmp_path):
+    known = [folder for folder in sorted((sample / "en").iterdir()) if folder.name != "music"]
+    old = topiccli.train(known, tmp_path / "old", topics=8)
+    new = topiccli.train(sample / "en", tmp_path / "new", start_from=old.path)
+    assert any({"music", "piano"} <= best_words(new, topic) for topic in range(8))
+
+
 def test_names_follow_the_numbers(sample, sample_model, cli, tmp_path):
     (shutil.copytree(sample_model, tmp_path / "m") / NAMES).write_text("2: Second thoughts\n")
     assert "Second thoughts" in cli("train", sample / "en", "-k6", "-o", "m", "--force").out

@@ -25,7 +25,7 @@ class Settings:
     prior_counts: np.ndarray | None = None
     """Added to beta, topic by topic: the counts of seed words, or of the model being updated."""
     guide: np.ndarray | None = None
-    """The counts of an earlier model, whose topics the run starts from."""
+    """The counts of an earlier model. Every Gibbs draw leans on them; no estimate holds them."""
     hints: np.ndarray | None = None
     """Stand in for `prior_counts` while the topics of a fresh run form."""
     batch_size: int | None = None

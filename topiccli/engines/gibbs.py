@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from operator import call
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,6 +35,21 @@ STEERED_SWEEPS = 20
 FIXED_POINT_STEPS = 3
 
 
+class _Pull(NamedTuple):
+    """What the draws add to beta, topic by topic."""
+
+    counts: np.ndarray | None
+    totals: np.ndarray
+
+
+def _pull(settings: Settings, *tables: np.ndarray | None) -> _Pull:
+    given = [table for table in tables if table is not None]
+    if not given:
+        return _Pull(None, np.zeros(settings.topics))
+    counts = given[0] if len(given) == 1 else padded(np.add(*given))
+    return _Pull(counts, column_sums(counts, settings.topics))
+
+
 class Gibbs(Engine):
     default_tolerance = 0.0
 
@@ -54,11 +69,11 @@ class Gibbs(Engine):
 
         self.steps, self.last_step = 0, settings.iterations or SWEEPS
         self._burn_in, self._samples = int(self.last_step * BURN_IN), 0
-        self._steering = settings.hints if settings.guide is None else settings.guide
-        self._steering_totals = self._prior_totals
+        self._settled = self._forming = _pull(settings, settings.prior_counts, settings.guide)
         self._cools, self._unsettled = settings.learn_priors and settings.is_fresh, 0
-        if self._steering is not None:
-            self._steering_totals = column_sums(self._steering, settings.topics)
+        if settings.hints is not None:
+            self._forming = _pull(settings, settings.hints)
+        if settings.hints is not None or settings.guide is not None:
             self._unsettled = min(STEERED_SWEEPS, self._burn_in)
         if self._cools:
             self._unsettled = min(int(self.last_step * COOLING), MOST_COOLING_SWEEPS)
@@ -73,19 +88,17 @@ class Gibbs(Engine):
             if self._samples:
                 self._word_sums[:] = state["word_sums"]
                 self._document_sums[:] = state["document_sums"]
-        self._priors = self._kernel_priors(self._prior_totals)
-        chain.load_kernel(self._priors, settings.prior_counts)
+        self._priors = self._kernel_priors(self._settled.totals)
+        chain.load_kernel(self._priors, self._settled.counts)
 
     def step(self) -> None:
         settings = self._settings
-        priors, prior_counts = self._priors, settings.prior_counts
+        priors, pull = self._priors, self._settled
         if self.steps < self._unsettled:
-            prior_counts = prior_counts if self._steering is None else self._steering
-            priors = self._kernel_priors(
-                self._steering_totals, *self._heat() if self._cools else ()
-            )
+            pull = self._forming
+            priors = self._kernel_priors(pull.totals, *self._heat() if self._cools else ())
         key = key_of(settings.seed, "sweep", self.steps)
-        self._chain.sweep(priors, prior_counts, key, self._threads)
+        self._chain.sweep(priors, pull.counts, key, self._threads)
         self.steps += 1
 
         self._objective = None
@@ -169,7 +182,7 @@ class Gibbs(Engine):
             self._alpha = improved_alpha(self._alpha, documents.slopes(self._alpha))
             scale = self._scale
             self._scale = improved_scale(scale, words.slope(scale), topics.slope(scale), beta)
-        self._priors = self._kernel_priors(self._prior_totals)
+        self._priors = self._kernel_priors(self._settled.totals)
 
     def _log_joint(self, documents: DocumentCells, words: WordCells) -> float:
         by_topic = (

@@ -32,8 +32,6 @@ class Start(NamedTuple):
 
 
 def start_of(counts: Counts, tokens: int, settings: Settings, threads: int) -> Start:
-    if settings.guide is not None:
-        return Start(_scaled(settings.guide, tokens), settings.alpha, 1.0)
     sample = _sample(counts, tokens, settings)
     sweeps = int(np.clip(_TOKEN_DRAWS // sample.counts.sum(), _FEWEST_SWEEPS, SWEEPS))
     sweeps = min(sweeps, _SWEEPS_A_PASS * (settings.iterations or sweeps))

@@ -7,7 +7,7 @@ import numpy as np
 import webencodings
 
 from topiccli.corpus.store import Store
-from topiccli.engines.engine import Estimate, Settings
+from topiccli.engines.engine import Estimate, Settings, column_sums
 from topiccli.engines.priors import HIGHEST_PRIOR, LOWEST_PRIOR
 from topiccli.errors import InputError
 from topiccli.kernels import portable
@@ -24,6 +24,8 @@ SEED_SHARE = 0.02
 """A document is wholly on a seeded subject when this share of it is seed words."""
 MOST_CHANGE = 10
 """The largest factor that a batch may ask of a prior. A few words would ask for zero."""
+GUIDE_WEIGHT = 3
+"""With --from, what a token of the earlier model counts for in a draw, against a new one."""
 _BETA_LINE = re.compile(
     r"""(.+?)\s*[\s,;:=]\s*"?([-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?)"?""", re.I
 )
@@ -42,7 +44,7 @@ def engine_settings(request: Request, store: Store) -> Settings:
         prior_counts = _counts_of(parent, columns)
         prior_counts *= np.float32(1 - training.forgetting)
     else:
-        guide = _counts_of(parent, columns) if parent else None
+        guide = _guide(parent, store, columns) if parent else None
         prior_counts = _seed_counts(request, store, columns) if model.seed_words else None
         if prior_counts is not None and guide is None:
             hints = _company_of_seeds(prior_counts, len(model.seed_words), store)
@@ -99,6 +101,14 @@ def _counts_of(parent: Model, columns: dict[str, int]) -> np.ndarray:
         counts = topics.word_counts(topic)
         counts[counts < 1e-6] = 0  # What is left of beta after float32's rounding.
         table[places[shared], topic] = counts[shared]
+    return table
+
+
+def _guide(parent: Model, store: Store, columns: dict[str, int]) -> np.ndarray:
+    """Its counts, as a prior. They are first scaled down if they outweigh the new text."""
+    table = _counts_of(parent, columns)
+    old, new = column_sums(table, len(parent.topics)).sum(), store.frequencies[:, 0].sum()
+    table *= np.float32(GUIDE_WEIGHT * min(1, new / old))
     return table
 
 
