@@ -28,7 +28,7 @@ def _sweep_row(bench: Bench, peers: list[str], topics: int, threads: int) -> Row
     count = sweep_count(bench, topics)
     runs = alternate(
         [OURS, *peers],
-        bench.repeats(1),
+        bench.repeats(3, large=1),
         lambda tool, seed: bench.train(tool, "lda", count, threads, seed, topics, True),
     )
     cost = {tool: _nanoseconds_a_token(bench, runs[tool]) for tool in runs}
