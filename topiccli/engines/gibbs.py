@@ -29,6 +29,8 @@ COOLING, BURN_IN = 0.55, 0.7
 MOST_COOLING_SWEEPS = 2000
 HOT_ALPHA, HOT_BETA, COOLED_BETA = 1.2, 0.18, 0.03
 """Σα over the mean document's tokens, and Σβ over the mean topic's."""
+MOST_HOT_BETA, MOST_COOLED_BETA = 0.07, 0.025
+"""Of the mean word. More starves small topics, which then fill with unrelated rare words."""
 MEASURE_EVERY = 10
 AVERAGE_EVERY = 3
 STEERED_SWEEPS = 20
@@ -139,8 +141,10 @@ class Gibbs(Engine):
         tokens, settings = self._chain.lengths.sum(), self._settings
         by_document = tokens / np.count_nonzero(self._chain.lengths) / settings.alpha.sum()
         by_topic = tokens / settings.topics / settings.beta.sum()
-        first = portable.log(np.maximum([HOT_ALPHA * by_document, HOT_BETA * by_topic], 1))
-        last = portable.log(np.maximum([1, COOLED_BETA * by_topic], 1))
+        hot = min(HOT_BETA * by_topic, MOST_HOT_BETA / settings.beta.mean())
+        cooled = min(COOLED_BETA * by_topic, MOST_COOLED_BETA / settings.beta.mean())
+        first = portable.log(np.maximum([HOT_ALPHA * by_document, hot], 1))
+        last = portable.log(np.maximum([1, cooled], 1))
         return portable.exp(first + (last - first) * (self.steps / self._unsettled))
 
     def _kernel_priors(
