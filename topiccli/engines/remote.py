@@ -19,12 +19,20 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.corpus.store import COUNTS, OFFSETS, WORDS
-from topiccli.engines.shards import Shard, Task, even_start, expect, shard_bounds, shard_of
+from topiccli.engines.shards import (
+    SHARD_TABLE_CELLS,
+    Shard,
+    Task,
+    even_start,
+    expect,
+    shard_bounds,
+    shard_of,
+)
 from topiccli.engines.team import row_slices, share_out
 from topiccli.errors import RunError
 from topiccli.folders.snapshot import release
 from topiccli.kernels.expectation import ByWord
-from topiccli.kernels.layout import aligned_zeros, padded
+from topiccli.kernels.layout import aligned_empty, aligned_zeros
 
 
 class Cluster(Protocol):
@@ -129,13 +137,16 @@ def _run_shards(
     """On a worker: the E step of some shards. Writes their summed counts by word."""
     (weights,), (units,) = _load(after / "weights"), _load(after / "units")
     word_sums, results = aligned_zeros(weights.shape, np.int32), []
+    # One table serves every shard: a new one would cost more in page faults than the copy does.
+    table = aligned_empty((SHARD_TABLE_CELLS // weights.shape[1], weights.shape[1]))
     for number in numbers:
         offsets, words, counts, lengths, *by_word = _load(scratch / f"shard-{number}")
         shard = Shard(Counts(offsets, words, counts, len(units)), lengths, ByWord(*by_word))
         if before is None:
             found = even_start(lengths, task.topics)
         else:
-            found = padded(_load(before / f"topics-{number}")[0])
+            found = table[: len(lengths)]
+            found[:] = _load(before / f"topics-{number}")[0]
         results.append(expect(shard, task, weights, units, found, word_sums, 1))
         if not task.variational:
             _save(after / f"topics-{number}", found)
