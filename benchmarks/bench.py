@@ -40,6 +40,7 @@ class Bench:
     work: Path
     raw: Path | None
     seeds: int | None
+    topics: int
     smoke: bool
     gensim: bool
     _default_runs: dict[tuple[str, int], Run] = field(default_factory=dict)
@@ -51,10 +52,6 @@ class Bench:
     @cached_property
     def train_file(self) -> Path:
         return self.write(self.split.train)
-
-    @property
-    def topics(self) -> int:
-        return 10 if self.smoke else 100
 
     @property
     def peer_sweeps(self) -> int:

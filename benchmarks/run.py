@@ -43,6 +43,7 @@ def parse_options() -> argparse.Namespace:
     add("--rows", default=",".join(ROWS), metavar="A,B", help=f"any of: {', '.join(ROWS)}")
     add("--raw", type=Path, metavar="FOLDER", help="raw text files for the prepare row")
     add("--seeds", type=int, metavar="N", help="repeats of every row (default: by row and size)")
+    add("--topics", type=int, default=100, metavar="K", help="for every row but the sweeps")
     add("--env", type=Path, default=Path(__file__).parent / ".env", help="the peers' environment")
     add("--without", default="", metavar="A,B", help=f"peers to leave out: {', '.join(PEERS)}")
     add("--gensim", action="store_true", help="add gensim to the headline's figures")
@@ -119,7 +120,8 @@ def main() -> int:
         sys.exit(f"Cannot use the corpus: {error}")
     raw = options.raw or (None if options.corpus else peers.speeches)
     with tempfile.TemporaryDirectory() as work:
-        bench = Bench(split, peers, Path(work), raw, options.seeds, options.smoke, options.gensim)
+        sizes = options.seeds, 10 if options.smoke else options.topics
+        bench = Bench(split, peers, Path(work), raw, *sizes, options.smoke, options.gensim)
         print_setting(bench, options.corpus.name if options.corpus else "State of the Union")
         return 0 if print_rows(bench, options.rows) else 1
 
