@@ -20,11 +20,11 @@ import numpy as np
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.corpus.store import COUNTS, OFFSETS, WORDS
 from topiccli.engines.shards import (
-    SHARD_TABLE_CELLS,
     Shard,
     Task,
     even_start,
     expect,
+    most_shard_documents,
     shard_bounds,
     shard_of,
 )
@@ -138,7 +138,7 @@ def _run_shards(
     (weights,), (units,) = _load(after / "weights"), _load(after / "units")
     word_sums, results = aligned_zeros(weights.shape, np.int32), []
     # One table serves every shard: a new one would cost more in page faults than the copy does.
-    table = aligned_empty((SHARD_TABLE_CELLS // weights.shape[1], weights.shape[1]))
+    table = aligned_empty((most_shard_documents(task.topics), weights.shape[1]))
     for number in numbers:
         offsets, words, counts, lengths, *by_word = _load(scratch / f"shard-{number}")
         shard = Shard(Counts(offsets, words, counts, len(units)), lengths, ByWord(*by_word))

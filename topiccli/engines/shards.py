@@ -46,8 +46,12 @@ class Task(NamedTuple):
     tolerance: float
 
 
+def most_shard_documents(topics: int) -> int:
+    return SHARD_TABLE_CELLS // width_of(topics)
+
+
 def shard_bounds(counts: Counts, topics: int) -> list[tuple[int, int]]:
-    return list(pairwise(counts.bounds(SHARD_CELLS, SHARD_TABLE_CELLS // width_of(topics))))
+    return list(pairwise(counts.bounds(SHARD_CELLS, most_shard_documents(topics))))
 
 
 def shard_of(counts: Counts) -> Shard:
