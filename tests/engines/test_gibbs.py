@@ -11,6 +11,7 @@ from topiccli.engines.grid import groups_for, lay_out
 from topiccli.engines.priors import DocumentCells, improved_alpha, improved_scale, word_cells
 from topiccli.kernels.blocks import Priors
 from topiccli.kernels.layout import padded
+from topiccli.training.loop import iterate
 
 
 def log_evidence(counts, prior):
@@ -104,6 +105,18 @@ def test_objective_and_estimate_follow_from_the_assignments(uneven, monkeypatch)
     )
     posterior = np.mean(by_document[burn_in:], 0) + alpha
     assert np.vstack(list(estimate.theta)) == pytest.approx(posterior / posterior.sum(1)[:, None])
+
+
+@pytest.mark.parametrize("tolerance", [0, 1e6])
+@pytest.mark.parametrize("tables", [(), ("guide",), ("prior_counts",), ("prior_counts", "hints")])
+def test_priors_are_learned_in_any_number_of_sweeps(tables, tolerance):
+    counts, given = counts_of(planted(8, 30)), dict.fromkeys(tables, padded(np.eye(30, 3)))
+    for sweeps in (*range(1, 15), 20, 28, 39, 42, 57, 100):
+        settings = settings_of(3, 30, learn_priors=True, iterations=sweeps, **given)
+        engine = gibbs.Gibbs(counts, settings)
+        list(iterate(engine, [], tolerance))
+        assert (engine.estimate().alpha != settings.alpha).all(), sweeps
+        assert engine.estimate().beta_scale != 1, sweeps
 
 
 def test_learned_alpha_is_the_maximum_of_the_evidence():

@@ -104,9 +104,13 @@ class Gibbs(Engine):
         self.steps += 1
 
         self._objective = None
-        if self.steps % MEASURE_EVERY == 0 or self.steps == self.last_step:
+        stop = max(self._burn_in, 1)
+        start = max(self._unsettled, 1)
+        due = range(start + -start % MEASURE_EVERY, stop + 1, MEASURE_EVERY) or [stop]
+        learns = settings.learn_priors and self.steps in due
+        if learns or self.steps % MEASURE_EVERY == 0 or self.steps == self.last_step:
             documents, words = self._cells()
-            if settings.learn_priors and self._unsettled <= self.steps <= self._burn_in:
+            if learns:
                 self._learn_priors(documents, words)
             self._objective = self._log_joint(documents, words) / len(self._chain.tokens.topics)
         if self.steps > self._burn_in and (self.last_step - self.steps) % AVERAGE_EVERY == 0:
