@@ -123,3 +123,9 @@ def test_english_text_loads_no_heavy_library(tmp_path):
         "print({'rjieba', 'opencc', 'scipy', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"set()\n"
+
+
+def test_a_pattern_makes_no_words_of_links_except_in_an_older_model():
+    text = "see https://a.org/x or me@b.org, #tag"
+    assert words(text, pattern=r"#?\w+") == ["see", "or", "#tag"]
+    assert words(text, pattern=r"\w{3,}", revision=1) == ["see", "https", "org", "org", "tag"]

@@ -1,6 +1,8 @@
 """A real Dask scheduler and worker processes, on loopback only."""
 
+import logging
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -137,6 +139,35 @@ def test_another_release_on_a_worker(address, text, cli, monkeypatch):
     code, _, err = cli("prepare", text, "-o", "store", "--scheduler", address)
     assert code == 2
     assert f"has topiccli {topiccli.__version__}. Install 99.0" in err
+
+
+def test_another_tokenizer_on_a_worker(address, text, cli, monkeypatch):
+    monkeypatch.setattr(connecting, "shaping_libraries", lambda: {"rjieba": "0.0.1"})
+    code, _, err = cli("prepare", text, "-o", "store", "--scheduler", address)
+    assert code == 2
+    assert re.search(r"has rjieba [\d.]+ Install 0.0.1 there", err)
+
+
+@pytest.mark.parametrize("package", ["python", "distributed"])
+def test_another_python_or_dask_on_a_worker(package, address, text, cli, monkeypatch):
+    asked = distributed.Client.get_versions
+
+    def get_versions(client):
+        known = asked(client)
+        next(iter(known["workers"].values()))["packages"][package] = "3.1"
+        return known
+
+    monkeypatch.setattr(distributed.Client, "get_versions", get_versions)
+    code, _, err = cli("prepare", text, "-o", "store", "--scheduler", address)
+    assert code == 2
+    assert f"has {package} 3.1. install" in err.lower()
+
+
+def test_the_callers_loggers_are_given_back(address):
+    loggers = [logging.getLogger(name) for name in ("distributed", "tornado", "asyncio")]
+    with connecting.connect(address, []):
+        assert not any(logger.isEnabledFor(logging.ERROR) for logger in loggers)
+    assert all(logger.isEnabledFor(logging.ERROR) for logger in loggers)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")

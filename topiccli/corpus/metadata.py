@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from topiccli.cells import unguard
@@ -12,6 +12,17 @@ from topiccli.errors import InputError
 from topiccli.text.documents import counted, some_of
 
 log = logging.getLogger(__name__)
+MAX_BLANK_CELLS = 10_000_000
+
+
+def check_sparseness(rows: int, columns: Collection[str], cells: int) -> None:
+    """Metadata is a full table, so rows that each bring a new column would cost their square."""
+    if rows * len(columns) > max(MAX_BLANK_CELLS, 100 * cells):
+        raise InputError(
+            f"The metadata has {len(columns):,} columns, such as {some_of(list(columns)[-3:])},"
+            f" that nearly all rows lack: past the limit of {MAX_BLANK_CELLS:,} blank cells and"
+            " 100 for each that is given. Give the rows the same keys, or drop those keys."
+        )
 
 
 class Metadata:
@@ -59,10 +70,12 @@ def read_metadata(settings: Input) -> Metadata:
 
     columns: dict[str, None] = {}
     rows: dict[str, tuple[str, ...]] = {}
+    given = 0
     for key, cells in keyed_rows(str(settings.metadata), settings):
         name = unguard(key)
         if name in rows:
             raise InputError(f"{settings.metadata}: the id '{name}' is repeated. Keep one row.")
         columns.update(dict.fromkeys(cells))
+        check_sparseness(len(rows), columns, given := given + len(cells))
         rows[name] = tuple(unguard(cells.get(column, "")) for column in columns)
     return Metadata([unguard(column) for column in columns], rows)

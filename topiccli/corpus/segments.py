@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-import tempfile
+import uuid
 from collections.abc import Iterable, Iterator
 from itertools import compress, islice
 from pathlib import Path
@@ -136,9 +136,9 @@ def stored_segments(
 
 def spill(segment: Segment, folder: Path) -> str:
     """Write a segment under a new name, so that a task that runs twice harms nothing."""
-    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-        file.write(msgspec.msgpack.encode(segment, enc_hook=_packed))
-    return file.name
+    path = folder / uuid.uuid4().hex
+    path.write_bytes(msgspec.msgpack.encode(segment, enc_hook=_packed))
+    return str(path)
 
 
 def unspill(path: str) -> Segment:

@@ -32,7 +32,7 @@ class Start(NamedTuple):
 
 
 def start_of(counts: Counts, tokens: int, settings: Settings, threads: int) -> Start:
-    sample = _sample(counts, tokens, settings)
+    sample = _thinned(_sample(counts, tokens, settings))
     sweeps = int(np.clip(_TOKEN_DRAWS // sample.counts.sum(), _FEWEST_SWEEPS, SWEEPS))
     sweeps = min(sweeps, _SWEEPS_A_PASS * (settings.iterations or sweeps))
     gibbs = Gibbs(sample, replace(settings, iterations=sweeps), threads=threads)
@@ -49,6 +49,14 @@ def _scaled(table: np.ndarray, tokens: int) -> np.ndarray:
     for rows in row_slices(*table.shape):
         result[rows] = table[rows] * factor
     return result
+
+
+def _thinned(sample: Counts) -> Counts:
+    """Gibbs sampling holds every token, and a few documents of a count file may have billions."""
+    excess = int(sample.counts.sum()) // SAMPLE_TOKENS
+    if excess < 8:
+        return sample
+    return sample._replace(counts=np.maximum(sample.counts // np.uint32(excess), np.uint32(1)))
 
 
 def _sample(counts: Counts, tokens: int, settings: Settings) -> Counts:

@@ -1,11 +1,11 @@
 """What readers give: documents, and word of whatever they could not read."""
 
-from importlib import import_module
-from types import ModuleType
 from typing import NamedTuple
 
 from topiccli.errors import InputError
 
+REVISION = 2
+"""Of the rules that turn a text into words. A store or model is read by the one that made it."""
 MAX_DOCUMENT = 256 * 2**20
 """The most bytes in a text file read whole, and the most characters in a line or a row."""
 MAX_COUNT = 2**32 - 1
@@ -44,16 +44,6 @@ class Unreadable(Exception):
 def too_large(line: int | None = None) -> Unreadable:
     cause = f"a document is larger than the limit of {MAX_DOCUMENT >> 20} MB"
     return Unreadable(cause, "Split it, or use --lines if each line is a document", line)
-
-
-def from_extra(module: str, extra: str, purpose: str) -> ModuleType:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise InputError(
-            f"{purpose} needs the extra '{extra}'. Install topiccli again with it, as in"
-            f" pip install '.[{extra}]' from its source folder."
-        ) from None
 
 
 def counted(number: int, noun: str) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from topiccli.runtime.extras import from_extra
 from topiccli.text.columns import LOOKAHEAD, Record, Wanted, folded
-from topiccli.text.documents import MAX_DOCUMENT, Skipped, Unreadable, from_extra, too_large
+from topiccli.text.documents import MAX_DOCUMENT, Skipped, Unreadable, too_large
 from topiccli.text.pages import check_archive, parsing
 from topiccli.text.sources import Source
 

@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any
 
 from topiccli.errors import TopiccliError
-from topiccli.text.documents import MAX_DOCUMENT, Document, Unreadable, from_extra, too_large
+from topiccli.runtime.extras import from_extra
+from topiccli.text.documents import MAX_DOCUMENT, Document, Unreadable, too_large
 from topiccli.text.feeds import BAD_BYTES, Feed, check_expansion
 from topiccli.text.sources import Source, cannot_read
 

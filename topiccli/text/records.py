@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from topiccli.runtime.extras import from_extra
 from topiccli.text.columns import Record, Wanted
-from topiccli.text.documents import MAX_DOCUMENT, Unreadable, from_extra, too_large
+from topiccli.text.documents import MAX_DOCUMENT, Unreadable, too_large
 from topiccli.text.feeds import BAD_BYTES, check_expansion
 from topiccli.text.pages import parsing
 from topiccli.text.sources import Source

@@ -15,8 +15,9 @@ from typing import Any
 import regex
 
 from topiccli.errors import InputError
+from topiccli.runtime.extras import from_extra
 from topiccli.text.chinese import HAN_RUN, segmented, unwrapped
-from topiccli.text.documents import from_extra
+from topiccli.text.documents import REVISION
 from topiccli.text.spelling import normalized
 
 GAP = ""
@@ -38,6 +39,7 @@ _LEFTOVER = re.compile(  # HTML tags and colour codes, as scraped and logged tex
 )
 _LINK = r"""(?<![a-z0-9])(?:[a-z]{2,8}://|www\.|mailto:)[!#-;=?-~]++
     | (?<![a-z0-9._+-])[a-z0-9._+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++"""
+_LINKS = regex.compile(_LINK, regex.VERBOSE)
 _WORD = regex.compile(
     rf"""{_LINK}
     | ( [a-z](?:\.[a-z](?![\p{{L}}\p{{N}}]))++                 # u.s
@@ -62,6 +64,7 @@ class Tokenizer:
     stop_words: frozenset[str] = frozenset()
     user_words: frozenset[str] = frozenset()
     phrases: frozenset[tuple[str, str]] = frozenset()  # pairs of keys
+    revision: int = REVISION
 
     def check(self) -> None:
         """Refuse settings that cannot work, before any text is read."""
@@ -134,11 +137,15 @@ class Tokenizer:
             if place % 2:
                 yield [stretch]
                 continue
-            end = 0
-            for found in self._pattern.finditer(stretch):
-                word = " ".join(found[0].split())
-                yield [GAP, word] if stretch[end : found.start()].strip() else [word]
-                end = found.end()
+            for after_link, run in enumerate(
+                _LINKS.split(stretch) if self.revision > 1 else [stretch]
+            ):
+                yield [GAP] * bool(after_link)
+                end = 0
+                for found in self._pattern.finditer(run):
+                    word = " ".join(found[0].split())
+                    yield [GAP, word] if run[end : found.start()].strip() else [word]
+                    end = found.end()
 
     def _stemmer(self) -> Any:
         library = from_extra("Stemmer", "stem", "--stem")

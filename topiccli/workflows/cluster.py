@@ -1,17 +1,18 @@
 """An existing Dask cluster as a `map`. Scheduling, retries and transport are Dask's."""
 
 import logging
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from topiccli import __version__
 from topiccli.errors import InputError, RunError
-from topiccli.text.documents import from_extra
+from topiccli.runtime.extras import from_extra, shaping_libraries
 
 PATIENCE_SECONDS = 5
 """How long a scheduler may take to answer, and to show a first worker."""
@@ -30,7 +31,7 @@ class Cluster:
     def __call__(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         """Results in order. Only a few tasks a slot are out at once, which bounds our memory."""
         pending: deque[Any] = deque()
-        most, task = 3 * self.slots(), partial(_attempt, __version__, function)
+        most, task = 3 * self.slots(), partial(_attempt, _versions(), function)
         for item in items:
             with self._watched():
                 pending.append(self._client.submit(task, _Opaque(item), pure=False))
@@ -71,10 +72,11 @@ class _Opaque:
         self.value = value
 
 
-def _attempt(release: str, function: Callable[[Any], Any], item: _Opaque) -> tuple[Any, Any]:
-    if release != __version__:  # A worker may have joined since the check.
-        return None, InputError(f"A worker runs topiccli {__version__}, not {release}. Upgrade it.")
+def _attempt(
+    ours: dict[str, str], function: Callable[[Any], Any], item: _Opaque
+) -> tuple[Any, Any]:
     try:
+        _check_versions("A worker", _versions(), ours)  # It may have joined since the check.
         return function(item.value), None
     except Exception as error:
         return None, error
@@ -82,20 +84,15 @@ def _attempt(release: str, function: Callable[[Any], Any], item: _Opaque) -> tup
 
 @contextmanager
 def connect(address: str, paths: list[Path]) -> Iterator[Cluster]:
-    """Join the cluster, once every worker is known to run this release and to see `paths`."""
+    """Join the cluster, once every worker is known to run our versions and to see `paths`."""
     dask = from_extra("distributed", "cluster", "--scheduler")
-    # Dask logs tracebacks of the failures that are reported here in one message.
-    for name in ("distributed", "tornado", "asyncio"):
-        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-    try:
-        client = dask.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
-    except ValueError as error:
-        raise InputError(f"--scheduler {address}: {error}. Write it as tcp://HOST:PORT.") from None
-    except OSError:
-        raise RunError(
-            f"No Dask scheduler answers at {address}. Is `dask scheduler` running?"
-        ) from None
-    try:
+    with ExitStack() as stack:
+        # Dask logs tracebacks of the failures that are reported here in one message.
+        for logger in map(logging.getLogger, ("distributed", "tornado", "asyncio")):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
+        client = _client(dask, address)
+        stack.callback(_close, client)
         cluster = Cluster(client, address)
         try:
             client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
@@ -103,36 +100,74 @@ def connect(address: str, paths: list[Path]) -> Iterator[Cluster]:
             raise RunError(
                 f"The cluster at {address} has no workers. Start `dask worker`."
             ) from None
+        # Dask's own report comes first, since code cannot travel between two Pythons.
+        with cluster._watched():
+            known = client.get_versions()
+        for worker, report in sorted(known["workers"].items()):
+            _check_versions(f"The worker at {worker}", _base(report), _base(known["client"]))
         with cluster._watched():
             reports = client.run(_inspector(), [str(path) for path in paths if path.exists()])
-        _check_workers(reports)
+        for worker, (versions, unseen) in sorted(reports.items()):
+            _check_versions(f"The worker at {worker}", versions, _versions())
+            if unseen:
+                raise InputError(
+                    f"The worker at {worker} cannot see {unseen[0]}. Input and output must be on"
+                    " a file system that every worker has at the same path."
+                )
         yield cluster
-    finally:
-        with suppress(Exception):
-            client.close(timeout=PATIENCE_SECONDS)
 
 
-def _inspector() -> Callable[[list[str]], tuple[str | None, list[str]]]:
-    def inspect(paths: list[str]) -> tuple[str | None, list[str]]:
+def _client(dask: Any, address: str) -> Any:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of versions, which `connect` checks
+            return dask.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+    except ValueError as error:
+        raise InputError(f"--scheduler {address}: {error}. Write it as tcp://HOST:PORT.") from None
+    except OSError:
+        raise RunError(
+            f"No Dask scheduler answers at {address}. Is `dask scheduler` running?"
+        ) from None
+
+
+def _close(client: Any) -> None:
+    with suppress(Exception):
+        client.close(timeout=PATIENCE_SECONDS)
+
+
+def _base(report: dict[str, Any]) -> dict[str, str]:
+    packages = report["packages"]
+    python = ".".join(packages["python"].split(".")[:2])
+    return {"Python": python, "dask": packages["dask"], "distributed": packages["distributed"]}
+
+
+def _versions() -> dict[str, str]:
+    return {"topiccli": __version__, **shaping_libraries()}
+
+
+def _inspector() -> Callable[[list[str]], tuple[dict[str, str], list[str]]]:
+    module = __name__
+
+    def inspect(paths: list[str]) -> tuple[dict[str, str], list[str]]:
         # A local function travels as code, so it also runs where topiccli is not installed.
+        from importlib import import_module
         from pathlib import Path
 
         try:
-            from topiccli import __version__ as release
+            release = import_module("topiccli").__version__
         except ImportError:
-            return None, []
-        return release, [path for path in paths if not Path(path).exists()]
+            release = "missing"
+        try:
+            versions = import_module(module)._versions()
+        except (ImportError, AttributeError):
+            versions = {"topiccli": release}
+        return versions, [path for path in paths if not Path(path).exists()]
 
     return inspect
 
 
-def _check_workers(reports: dict[str, tuple[str | None, list[str]]]) -> None:
-    for worker, (release, unseen) in sorted(reports.items()):
-        if release != __version__:
-            has = f"topiccli {release}" if release else "no topiccli"
-            raise InputError(f"The worker at {worker} has {has}. Install {__version__} there.")
-        if unseen:
-            raise InputError(
-                f"The worker at {worker} cannot see {unseen[0]}. Input and output must be on a"
-                " file system that every worker has at the same path."
-            )
+def _check_versions(worker: str, theirs: dict[str, str], ours: dict[str, str]) -> None:
+    """An extra that only one side has is no fault until a task needs it."""
+    for name, version in ours.items():
+        if theirs.get(name, version) != version:
+            has = f"no {name}" if theirs[name] == "missing" else f"{name} {theirs[name]}"
+            raise InputError(f"{worker} has {has}. Install {version} there.")

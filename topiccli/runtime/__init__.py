@@ -1,0 +1,1 @@
+"""Threads, processes, Dask, memory and optional libraries."""

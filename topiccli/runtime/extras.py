@@ -1,0 +1,32 @@
+"""Libraries that only some jobs need, and the versions of those that shape words."""
+
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from topiccli.errors import InputError
+
+_SHAPING = ["regex", "rjieba", "opencc", "PyStemmer", "webencodings", "pypdfium2", "inscriptis"]
+
+
+@cache
+def shaping_libraries() -> dict[str, str]:
+    """The installed version of each library that decides which words a file gives."""
+    from importlib import metadata
+
+    versions = {}
+    for name in _SHAPING:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
+
+
+def from_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(
+            f"{purpose} needs the extra '{extra}'. Install topiccli again with it, as in"
+            f" pip install '.[{extra}]' from its source folder."
+        ) from None
