@@ -163,8 +163,10 @@ def test_another_python_or_dask_on_a_worker(package, address, text, cli, monkeyp
     assert f"has {package} 3.1. install" in err.lower()
 
 
-def test_the_callers_loggers_are_given_back(address):
+def test_the_callers_loggers_are_given_back(address, caplog):
     loggers = [logging.getLogger(name) for name in ("distributed", "tornado", "asyncio")]
+    for logger in loggers:
+        caplog.set_level("WARNING", logger.name)
     with connecting.connect(address, []):
         assert not any(logger.isEnabledFor(logging.ERROR) for logger in loggers)
     assert all(logger.isEnabledFor(logging.ERROR) for logger in loggers)

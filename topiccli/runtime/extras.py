@@ -7,7 +7,16 @@ from types import ModuleType
 
 from topiccli.errors import InputError
 
-_SHAPING = ["regex", "rjieba", "opencc", "PyStemmer", "webencodings", "pypdfium2", "inscriptis"]
+_SHAPING = [
+    "regex",
+    "rjieba",
+    "opencc",
+    "opencc-python-reimplemented",
+    "PyStemmer",
+    "webencodings",
+    "pypdfium2",
+    "inscriptis",
+]
 
 
 @cache
