@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import topiccli
-from topiccli.workflows.holdout import held_out
+from topiccli.corpus.holdout import held_out
 
 
 def scores(result):

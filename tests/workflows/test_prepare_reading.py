@@ -47,13 +47,12 @@ def test_new_text_is_tokenized_as_the_store_was(tmp_path):
     assert words_of(store, "Interest_Rates") == ["interest_rate"]
 
 
-def test_a_store_is_matched_by_spelling_also_in_parts(tmp_path, monkeypatch):
+def test_a_store_is_matched_by_spelling_also_in_parts(tmp_path):
     model = stored(tmp_path, "cat cat dog")
     other = stored(tmp_path, "zebra zebra zebra cat\n\ncat\n", "other")
     expected = [("other.txt:1", 4, [(0, 1)]), ("other.txt:2", 0, []), ("other.txt:3", 1, [(0, 1)])]
     assert [*map(rows, read_batches(model, other.path, {}))] == [expected]
-    monkeypatch.setattr(reading, "_STORE_PART_DOCUMENTS", 2)
-    assert [*map_batches(rows, map, model, other.path, {})] == [expected[:2], expected[2:]]
+    assert rows(reading.stored_batch(model, other)(2, ["other.txt:3"])) == expected[2:]
     assert [*map_batches(rows, map, model, tmp_path / "other.txt", {"lines": True})] == [expected]
 
 

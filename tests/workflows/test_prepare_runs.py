@@ -14,7 +14,7 @@ from topiccli import prepare
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import Config
 from topiccli.corpus import parts, segments
-from topiccli.corpus.documents import append_documents
+from topiccli.corpus.merging import Merger
 from topiccli.corpus.pool import pooled
 from topiccli.errors import InputError, RunError
 from topiccli.progress import ignore
@@ -166,7 +166,7 @@ def test_a_store_for_an_update(as_store):
 def test_appending_documents():
     base = build("base", text_file("old.csv", "id,text,team\n=a,tea,north\n"))
     new = build("new", text_file("new.csv", "id,text,year\nb,tea rye,2024\n"), base)
-    append_documents(base, new, Path("in"))
+    Merger(base, new).write(Path("in"))
     assert Path("in/documents.csv").read_text() == "id,tokens,team,year\n'=a,1,north,\nb,2,,2024\n"
     assert Path("in/excerpts.txt").read_text() == "tea\ntea rye\n"
     assert np.load("in/frequencies.npy").tolist() == [[2, 2], [1, 1]]

@@ -13,7 +13,7 @@ import yaml
 import topiccli
 from tests import kill_trial
 from tests.corpora import TOPICCLI, files_of, run
-from topiccli.workflows.holdout import held_out
+from topiccli.corpus.holdout import held_out
 
 PROJECT = Path(__file__).parents[2]
 

@@ -10,6 +10,7 @@ from tests.corpora import AS_IS, files_of, planted, write_lines
 from topiccli.analysis.matching import similarities
 from topiccli.analysis.words import top_words
 from topiccli.model.names import NAMES, RETIRED_NAMES
+from topiccli.workflows import beliefs
 
 LDA = pytest.mark.parametrize("algorithm", ["lda", "lda-vb", "lda-online"])
 
@@ -176,3 +177,91 @@ def test_a_bad_beta_names_its_line(text, sample, cli, tmp_path):
     code, _, err = cli("train", sample / "en", "--set", "model.beta_file=beta.txt", "-o", "m")
     assert code == 2
     assert "beta.txt, line 2" in err
+
+
+def ids(model):
+    return [row[0] for row in model.documents()]
+
+
+def test_an_edited_file_takes_its_old_row_and_the_lists_grow(sample, cli, tmp_path):
+    shutil.copytree(sample / "en", "text")
+    (tmp_path / "text" / "blank.txt").write_text("")
+    old = topiccli.train("text", "old", topics=6)
+    edited = tmp_path / "text" / ids(old)[3]
+    edited.write_text("The piano and the melody of the band. Zeppelin")
+    (tmp_path / "text" / "blank.txt").unlink()
+    new = topiccli.train("text", "new", update=old)
+    assert ids(new) == ids(old)
+    assert np.flatnonzero((new.theta != old.theta).any(axis=1)).tolist() == [3]
+    assert "piano" in best_words(new, new.theta[3].argmax())
+    assert "blank.txt" in cli("topics", "new", "--skipped").out
+    before, after = (
+        {row.split(",")[0] for row in cli("topics", name, "--removed", "--format=csv").out.split()}
+        for name in ("old", "new")
+    )
+    assert after == before | {"zeppelin"}
+
+
+def test_numbered_lines_of_another_night_are_other_documents(sample_model, cli):
+    shutil.copytree(sample_model, "m")
+    for text in ("moon star", "soil compost", "piano band"):
+        assert cli("train", "-", "--lines", "--update", "m", "-o", "m", stdin=text).code == 0
+    assert ids(topiccli.load("m"))[84:] == ["stdin:1", "stdin:1~2", "stdin:1~3"]
+
+
+@pytest.mark.parametrize("name", ["kept.txt", "held-4.txt"])
+def test_one_new_document_meets_the_gate(name, sample_model, cli, tmp_path):
+    (tmp_path / name).write_text("The telescope shows the moon, the stars and the night sky.")
+    flags = ["train", name, "--update", sample_model, "-o", "m", "--set"]
+    assert cli(*flags, "gate.max_perplexity=2").code == 3
+    assert cli(*flags, "gate.max_perplexity=2000").code == 0
+    assert len(topiccli.load("m").theta) == 85
+
+
+def test_what_the_gate_held_out_is_not_learned_until_it_is(sample, cli, tmp_path):
+    shutil.copytree(sample / "en", "text")
+    old = topiccli.train("text", "m", topics=6, max_perplexity=1e9)
+    held, gate = np.load("m/held-out.npy").sum(), ["--set", "gate.max_perplexity=1e9"]
+    assert "up to date" in cli("train", "text", "--update", "m", "-o", "m", *gate).err
+    assert cli("train", "-", "--update", "m", "-o", "m", stdin="moon star").code == 0
+    assert f"trained on {84 - held} of these 84" in cli("evaluate", "m", "text").err
+    new = topiccli.train("text", "m", update="m")
+    assert ids(new) == [*ids(old), "stdin"]
+    assert new.topics.mass.sum() == pytest.approx(new.frequencies[:, 0].sum(), rel=1e-4)
+    assert "trained on 84 of these 84" in cli("evaluate", "m", "text").err
+
+
+def test_from_starts_at_the_alpha_that_is_given(sample, sample_model, tmp_path):
+    usual, given = (
+        topiccli.train(sample / "en", tmp_path / "m", start_from=sample_model, iterations=2, **more)
+        for more in ({}, {"alpha": 5})
+    )
+    assert given.topics.alpha.sum() > 5 * usual.topics.alpha.sum()
+
+
+@pytest.mark.parametrize("stems", [("en", None), (None, "en")])
+def test_from_matches_stems_with_words(stems, sample, tmp_path):
+    old, new = (topiccli.prepare(sample / "en", tmp_path / f"s{s}", stem=s) for s in stems)
+    parent = topiccli.train(old, tmp_path / "m", topics=6, iterations=20)
+    kept = beliefs._counts_of(parent, new).sum() / parent.topics.mass.sum()
+    assert 0.93 < kept < 1.0001
+
+
+def test_from_puts_a_label_on_the_topic_of_its_words(sample, sample_model, tmp_path):
+    seeds = {"Space": ["telescope", "moon"], "Food": ["butter"]}
+    new = topiccli.train(sample / "en", tmp_path / "m", start_from=sample_model, seed_words=seeds)
+    later = topiccli.train(sample / "new", tmp_path / "later", update=new)
+    for model in (new, later):
+        assert "stars" in best_words(model, model.topics.labels.index("Space"))
+        assert "pan" in best_words(model, model.topics.labels.index("Food"))
+
+
+def test_seed_words_survive_the_filters(sample, tmp_path):
+    settings = {"topics": 2, "max_words": 20, "seed_words": {"a": ["Referee"]}, "iterations": 5}
+    assert "referee" in topiccli.train(sample / "en", tmp_path / "m", **settings).vocabulary
+
+
+def test_results_serve_as_inputs(sample, tmp_path):
+    store = topiccli.prepare(sample / "en", tmp_path / "store")
+    model = topiccli.train(store, tmp_path / "m", topics=2, iterations=5)
+    assert len([*topiccli.infer(model, store)]) == 84

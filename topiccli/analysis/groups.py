@@ -1,13 +1,13 @@
 """Each topic's share within the groups that a metadata column makes."""
 
 import logging
-import re
 from typing import NamedTuple
 
 import numpy as np
 
 from topiccli.analysis.dates import periods_of
 from topiccli.analysis.documents import theta_blocks
+from topiccli.corpus.ordering import in_order
 from topiccli.errors import InputError
 from topiccli.model.folder import Model
 
@@ -37,7 +37,7 @@ def shares_by(
     tokens, coded = np.fromiter(cells, np.dtype((np.int64, 2))).T
     periods = _periods([value for value in codes if value], period, order, column)
     groups = [periods.get(value, "") for value in codes] if periods else list(codes)
-    values = sorted(set(groups), key=_natural)
+    values = in_order(set(groups))
     topics = model.theta.shape[1]
     if len(values) * topics > MAX_CELLS:
         raise InputError(
@@ -83,9 +83,3 @@ def _periods(
         message = "'%s': %d of its values, such as %r, give no date and count as blank."
         log.warning(message, column, len(others), others[0])
     return periods
-
-
-def _natural(value: str) -> tuple[object, ...]:
-    """Sorts `ch2` before `ch10`, and the blank last."""
-    parts = re.split(r"(\d{1,18})", value.casefold())
-    return not value, [int(part) if odd % 2 else part for odd, part in enumerate(parts)], value

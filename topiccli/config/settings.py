@@ -131,6 +131,10 @@ class Config(Struct, frozen=True):
     def get(self, key: str) -> Any:
         return getattr(getattr(self, SECTION_OF[key]), key)
 
+    def differs(self, key: str) -> bool:
+        """Whether a setting is other than its default."""
+        return bool(self.get(key) != Config().get(key))
+
     def changed(self, given: Given) -> "Config":
         """This config with the given keys replaced."""
         sections = {

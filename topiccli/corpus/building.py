@@ -38,7 +38,7 @@ def write_store(
 ) -> tuple[dict[str, int], dict[str, int]]:
     """Write every file but the manifest, and log the summary. Gives the sizes and the details."""
     config = recipe.config
-    learned = np.sort(base.fingerprints) if base else None
+    learned = np.sort(base.fingerprints[~base.held_out]) if base else None
     phrases: frozenset[tuple[str, str]] = frozenset()
     if config.tokens.phrases and base is None:
         phrases = learn_phrases(
@@ -52,7 +52,7 @@ def write_store(
                 segment = segment.only(~_among(segment.fingerprints, learned))
             yield segment._replace(tokens=join_phrases(segment.tokens, phrases))
 
-    survey = _Survey(recipe)
+    survey = _Survey(recipe, np.sort(base.fingerprints[base.held_out]) if base else hashes([]))
     with create(folder / SKIPPED) as skipped:
         skipped.write("id,reason\n")
         for segment in segments():
@@ -64,7 +64,7 @@ def write_store(
     survey.check_ids(segments)
     survey.remarks.report()
     survey.tally.warn()
-    vocabulary = survey.tally.choose(config.vocabulary, base)
+    vocabulary = survey.tally.choose(config.vocabulary, base, recipe.seed_words)
     if not vocabulary.words:
         raise InputError(_why_no_words(vocabulary, found, config.vocabulary))
 
@@ -92,14 +92,17 @@ def _among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
 class _Survey:
     """What the first pass learns. It holds 16 bytes for each document."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, tallied: np.ndarray) -> None:
+        """`tallied` are the sorted fingerprints of documents whose words an earlier run counted."""
+        self._tallied = tallied
         self.tally, self.remarks = Tally(recipe.tokenizer), Remarks()
         self.columns: dict[str, None] = {}
         self.documents = 0
         self._texts, self._ids = [hashes([])], [hashes([])]
 
     def add(self, segment: Segment) -> None:
-        self.tally.add(segment.tokens)
+        again = _among(segment.fingerprints, self._tallied)
+        self.tally.add(segment.tokens.only(~again) if again.any() else segment.tokens)
         self.remarks.add(segment.skipped, segment.ids, segment.notes)
         self.columns.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
         self.documents += len(segment.ids)

@@ -24,6 +24,7 @@ FREQUENCIES = "frequencies.npy"
 DOCUMENTS = "documents.csv"
 EXCERPTS = "excerpts.txt"
 FINGERPRINTS = "fingerprints.npy"
+HELD_OUT = "held-out.npy"
 
 
 class Contents:
@@ -31,6 +32,9 @@ class Contents:
         self.snapshot, self.manifest = snapshot, snapshot.manifest
         for name in self.manifest.files:
             snapshot.require(name, content=False)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
     @property
     def path(self) -> Path:
@@ -63,6 +67,17 @@ class Contents:
     def fingerprints(self) -> np.ndarray:
         """A 64-bit hash of each document's text."""
         return self.snapshot.array(FINGERPRINTS)
+
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        """Whether the gate kept each document from training."""
+        if HELD_OUT in self.snapshot:
+            return self.snapshot.array(HELD_OUT)
+        if self.config.gate.max_perplexity is None:
+            return np.zeros(self.manifest.sizes["documents"], bool)
+        from topiccli.corpus.holdout import held_out
+
+        return held_out(row[0] for row in self.documents())  # Format 1 has no record.
 
     @property
     def columns(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +10,12 @@ from topiccli.corpus.contents import (
     DOCUMENTS,
     EXCERPTS,
     FINGERPRINTS,
-    FREQUENCIES,
-    Contents,
 )
 from topiccli.corpus.recipe import Recipe
 from topiccli.corpus.segments import BLANK, Segment
 from topiccli.corpus.store import COUNTS, OFFSETS, WORDS
-from topiccli.corpus.writing import create, csv_row, write_lines
-from topiccli.folders.arrays import array_writer, save_array
+from topiccli.corpus.writing import create, csv_row
+from topiccli.folders.arrays import array_writer
 
 SKIPPED = "skipped.csv"
 OWN_COLUMNS = ("id", "tokens")
@@ -94,22 +91,3 @@ def _emptied(segment: Segment, lengths: np.ndarray) -> Iterator[tuple[str, str]]
         else:
             reason = "only stop words, numbers or marks"
         yield segment.ids[row], f"empty: {reason}"
-
-
-def append_documents(first: Contents, second: Contents, folder: Path) -> None:
-    """Write the documents of both, one after the other. `second` extends `first`'s vocabulary."""
-    columns = list(dict.fromkeys(first.columns + second.columns))
-
-    def rows(contents: Contents) -> Iterator[list[str]]:
-        own = contents.columns
-        for row in contents.documents():
-            cells = dict(zip(own, row, strict=True))
-            yield [cells.get(column, "") for column in columns]
-
-    write_lines(folder / DOCUMENTS, map(csv_row, chain([columns], rows(first), rows(second))))
-    if EXCERPTS in second.snapshot:
-        write_lines(folder / EXCERPTS, chain(first.excerpts(), second.excerpts()))
-    save_array(folder / FINGERPRINTS, np.concatenate([first.fingerprints, second.fingerprints]))
-    frequencies = np.array(second.frequencies)
-    frequencies[: len(first.frequencies)] += first.frequencies
-    save_array(folder / FREQUENCIES, frequencies)

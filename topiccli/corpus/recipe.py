@@ -24,13 +24,16 @@ class Recipe:
     config: Config  # as saved: each list goes by its name in the folder
     tokenizer: Tokenizer
     metadata: Metadata | None
+    seed_words: tuple[str, ...]  # which, like user words, no filter removes
 
     def fingerprint(self, input_fingerprint: str) -> str:
         """Names the request to make a store of this input in this way."""
         sections = [getattr(self.config, name) for name in TEXT_SECTIONS]
         lists = sorted(self.tokenizer.stop_words), sorted(self.tokenizer.user_words)
         table = self.metadata and self.metadata.fingerprint()
-        return fingerprint_of(__version__, input_fingerprint, sections, lists, table)
+        return fingerprint_of(
+            __version__, input_fingerprint, sections, lists, table, *self.seed_words
+        )
 
     def with_phrases(self, phrases: frozenset[tuple[str, str]]) -> "Recipe":
         return replace(self, tokenizer=replace(self.tokenizer, phrases=phrases))
@@ -62,8 +65,9 @@ def make_recipe(config: Config, base: Contents | None = None) -> Recipe:
         "user_words": tokens.user_words and USER_WORDS,
         "metadata": metadata and METADATA,
     }
+    seeds = sorted({word for words in config.model.seed_words.values() for word in words})
     config = Config(config.input, tokens, config.vocabulary).changed(saved)
-    return Recipe(config, tokenizer, metadata)
+    return Recipe(config, tokenizer, metadata, tuple(seeds))
 
 
 def saved_tokenizer(contents: Contents) -> Tokenizer:

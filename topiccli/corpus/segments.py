@@ -113,14 +113,11 @@ def _excerpt(text: str) -> str:
     return start[: space if space > 0 else EXCERPT_CHARACTERS - 1] + "…"
 
 
-def stored_segments(
-    store: Store, tokenizer: Tokenizer, start: int = 0, stop: int | None = None
-) -> Iterator[Segment]:
-    """A store's documents, or a run of them, with its words keyed by another tokenizer."""
-    stop = store.counts.documents if stop is None else stop
+def stored_segments(store: Store, tokenizer: Tokenizer) -> Iterator[Segment]:
+    """A store's documents, with its words keyed by another tokenizer."""
     names = store.columns[2:]
-    rows, excerpts = islice(store.documents(), start, None), islice(store.excerpts(), start, None)
-    for first, counts in store.counts.rows(start, stop).batches():
+    rows, excerpts = store.documents(), store.excerpts()
+    for first, counts in store.counts.batches():
         size = counts.documents
         some = list(islice(rows, size))
         yield Segment(
@@ -128,7 +125,7 @@ def stored_segments(
             [dict(zip(names, row[2:], strict=True)) for row in some],
             list(islice(excerpts, size)),
             [""] * size,
-            np.array(store.fingerprints[start + first : start + first + size]),
+            np.array(store.fingerprints[first : first + size]),
             from_counts(counts, store.vocabulary, tokenizer),
             [],
         )

@@ -4,7 +4,7 @@ import csv
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fractions import Fraction
 from itertools import compress
 from pathlib import Path
@@ -15,7 +15,8 @@ import numpy as np
 from topiccli.cells import unguard
 from topiccli.config import settings
 from topiccli.corpus.contents import FREQUENCIES, STEMS, VOCABULARY, Contents
-from topiccli.corpus.tokens import Tokens, numbered, numbering
+from topiccli.corpus.phrases import join_phrases
+from topiccli.corpus.tokens import Tokens, numbered, numbering, tokenize
 from topiccli.corpus.writing import csv_row, write_lines
 from topiccli.folders.arrays import save_array
 from topiccli.text.documents import some_of
@@ -103,22 +104,27 @@ class Tally:
                 " not segmented into words. Segment it first, and give --pretokenized."
             )
 
-    def choose(self, filters: settings.Vocabulary, base: Contents | None) -> Vocabulary:
+    def choose(
+        self, filters: settings.Vocabulary, base: Contents | None, seed_words: Collection[str] = ()
+    ) -> Vocabulary:
         """The words of `base` in their order, then the others that pass, commonest first."""
+        kept = {*self._tokenizer.user_words, *self._tokenizer.keys(list(seed_words))}
+        kept.update(key for word in seed_words for key in keys_of(word, self._tokenizer))
+        earlier = _removed_by(base, self._tokenizer) if base else []
         known = dict.fromkeys(base.keys if base else ())
-        barred = _too_common(base, self._tokenizer) if base else {}
+        barred = {key for key, _, reason, _ in earlier if reason == TOO_COMMON}
         keys = list(self._numbers)
         words = self._spelled(keys)
         tokens, documents = self._frequencies[: len(keys)].T.tolist()
         share = Fraction(str(filters.max_share))
         most = self.documents if base else int(share * self.documents)
-        removed = {STOP_WORD: dict(+self._stop_documents), TOO_COMMON: dict(barred.values())}
+        removed = {STOP_WORD: dict(+self._stop_documents), TOO_COMMON: {}}
         removed |= {TOO_RARE: {}, TOO_MANY: {}}
         exempt, passed = [], []
         for number, key in enumerate(keys):
             if key in known or key in barred:
                 continue
-            if key in self._tokenizer.user_words:
+            if key in kept:
                 exempt.append(number)
             elif documents[number] < filters.min_docs:
                 removed[TOO_RARE][words[number]] = documents[number]
@@ -134,6 +140,11 @@ class Tally:
         passed, room = ranked(passed), max(0, filters.max_words - len(known))
         removed[TOO_MANY] = {words[number]: documents[number] for number in passed[room:]}
         new = ranked(passed[:room] + exempt)
+        admitted = {keys[number] for number in new}
+        for key, word, reason, number in earlier:
+            if key not in admitted:
+                tally = next((each for each in removed.values() if word in each), removed[reason])
+                tally[word] = tally.get(word, 0) + number
         rows = [self._numbers.get(key, -1) for key in known] + new
         frequencies = np.vstack([self._frequencies[: len(keys)], [0, 0]])[rows]
         return Vocabulary(
@@ -151,8 +162,18 @@ class Tally:
         return [best[key] for key in keys] if best else keys
 
 
-def _too_common(base: Contents, tokenizer: Tokenizer) -> dict[str, tuple[str, int]]:
-    """By key, the words that `base` removed as too common, with their documents at that time."""
-    lines = (line for line in base.snapshot.text(REMOVED) if f",{TOO_COMMON}," in line)
-    rows = [(unguard(row[0]), int(row[2])) for row in csv.reader(lines) if row[1] == TOO_COMMON]
-    return dict(zip(tokenizer.keys([word for word, _ in rows]), rows, strict=True))
+def keys_of(text: str, tokenizer: Tokenizer) -> list[str]:
+    tokens = join_phrases(tokenize([text], tokenizer), tokenizer.phrases)
+    return [key for word in tokens.sequence.tolist() if (key := tokens.keys[word])]
+
+
+def _removed_by(base: Contents, tokenizer: Tokenizer) -> list[tuple[str, str, str, int]]:
+    """The key, spelling, filter and documents of each word that `base` removed."""
+    _, *rows = csv.reader(base.snapshot.text(REMOVED))
+    words = [unguard(row[0]) for row in rows]
+    return [
+        (key, word, reason, int(documents))
+        for key, word, (_, reason, documents) in zip(
+            tokenizer.keys(words), words, rows, strict=True
+        )
+    ]

@@ -6,6 +6,9 @@ import re
 import numpy as np
 import webencodings
 
+from topiccli.analysis.matching import best_pairs
+from topiccli.corpus.alignment import align
+from topiccli.corpus.contents import Contents
 from topiccli.corpus.store import Store
 from topiccli.engines.engine import Estimate, Settings, column_sums
 from topiccli.engines.priors import HIGHEST_PRIOR, LOWEST_PRIOR
@@ -26,6 +29,8 @@ MOST_CHANGE = 10
 """The largest factor that a batch may ask of a prior. A few words would ask for zero."""
 GUIDE_WEIGHT = 3
 """With --from, what a token of the earlier model counts for in a draw, against a new one."""
+MOST_UNMATCHED = 0.1
+"""With --from, a larger share of the earlier tokens is not left behind without a warning."""
 _BETA_LINE = re.compile(
     r"""(.+?)\s*[\s,;:=]\s*"?([-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?)"?""", re.I
 )
@@ -36,15 +41,16 @@ def engine_settings(request: Request, store: Store) -> Settings:
     columns = {key: column for column, key in enumerate(store.keys)}
     alpha = np.resize(model.alpha or (min(0.1, 4 / model.topics),), model.topics)
     beta = _word_beta(request, store, columns) * inherited_scale(request)
-    if parent and parent.topics.alpha is not None and _inherits_priors(request):
+    is_usual = parent and model.alpha in ((), parent.config.model.alpha)
+    if parent and parent.topics.alpha is not None and is_usual and _inherits_priors(request):
         alpha = np.array(parent.topics.alpha)
 
     prior_counts = guide = hints = None
     if parent and request.is_update:
-        prior_counts = _counts_of(parent, columns)
+        prior_counts = _counts_of(parent, store)
         prior_counts *= np.float32(1 - training.forgetting)
     else:
-        guide = _guide(parent, store, columns) if parent else None
+        guide = _guide(parent, store) if parent else None
         prior_counts = _seed_counts(request, store, columns) if model.seed_words else None
         if prior_counts is not None and guide is None:
             hints = _company_of_seeds(prior_counts, len(model.seed_words), store)
@@ -90,32 +96,53 @@ def _inherits_priors(request: Request) -> bool:
     return request.is_update or not request.config.model.fixed_priors
 
 
-def _counts_of(parent: Model, columns: dict[str, int]) -> np.ndarray:
-    """Its n[w,k] over the new vocabulary, matched by spelling or stem."""
-    topics = parent.topics
-    places = np.array([columns.get(key, -1) for key in parent.keys])
-    if (places < 0).all():
+def _counts_of(parent: Model, store: Store) -> np.ndarray:
+    """Its n[w,k] over the new vocabulary. The words of one stem share its counts by frequency."""
+    topics, (old, new, terms) = parent.topics, align(parent, store)
+    is_matched = np.isin(old, new)
+    if not is_matched.any():
         raise InputError(f"{parent.path} shares no word with this text. Train without --from.")
-    table, shared = aligned_zeros((len(columns), width_of(len(topics)))), places >= 0
+    if (lost := np.average(~is_matched, weights=parent.frequencies[:, 0])) > MOST_UNMATCHED:
+        message = "%.0f%% of the tokens of %s are of words that the new vocabulary lacks."
+        log.warning(message, 100 * lost, parent.path)
+    uses = np.maximum(store.frequencies[:, 0], 1)
+    portions = uses / np.bincount(new, uses)[new]
+    table = aligned_zeros((len(new), width_of(len(topics))))
     for topic in range(len(topics)):
         counts = topics.word_counts(topic)
         counts[counts < 1e-6] = 0  # What is left of beta after float32's rounding.
-        table[places[shared], topic] = counts[shared]
+        table[:, topic] = np.bincount(old, counts, terms)[new] * portions
     return table
 
 
-def _guide(parent: Model, store: Store, columns: dict[str, int]) -> np.ndarray:
+def _guide(parent: Model, store: Store) -> np.ndarray:
     """Its counts, as a prior. They are first scaled down if they outweigh the new text."""
-    table = _counts_of(parent, columns)
+    table = _counts_of(parent, store)
     old, new = column_sums(table, len(parent.topics)).sum(), store.frequencies[:, 0].sum()
     table *= np.float32(GUIDE_WEIGHT * min(1, new / old))
     return table
 
 
+def seeded_topics(request: Request) -> list[int]:
+    """The topic of each label: the first ones, or those of the parent that suit its words best."""
+    seeds, parent = request.config.model.seed_words, request.parent
+    if parent is None or not seeds:
+        return list(range(len(seeds)))
+    topics, columns = parent.topics, {key: column for column, key in enumerate(parent.keys)}
+    # Where the words say nothing, the smallest topic that has no label gives way.
+    scores = np.tile(-1e-3 * (topics.shares + np.not_equal(topics.labels, "")), (len(seeds), 1))
+    for row, (label, words) in zip(scores, seeds.items(), strict=True):
+        known = [column for word in words for column in _columns_of(word, parent, columns)]
+        uses = topics.phi[:, known] * topics.shares[:, None]
+        row += (uses / uses.sum(axis=0)).sum(axis=1) / len(words)
+        row += len(seeds) * np.equal(topics.labels, label)
+    return [match.b for match in best_pairs(scores)]
+
+
 def _seed_counts(request: Request, store: Store, columns: dict[str, int]) -> np.ndarray:
     model = request.config.model
     table = aligned_zeros((len(columns), width_of(model.topics)))
-    for topic, (label, words) in enumerate(model.seed_words.items()):
+    for topic, (label, words) in zip(seeded_topics(request), model.seed_words.items(), strict=True):
         found = {word: _columns_of(word, store, columns) for word in words}
         seeds = [column for some in found.values() for column in some]
         if not seeds:
@@ -171,7 +198,7 @@ def _word_beta(request: Request, store: Store, columns: dict[str, int]) -> np.nd
     return beta
 
 
-def _columns_of(word: str, store: Store, columns: dict[str, int]) -> list[int]:
+def _columns_of(word: str, store: Contents, columns: dict[str, int]) -> list[int]:
     keys = [word] if word in columns else words_of(store, word)
     return [columns[key] for key in keys if key in columns]
 

@@ -17,10 +17,9 @@ from topiccli.config.loading import given_settings
 from topiccli.corpus.counts import Counts
 from topiccli.errors import InputError
 from topiccli.machine import usable_threads
-from topiccli.model.folder import Model, load
+from topiccli.model.folder import load
 from topiccli.model.names import named_topics
 from topiccli.progress import OnProgress, Progress, ignore
-from topiccli.workflows.holdout import held_out
 from topiccli.workflows.prepare import Inputs
 from topiccli.workflows.reading import read_batches
 
@@ -40,7 +39,7 @@ def evaluate(
 ) -> Findings:
     """`output` is where the findings will go, and so is never read as input."""
     model = load(path)
-    topics, learned = named_topics(model), _learned(model)
+    topics, learned = named_topics(model), np.sort(model.fingerprints[~model.held_out])
     completion = Completion(topics, usable_threads(threads))
     seen = Counter[str]()
 
@@ -71,13 +70,6 @@ def evaluate(
     text = TextScores(*counted, unknown_share, short(completion.perplexity))
     _caution(text, len(topics))
     return evaluation(model, topics, text, coherences)
-
-
-def _learned(model: Model) -> np.ndarray:
-    """The sorted fingerprints of the documents trained on, which those held out were not."""
-    if model.config.gate.max_perplexity is None:
-        return np.sort(model.fingerprints)
-    return np.sort(model.fingerprints[~held_out(row[0] for row in model.documents())])
 
 
 def _caution(text: TextScores, topics: int) -> None:

@@ -1,14 +1,18 @@
 """The quality gate: what a model must show before it is published."""
 
+import logging
+
 import numpy as np
 
 from topiccli.analysis.matching import best_pairs, similarities
-from topiccli.analysis.perplexity import perplexity
+from topiccli.analysis.perplexity import perplexity, recounted
 from topiccli.config.settings import Gate
 from topiccli.corpus.counts import Counts
+from topiccli.corpus.holdout import chosen_batches
 from topiccli.errors import RejectedError
 from topiccli.model.folder import Model
-from topiccli.workflows.holdout import chosen_batches
+
+log = logging.getLogger(__name__)
 
 
 def check_documents(gate: Gate, counts: Counts) -> None:
@@ -21,7 +25,13 @@ def check_documents(gate: Gate, counts: Counts) -> None:
 
 
 def check_model(
-    gate: Gate, new: Model, old: Model | None, counts: Counts, held: np.ndarray | None, threads: int
+    gate: Gate,
+    new: Model,
+    old: Model | None,
+    updated: Model | None,
+    counts: Counts,
+    held: np.ndarray | None,
+    threads: int,
 ) -> dict[str, float]:
     """Gives the figures that the gate asked for. `old` is the model being replaced."""
     figures, failures = {}, []
@@ -31,6 +41,10 @@ def check_model(
             failures.append(f"mean NPMI {found:.4f} is under min_coherence {gate.min_coherence:g}")
     if (limit := gate.max_perplexity) is not None and held is not None:
         score = perplexity(new.topics, chosen_batches(counts, held), threads)
+        if score is None and updated:
+            log.info("Too little of this batch is held out, so it is scored before it is learned.")
+            known = counts.words < len(updated.keys)
+            score = perplexity(updated.topics, [recounted(counts, counts.counts * known)], threads)
         if score is None:
             failures.append("max_perplexity cannot be checked: too little text is held out")
         else:

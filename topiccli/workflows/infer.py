@@ -3,10 +3,10 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,14 +14,22 @@ from topiccli.analysis.inferred import Extras, Inferred, Layout, results_of
 from topiccli.analysis.tables import Column
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import Given
+from topiccli.corpus.store import Store
 from topiccli.engines.inference import Inference
 from topiccli.errors import InputError, RunError
+from topiccli.folders.snapshot import Snapshot
 from topiccli.machine import usable_threads
 from topiccli.model.folder import Model, load
 from topiccli.model.names import named_topics
 from topiccli.progress import OnProgress, Progress, ignore
-from topiccli.workflows.prepare import Inputs, as_inputs, refuse_pipes
-from topiccli.workflows.reading import Batch, map_batches, read_batches
+from topiccli.workflows.prepare import Inputs, as_inputs, refuse_pipes, store_among
+from topiccli.workflows.reading import (
+    Batch,
+    check_reading_settings,
+    map_batches,
+    read_batches,
+    stored_batch,
+)
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +37,7 @@ Rows = list[list[Any]]
 Page = tuple[Rows, Counter[str]]
 """A batch's rows, and its counts for the summary."""
 
-_BATCH_CELLS = 2**19
+_BATCH_CELLS = _TASK_CELLS = 2**19
 
 
 class _Job(NamedTuple):
@@ -51,8 +59,14 @@ def infer(
 ) -> Iterator[Inferred]:
     """Yield each document's topics as it is read. `settings` say how to read, as `lines=True`."""
     model = model if isinstance(model, Model) else load(model)
-    inference, threads = Inference(model.phi, model.topics.alpha), usable_threads(threads)
-    for whole in read_batches(model, inputs, given_settings(None, settings)):
+    names, given = as_inputs(inputs), given_settings(None, settings)
+    check_reading_settings(model, names, given)
+    return _results(model, read_batches(model, names, given), usable_threads(threads))
+
+
+def _results(model: Model, batches: Iterable[Batch], threads: int) -> Iterator[Inferred]:
+    inference = Inference(model.phi, model.topics.alpha)
+    for whole in batches:
         for batch in _pieces(len(model.topics), whole):
             theta = inference.theta(batch.counts, threads)
             yield from results_of(batch.ids, batch.tokens, batch.counts, theta)
@@ -112,13 +126,40 @@ def _cluster_pages(
     given: Given,
     output: Path | None,
 ) -> Iterator[Page]:
-    """Reading and inferring are separate tasks, because all of a part's theta may be gigabytes."""
     from topiccli.workflows.cluster import connect
 
     refuse_pipes(names)
+    check_reading_settings(model, names, given)
     with connect(address, [job.path, *(Path(name).absolute() for name in names)]) as mapper:
+        if store := store_among(names):
+            ids = (row[0] for row in store.documents())
+            bounds = store.counts.bounds(_TASK_CELLS, max(1, _BATCH_CELLS // width))
+            runs = ((start, [*islice(ids, stop - start)]) for start, stop in pairwise(bounds))
+            source = store.path.absolute(), store.manifest.fingerprint
+            yield from mapper(partial(_stored_page, job, *source), runs)
+            return
+        # Reading and inferring are separate tasks, as all of a part's theta may be gigabytes.
         pieces = map_batches(partial(_pieces, width), mapper, model, names, given, output)
         yield from mapper(partial(_worker_page, job), chain.from_iterable(pieces))
+
+
+def _stored_page(job: _Job, path: Path, fingerprint: str, run: tuple[int, list[str]]) -> Page:
+    return _worker_page(job, _worker_store(job, path, fingerprint)(*run))
+
+
+@lru_cache(maxsize=1)
+def _worker_store(job: _Job, path: Path, fingerprint: str) -> Callable[[int, list[str]], Batch]:
+    """Opening checks the store's hashes, so a worker does it once."""
+    return stored_batch(
+        Model(_unchanged(job.path, job.fingerprint)), Store(_unchanged(path, fingerprint))
+    )
+
+
+def _unchanged(path: Path, fingerprint: str) -> Snapshot:
+    snapshot = Snapshot(path)
+    if snapshot.manifest.fingerprint != fingerprint:
+        raise RunError(f"{path} was replaced while it was being read. Run again.")
+    return snapshot
 
 
 def _worker_page(job: _Job, batch: Batch) -> Page:
@@ -127,9 +168,7 @@ def _worker_page(job: _Job, batch: Batch) -> Page:
 
 @lru_cache(maxsize=1)
 def _worker_state(job: _Job) -> tuple[Layout, Inference]:
-    model = load(job.path)
-    if model.manifest.fingerprint != job.fingerprint:
-        raise RunError(f"{job.path} was replaced while it was being read. Run again.")
+    model = Model(_unchanged(job.path, job.fingerprint))
     topics = replace(model.topics, labels=list(job.labels))
     return Layout(model, topics, job.extras, job.format), Inference(model.phi, topics.alpha)
 

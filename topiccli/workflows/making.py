@@ -5,8 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from topiccli.analysis.coherence import coherence
 from topiccli.analysis.words import write_topic_files
+from topiccli.corpus.contents import HELD_OUT
+from topiccli.corpus.holdout import held_out, without
+from topiccli.corpus.merging import Merger
 from topiccli.corpus.store import Store
 from topiccli.engines.remote import Cluster, RemotePasses
 from topiccli.errors import InputError
@@ -22,7 +27,6 @@ from topiccli.training.fitting import ENGINES, fit
 from topiccli.training.memory import MOST_WORD_TOKENS, Job, check_size
 from topiccli.workflows import gate, results
 from topiccli.workflows.beliefs import engine_settings, inherited_scale, pooled_priors
-from topiccli.workflows.holdout import held_out, without
 from topiccli.workflows.request import Request
 
 log = logging.getLogger(__name__)
@@ -39,12 +43,17 @@ def make_model(
 ) -> dict[str, Any]:
     """Fill and seal `output.staged`, to replace `old`. Gives the facts for run.json."""
     config, parent, folder = request.config, request.parent, output.staged
+    updated = parent if request.is_update else None
     gate.check_documents(config.gate, store.counts)
     _check_size(request, store, cluster is not None)
     settings = engine_settings(request, store)
     counts, counts_folder, held = store.counts, store.path, None
     if config.gate.max_perplexity is not None:
         held, counts_folder = held_out(row[0] for row in store.documents()), output.scratch / "kept"
+        if updated and not store.counts.lengths()[~held].any():
+            held &= np.isin(
+                store.fingerprints, updated.fingerprints
+            )  # An update must learn something.
         counts = without(store.counts, held, counts_folder)
         if not len(counts.words):
             raise InputError("gate.max_perplexity holds out every document. Add text, or drop it.")
@@ -72,17 +81,26 @@ def make_model(
     scale = estimate.beta_scale and estimate.beta_scale * inherited_scale(request)
     theta = results.theta_blocks(estimate.theta, topics, order, store.counts, held, threads)
     del estimate, settings
-    updated = parent if request.is_update else None
-    results.write_numbers(folder, topics, theta, updated.theta if updated else None, history)
     results.write_text(folder, store, request)
+    unlearned = np.zeros(store.counts.documents, bool) if held is None else held
+    if updated:
+        merger = Merger(updated, store)
+        merger.write(folder)
+        theta = merger.blocks(results.mapped_blocks(updated.theta), np.vstack([*theta]))
+        unlearned = merger.array(updated.held_out, unlearned)
+        if edited := int(np.count_nonzero(~updated.held_out[[*merger.replacing]])):
+            log.info("%d edited documents took the rows of their earlier forms.", edited)
+    results.write_numbers(folder, topics, theta, history)
+    if held is not None or unlearned.any():
+        save_array(folder / HELD_OUT, unlearned)
     labels = named_topics(parent).labels if parent else topics.labels
     named = [name or label for name, label in zip(labels, topics.labels, strict=True)]
     write_topic_files(folder, replace(topics, labels=named))
     save_array(folder / COHERENCE, coherence(topics, [counts]))
 
     sizes = {name: store.manifest.sizes[name] for name in ("documents", "words", "tokens")}
-    for name in ("documents", "tokens"):
-        sizes[name] += updated.manifest.sizes[name] if updated else 0
+    sizes["documents"] = len(unlearned)
+    sizes["tokens"] += updated.manifest.sizes["tokens"] if updated else 0
     # Models of one lineage share their topic numbers.
     fingerprints["lineage"] = (
         parent.manifest.fingerprints["lineage"] if parent else describe_file(folder / PHI).sha256
@@ -104,7 +122,7 @@ def make_model(
         objective,
     )
     del topics
-    figures = gate.check_model(config.gate, load(folder), old, store.counts, held, threads)
+    figures = gate.check_model(config.gate, load(folder), old, updated, store.counts, held, threads)
     if figures:
         log.info("The gate passed: %s.", ", ".join(f"{k} {v:.4g}" for k, v in figures.items()))
     return {"iterations": iterations, "seconds": seconds, "gate": figures}

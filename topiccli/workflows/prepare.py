@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from topiccli.config.loading import given_settings
-from topiccli.config.settings import Config, Given, Input, full_name
+from topiccli.config.settings import SECTION_OF, TEXT_SECTIONS, Config, Given, Input, full_name
 from topiccli.corpus.building import write_store
 from topiccli.corpus.contents import Contents
 from topiccli.corpus.metadata import read_metadata
@@ -57,6 +57,9 @@ def prepare(
     """Read text into a store at `output`. `settings` are config keys, and beat the file's."""
     names = as_inputs(inputs)
     chosen = Config().changed(given_settings(config, settings))
+    for key in settings:  # A config file serves every stage, but these were meant for this one.
+        if SECTION_OF[key] not in TEXT_SECTIONS and key != "seed_words" and chosen.differs(key):
+            raise InputError(f"{full_name(key)} has no effect on a store. Give it to `train`.")
     if store := store_among(names):
         raise InputError(f"{store.path} is a store already. Give it to `train`, or name text.")
     threads = usable_threads(threads)
@@ -189,7 +192,7 @@ def check_text_settings(contents: Contents, given: Given, keys: Iterable[str]) -
     """Refuse a setting among `keys` that differs from the one that made `contents`."""
     asked = contents.config.changed(given)
     for key in keys:
-        if key in given and not _is_same(key, asked, contents):
+        if key in given and not is_same(key, asked, contents):
             made = contents.config.get(key)
             is_list = key in ("stopwords", "extra_stopwords", "user_words", "metadata")
             was = "a different one" if is_list else str(list(made) if made == () else made).lower()
@@ -199,7 +202,7 @@ def check_text_settings(contents: Contents, given: Given, keys: Iterable[str]) -
             )
 
 
-def _is_same(key: str, asked: Config, contents: Contents) -> bool:
+def is_same(key: str, asked: Config, contents: Contents) -> bool:
     value, made = asked.get(key), contents.config.get(key)
     if value == made:
         return True

@@ -2,31 +2,40 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from topiccli.config.settings import Config, Given, Input
+from topiccli.config.settings import Config, Given, Input, full_name
 from topiccli.corpus.contents import Contents
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.parts import Part, PartReader, plan_parts
-from topiccli.corpus.phrases import join_phrases
 from topiccli.corpus.recipe import saved_tokenizer
 from topiccli.corpus.remarks import Remarks
 from topiccli.corpus.segments import Segment, stored_segments
-from topiccli.corpus.store import Store, open_store
-from topiccli.corpus.tokens import tokenize
-from topiccli.errors import InputError, RunError
+from topiccli.corpus.store import Store
+from topiccli.corpus.tokens import from_counts
+from topiccli.corpus.vocabulary import keys_of
+from topiccli.errors import InputError
 from topiccli.text.feeds import encoding_name
 from topiccli.text.sources import Source, find_sources
 from topiccli.text.tokenizer import Tokenizer
-from topiccli.workflows.prepare import Inputs, Mapper, as_inputs, refuse_pipes, store_among
+from topiccli.workflows.prepare import (
+    Inputs,
+    Mapper,
+    as_inputs,
+    check_text_settings,
+    is_same,
+    refuse_pipes,
+    store_among,
+)
 
 Result = TypeVar("Result")
 BATCH_DOCUMENTS = 2**12
-_STORE_PART_CELLS, _STORE_PART_DOCUMENTS = 2**21, 2**16
+READING_KEYS = [
+    key for key in Input.__struct_fields__ if key not in ("chunk", "metadata", "excerpts")
+]
 
 
 class Batch(NamedTuple):
@@ -36,15 +45,6 @@ class Batch(NamedTuple):
     fingerprints: np.ndarray
 
 
-class _Rows(NamedTuple):
-    """A part of a store."""
-
-    path: Path
-    fingerprint: str
-    start: int
-    stop: int
-
-
 class _Reading(NamedTuple):
     """All that a process needs to turn a part into batches."""
 
@@ -52,13 +52,8 @@ class _Reading(NamedTuple):
     tokenizer: Tokenizer
     column_of: dict[str, int]
 
-    def segments(self, part: Part | _Rows) -> Iterable[Segment]:
-        if isinstance(part, Part):
-            return PartReader(part, self.settings, self.tokenizer)
-        store = open_store(part.path)
-        if store.manifest.fingerprint != part.fingerprint:
-            raise RunError(f"{part.path} was replaced while it was being read. Run again.")
-        return stored_segments(store, self.tokenizer, part.start, part.stop)
+    def segments(self, part: Part) -> Iterable[Segment]:
+        return PartReader(part, self.settings, self.tokenizer)
 
     def batches(self, segment: Segment) -> Iterator[Batch]:
         tokens, lengths = segment.tokens, segment.tokens.lengths()
@@ -74,6 +69,7 @@ def read_batches(
 ) -> Iterator[Batch]:
     """Text, count files or a store, tokenized as in training. `output` is never read as input."""
     names, reading, remarks = as_inputs(inputs), _reading(model, given), Remarks()
+    check_reading_settings(model, names, given)
     if store := store_among(names):
         segments = stored_segments(store, reading.tokenizer)
     else:
@@ -93,11 +89,10 @@ def map_batches(
     given: Given,
     output: Path | None = None,
 ) -> Iterator[Result]:
-    """`map(function, read_batches(...))`, with the reading and the function run by `mapper`."""
+    """`map(function, read_batches(...))` for text, with reading and function run by `mapper`."""
     names, reading, remarks = as_inputs(inputs), _reading(model, given), Remarks()
     refuse_pipes(names)
-    store = store_among(names)
-    parts = _store_parts(store) if store else _text_parts(names, reading.settings, output)
+    parts = _text_parts(names, reading.settings, output)
     for results, noted in mapper(partial(_map_part, function, reading), parts):
         for each in noted:
             remarks.add(*each)
@@ -105,13 +100,37 @@ def map_batches(
     remarks.report()
 
 
+def stored_batch(model: Contents, store: Store) -> Callable[[int, list[str]], Batch]:
+    """Gives any run of a store's documents, from its start and its ids, at the cost of its size."""
+    reading, counts = _reading(model, {}), store.counts
+
+    def batch(start: int, ids: list[str]) -> Batch:
+        stop = start + len(ids)
+        tokens = from_counts(counts.rows(start, stop), store.vocabulary, reading.tokenizer)
+        known = tokens.counts(tokens.columns(reading.column_of), len(reading.column_of))
+        counts.release()
+        return Batch(ids, tokens.lengths(), known, np.array(store.fingerprints[start:stop]))
+
+    return batch
+
+
 def words_of(contents: Contents, text: str) -> list[str]:
     """The keys that a text gives, known or not. A word of the vocabulary gives its own key."""
     if text in contents.vocabulary:
         return [contents.keys[contents.vocabulary.index(text)]]
-    tokenizer = saved_tokenizer(contents)
-    tokens = join_phrases(tokenize([text], tokenizer), tokenizer.phrases)
-    return [key for word in tokens.sequence.tolist() if (key := tokens.keys[word])]
+    return keys_of(text, saved_tokenizer(contents))
+
+
+def check_reading_settings(model: Contents, inputs: Inputs, given: Given) -> None:
+    """Only how files are read is open. The rest is the model's, and a store has been read."""
+    for key in given:
+        if key not in READING_KEYS and not is_same(key, model.config.changed(given), model):
+            raise InputError(
+                f"{full_name(key)} has no effect here: new text is read as {model.path} read its"
+                " own. Drop the setting."
+            )
+    if store := store_among(as_inputs(inputs)):
+        check_text_settings(store, given, READING_KEYS)
 
 
 def _reading(model: Contents, given: Given) -> _Reading:
@@ -134,14 +153,8 @@ def _text_parts(names: list[str], settings: Input, output: Path | None) -> list[
     return plan_parts(entries, settings)
 
 
-def _store_parts(store: Store) -> list[_Rows]:
-    bounds = store.counts.bounds(_STORE_PART_CELLS, _STORE_PART_DOCUMENTS)
-    path, fingerprint = store.path.absolute(), store.manifest.fingerprint
-    return [_Rows(path, fingerprint, start, stop) for start, stop in pairwise(bounds)]
-
-
 def _map_part(
-    function: Callable[[Batch], Result], reading: _Reading, part: Part | _Rows
+    function: Callable[[Batch], Result], reading: _Reading, part: Part
 ) -> tuple[list[Result], list[Any]]:
     results: list[Result] = []
     noted = []

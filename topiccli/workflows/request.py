@@ -31,7 +31,9 @@ _KEPT_BY_UPDATE = (
     "beta_file",
     "fixed_priors",
     "seed_words",
+    "max_share",
 )
+_MINIBATCH_KEYS = ("batch_size", "tau", "kappa")
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,11 @@ def make_request(
         )
     if model.algorithm == "plsa" and (model.seed_words or model.beta_file):
         raise InputError("PLSA has no priors, so it takes no seed_words or beta_file. Use -a lda.")
+    for key in _MINIBATCH_KEYS:
+        if model.algorithm != "lda-online" and config.differs(key):
+            raise InputError(
+                f"{full_name(key)} has no effect on {model.algorithm}. Use -a lda-online."
+            )
     return Request(
         config, parent, update is not None, _beta_text(config, parent if update else None)
     )

@@ -9,7 +9,6 @@ from topiccli.config.loading import dump_config
 from topiccli.config.settings import SECTIONS, Config
 from topiccli.corpus.contents import CONFIG
 from topiccli.corpus.counts import Counts
-from topiccli.corpus.documents import append_documents
 from topiccli.corpus.recipe import METADATA, STOP_WORDS, USER_WORDS
 from topiccli.corpus.store import COUNTS, OFFSETS, WORDS, Store
 from topiccli.engines.engine import Estimate, Settings, column_sums
@@ -21,6 +20,7 @@ from topiccli.folders.snapshot import release
 from topiccli.model import folder as names
 from topiccli.model.topics import Topics
 from topiccli.training.loop import History
+from topiccli.workflows.beliefs import seeded_topics
 from topiccli.workflows.request import BETA_FILE, Request
 
 
@@ -37,7 +37,9 @@ def topics_of(
     order = np.arange(size)
     if parent is None:
         order[len(seeded) :] = len(seeded) + np.argsort(-tokens[len(seeded) :], kind="stable")
-    labels = seeded + (parent.topics.labels if parent else [""] * size)[len(seeded) :]
+    labels = list(parent.topics.labels) if parent else [""] * size
+    for topic, label in zip(seeded_topics(request), seeded, strict=True):
+        labels[topic] = label
 
     beta = None if scale is None else settings.beta * scale
     phi = np.empty((size, len(vocabulary)), np.float32)
@@ -80,14 +82,18 @@ def theta_blocks(
             yield theta
 
 
+def mapped_blocks(array: np.ndarray) -> Iterator[np.ndarray]:
+    for rows in row_slices(*array.shape):
+        yield array[rows]
+        release(array)
+
+
 def write_numbers(
     folder: Path,
     topics: Topics,
     theta: Iterable[np.ndarray],
-    earlier: np.ndarray | None,
     history: History,
 ) -> None:
-    """`earlier` is the θ of the documents that an updated model already had."""
     arrays = {
         names.PHI: topics.phi,
         names.ALPHA: topics.alpha,
@@ -99,10 +105,6 @@ def write_numbers(
         if array is not None:
             save_array(folder / name, array)
     with array_writer(folder / names.THETA, np.float32, (len(topics),)) as append:
-        if earlier is not None:
-            for rows in row_slices(*earlier.shape):
-                append(earlier[rows])
-                release(earlier)
         for block in theta:
             append(_finite(block))
     lines = ["iteration,objective", *(f"{iteration},{value:.7f}" for iteration, value in history)]
@@ -112,8 +114,6 @@ def write_numbers(
 def write_text(folder: Path, store: Store, request: Request) -> None:
     """The store's words, documents and lists, and the settings."""
     store.copy_files(folder, leave={OFFSETS, WORDS, COUNTS, CONFIG})
-    if request.parent and request.is_update:
-        append_documents(request.parent, store, folder)
     if request.beta_text is not None:
         (folder / BETA_FILE).write_bytes(request.beta_text)
     text, own = store.config, request.config

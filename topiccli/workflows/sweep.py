@@ -17,6 +17,7 @@ from topiccli.analysis.perplexity import perplexity, recounted
 from topiccli.analysis.tables import short
 from topiccli.config.settings import SECTION_OF, TEXT_SECTIONS, Config, Given
 from topiccli.corpus.counts import Counts
+from topiccli.corpus.holdout import chosen_batches, held_out
 from topiccli.corpus.store import Store
 from topiccli.errors import InputError
 from topiccli.folders.manifest import RUN, fingerprint_of
@@ -25,7 +26,6 @@ from topiccli.folders.snapshot import work_folder
 from topiccli.machine import usable_threads
 from topiccli.model.folder import Model
 from topiccli.progress import OnProgress
-from topiccli.workflows.holdout import chosen_batches, held_out
 from topiccli.workflows.prepare import as_inputs, prepare, store_among
 from topiccli.workflows.train import train
 
@@ -60,7 +60,10 @@ def sweep(
     given = {k: v for k, v in given.items() if SECTION_OF[k] != "gate" and k != "topics"}
     store = store_among(as_inputs(inputs))
     if store is None:
-        store = prepare(inputs, work / "store", threads=threads, progress=progress, **given)
+        text = {
+            k: v for k, v in given.items() if SECTION_OF[k] in TEXT_SECTIONS or k == "seed_words"
+        }
+        store = prepare(inputs, work / "store", threads=threads, progress=progress, **text)
         given = {k: v for k, v in given.items() if SECTION_OF[k] not in TEXT_SECTIONS}
     request = fingerprint_of(__version__, store.manifest.fingerprint, given, seeds)
     runs = work / f"runs-{request[:16]}"

@@ -7,8 +7,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from topiccli.config.loading import given_settings
 from topiccli.corpus.store import Store
+from topiccli.errors import InputError
 from topiccli.folders.manifest import MANIFEST, to_json
 from topiccli.folders.output import Output, claim
 from topiccli.machine import usable_threads
@@ -49,6 +52,12 @@ def train(
         given_settings(config, settings),
         usable_threads(threads),
     )
+    if update is None and given.get("forgetting"):
+        if "forgetting" in settings:
+            raise InputError(
+                "training.forgetting has no effect without --update. Drop one of them."
+            )
+        log.info("The config's training.forgetting waits for a run with --update.")
     parents = (None if path is None else Path(path) for path in (start_from, update))
     with claim(output, "model") as claimed, ExitStack() as stack:
         store = store_among(names)
@@ -78,7 +87,7 @@ def train(
                 return old
 
         run: dict[str, Any] = {"threads": threads}
-        if base and store.manifest.sizes["tokens"] == 0:
+        if base and _has_nothing_new(store, base, request):
             log.info("There is nothing new to learn: %s is up to date.", base.path)
             if is_same_place(base.path, claimed.path):
                 return base
@@ -105,6 +114,14 @@ def _is_up_to_date(old: Model, request: Request, names: list[str], store: Store 
     else:
         store_request = request_fingerprint(names, request.config, old.path)
     return store_request is not None and made["request"] == request.fingerprint(store_request)
+
+
+def _has_nothing_new(store: Store, base: Model, request: Request) -> bool:
+    """What the gate held out is new only once there is no gate to hold it out again."""
+    has_words = store.counts.lengths() > 0
+    if request.config.gate.max_perplexity is not None:
+        has_words &= ~np.isin(store.fingerprints, base.fingerprints)
+    return not has_words.any()
 
 
 def _copy_model(model: Model, folder: Path) -> None:
