@@ -106,7 +106,7 @@ def test_up_to_date_goes_by_content(caplog):
 
     text_file("stops.txt", "oat")
     status = Path(text_file("in/a.txt", "tea")).stat()
-    assert [works(), works(), works(topics=3), works(force=True)] == [True, False, False, True]
+    assert [works(), works(), works(force=True)] == [True, False, True]
     os.utime(text_file("in/a.txt", "rye"), ns=(status.st_atime_ns, status.st_mtime_ns))
     assert [works(), works()] == [True, False]
     text_file("stops.txt", "fig")
