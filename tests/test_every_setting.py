@@ -30,7 +30,7 @@ CASES = {
     "stem": ["en"],
     "phrases": [True],
     "min_docs": [8],
-    "max_share": [0.9],
+    "max_share": [0.2],
     "max_words": [6],
     "algorithm": ["plsa"],
     "topics": [3],
@@ -168,7 +168,8 @@ def test_every_flag(command, outcome):
 
     options = [each for each in COMMANDS[command].params if each.param_type_name == "option"]
     spellings = [(each.name, spelled(each)) for each in options if each.name not in SAME_RESULT]
-    assert not [*ignored(outcome, command, spellings)]
+    quiet = ["id_column"] if command == "evaluate" else []  # It shows no ids.
+    assert [*ignored(outcome, command, spellings)] == quiet
 
 
 @pytest.mark.parametrize(
