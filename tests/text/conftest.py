@@ -4,7 +4,7 @@ import pytest
 
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import Config
-from topiccli.text.documents import Skipped
+from topiccli.text.entries import Skipped
 from topiccli.text.reader import Reader
 from topiccli.text.sources import find_sources
 

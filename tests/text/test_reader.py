@@ -8,8 +8,9 @@ import pytest
 
 from topiccli.config.settings import Input
 from topiccli.errors import InputError
-from topiccli.text import feeds
-from topiccli.text.documents import MAX_DOCUMENT, Document, Skipped
+from topiccli.text import limits, stream
+from topiccli.text.entries import Document, Skipped
+from topiccli.text.limits import MAX_DOCUMENT
 from topiccli.text.passages import passages
 from topiccli.text.sources import find_sources
 
@@ -54,7 +55,8 @@ def test_a_file_past_the_limit_is_refused_unread(read, tmp_path):
 
 
 def test_limits_on_lines_and_expansion(read, tmp_path, monkeypatch):
-    monkeypatch.setattr(feeds, "MAX_DOCUMENT", 2**19)
+    monkeypatch.setattr(stream, "MAX_DOCUMENT", 2**19)
+    monkeypatch.setattr(limits, "MAX_DOCUMENT", 2**19)
     with pytest.raises(InputError, match="larger than the limit"):
         read("a.txt", "x" * 2**20, lines=True)
     (bomb,) = read("a.txt.gz", gzip.compress(b"\n" * 2**21), lines=True, on_error="skip")
@@ -118,7 +120,7 @@ def test_an_unreadable_file(read, monkeypatch):
     def refuse(path):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr(feeds.io, "FileIO", refuse)
+    monkeypatch.setattr(stream.io, "FileIO", refuse)
     with pytest.raises(InputError, match=r"a\.txt: cannot be read: Permission denied"):
         read("a.txt", "words")
     assert read("a.txt", on_error="skip")[0].is_fault

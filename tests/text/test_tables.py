@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from topiccli.errors import InputError
-from topiccli.text import feeds
-from topiccli.text.documents import Skipped
+from topiccli.text import stream
+from topiccli.text.entries import Skipped
 
 CLEAN = [("007", "slow, late", {"team": "north"}), ("008", "", {"team": "south"})]
 JSON_ROWS = '{"id": "007", "team": "north", "text": "slow, late"}', '{"ID": "008", "team": "south"}'
@@ -45,8 +45,8 @@ def test_tables_as_people_save_them(read, name, content):
 
 def test_json_is_read_across_blocks(read, monkeypatch):
     table = [{"text": f"wörd {n} " * n, "n": [n, {"deep": True}]} for n in range(30)]
-    original = feeds.Feed.read
-    monkeypatch.setattr(feeds.Feed, "read", lambda self: original(self, 5))
+    original = stream.Stream.read
+    monkeypatch.setattr(stream.Stream, "read", lambda self: original(self, 5))
     found = read("t.json", json.dumps(table, indent=1))
     assert [(d.text, json.loads(d.metadata["n"])) for d in found] == [(*r.values(),) for r in table]
 

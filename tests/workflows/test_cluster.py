@@ -15,7 +15,7 @@ from tests.corpora import AS_IS, AS_IS_FLAGS, files_of, planted, write_lines
 from topiccli.corpus import parts
 from topiccli.engines import shards
 from topiccli.errors import RunError
-from topiccli.workflows import cluster as connecting
+from topiccli.runtime import cluster as connecting
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.xdist_group("cluster")

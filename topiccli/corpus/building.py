@@ -26,7 +26,7 @@ from topiccli.corpus.vocabulary import (
 )
 from topiccli.corpus.writing import create, csv_row
 from topiccli.errors import InputError
-from topiccli.text.documents import counted
+from topiccli.text.wording import counted
 
 log = logging.getLogger(__name__)
 Segments = Callable[[], Iterable[Segment]]

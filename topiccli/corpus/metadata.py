@@ -9,7 +9,7 @@ from topiccli.cells import unguard
 from topiccli.config.settings import Input
 from topiccli.corpus.writing import csv_row, write_lines
 from topiccli.errors import InputError
-from topiccli.text.documents import counted, some_of
+from topiccli.text.wording import counted, some_of
 
 log = logging.getLogger(__name__)
 MAX_BLANK_CELLS = 10_000_000
@@ -66,7 +66,7 @@ class Metadata:
 
 
 def read_metadata(settings: Input) -> Metadata:
-    from topiccli.text.tables import keyed_rows
+    from topiccli.text.readers.rows import keyed_rows
 
     columns: dict[str, None] = {}
     rows: dict[str, tuple[str, ...]] = {}

@@ -10,11 +10,12 @@ import webencodings
 
 from topiccli.config.settings import Input
 from topiccli.corpus.segments import Segment, segments_of
-from topiccli.text.documents import Document, Skipped
-from topiccli.text.feeds import Span, digest_of
+from topiccli.text.entries import Document, Skipped
 from topiccli.text.passages import passages
 from topiccli.text.reader import Reader
-from topiccli.text.sources import TEXT_KINDS, Source
+from topiccli.text.readers import KINDS
+from topiccli.text.sources import Source
+from topiccli.text.stream import Span, digest_of
 from topiccli.text.tokenizer import Tokenizer
 
 PART_BYTES, PART_FILES = 6 * 2**20, 2**13
@@ -54,7 +55,7 @@ def plan_parts(entries: list[Source | Skipped], settings: Input) -> list[Part]:
 
 def _line_parts(source: Source, settings: Input) -> list[Part]:
     """Cut a large file of lines at line ends, if it can be. This pass also numbers and hashes."""
-    is_plain = settings.lines and source.kind in TEXT_KINDS and not source.compression
+    is_plain = settings.lines and KINDS[source.kind].holds == "lines" and not source.compression
     if not is_plain or (source.size or 0) <= PART_BYTES:
         return []
     spans: list[Span] = []
@@ -119,7 +120,7 @@ class PartReader:
                     yield from passages(entry, chunk, self._tokenizer.pretokenized)
                 else:
                     yield entry
-                if source.size is None and reader.feed.is_waiting():
+                if source.size is None and reader.stream.is_waiting():
                     yield None
             if digest := reader.digest or part.digest:
                 self.records += _record(source, digest)

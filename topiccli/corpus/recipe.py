@@ -11,7 +11,7 @@ from topiccli.corpus.contents import CONFIG, Contents
 from topiccli.corpus.metadata import Metadata, read_metadata
 from topiccli.corpus.writing import write_lines
 from topiccli.folders.manifest import fingerprint_of
-from topiccli.text.feeds import encoding_name
+from topiccli.text.stream import encoding_name
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import stop_words, user_words
 

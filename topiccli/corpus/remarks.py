@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import compress
 
-from topiccli.text.documents import Skipped
+from topiccli.text.entries import Skipped
 
 log = logging.getLogger(__name__)
 _MOST_REASONS = 5

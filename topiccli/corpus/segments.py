@@ -14,7 +14,7 @@ import numpy as np
 from topiccli.corpus.phrases import join_phrases
 from topiccli.corpus.store import Store
 from topiccli.corpus.tokens import Tokens, from_bags, from_counts, tokenize
-from topiccli.text.documents import Document, Skipped
+from topiccli.text.entries import Document, Skipped
 from topiccli.text.tokenizer import Tokenizer
 
 SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS = 6 * 2**20, 2**15

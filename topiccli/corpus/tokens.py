@@ -9,7 +9,7 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.errors import InputError
-from topiccli.text.documents import MAX_COUNT
+from topiccli.text.limits import MAX_COUNT
 from topiccli.text.tokenizer import Tokenizer
 
 

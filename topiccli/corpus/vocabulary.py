@@ -19,8 +19,8 @@ from topiccli.corpus.phrases import join_phrases
 from topiccli.corpus.tokens import Tokens, numbered, numbering, tokenize
 from topiccli.corpus.writing import csv_row, write_lines
 from topiccli.folders.arrays import save_array
-from topiccli.text.documents import some_of
 from topiccli.text.tokenizer import GAP, Tokenizer
+from topiccli.text.wording import some_of
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from topiccli.errors import InputError
-from topiccli.text.documents import Document
+from topiccli.text.entries import Document
 
 _HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(r"\S+")

@@ -1,20 +1,15 @@
 """From a source to its documents, under the reading settings."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from topiccli.config.settings import Input
-from topiccli.text.documents import MAX_DOCUMENT, Document, Skipped, Unreadable, too_large
-from topiccli.text.feeds import BAD_BYTES, Feed, Span, badly_encoded, changed, digest_of, mended
-from topiccli.text.sources import BINARY_KINDS, COUNT_KINDS, TABLE_KINDS, TEXT_KINDS, Source
+from topiccli.text.entries import Document, Entry, Skipped, Unreadable
+from topiccli.text.limits import MAX_DOCUMENT, too_large
+from topiccli.text.readers import KINDS, rows
+from topiccli.text.sources import Source
+from topiccli.text.stream import BAD_BYTES, Span, Stream, badly_encoded, changed, digest_of, mended
 
 _REPLACED = "bad bytes were replaced"
-
-
-def _is_table(source: Source, settings: Input) -> bool:
-    """A pipe has no name to tell its kind by, so it is a table if a text column is asked for."""
-    is_pipe = source.size is None and source.kind == "bare"
-    return source.kind in TABLE_KINDS or (is_pipe and bool(settings.text_column))
 
 
 class Reader:
@@ -22,15 +17,15 @@ class Reader:
 
     def __init__(self, source: Source, settings: Input, span: Span | None = None) -> None:
         self._source, self._settings, self._span = source, settings, span
-        self.feed = Feed(source, settings.encoding, span)
+        self.stream = Stream(source, settings.encoding, span)
         self.digest = b""
 
     def __iter__(self) -> Iterator[Document | Skipped]:
         source = self._source
         # Libraries read these files in their own order, so they are hashed before and after.
-        is_hashed_apart = source.kind in BINARY_KINDS or source.vocabulary is not None
+        is_hashed_apart = KINDS[source.kind].is_binary or source.vocabulary is not None
         before = digest_of(source) if is_hashed_apart else None
-        with self.feed:
+        with self.stream:
             found = 0
             try:
                 for entry in self._entries():
@@ -41,49 +36,18 @@ class Reader:
                 rest = f"read only in part: {skipped.reason}"
                 yield skipped._replace(reason=rest) if found else skipped
             if self._span is None:
-                self.digest = digest_of(source) if is_hashed_apart else self.feed.digest()
+                self.digest = digest_of(source) if is_hashed_apart else self.stream.digest()
         if before not in (None, self.digest):
             raise changed(source)
 
-    def _entries(self) -> Iterator[Document | Skipped | Unreadable]:
-        source, feed = self._source, self.feed
-        metadata = {} if source.folder is None else {"folder": source.folder}
-        if _is_table(source, self._settings):
-            from topiccli.text.tables import table_documents
+    def _entries(self) -> Iterator[Entry]:
+        source, kind = self._source, KINDS[self._source.kind]
+        # A pipe has no name to tell its kind by, so it is a table if a text column is asked for.
+        is_pipe = source.size is None and source.kind == "bare"
+        is_table = kind.holds == "rows" or (is_pipe and self._settings.text_column)
+        return (rows if is_table else kind.reader()).read(self.stream, self._settings)
 
-            yield from table_documents(feed, self._settings, metadata)
-        elif source.kind in COUNT_KINDS:
-            from topiccli.text.matrices import count_documents
-
-            yield from count_documents(feed, metadata)
-        elif source.kind in TEXT_KINDS and self._settings.lines:
-            yield from self._lines(metadata)
-        elif source.kind in ("text", "bare"):
-            text = feed.text()
-            yield self._binary(text) or Document(source.id, text, metadata)
-        else:
-            from topiccli.text.pages import page_document
-
-            yield page_document(feed, metadata)
-
-    def _lines(self, metadata: dict[str, str]) -> Iterator[Document | Skipped]:
-        lines, name = self.feed.lines(), self._source.id
-        if (first := next(lines, None)) is None:
-            return
-        if self._span is None and (binary := self._binary(first)):
-            yield binary
-            return
-        start = self._span.first_line if self._span else 1
-        for number, line in enumerate(chain([first], lines), start):
-            yield Document(f"{name}:{number}", line, metadata)
-
-    def _binary(self, start: str) -> Skipped | None:
-        source = self._source
-        if source.kind == "bare" and source.folder is not None and "\0" in start[:1024]:
-            return Skipped(source.id, "a binary file")
-        return None
-
-    def _checked(self, entry: Document | Skipped | Unreadable) -> Document | Skipped:
+    def _checked(self, entry: Entry) -> Document | Skipped:
         if isinstance(entry, Skipped):
             return entry
         if isinstance(entry, Unreadable):

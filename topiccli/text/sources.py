@@ -13,29 +13,10 @@ from topiccli.config.settings import Input
 from topiccli.errors import InputError
 from topiccli.folders.manifest import is_ours
 from topiccli.folders.snapshot import WORK_SUFFIX
-from topiccli.text.documents import Skipped, Unreadable
+from topiccli.text.entries import Skipped, Unreadable, cannot_read
+from topiccli.text.readers import BY_EXTENSION, KINDS
 
 STDIN = "-"
-_EXTENSIONS = {
-    "text": "txt text rst tex log",
-    "markdown": "md markdown",
-    "html": "html htm xhtml",
-    "pdf": "pdf",
-    "docx": "docx",
-    "csv": "csv tsv tab",
-    "jsonl": "jsonl ndjson",
-    "json": "json",
-    "sheets": "xlsx xlsm xls ods",
-    "parquet": "parquet",
-    "uci": "uci",
-    "ldac": "ldac lda-c",
-    "mm": "mm mtx",
-}
-_KINDS = {ending: kind for kind, endings in _EXTENSIONS.items() for ending in endings.split()}
-TEXT_KINDS = ("text", "bare", "markdown")
-TABLE_KINDS = ("csv", "jsonl", "json", "sheets", "parquet")
-BINARY_KINDS = ("pdf", "docx", "sheets", "parquet")
-COUNT_KINDS = ("uci", "ldac", "mm", "counts")
 # "Mr. Smith" and "report.2024" have no extension.
 _ENDING = re.compile(r"(?:\.(\d?[a-z][a-z0-9_-]{0,9}~?))??(?:\.(gz|bz2|xz))?\Z")
 _HIDDEN = (".", "~$", "__MACOSX")
@@ -44,11 +25,15 @@ _HIDDEN = (".", "~$", "__MACOSX")
 class Source(NamedTuple):
     id: str
     path: str  # absolute, or STDIN
-    kind: str  # a key of _EXTENSIONS; "bare" has no extension; "counts" is told by its content
+    kind: str  # a key of KINDS, or "" if topiccli does not read it
     size: int | None  # None for a pipe, which can be read only once
     compression: str | None = None
     folder: str | None = None  # None unless it was found in a folder
     vocabulary: str | None = None  # the path of a count file's words
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        return {} if self.folder is None else {"folder": self.folder}
 
     @property
     def shown(self) -> str:
@@ -64,13 +49,13 @@ def spelled(name: str) -> str:
 
 
 def file_source(path: str, name: str, folder: str | None = None) -> Source:
-    """Describe one file. Its kind is "" if topiccli does not read that kind."""
+    """Describe one file."""
     status = os.stat(path)  # noqa: PTH116
     base = path.rpartition("/")[2].lower()
     ending = _ENDING.search(base)
     assert ending is not None
-    kind = _KINDS.get(ending[1], "") if ending[1] else "bare"
-    if ending[2] and kind in BINARY_KINDS and kind != "pdf":
+    kind = BY_EXTENSION.get(ending[1], "") if ending[1] else "bare"
+    if ending[2] and kind and KINDS[kind].is_binary and kind != "pdf":
         kind = ""
     elif kind == "text" and base.startswith("docword."):
         kind = "uci"
@@ -176,10 +161,6 @@ class _Finder:
         self.found.append(Skipped(name, fault.cause, is_fault=True))
 
 
-def cannot_read(error: Exception) -> Unreadable:
-    return Unreadable(f"cannot be read: {getattr(error, 'strerror', None) or error}".rstrip("."))
-
-
 def _is_work(name: str) -> bool:
     return name.startswith(".") and name.endswith((WORK_SUFFIX, f"{WORK_SUFFIX}.lock"))
 
@@ -200,7 +181,7 @@ def _with_vocabularies(
         if isinstance(entry, Skipped) or entry.size is None:
             continue
         beside = f"{entry.path}.vocab"
-        if entry.kind in COUNT_KINDS:
+        if entry.kind and KINDS[entry.kind].holds == "counts":
             plain = Path(entry.path.removesuffix(f".{entry.compression}"))
             names = [f"{plain.name}.vocab", f"{plain.stem}.vocab"]
             names += [f"vocab.{plain.name.removeprefix('docword.')}", "vocab.txt"]
@@ -223,7 +204,7 @@ def _readable(found: list[Source | Skipped], reasons: dict[str, str]) -> Iterato
             yield Skipped(entry.id, reasons[entry.path])
         elif not entry.kind:
             yield Skipped(entry.id, "not a kind of file that topiccli reads")
-        elif entry.size is None and (entry.folder is not None or entry.kind in BINARY_KINDS):
+        elif entry.size is None and (entry.folder is not None or KINDS[entry.kind].is_binary):
             yield Skipped(entry.id, "not a regular file")
         else:
             yield entry

@@ -17,7 +17,7 @@ import regex
 from topiccli.errors import InputError
 from topiccli.runtime.extras import from_extra
 from topiccli.text.chinese import HAN_RUN, segmented, unwrapped
-from topiccli.text.documents import REVISION
+from topiccli.text.entries import REVISION
 from topiccli.text.spelling import normalized
 
 GAP = ""

@@ -126,7 +126,7 @@ def _cluster_pages(
     given: Given,
     output: Path | None,
 ) -> Iterator[Page]:
-    from topiccli.workflows.cluster import connect
+    from topiccli.runtime.cluster import connect
 
     refuse_pipes(names)
     check_reading_settings(model, names, given)

@@ -24,9 +24,9 @@ from topiccli.folders.output import claim, seal
 from topiccli.folders.snapshot import locate
 from topiccli.machine import usable_memory, usable_threads
 from topiccli.progress import OnProgress, Progress, ignore
-from topiccli.text.documents import Skipped
-from topiccli.text.feeds import encoding_name
+from topiccli.text.entries import Skipped
 from topiccli.text.sources import STDIN, Source, find_sources
+from topiccli.text.stream import encoding_name
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import stop_words, user_words
 
@@ -71,7 +71,7 @@ def prepare(
             return Store(current)
         mapper = None
         if scheduler:
-            from topiccli.workflows.cluster import connect
+            from topiccli.runtime.cluster import connect
 
             refuse_pipes(names)
             paths = [*map(Path, names), claimed.staged]

@@ -18,8 +18,8 @@ from topiccli.corpus.store import Store
 from topiccli.corpus.tokens import from_counts
 from topiccli.corpus.vocabulary import keys_of
 from topiccli.errors import InputError
-from topiccli.text.feeds import encoding_name
 from topiccli.text.sources import Source, find_sources
+from topiccli.text.stream import encoding_name
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.workflows.prepare import (
     Inputs,

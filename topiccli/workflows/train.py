@@ -73,7 +73,7 @@ def train(
 
         cluster = None
         if scheduler:
-            from topiccli.workflows.cluster import connect
+            from topiccli.runtime.cluster import connect
 
             paths = [path.absolute() for path in (*map(Path, names), claimed.scratch)]
             cluster = stack.enter_context(connect(scheduler, paths))

@@ -1,15 +1,13 @@
 """What readers give: documents, and word of whatever they could not read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from topiccli.errors import InputError
+from topiccli.errors import InputError, TopiccliError
 
 REVISION = 2
 """Of the rules that turn a text into words. A store or model is read by the one that made it."""
-MAX_DOCUMENT = 256 * 2**20
-"""The most bytes in a text file read whole, and the most characters in a line or a row."""
-MAX_COUNT = 2**32 - 1
-"""The most times that one word may be in one document."""
 
 
 class Document(NamedTuple):
@@ -41,16 +39,22 @@ class Unreadable(Exception):
         return InputError(f"{where}: " + ". ".join(filter(None, [self.cause, *fixes])) + ".")
 
 
-def too_large(line: int | None = None) -> Unreadable:
-    cause = f"a document is larger than the limit of {MAX_DOCUMENT >> 20} MB"
-    return Unreadable(cause, "Split it, or use --lines if each line is a document", line)
+Entry = Document | Skipped | Unreadable
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def cannot_read(error: Exception) -> Unreadable:
+    return Unreadable(f"cannot be read: {getattr(error, 'strerror', None) or error}".rstrip("."))
 
 
-def some_of(names: list[str], most: int = 5) -> str:
-    """A short list for a message."""
-    shown = ", ".join(f"'{name[:60]}'" for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """Whatever a library raises over a file is that file's fault."""
+    try:
+        yield
+    except (Unreadable, TopiccliError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise cannot_read(error) from None
+        detail = " ".join(str(error).split())[:200].rstrip(".")
+        raise Unreadable(f"cannot be read as {kind}: {detail}") from None

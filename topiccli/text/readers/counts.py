@@ -6,9 +6,11 @@ from itertools import chain, islice
 
 import numpy as np
 
-from topiccli.text.documents import MAX_COUNT, Document, Unreadable
-from topiccli.text.feeds import BAD_BYTES, Feed, badly_encoded
+from topiccli.config.settings import Input
+from topiccli.text.entries import Document, Unreadable
+from topiccli.text.limits import MAX_COUNT
 from topiccli.text.sources import file_source, spelled
+from topiccli.text.stream import BAD_BYTES, Stream, badly_encoded
 
 MAX_SIDE = 2**31 - 1
 """The most documents or words that a count file may declare."""
@@ -19,9 +21,9 @@ Cells = list[tuple[int, int]]
 """One document's columns, from 0, each with its count."""
 
 
-def count_documents(feed: Feed, metadata: dict[str, str]) -> Iterator[Document]:
-    source, words = feed.source, _vocabulary(feed)
-    lines: Iterator[str] = filter(None, map(str.strip, feed.lines()))
+def read(stream: Stream, settings: Input) -> Iterator[Document]:
+    source, words = stream.source, _vocabulary(stream)
+    lines: Iterator[str] = filter(None, map(str.strip, stream.lines()))
     head = list(islice(lines, 4))
     lines = chain(head, lines)
     kind = _kind_of(head) if source.kind == "counts" else source.kind
@@ -40,16 +42,16 @@ def count_documents(feed: Feed, metadata: dict[str, str]) -> Iterator[Document]:
         if max(counts.values(), default=0) > MAX_COUNT:
             raise _not_a_count(max(counts.values()))
         note = _NO_VOCABULARY if words is None and number == 1 else ""
-        yield Document(f"{source.id}:{number}", "", metadata, counts, note)
+        yield Document(f"{source.id}:{number}", "", source.metadata, counts, note)
 
 
-def _vocabulary(feed: Feed) -> list[str] | None:
-    if (path := feed.source.vocabulary) is None:
+def _vocabulary(stream: Stream) -> list[str] | None:
+    if (path := stream.source.vocabulary) is None:
         return None
-    with Feed(file_source(path, path), feed.encoding) as listed:
+    with Stream(file_source(path, path), stream.encoding) as listed:
         words = [line.strip() for line in listed.lines()]
     if any(BAD_BYTES in word for word in words):
-        cause = f"its vocabulary {spelled(path)} is {badly_encoded(feed.encoding).cause}"
+        cause = f"its vocabulary {spelled(path)} is {badly_encoded(stream.encoding).cause}"
         raise Unreadable(cause, "Name its encoding with --encoding")
     return words
 

@@ -17,11 +17,10 @@ from typing import Any, NamedTuple
 import webencodings
 
 from topiccli.errors import InputError, RunError
-from topiccli.text.documents import MAX_DOCUMENT, Unreadable, too_large
-from topiccli.text.sources import STDIN, Source, cannot_read
+from topiccli.text.entries import Document, Unreadable, cannot_read
+from topiccli.text.limits import MAX_DOCUMENT, MAX_EXPANSION, check_expansion, too_large
+from topiccli.text.sources import STDIN, Source
 
-MAX_EXPANSION = 100
-"""A compressed file may expand to so many times its size, or to MAX_DOCUMENT if that is more."""
 BAD_BYTES = "\udcff"
 """Stands in decoded text for bytes that are not of the encoding. No decoder gives it otherwise."""
 _BLOCK = 2**18
@@ -63,38 +62,29 @@ def mended(text: str) -> str:
     return text.replace(BAD_BYTES, "\ufffd")
 
 
-def check_expansion(expanded: int, size: int) -> None:
-    if expanded > max(MAX_DOCUMENT, MAX_EXPANSION * size):
-        raise Unreadable(
-            f"it expands past the limit of {MAX_DOCUMENT >> 20} MB and {MAX_EXPANSION} times its"
-            " own size",
-            "If it is sound, unpack it first",
-        )
-
-
 def changed(source: Source) -> RunError:
     return RunError(f"{source.shown} changed while it was being read. Run again.")
 
 
 def digest_of(source: Source) -> bytes:
-    """What a Feed of this file will give as its digest; a count file's covers its words too."""
-    with Feed(source, "utf-8") as feed:
-        digest = feed.digest()
+    """What a Stream of this file will give as its digest; a count file's covers its words too."""
+    with Stream(source, "utf-8") as stream:
+        digest = stream.digest()
     if source.vocabulary:
         digest += digest_of(source._replace(path=source.vocabulary, vocabulary=None))
     return digest
 
 
-class Feed:
+class Stream:
     """A single pass through a source, or through one span of it."""
 
     def __init__(self, source: Source, encoding: str, span: Span | None = None) -> None:
-        self.source, self.encoding, self._span = source, encoding, span
+        self.source, self.encoding, self.span = source, encoding, span
         self._file: Any = None
         self._hash, self._taken = hashlib.sha256(), 0
         self._drained = self._has_ended = False
 
-    def __enter__(self) -> "Feed":
+    def __enter__(self) -> "Stream":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -154,10 +144,10 @@ class Feed:
 
     def pieces(self) -> Iterator[str]:
         """The same text in pieces of any length."""
-        encoding = self._span.encoding if self._span else self.encoding
+        encoding = self.span.encoding if self.span else self.encoding
         decoder = webencodings.IncrementalDecoder(encoding, "topiccli")
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        is_start = self._span is None
+        is_start = self.span is None
         for block in self._blocks():
             piece = newlines.decode(decoder.decode(block))
             if is_start:
@@ -185,6 +175,10 @@ class Feed:
         if size:
             yield "".join(begun)
 
+    def document(self, text: str, note: str = "") -> Document:
+        """The whole source as one document."""
+        return Document(self.source.id, text, self.source.metadata, note=note)
+
     def _check_start(self, text: str) -> None:
         if _UNMARKED_UTF16.match(text):
             cause = "every other byte is zero, as in UTF-16 with no byte-order mark"
@@ -192,8 +186,8 @@ class Feed:
 
     def _blocks(self) -> Iterator[bytes]:
         try:
-            if self._span:
-                yield self._read_span(self._span)
+            if self.span:
+                yield self._read_span(self.span)
             elif self.source.compression:
                 yield from self._decompressed(look_ahead=self.source.size is not None)
             else:
@@ -217,7 +211,7 @@ class Feed:
                 if look_ahead and expanded > MAX_EXPANSION * self._taken:
                     # Decompressing is far quicker than tokenizing, so learn the outcome first.
                     look_ahead = False
-                    with Feed(self.source, self.encoding) as scout:
+                    with Stream(self.source, self.encoding) as scout:
                         for _ in scout._decompressed(look_ahead=False):
                             pass
                 yield block

@@ -1,18 +1,16 @@
-"""Tables whose rows carry their own column names: JSON Lines, JSON and Parquet."""
+"""JSON and JSON Lines."""
 
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
-from topiccli.runtime.extras import from_extra
-from topiccli.text.columns import Record, Wanted
-from topiccli.text.documents import MAX_DOCUMENT, Unreadable, too_large
-from topiccli.text.feeds import BAD_BYTES, check_expansion
-from topiccli.text.pages import parsing
-from topiccli.text.sources import Source
+from topiccli.text.entries import Unreadable
+from topiccli.text.limits import MAX_DOCUMENT, MAX_NESTING, too_deep, too_large
+from topiccli.text.readers.header import Record, Wanted
+from topiccli.text.stream import BAD_BYTES, Stream
 
-MAX_NESTING = 64
 _NEXT_VALUE = re.compile(r"[^\s,\ufeff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -25,6 +23,16 @@ class _Number(str):
 _DECODER = json.JSONDecoder(
     parse_float=_Number, parse_int=_Number, parse_constant=lambda _: None, strict=False
 )
+
+
+def records(stream: Stream, wanted: Wanted) -> Iterator[Record | Unreadable]:
+    if stream.source.kind == "json":
+        return json_records(stream.pieces(), wanted)
+    lines = stream.lines()
+    lines = chain([first := next(lines, "")], lines)
+    if first.lstrip().startswith("["):
+        return json_records((f"{line}\n" for line in lines), wanted)
+    return json_line_records(lines, wanted)
 
 
 def json_line_records(lines: Iterator[str], wanted: Wanted) -> Iterator[Record | Unreadable]:
@@ -46,7 +54,7 @@ def json_records(pieces: Iterator[str], wanted: Wanted) -> Iterator[Record]:
         # Half of an emoji, cut off by whatever wrote the file, is valid JSON but not text.
         is_broken = BAD_BYTES not in source and _ESCAPED_SURROGATE.search(source)
         for row in rows:
-            record = _record(row)
+            record = record_of(row)
             yield {_whole(k): _whole(v) for k, v in record.items()} if is_broken else record
 
 
@@ -87,7 +95,7 @@ def _values(pieces: Iterator[str]) -> Iterator[tuple[Any, str, bool]]:
         try:
             value, end = _DECODER.raw_decode(text, place)
         except RecursionError:
-            raise _too_deep() from None
+            raise too_deep() from None
         except json.JSONDecodeError as error:
             may_be_cut = error.msg.startswith("Unterminated") or error.pos > len(text) - 16
             if may_be_cut and len(text) - place > MAX_DOCUMENT:
@@ -100,7 +108,7 @@ def _values(pieces: Iterator[str]) -> Iterator[tuple[Any, str, bool]]:
         place = end
 
 
-def _record(row: Any) -> Record:
+def record_of(row: Any) -> Record:
     if type(row) is str:
         return {"text": row}
     if not isinstance(row, dict):
@@ -121,25 +129,10 @@ def _cell(value: Any) -> str:
 
 def _as_json(value: Any, depth: int) -> str:
     if depth > MAX_NESTING:
-        raise _too_deep()
+        raise too_deep()
     if isinstance(value, list | tuple):
         return f"[{', '.join(_as_json(item, depth + 1) for item in value)}]"
     if isinstance(value, dict):
         pairs = (f"{_as_json(k, depth)}: {_as_json(v, depth + 1)}" for k, v in value.items())
         return f"{{{', '.join(pairs)}}}"
     return value if type(value) is _Number else json.dumps(value, ensure_ascii=False, default=str)
-
-
-def _too_deep() -> Unreadable:
-    return Unreadable(f"JSON is nested past the limit of {MAX_NESTING} levels")
-
-
-def parquet_records(source: Source) -> Iterator[Record]:
-    parquet = from_extra("pyarrow.parquet", "parquet", f"Reading {source.shown}")
-    with parsing("Parquet"), open(source.path, "rb") as file:  # noqa: PTH123
-        table = parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
-        groups = map(table.metadata.row_group, range(table.num_row_groups))
-        check_expansion(sum(group.total_byte_size for group in groups), source.size or 0)
-        names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
-        for batch in table.iter_batches(256, columns=names, use_threads=False):
-            yield from map(_record, batch.to_pylist())

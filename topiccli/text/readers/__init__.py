@@ -1,0 +1,38 @@
+"""A module for each kind of file, and the registry that says once what each kind is.
+
+A table's module has `records(stream, wanted)`, and any other's has `read(stream, settings)`.
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import Literal, NamedTuple
+
+
+class Kind(NamedTuple):
+    module: str
+    extensions: str
+    holds: Literal["lines", "document", "rows", "counts"]  # "lines" can be split by --lines
+    is_binary: bool = False  # A library reads it in its own order.
+
+    def reader(self) -> ModuleType:
+        return import_module(f"{__name__}.{self.module}")
+
+
+KINDS = {
+    "text": Kind("plain", "txt text rst tex log", "lines"),
+    "bare": Kind("plain", "", "lines"),  # a name with no extension
+    "markdown": Kind("markdown", "md markdown", "lines"),
+    "html": Kind("html", "html htm xhtml", "document"),
+    "pdf": Kind("pdf", "pdf", "document", is_binary=True),
+    "docx": Kind("word", "docx", "document", is_binary=True),
+    "csv": Kind("delimited", "csv tsv tab", "rows"),
+    "jsonl": Kind("json", "jsonl ndjson", "rows"),
+    "json": Kind("json", "json", "rows"),
+    "sheets": Kind("workbook", "xlsx xlsm xls ods", "rows", is_binary=True),
+    "parquet": Kind("parquet", "parquet", "rows", is_binary=True),
+    "uci": Kind("counts", "uci", "counts"),
+    "ldac": Kind("counts", "ldac lda-c", "counts"),
+    "mm": Kind("counts", "mm mtx", "counts"),
+    "counts": Kind("counts", "", "counts"),  # any of the three, told by its content
+}
+BY_EXTENSION = {ending: name for name, kind in KINDS.items() for ending in kind.extensions.split()}

@@ -1,0 +1,23 @@
+"""Plain text: a document a file, or a line."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from topiccli.config.settings import Input
+from topiccli.text.entries import Document, Entry, Skipped
+from topiccli.text.stream import Stream
+
+
+def read(stream: Stream, settings: Input) -> Iterator[Entry]:
+    source, span = stream.source, stream.span
+    texts = stream.lines() if settings.lines else iter([stream.text()])
+    if (first := next(texts, None)) is None:
+        return
+    name, metadata = source.id, source.metadata
+    if source.kind == "bare" and source.folder is not None and not span and "\0" in first[:1024]:
+        yield Skipped(name, "a binary file")
+    elif settings.lines:
+        for number, line in enumerate(chain([first], texts), span.first_line if span else 1):
+            yield Document(f"{name}:{number}", line, metadata)
+    else:
+        yield Document(name, first, metadata)
