@@ -11,6 +11,7 @@ import numpy as np
 from topiccli.config import settings
 from topiccli.corpus.contents import Contents
 from topiccli.corpus.documents import SKIPPED, write_documents
+from topiccli.corpus.metadata import check_sparseness
 from topiccli.corpus.phrases import join_phrases, learn_phrases
 from topiccli.corpus.recipe import Recipe
 from topiccli.corpus.remarks import Remarks
@@ -97,7 +98,7 @@ class _Survey:
         self._tallied = tallied
         self.tally, self.remarks = Tally(recipe.tokenizer), Remarks()
         self.columns: dict[str, None] = {}
-        self.documents = 0
+        self.documents = self._cells = 0
         self._texts, self._ids = [hashes([])], [hashes([])]
 
     def add(self, segment: Segment) -> None:
@@ -106,6 +107,8 @@ class _Survey:
         self.remarks.add(segment.skipped, segment.ids, segment.notes)
         self.columns.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
         self.documents += len(segment.ids)
+        self._cells += sum(map(len, segment.metadata))
+        check_sparseness(self.documents, self.columns, self._cells)
         self._texts.append(segment.fingerprints[segment.fingerprints != BLANK])
         self._ids.append(_quick_hashes(segment.ids))
 

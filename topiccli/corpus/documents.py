@@ -71,12 +71,12 @@ def write_documents(
 
 
 def _header(columns: list[str]) -> list[str]:
-    header = list(OWN_COLUMNS)
+    header = dict.fromkeys(OWN_COLUMNS)
     for name in columns:
         while name in header or (name.lower() in OWN_COLUMNS):
             name += "_2"
-        header.append(name)
-    return header
+        header[name] = None
+    return list(header)
 
 
 def _emptied(segment: Segment, lengths: np.ndarray) -> Iterator[tuple[str, str]]:

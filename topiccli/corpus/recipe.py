@@ -16,7 +16,7 @@ from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import stop_words, user_words
 
 STOP_WORDS, USER_WORDS, PHRASES = "stopwords.txt", "user-words.txt", "phrases.txt"
-METADATA = "metadata.csv"
+METADATA, REVISION = "metadata.csv", "revision.txt"
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,13 @@ class Recipe:
         lists = sorted(self.tokenizer.stop_words), sorted(self.tokenizer.user_words)
         table = self.metadata and self.metadata.fingerprint()
         return fingerprint_of(
-            __version__, input_fingerprint, sections, lists, table, *self.seed_words
+            __version__,
+            self.tokenizer.revision,
+            input_fingerprint,
+            sections,
+            lists,
+            table,
+            *self.seed_words,
         )
 
     def with_phrases(self, phrases: frozenset[tuple[str, str]]) -> "Recipe":
@@ -41,6 +47,7 @@ class Recipe:
     def save(self, folder: Path) -> None:
         (folder / CONFIG).write_text(dump_config(self.config, TEXT_SECTIONS), "utf-8")
         write_lines(folder / STOP_WORDS, sorted(self.tokenizer.stop_words))
+        write_lines(folder / REVISION, [str(self.tokenizer.revision)])
         if self.config.tokens.user_words:
             write_lines(folder / USER_WORDS, sorted(self.tokenizer.user_words))
         if self.config.tokens.phrases:
@@ -85,6 +92,7 @@ def saved_tokenizer(contents: Contents) -> Tokenizer:
         frozenset(saved(STOP_WORDS)),
         frozenset(saved(USER_WORDS)),
         frozenset((first, second) for first, _, second in pairs),
+        int("".join(saved(REVISION)) or 1),
     )
     tokenizer.check()
     return tokenizer

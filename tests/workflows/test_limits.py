@@ -1,0 +1,55 @@
+"""No small file exhausts the machine, and older models keep their rules."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import topiccli
+from topiccli.corpus import metadata
+from topiccli.engines import start
+
+V1 = Path(__file__).parent.parent / "formats/v1"
+
+
+@pytest.mark.parametrize("flags", [["rows.jsonl"], ["text.txt", "--metadata", "rows.jsonl"]])
+def test_rows_that_each_bring_a_new_key(flags, cli, monkeypatch):
+    monkeypatch.setattr(metadata, "MAX_BLANK_CELLS", 1000)
+    Path("text.txt").write_text("tea")
+    rows = (json.dumps({"id": n, "text": "tea", f"key{n}": 1}) for n in range(300))
+    Path("rows.jsonl").write_text("\n".join(rows))
+    code, _, err = cli("prepare", *flags, "-o", "store")
+    assert code == 2
+    assert "limit of 1,000 blank cells" in err
+
+
+def test_huge_counts_are_thinned_for_the_start(cli, monkeypatch):
+    monkeypatch.setattr(start, "SAMPLE_TOKENS", 2**10)
+    cells = "".join(f"{n // 2 + 1} {n + 1} 750000000\n" for n in range(6))
+    Path("a.mm").write_text(f"%%MatrixMarket matrix coordinate integer general\n3 6 6\n{cells}")
+    model = topiccli.train("a.mm", "m", algorithm="plsa", topics=3, min_docs=1)
+    assert np.allclose(np.sort(model.phi)[:, -2:], 0.5, atol=0.01)
+
+
+def test_spills_follow_the_umask(sample, tmp_path):
+    modes = set()
+
+    def look(_):
+        modes.update(path.stat().st_mode & 0o777 for path in tmp_path.glob("**/spills/*"))
+
+    before = os.umask(0o027)
+    try:
+        topiccli.prepare(sample / "en", tmp_path / "store", progress=look)
+    finally:
+        os.umask(before)
+    assert modes == {0o640}
+
+
+def test_the_revision_of_the_rules_is_recorded_and_inherited(cli, sample_model):
+    assert (sample_model / "revision.txt").read_text() == "2\n"
+    shutil.copytree(V1 / "lda", "old")
+    assert cli("train", "-", "--update", "old", "-o", "next", stdin="moon soup").code == 0
+    assert Path("next/revision.txt").read_text() == "1\n"
