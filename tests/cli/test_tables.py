@@ -1,4 +1,5 @@
 import io
+import json
 import re
 import sys
 import unicodedata
@@ -6,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.handmade import topics_of, write_model
 from topiccli.analysis.tables import Column, Table
 from topiccli.cli.tables import choose_format, show
 from topiccli.errors import InputError
@@ -76,11 +76,15 @@ def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):
     assert (output.read_text(), output.stat().st_mode & 0o777) == ("name,n,words\n", 0o600)
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"),
-    [("m", "is a folder"), ("m/documents.csv", "part of a model"), ("m/phi.npy/x", "cannot write")],
-)
-def test_an_output_that_cannot_or_must_not_be_written(tmp_path, name, cause):
-    write_model(tmp_path / "m", topics_of({"a": 1}))
-    with pytest.raises(InputError, match=cause):
-        show([Table("rows", COLUMNS, [])], "csv", tmp_path / name)
+@pytest.mark.parametrize("format", ["csv", "tsv", "json", "jsonl", "markdown"])
+def test_no_format_gives_a_terminal_orders(monkeypatch, format):
+    text, shown = "a\x1b[2J\x9b1m\r\u202eb\x7f", {}
+    for terminal in (True, False):
+        monkeypatch.setattr(sys, "stdout", stream := io.StringIO(newline=""))
+        stream.isatty = lambda terminal=terminal: terminal
+        show([Table("rows", [Column("name")], [[text]])], format)
+        shown[terminal] = stream.getvalue()
+    assert not set(shown[True]) & set("\x1b\x9b\r\u202e\x7f")
+    if format == "jsonl":
+        assert json.loads(shown[True]) == {"name": text}
+    assert (text in shown[False]) == (format in ("csv", "tsv"))

@@ -88,7 +88,7 @@ def test_bad_counts(tmp_path, name, content, cause):
 def test_written_counts_load_in_gensim_and_come_back(tmp_path, format):
     (tmp_path / "a.txt").write_text("oil 天气 oil\n\ngas oil\n\n", "utf-8")
     store, path = stored(tmp_path / "a.txt", lines=True), tmp_path / f"out.{format}"
-    write_counts(store, format, path)
+    write_counts(store, format, path, path.with_name(f"{path.name}.vocab"))
     assert [list(bag) for bag in GENSIM[format](str(path))] == [
         [(0, 2), (2, 1)],
         [],

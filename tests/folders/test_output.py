@@ -1,6 +1,7 @@
 """Never half a result: publishing, kills at each of its steps, readers and the lock."""
 
 import itertools
+import json
 import os
 import subprocess
 import sys
@@ -137,3 +138,9 @@ def test_a_second_writer_learns_who_holds_the_output(tmp_path):
         with pytest.raises(BusyError, match=f"process {os.getpid()} on"):
             publish(tmp_path / "model", "second")
         assert first.staged.exists()
+
+
+def test_the_run_names_the_libraries_that_shape_words(tmp_path):
+    publish(tmp_path / "model", "old")
+    versions = json.loads((tmp_path / "model" / "run.json").read_text())["versions"]
+    assert {"regex", "rjieba", "PyStemmer"} <= versions.keys()

@@ -63,13 +63,13 @@ def test_excel_gets_a_mark_names_and_no_formulas(cli, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_pyldavis_keeps_the_topic_numbers(cli, model, top_words):
+def test_pyldavis_keeps_the_topics_in_order(cli, model, top_words):
     import pyLDAvis
 
     assert cli("export", "model", "-o", "vis.npz").code == 0
-    prepared = pyLDAvis.prepare(**np.load("vis.npz"), sort_topics=False, start_index=0, n_jobs=1)
+    prepared = pyLDAvis.prepare(**np.load("vis.npz"), sort_topics=False, n_jobs=1)
     for topic, words in enumerate(top_words):
-        terms = prepared.topic_info.query(f"Category == 'Topic{topic}'")
+        terms = prepared.topic_info.query(f"Category == 'Topic{topic + 1}'")
         assert terms.nlargest(1, "logprob", keep="all")["Term"].isin([words[0]]).any()
     shares = prepared.topic_coordinates["Freq"].to_numpy() / 100
     assert shares == pytest.approx(model.topics.shares, abs=0.01)
@@ -141,3 +141,9 @@ def test_a_failed_export_keeps_the_earlier_one(cli, model, tmp_path):
     theta.write_bytes(theta.read_bytes()[:-4] + b"oops")
     assert cli("export", "model", "-o", "out").code == 2
     assert {file: file.read_bytes() for file in (tmp_path / "out").iterdir()} == before
+
+
+def test_mallet_keeps_a_word_with_a_space_whole(cli, tmp_path):
+    write_model(tmp_path / "m", topics_of({"new york": 3, "city": 2}), [("a", 5, [1.0])])
+    assert cli("export", "m", "--format", "mallet", "-o", "out").code == 0
+    assert (tmp_path / "out/topic-keys.txt").read_text().split()[2:] == ["new_york", "city"]

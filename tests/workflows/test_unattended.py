@@ -143,7 +143,7 @@ def test_a_failed_write_exits_1_and_keeps_the_old_model(trained, tmp_path):
 
     topiccli.prepare("text", "store")
     done = run("train", "store", "-k30", "-o", "m", "-q", preexec_fn=limit_files)
-    assert (done.returncode, done.stderr) == (1, "Error: File too large.\n")
+    assert (done.returncode, done.stderr) == (1, "Error: m: File too large.\n")
     assert files_of(tmp_path / "m") == trained
     assert not (tmp_path / ".m.topiccli").exists()
 

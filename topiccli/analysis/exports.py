@@ -23,21 +23,21 @@ _BLOCK_CELLS = 2**18
 _EXCEL_ROWS, _EXCEL_COLUMNS = 2**20, 2**14
 
 
-def write_csv(model: Model, topics: Topics, folder: Path) -> None:
+def write_csv(model: Model, topics: Topics, files: list[Path]) -> None:
     names = [f"topic_{topic}" for topic in range(len(topics))]
-    _write_tables(folder, _wide_tables(model, topics, names))
+    _write_tables(files, _wide_tables(model, topics, names))
 
 
-def write_excel(model: Model, topics: Topics, folder: Path) -> None:
+def write_excel(model: Model, topics: Topics, files: list[Path]) -> None:
     """The wide tables, with names in the header and the byte-order mark that Excel needs."""
     names = [f"topic_{k}" + (label and f" {label}") for k, label in enumerate(topics.labels)]
-    _write_tables(folder, _wide_tables(model, topics, names), "utf-8-sig")
+    _write_tables(files, _wide_tables(model, topics, names), "utf-8-sig")
     rows = max(len(model.theta), len(topics.vocabulary)) + 1
     if rows > _EXCEL_ROWS or len(model.columns) + len(topics) > _EXCEL_COLUMNS:
         log.warning("Excel will not show it all: it stops at 1,048,576 rows and 16,384 columns.")
 
 
-def write_long(model: Model, topics: Topics, folder: Path) -> None:
+def write_long(model: Model, topics: Topics, files: list[Path]) -> None:
     theta = (
         (row[0], row[1], topic, label, Shares(share))
         for row, shares in _documents(model)
@@ -53,10 +53,10 @@ def write_long(model: Model, topics: Topics, folder: Path) -> None:
         _table("phi", ["topic", "label", "word", "probability"], phi),
         _topic_table(topics),
     ]
-    _write_tables(folder, tables)
+    _write_tables(files, tables)
 
 
-def write_pyldavis(model: Model, topics: Topics, folder: Path) -> None:
+def write_pyldavis(model: Model, topics: Topics, files: list[Path]) -> None:
     """An `.npz` file whose keys are the arguments of `pyLDAvis.prepare`."""
     arrays = {
         "topic_term_dists": topics.phi,
@@ -65,7 +65,7 @@ def write_pyldavis(model: Model, topics: Topics, folder: Path) -> None:
         "vocab": np.array(topics.vocabulary),
         "term_frequency": model.frequencies[:, 0],
     }
-    with zipfile.ZipFile(folder / PYLDAVIS, "w") as archive:
+    with zipfile.ZipFile(files[0], "w") as archive:
         for name, array in arrays.items():
             # pyLDAvis cannot put float32 into its JSON.
             dtype = np.dtype(np.float64) if array.dtype.kind == "f" else array.dtype
@@ -75,27 +75,32 @@ def write_pyldavis(model: Model, topics: Topics, folder: Path) -> None:
                 file.writelines(block.astype(dtype).tobytes() for block in _blocks(array))
 
 
-def write_mallet(model: Model, topics: Topics, folder: Path) -> None:
+def write_mallet(model: Model, topics: Topics, files: list[Path]) -> None:
     """As `--output-topic-keys` and `--output-doc-topics` write. PLSA has an alpha of 0."""
     alpha = np.zeros(len(topics)) if topics.alpha is None else topics.alpha
     keys = (
-        f"{topic}\t{prior:.5f}\t{' '.join(top_spellings(topics, topic, FILE_WORDS))} \n"
+        f"{topic}\t{prior:.5f}\t{_spaced(top_spellings(topics, topic, FILE_WORDS))} \n"
         for topic, prior in enumerate(alpha)
     )
-    _write(folder / "topic-keys.txt", keys)
+    _write(files[0], keys)
     rows = (
         "\t".join([str(number), guard(one_line(row[0])), shares.replace(",", "\t")]) + "\n"
         for number, (row, shares) in enumerate(_documents(model))
     )
-    _write(folder / "doc-topics.txt", rows)
+    _write(files[1], rows)
 
 
-WRITERS: dict[str, Callable[[Model, Topics, Path], None]] = {
-    "csv": write_csv,
-    "long": write_long,
-    "excel": write_excel,
-    "pyldavis": write_pyldavis,
-    "mallet": write_mallet,
+def _spaced(words: list[str]) -> str:
+    return " ".join("_".join(word.split()) for word in words)
+
+
+_TABLES = ["theta.csv", "phi.csv", "topics.csv"]
+WRITERS: dict[str, tuple[Callable[[Model, Topics, list[Path]], None], list[str]]] = {
+    "csv": (write_csv, _TABLES),
+    "long": (write_long, _TABLES),
+    "excel": (write_excel, _TABLES),
+    "pyldavis": (write_pyldavis, [PYLDAVIS]),
+    "mallet": (write_mallet, ["topic-keys.txt", "doc-topics.txt"]),
 }
 
 
@@ -136,9 +141,9 @@ def _blocks(array: np.ndarray) -> Iterator[np.ndarray]:
         release(array)
 
 
-def _write_tables(folder: Path, tables: list[Table], encoding: str = "utf-8") -> None:
-    for table in tables:
-        _write(folder / f"{table.name}.csv", table_text(table, "csv"), encoding)
+def _write_tables(files: list[Path], tables: list[Table], encoding: str = "utf-8") -> None:
+    for file, table in zip(files, tables, strict=True):
+        _write(file, table_text(table, "csv"), encoding)
 
 
 def _write(path: Path, lines: Iterable[str], encoding: str = "utf-8") -> None:

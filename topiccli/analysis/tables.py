@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topiccli.cells import guard
+from topiccli.folders.csv_text import csv_cell
 
 FOR_PEOPLE = ("table", "markdown")
 _BAR_CELLS = 24
@@ -15,7 +15,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _LINE_BREAKS = re.compile("\r\n|[\t\n\r\x85\u2028\u2029]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
-_QUOTED = {mark: re.compile(f'[{mark}"\r\n]') for mark in _DELIMITERS.values()}
+_RAW_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -102,21 +102,25 @@ def one_line(text: str) -> str:
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def inert_json(text: str) -> str:
+    """The same JSON, with the control characters that JSON allows escaped as well."""
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return _RAW_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
 def _flat(row: Sequence[Any]) -> Iterator[Any]:
     for cell in row:
         yield from map(float, cell.split(",")) if isinstance(cell, Shares) else (cell,)
 
 
 def _delimited(table: Table, mark: str) -> Iterator[str]:
-    needs_quotes = _QUOTED[mark].search
-
     def field(cell: Any) -> str:
         if not isinstance(cell, (str, list)):
             return "" if cell is None else str(cell)
         if isinstance(cell, Shares):
             return cell.replace(",", mark)
-        text = guard(cell if isinstance(cell, str) else ", ".join(cell))
-        return '"' + text.replace('"', '""') + '"' if needs_quotes(text) else text
+        return csv_cell(cell if isinstance(cell, str) else ", ".join(cell), mark)
 
     yield mark.join(field(column.name) for column in table.columns) + "\n"
     for row in table.rows:
@@ -130,7 +134,7 @@ def _records(table: Table) -> Iterator[str]:
         values: list[str] = []
         for cell in row:
             values += cell.split(",") if isinstance(cell, Shares) else [_json(cell)]
-        yield template % tuple(values)
+        yield inert_json(template % tuple(values))
 
 
 def _json_document(table: Table) -> Iterator[str]:

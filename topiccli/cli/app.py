@@ -1,7 +1,6 @@
 """The Typer app, and the one place where errors become exit codes."""
 
 import gc
-import io
 import os
 import signal
 import sys
@@ -11,8 +10,11 @@ from typing import Annotated, NoReturn
 import typer
 
 from topiccli import __version__
+from topiccli.cli.command import Command, Group
 from topiccli.cli.display import say
+from topiccli.cli.streams import open_standard_streams
 from topiccli.errors import BusyError, InputError, RejectedError, Terminated, TopiccliError
+from topiccli.folders.files import committed
 
 PANELS = {
     "Commands": ("prepare", "train", "infer", "topics"),
@@ -23,7 +25,7 @@ EXIT_CODES = {InputError: 2, RejectedError: 3, BusyError: 75}
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"topiccli {__version__}")
+        print(f"topiccli {__version__}", flush=True)
         raise typer.Exit
 
 
@@ -39,6 +41,7 @@ def _root(
 def make_app(first_argument: str = "") -> typer.Typer:
     """With just one command, if the argument names one: Typer takes its time over each."""
     app = typer.Typer(
+        cls=Group,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -50,7 +53,7 @@ def make_app(first_argument: str = "") -> typer.Typer:
     for name in [first_argument] if first_argument in panels else panels:
         module = import_module(f"topiccli.cli.{name}")
         register = app.command(
-            name, rich_help_panel=panels[name], epilog=f"Example: {module.EXAMPLE}"
+            name, cls=Command, rich_help_panel=panels[name], epilog=f"Example: {module.EXAMPLE}"
         )
         register(getattr(module, name))
     return app
@@ -59,16 +62,11 @@ def make_app(first_argument: str = "") -> typer.Typer:
 def run(arguments: list[str]) -> int:
     """Run one command line and give its exit code."""
     try:
-        try:
-            make_app(*arguments[:1])(arguments, prog_name="topiccli")
-        finally:
-            sys.stdout.flush()
+        make_app(*arguments[:1])(arguments, prog_name="topiccli")
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):
-            return _drop_output(0)
+            return _failed(stop.__context__)
         return 143 if _was_terminated(stop) else int(stop.code or 0)
-    except BrokenPipeError:
-        return _drop_output(0)
     except KeyboardInterrupt as stop:
         return 143 if _was_terminated(stop) else 130
     except TopiccliError as error:
@@ -78,10 +76,16 @@ def run(arguments: list[str]) -> int:
         say("Error: out of memory. Use fewer topics or words, or -a lda-online.")
         return 1
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        say(f"Error: {where}{error.strerror or error}.")
-        return 1
+        return _failed(error)
     return 0
+
+
+def _failed(error: OSError) -> int:
+    if isinstance(error, BrokenPipeError) and error.filename:  # The output's reader has had enough.
+        return 0
+    where = f"{error.filename}: " if error.filename else ""
+    say(f"Error: {where}{error.strerror or error}.")
+    return 1
 
 
 def _was_terminated(error: BaseException | None) -> bool:
@@ -91,25 +95,26 @@ def _was_terminated(error: BaseException | None) -> bool:
     return error is not None
 
 
-def _drop_output(code: int) -> int:
-    """Point standard output at nothing, so that Python's last flush has no error to print."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    return code
-
-
-def _terminate(*_: object) -> NoReturn:
-    raise Terminated
+def _interrupt(number: int, _: object) -> None:
+    """A first signal that comes after the result is in place is too late to be its outcome."""
+    if committed.is_set():
+        signal.signal(number, signal.SIG_DFL)
+    else:
+        raise Terminated if number == signal.SIGTERM else KeyboardInterrupt
 
 
 def main() -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    signal.signal(signal.SIGTERM, _terminate)
+    open_standard_streams()
+    signal.signal(signal.SIGTERM, _interrupt)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, _interrupt)
     # No command multiplies large matrices, and an idle BLAS pool spins against our own threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searching the libraries' objects for cycles, as they load and at exit, slows a short command.
     gc.set_threshold(100_000)
-    code = _drop_output(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python's last flush must have no error to print.
     gc.freeze()
     sys.exit(code)

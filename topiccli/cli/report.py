@@ -8,7 +8,7 @@ import typer
 
 from topiccli.cli.display import reporting
 from topiccli.cli.options import ModelPath, Quiet
-from topiccli.cli.tables import destination
+from topiccli.cli.streams import destination
 from topiccli.cli.topics import DateOrder
 from topiccli.errors import InputError
 

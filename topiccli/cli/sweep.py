@@ -54,10 +54,12 @@ def sweep(
     from topiccli.workflows import sweep as workflow
 
     format, ks = choose_format(format, output), _numbers(",".join(counts or ["10,20,40,80"]))
-    given = given_settings(config, options.overrides(context))
+    overrides = options.overrides(context)
+    workflow.refuse_unused(overrides)
+    given = given_settings(config, overrides)
     with workflow.workspace(output) as work:  # kept until the findings are written
         with reporting(quiet) as progress:
-            findings = workflow.sweep(inputs, ks, seeds, given, work, threads, progress)
+            findings = workflow.sweep(inputs, ks, seeds, given, work, output, threads, progress)
         show_findings(findings, format, output)
 
 

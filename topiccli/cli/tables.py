@@ -1,16 +1,14 @@
 """Where a command's tables go: `--format`, `-o`, and columns that line up in a terminal."""
 
-import os
-import shutil
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
+from topiccli.cli.display import printable
+from topiccli.cli.streams import destination
 from topiccli.errors import InputError
 
 if TYPE_CHECKING:
@@ -61,51 +59,8 @@ def show(tables: "Iterable[Table]", format: str, output: Path | None = None) -> 
             if format == "table":
                 _print_aligned(table, stream)
             else:
-                stream.writelines(table_text(table, format))
-
-
-@contextmanager
-def destination(output: Path | None) -> Iterator[TextIO]:
-    """Standard output, or a file that replaces `output` only once it is whole."""
-    if output is None or str(output) in ("-", "/dev/stdout"):
-        yield sys.stdout
-        return
-    if output.is_dir():
-        raise InputError(f"{output} is a folder. Give -o the name of a file.")
-    if output.exists() and not output.is_file():  # a pipe or a device cannot be replaced
-        with _create(output, output) as stream:
-            yield stream
-        return
-    target = output.resolve()
-    _check_not_ours(target, output)
-    partial = target.with_name(f".{target.name}.{os.getpid()}.topiccli")
-    try:
-        with _create(partial, output) as stream:
-            yield stream
-        if target.exists():
-            shutil.copymode(target, partial)
-        partial.replace(target)
-    finally:
-        if partial.exists():
-            partial.unlink()
-
-
-def _check_not_ours(target: Path, name: Path) -> None:
-    from topiccli.folders.manifest import MANIFEST, RUN, is_ours
-    from topiccli.folders.snapshot import Snapshot
-
-    if is_ours(target.parent):
-        manifest = Snapshot(target.parent).manifest
-        if target.name in (MANIFEST, RUN, *manifest.files):
-            raise InputError(f"{name} is part of a {manifest.kind}. Give -o another name.")
-
-
-def _create(path: Path, name: Path) -> TextIO:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
-    except (PermissionError, NotADirectoryError, FileExistsError) as error:
-        raise InputError(f"{name}: cannot write there: {error.strerror}.") from None
+                lines = table_text(table, format)
+                stream.writelines(map(printable, lines) if stream.isatty() else lines)
 
 
 def _print_aligned(table: "Table", stream: TextIO) -> None:

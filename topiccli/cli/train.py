@@ -1,5 +1,6 @@
 """`topiccli train`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,8 @@ from topiccli.cli import options
 from topiccli.cli.display import reporting
 from topiccli.cli.options import MODEL, setting
 from topiccli.cli.topics import print_topics
+
+log = logging.getLogger(__name__)
 
 EXAMPLE = "topiccli train articles/ -k 20 -o model"
 
@@ -98,4 +101,9 @@ def train(
             **options.overrides(context),
         )
     with reporting(quiet):
-        print_topics(model)
+        try:
+            print_topics(model)
+        except BrokenPipeError:
+            pass
+        except OSError as error:  # The result is the model, and it is there.
+            log.warning("The topics were not printed: %s: %s.", error.filename, error.strerror)

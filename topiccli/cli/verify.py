@@ -20,4 +20,4 @@ def verify(
     """Check a store's or model's files against its manifest. Exits 3 if the answer is no."""
     from topiccli.workflows import verify as workflow
 
-    print(printable(workflow.verify(folder, against)))
+    print(printable(workflow.verify(folder, against)), flush=True)

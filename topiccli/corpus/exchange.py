@@ -1,6 +1,5 @@
 """Writing a store's counts in the formats of other tools."""
 
-import os
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -13,8 +12,8 @@ from topiccli.errors import InputError
 COUNT_FORMATS = ("uci", "ldac", "mm")
 
 
-def write_counts(store: Store, format: str, path: str | os.PathLike[str]) -> None:
-    """Write the counts to `path`, and the words, a line each, to `path` + `.vocab`."""
+def write_counts(store: Store, format: str, path: Path, vocabulary: Path) -> None:
+    """Write the counts to `path`, and the words, a line each, to `vocabulary`."""
     counts = store.counts
     sizes = [str(size) for size in (counts.documents, counts.vocabulary_size, len(counts.words))]
     headers = {
@@ -30,18 +29,8 @@ def write_counts(store: Store, format: str, path: str | os.PathLike[str]) -> Non
         for start, batch in counts.batches(2**16):
             yield from _ldac(batch) if format == "ldac" else _triples(batch, start)
 
-    targets = [Path(path), Path(f"{os.fspath(path)}.vocab")]
-    drafts = [target.with_name(f".{target.name}.{os.getpid()}") for target in targets]
-    try:
-        write_lines(drafts[0], lines())
-        write_lines(drafts[1], store.vocabulary)
-        for draft, target in zip(drafts, targets, strict=True):
-            draft.replace(target)
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise InputError(f"{path}: cannot write it: {error.strerror}.") from None
-    finally:
-        for draft in drafts:
-            draft.unlink(missing_ok=True)
+    write_lines(path, lines())
+    write_lines(vocabulary, store.vocabulary)
 
 
 def _ldac(counts: Counts) -> Iterator[str]:

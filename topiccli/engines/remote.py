@@ -8,7 +8,6 @@ and gets one back.
 import mmap
 import os
 import shutil
-import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -30,6 +29,7 @@ from topiccli.engines.shards import (
 )
 from topiccli.engines.team import row_slices, share_out
 from topiccli.errors import RunError
+from topiccli.folders.files import replacing
 from topiccli.folders.snapshot import release
 from topiccli.kernels.expectation import ByWord
 from topiccli.kernels.layout import aligned_empty, aligned_zeros
@@ -162,15 +162,13 @@ def _checksum(counts: Counts) -> int:
 
 def _save(path: Path, *arrays: np.ndarray) -> None:
     """`.npy` images one after another, each starting on a cache line."""
-    draft = path.with_suffix(f".{uuid.uuid4().hex}")
-    with draft.open("wb") as file:
+    with replacing(path) as (draft,), draft.open("wb") as file:
         for array in arrays:
             np.lib.format.write_array_header_1_0(
                 file, np.lib.format.header_data_from_array_1_0(array)
             )
             file.write(array.reshape(-1).data)
             file.write(bytes(-array.nbytes % 64))
-    draft.replace(path)
 
 
 def _load(path: Path) -> list[np.ndarray]:

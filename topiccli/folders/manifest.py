@@ -10,6 +10,16 @@ from topiccli.errors import InputError
 
 MANIFEST = "manifest.json"
 RUN = "run.json"
+NAMES, RETIRED_NAMES = "names.txt", "names.old.txt"
+FOR_PEOPLE = (
+    "topics.md",
+    "topics.csv",
+    "documents.csv",
+    "skipped.csv",
+    "removed.csv",
+    "history.csv",
+)
+"""Files that people open and save. A folder loads whatever has become of them."""
 FORMAT_VERSION = 1
 Kind = Literal["store", "model", "checkpoint"]
 

@@ -8,15 +8,16 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from topiccli import __version__
-from topiccli.errors import BusyError, InputError
+from topiccli.errors import InputError
+from topiccli.folders.files import commit
+from topiccli.folders.locks import hold, now
 from topiccli.folders.manifest import (
+    FOR_PEOPLE,
     FORMAT_VERSION,
     MANIFEST,
     RUN,
@@ -31,7 +32,8 @@ from topiccli.folders.manifest import (
 from topiccli.folders.snapshot import Snapshot, work_folder
 
 log = logging.getLogger(__name__)
-_LIBRARIES = ("numpy", "numba", "llvmlite", "scipy", "regex", "rjieba", "opencc")
+_LIBRARIES = ("numpy", "numba", "llvmlite", "scipy")
+_WORD_LIBRARIES = ("regex", "rjieba", "opencc", "PyStemmer")
 
 
 class Output:
@@ -50,19 +52,20 @@ class Output:
         self._started = time.monotonic()
 
     def current(self) -> Snapshot | None:
-        """The result that is published now, if there is one and none of its files is damaged."""
+        """What is published now, if it is whole. A model's files for people may be edited."""
         if not is_ours(self._target):
             return None
         try:
             snapshot = Snapshot(self.path)
         except DamagedError:
             return None
-        return None if any(map(snapshot.problem, snapshot.manifest.files)) else snapshot
+        needed = snapshot.manifest.files.keys() - (FOR_PEOPLE if self.kind == "model" else ())
+        return None if any(map(snapshot.problem, needed)) else snapshot
 
     def publish(self, run: dict[str, Any], retire: dict[str, str] | None = None) -> None:
         """Replace the output with `staged`. `retire` renames files that the user put in it."""
         seconds = run.get("seconds", {}) | {"total": time.monotonic() - self._started}
-        facts = {"finished": _now(), **run, "seconds": seconds, "versions": _versions()}
+        facts = {"finished": now(), **run, "seconds": seconds, "versions": _versions()}
         (self.staged / RUN).write_bytes(to_json(facts))
         for file in self.staged.iterdir():
             sync(file)
@@ -71,10 +74,12 @@ class Output:
             shutil.copymode(self._target, self.staged)
             self._carry_user_files(retire or {})
         sync(self.staged)
+        commit(self._target)
         if self._target.exists():
             self._target.rename(self._aside)
         self.staged.rename(self._target)
-        sync(self._target.parent)
+        with suppress(OSError):  # The result is there; a folder may be writable and not readable.
+            sync(self._target.parent)
 
     def _check_replaceable(self) -> None:
         target = self._target
@@ -103,6 +108,11 @@ class Output:
         """Link or copy them into `staged`, so that the old folder stays whole until the swap."""
         manifest = self.old_manifest()
         ours = {MANIFEST, RUN, *(manifest.files if manifest else os.listdir(self.staged))}  # noqa: PTH208
+        for name, written in manifest.files.items() if manifest else ():
+            file = self._target / name
+            if file.suffix != ".npy" and file.is_file() and describe_file(file) != written:
+                ours.remove(name)
+                retire = retire | {name: f"{file.stem}.edited{file.suffix}"}
         entries = sorted(
             self._target.iterdir(), key=lambda entry: (entry.name not in retire, entry)
         )
@@ -123,9 +133,9 @@ class Output:
         """Undo a half-done swap and clear what any run, even a killed one, has left."""
         if self._aside.exists() and not self._target.exists():
             self._aside.rename(self._target)
-        if self._aside.exists():
+        with suppress(OSError):
             # Without its manifest a half-deleted folder can never be taken for a result.
-            (self._aside / MANIFEST).unlink(missing_ok=True)
+            (self._aside / MANIFEST).unlink()
         for folder in (self._aside, self.staged, self.scratch):
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -143,28 +153,6 @@ def claim(path: str | os.PathLike[str], kind: Kind) -> Iterator[Output]:
             yield output
         finally:
             output._tidy()
-
-
-@contextmanager
-def hold(work: Path, name: Path) -> Iterator[None]:
-    """Lock and create a work folder. Success removes it; failure keeps what was put in it."""
-    lock, holder = filelock.FileLock(f"{work}.lock", timeout=0), work / "holder"
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise BusyError(f"{name} is held by {_holder(holder)}. Try again when it ends.") from None
-    except (PermissionError, NotADirectoryError, FileExistsError) as error:
-        raise InputError(f"{name}: cannot write beside it: {error.strerror}.") from None
-    try:
-        work.mkdir(exist_ok=True)
-        holder.write_text(f"process {os.getpid()} on {platform.node()}, since {_now()}", "utf-8")
-        yield
-        shutil.rmtree(work, ignore_errors=True)
-    finally:
-        with suppress(OSError):
-            holder.unlink(missing_ok=True)
-            work.rmdir()
-        lock.release()
 
 
 def seal(
@@ -190,15 +178,6 @@ def sync(path: Path) -> None:
         os.close(handle)
 
 
-def _holder(note: Path) -> str:
-    for _ in range(10):  # The holder writes its note just after it takes the lock.
-        with suppress(OSError):
-            if text := note.read_text("utf-8"):
-                return text
-        time.sleep(0.02)
-    return "another run"
-
-
 def _link_or_copy(source: str | Path, target: str | Path) -> None:
     try:
         os.link(source, target, follow_symlinks=False)
@@ -206,11 +185,11 @@ def _link_or_copy(source: str | Path, target: str | Path) -> None:
         shutil.copy2(source, target, follow_symlinks=False)
 
 
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
 def _versions() -> dict[str, str]:
-    loaded = {name: getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES}
-    found = {name: str(version) for name, version in loaded.items() if version}
-    return {"topiccli": __version__, "python": platform.python_version(), **found}
+    """The libraries that shape words may have run in other processes only."""
+    found = {name: getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES}
+    for name in _WORD_LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    known = {name: str(version) for name, version in found.items() if version}
+    return {"topiccli": __version__, "python": platform.python_version(), **known}

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import logging
 import mmap
 import os
 import weakref
@@ -12,7 +13,10 @@ from typing import Any
 import numpy as np
 
 from topiccli.errors import InputError, RunError
+from topiccli.folders.csv_text import restored
+from topiccli.folders.files import WORK_SUFFIX as WORK_SUFFIX
 from topiccli.folders.manifest import (
+    FOR_PEOPLE,
     MANIFEST,
     DamagedError,
     Kind,
@@ -21,7 +25,7 @@ from topiccli.folders.manifest import (
     parse_manifest,
 )
 
-WORK_SUFFIX = ".topiccli"
+log = logging.getLogger(__name__)
 _ATTEMPTS = 50
 
 
@@ -51,6 +55,8 @@ class Snapshot:
         self.path = Path(path)
         self._handles: dict[str, int] = {}
         self._checked: set[str] = set()
+        self._restored: dict[str, int] = {}
+        weakref.finalize(self, _close, self._restored)
         weakref.finalize(self, _close, self._handles)
         self.manifest = self._hold(kind or "store or model")
         if kind not in (None, self.manifest.kind):
@@ -91,21 +97,45 @@ class Snapshot:
             cause = "truncated" if size < entry.bytes else "too long"
             return f"{name} is {cause} ({size:,} bytes, not {entry.bytes:,})"
         if content and name not in self._checked:
-            if hashlib.file_digest(self._reader(name), "sha256").hexdigest() != entry.sha256:
+            if (
+                hashlib.file_digest(_reader(self._handles[name]), "sha256").hexdigest()
+                != entry.sha256
+            ):
                 return f"{name} has changed since it was written"
             self._checked.add(name)
         return None
 
-    def require(self, name: str, *, content: bool = True) -> None:
-        if problem := self.problem(name, content=content):
-            raise DamagedError(self.path, problem)
+    def is_intact(self) -> bool:
+        return not any(map(self.problem, self.manifest.files))
 
-    def _reader(self, name: str) -> io.BufferedReader:
-        return io.BufferedReader(_Cursor(self._handles[name]), 2**18)
+    def require(self, name: str, *, content: bool = True) -> None:
+        """Files for people are let off: `open` deals with those that a command needs."""
+        if name not in FOR_PEOPLE and (problem := self.problem(name, content=content)):
+            raise DamagedError(self.path, problem)
 
     def open(self, name: str) -> io.BufferedReader:
         self.require(name)
-        return self._reader(name)
+        if name.startswith("topics."):  # Never parsed, so a copy of the folder takes it as it is.
+            handle = self._handles.get(name)
+            return Path(os.devnull).open("rb") if handle is None else _reader(handle)
+        if name not in self._restored and (problem := self.problem(name)):
+            self._restore(name, problem)
+        return _reader(self._restored.get(name) or self._handles[name])
+
+    def _restore(self, name: str, problem: str) -> None:
+        handle, wanted = self._handles.get(name), self.manifest.files[name].sha256
+        if handle is None or (file := restored(lambda: _reader(handle), wanted)) is None:
+            raise DamagedError(
+                self.path, f"{problem}, and this command needs its rows as they were"
+            )
+        with file:
+            self._restored[name] = os.dup(file.fileno())
+        hint = " To group by a column of your own, train with --metadata FILE."
+        log.warning(
+            "%s was edited, and is read as it was written.%s",
+            self.path / name,
+            hint if name == "documents.csv" else "",
+        )
 
     def text(self, name: str) -> io.TextIOWrapper:
         """The file as a stream of lines that end only at a line feed."""
@@ -130,6 +160,10 @@ def release(array: np.ndarray) -> None:
         base = base.base
     if isinstance(base, mmap.mmap):
         base.madvise(mmap.MADV_DONTNEED)
+
+
+def _reader(handle: int) -> io.BufferedReader:
+    return io.BufferedReader(_Cursor(handle), 2**18)
 
 
 class _Cursor(io.RawIOBase):

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from topiccli.folders.manifest import NAMES as NAMES
+from topiccli.folders.manifest import RETIRED_NAMES as RETIRED_NAMES
 from topiccli.folders.snapshot import locate
 from topiccli.model.folder import Model
 from topiccli.model.topics import Topics
 
 log = logging.getLogger(__name__)
 
-NAMES, RETIRED_NAMES = "names.txt", "names.old.txt"
 _ENTRY = re.compile(r"(?:topic[ _]?)?(\d{1,10})(?:\s*[:：,，、;=]|[.)]?\s+(?:-\s)?|$)(.*)", re.I)
 _HEADER = re.compile(r"(?:topic|id|number)\W+(?:name|label)", re.I)
 

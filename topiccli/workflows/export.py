@@ -1,17 +1,16 @@
 """Writing a model or a store for other tools. No file is replaced until all are whole."""
 
 import logging
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from topiccli.analysis.exports import PYLDAVIS, WRITERS
 from topiccli.corpus.exchange import COUNT_FORMATS, write_counts
 from topiccli.corpus.store import Store
 from topiccli.errors import InputError
+from topiccli.folders.files import is_unedited, replacing
+from topiccli.folders.guard import guard_output, is_result
 from topiccli.folders.manifest import is_ours
-from topiccli.folders.snapshot import WORK_SUFFIX, Snapshot
+from topiccli.folders.snapshot import Snapshot
 from topiccli.model.folder import Model
 from topiccli.model.names import named_topics
 
@@ -40,28 +39,30 @@ def export(source: Path, output: Path, format: str | None = None) -> None:
         raise InputError(
             f"{output}: --format {format} writes several files. Name a folder, as in -o tables."
         )
-    name = output.name if names_file else _MAIN_FILES.get(format, Path()).name
-    with _staging(output.parent if names_file else output) as folder:
-        if kind == "store":
-            write_counts(Store(snapshot), format, folder / name)
-        else:
-            model = Model(snapshot)
-            WRITERS[format](model, named_topics(model), folder)
-            if names_file:
-                (folder / PYLDAVIS).rename(folder / name)
-
-
-@contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
-    """Give an empty folder, whose files move to `folder` if the block succeeds."""
+    folder = output.parent if names_file else output
+    if any(path.is_file() for path in (folder, *folder.parents)):
+        raise InputError(f"{folder}: cannot use it as a folder: a file is in the way.")
     if is_ours(folder):
         raise InputError(f"{folder} holds a model or a store. Export to another folder.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        staging = tempfile.TemporaryDirectory(WORK_SUFFIX, ".export-", folder)
-    except (PermissionError, NotADirectoryError, FileExistsError) as error:
-        raise InputError(f"{folder}: cannot use it as a folder: {error.strerror}.") from None
-    with staging as name:
-        yield Path(name)
-        written = [file.replace(folder / file.name) for file in sorted(Path(name).iterdir())]
-    log.info("Wrote %s.", ", ".join(map(str, written)))
+    names = (
+        [output.name]
+        if names_file
+        else WRITERS[format][1]
+        if kind == "model"
+        else [f"counts.{format}"]
+    )
+    paths = [folder / name for name in names]
+    for path in paths:
+        guard_output(path, [source], named=names_file)
+    if kind == "store":
+        paths.append(Path(f"{paths[0]}.vocab"))
+        # A list of words shows no author, so one with no stamp goes by the counts beside it.
+        is_paired = paths[0].is_file() and is_unedited(paths[1]) is None and is_result(paths[0])
+        guard_output(paths[1], [source], named=is_paired)
+    with replacing(*paths, stamped=True) as drafts:
+        if kind == "store":
+            write_counts(Store(snapshot), format, *drafts)
+        else:
+            model = Model(snapshot)
+            WRITERS[format][0](model, named_topics(model), drafts)
+    log.info("Wrote %s.", ", ".join(map(str, sorted(paths))))

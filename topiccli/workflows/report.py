@@ -10,5 +10,5 @@ from topiccli.model.names import named_topics
 def report(path: Path, title: str | None = None, date_order: str | None = None) -> str:
     """The whole page."""
     model = load(path)
-    title = title or f"Topics of {path.resolve().name}"
+    title = f"Topics of {path.resolve().name}" if title is None else title
     return render(model, named_topics(model), title, date_order)

@@ -15,18 +15,19 @@ from topiccli.analysis.advice import Trial, advice, stability
 from topiccli.analysis.findings import Findings
 from topiccli.analysis.perplexity import perplexity, recounted
 from topiccli.analysis.tables import short
-from topiccli.config.settings import SECTION_OF, TEXT_SECTIONS, Config, Given
+from topiccli.config.settings import SECTION_OF, TEXT_SECTIONS, Config, Given, full_name
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.holdout import chosen_batches, held_out
-from topiccli.corpus.store import Store
+from topiccli.corpus.store import Store, open_store
 from topiccli.errors import InputError
+from topiccli.folders.locks import hold
 from topiccli.folders.manifest import RUN, fingerprint_of
-from topiccli.folders.output import hold
+from topiccli.folders.output import claim
 from topiccli.folders.snapshot import work_folder
 from topiccli.machine import usable_threads
 from topiccli.model.folder import Model
 from topiccli.progress import OnProgress
-from topiccli.workflows.prepare import as_inputs, prepare, store_among
+from topiccli.workflows.prepare import as_inputs, build_store, request_fingerprint, store_among
 from topiccli.workflows.train import train
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ def workspace(output: Path | None) -> Iterator[Path]:
     is_file = output and str(output) != "-" and (output.is_file() or not output.exists())
     work = work_folder(output if output and is_file else Path("topiccli-sweep"))
     is_new = not work.exists()
-    with hold(work, Path(work.name)):
+    with hold(work, output if output and is_file else Path(work.name)):
         try:
             yield work
         except InputError:
@@ -47,12 +48,21 @@ def workspace(output: Path | None) -> Iterator[Path]:
             raise
 
 
+def refuse_unused(overrides: Given) -> None:
+    """A config file serves every stage, but what is given to this command must apply to it."""
+    for key in overrides:
+        if key == "topics" or SECTION_OF[key] == "gate":
+            why = "give the counts with -k" if key == "topics" else "it publishes no model"
+            raise InputError(f"`sweep` does not take {full_name(key)}: {why}.")
+
+
 def sweep(
     inputs: list[str],
     counts: Sequence[int],
     seeds: int,
     given: Given,
     work: Path,
+    output: Path | None,
     threads: int | None,
     progress: OnProgress,
 ) -> Findings:
@@ -60,10 +70,7 @@ def sweep(
     given = {k: v for k, v in given.items() if SECTION_OF[k] != "gate" and k != "topics"}
     store = store_among(as_inputs(inputs))
     if store is None:
-        text = {
-            k: v for k, v in given.items() if SECTION_OF[k] in TEXT_SECTIONS or k == "seed_words"
-        }
-        store = prepare(inputs, work / "store", threads=threads, progress=progress, **text)
+        store = _store(inputs, Config().changed(given), work / "store", output, threads, progress)
         given = {k: v for k, v in given.items() if SECTION_OF[k] not in TEXT_SECTIONS}
     request = fingerprint_of(__version__, store.manifest.fingerprint, given, seeds)
     runs = work / f"runs-{request[:16]}"
@@ -98,6 +105,24 @@ def sweep(
         shutil.rmtree(runs / str(topics), ignore_errors=True)
         trials.append(trial)
     return advice(trials)
+
+
+def _store(
+    inputs: list[str],
+    config: Config,
+    path: Path,
+    output: Path | None,
+    threads: int | None,
+    progress: OnProgress,
+) -> Store:
+    """The store of the input, in which the sweep's own last `output` is no document."""
+    output, threads = output or path, usable_threads(threads)
+    with claim(path, "store") as claimed:
+        made = (current := claimed.current()) and current.manifest.fingerprints["request"]
+        if not made or made != request_fingerprint(inputs, config, output):
+            build_store(inputs, config, claimed.staged, output, threads=threads, progress=progress)
+            claimed.publish({})
+    return open_store(path)
 
 
 class _Split:

@@ -45,6 +45,10 @@ class View(NamedTuple):
 
 def topics(path: Path, view: View, format: str, top: int | None) -> list[Table]:
     _check_combination(view.given())
+    if top and view.by is not None and view.topic is not None:
+        raise InputError("--top does not go with --by and --topic together. Leave one out.")
+    if view.relevance is not None and not 0 <= view.relevance <= 1:
+        raise InputError("--relevance must be a number from 0 to 1.")
     snapshot = Snapshot(path)
     if view.skipped or view.removed:
         return [_left_out(Contents(snapshot), SKIPPED if view.skipped else REMOVED, top)]

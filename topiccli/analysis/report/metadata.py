@@ -27,6 +27,8 @@ def metadata_charts(model: Model, date_order: str | None) -> Charts:
     distinct, documents = _distinct_values(model)
     varied = [name for name, values in distinct.items() if len(values) > 1]
     dated = [name for name in varied if _are_dates(distinct[name], name)]
+    if date_order and not dated:
+        raise InputError(f"--date-order: {model.path} has no column of dates. Leave it out.")
     grouping = [
         name
         for name in varied

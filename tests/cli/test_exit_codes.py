@@ -1,0 +1,118 @@
+"""Exit 0 means that the result is there, and any other code that the old one stands."""
+
+import errno
+import fcntl
+import os
+import resource
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.corpora import TOPICCLI, run
+from topiccli.errors import BusyError
+from topiccli.folders.output import claim
+
+SIGNAL_AT_RENAME = """
+import os, sys
+from topiccli.cli.app import main
+sys.addaudithook(lambda event, _: event == "os.rename" and os.kill(os.getpid(), 15))
+main()
+"""
+
+
+def shell(line, folder):
+    command = ["bash", "-o", "pipefail", "-c", f"{shlex.join(TOPICCLI)} {line}"]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("streams", ["2>&1 | true", ">/dev/full 2>/dev/full", "<&- >&- 2>&-"])
+def test_train_publishes_whatever_becomes_of_its_streams(streams, sample, tmp_path):
+    line = f"train {sample}/en -k 2 --iterations 2 --threads 1 -o m {streams}"
+    assert shell(line, tmp_path).returncode == 0
+    assert (tmp_path / "m/phi.npy").exists()
+
+
+@pytest.mark.parametrize(
+    ("rest", "code", "message"),
+    [
+        (">/dev/full", 1, "Error: standard output: No space left on device.\n"),
+        (">&-", 1, "Error: standard output: Bad file descriptor.\n"),
+        ("-o /dev/full", 1, "Error: /dev/full: No space left on device.\n"),
+        ("| true", 0, ""),
+        ("--no-such-flag 2>/dev/full", 2, ""),
+    ],
+)
+def test_data_that_is_lost_is_a_failure(rest, code, message, sample_model, tmp_path):
+    done = shell(f"topics {sample_model} {rest}", tmp_path)
+    assert (done.returncode, done.stderr) == (code, message)
+
+
+def test_a_signal_during_publishing_is_too_late(sample_model, tmp_path):
+    command = [sys.executable, "-c", SIGNAL_AT_RENAME, "topics", sample_model, "-o", tmp_path / "t"]
+    assert subprocess.run(command).returncode == 0
+    assert "share" in (tmp_path / "t").read_text()
+
+
+@pytest.mark.parametrize("command", ["prepare", "export"])
+def test_a_full_disk_names_the_output(command, sample, sample_model, tmp_path):
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    source = sample / "en" if command == "prepare" else sample_model
+    done = run(command, source, "-o", tmp_path / "out", "-q", preexec_fn=limit)
+    assert (done.returncode, done.stderr) == (1, f"Error: {tmp_path}/out: File too large.\n")
+
+
+@pytest.mark.parametrize("readable", [True, False])
+def test_another_users_lock_file_blocks_only_while_it_is_held(readable, tmp_path, monkeypatch):
+    lock, real_open = tmp_path / ".m.topiccli.lock", os.open
+
+    def as_another_user(path, flags, *rest, **more):
+        if path == lock and lock.exists() and (flags & os.O_RDWR or not readable):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return real_open(path, flags, *rest, **more)
+
+    monkeypatch.setattr(os, "open", as_another_user)
+    with lock.open("w") as theirs:
+        if readable:
+            fcntl.flock(theirs, fcntl.LOCK_EX)
+            with pytest.raises(BusyError), claim(tmp_path / "m", "model"):
+                pass
+    with claim(tmp_path / "m", "model") as output:
+        assert output.staged.is_dir()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("topics M --by folder --by year", "--by takes one value"),
+        ("train text -o a --output=b", "--output takes one value"),
+        ("topics M --by folder --topic 1 --top 2", "--top does not go"),
+        ("topics M --relevance nan", "--relevance"),
+        ("compare M M --min-similarity nan", "--min-similarity"),
+        ("report M --date-order dmy", "no column of dates"),
+        ("sweep text --set gate.min_coherence=0.9", "gate.min_coherence"),
+        ("sweep text --set model.topics=5", "model.topics"),
+    ],
+)
+def test_a_flag_that_would_be_ignored_is_refused(line, message, cli, sample_model):
+    code, _, err = cli(*(sample_model if part == "M" else part for part in line.split()))
+    assert code == 2
+    assert message in err
+
+
+def test_a_flag_may_be_repeated_with_one_value(cli, sample_model):
+    once = cli("topics", sample_model, "--top", "2")
+    assert cli("topics", sample_model, "--top", "2", "--top=2", "-q", "-q") == once
+
+
+@pytest.mark.parametrize("command", [[], ["train"]])
+def test_help_shows_no_value_for_a_switch(command, cli):
+    code, out, _ = cli(*command, "--help")
+    assert (code, "--help" in out, "bool" in out) == (0, True, False)

@@ -1,0 +1,72 @@
+"""Standard streams that may be closed or full, and the file that `-o` names."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+
+class _Data(io.FileIO):
+    """A failed write says where it was going."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            error.filename = "standard output" if self.name == 1 else self.name
+            raise
+
+
+class _Messages(io.FileIO):
+    """A message that cannot be shown must not cost the result."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data) or len(data)
+        except OSError:
+            return len(data)
+
+
+def open_standard_streams() -> None:
+    """A closed stream gets a stand-in that fails as it would, so that no file takes its number."""
+    for number, wrong_way in enumerate((os.O_WRONLY, os.O_RDONLY, os.O_WRONLY)):
+        try:
+            os.fstat(number)
+        except OSError:
+            os.set_inheritable(os.open(os.devnull, wrong_way), True)
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BufferedReader(io.FileIO(0, closefd=False)))
+    sys.stdout = _text(_Data(1, "w", closefd=False), by_line=os.isatty(1))
+    sys.stderr = _text(_Messages(2, "w", closefd=False), by_line=True)
+
+
+def is_standard_output(output: Path | None) -> bool:
+    return output is None or str(output) in ("-", "/dev/stdout")
+
+
+@contextmanager
+def destination(output: Path | None) -> Iterator[TextIO]:
+    """Standard output, or a file that replaces `output` only once it is whole."""
+    from topiccli.folders.files import replacing, writable
+
+    if output is None or is_standard_output(output):
+        try:
+            yield sys.stdout
+        finally:
+            sys.stdout.flush()
+    elif output.exists() and not output.is_file():  # A pipe or a device cannot be replaced.
+        with writable(output):
+            device = _Data(str(output), "w")
+        with _text(device) as stream:
+            yield stream
+    else:
+        with replacing(output, stamped=True) as (draft,), _text(io.FileIO(draft, "w")) as stream:
+            yield stream
+
+
+def _text(file: io.FileIO, by_line: bool = False) -> TextIO:
+    return io.TextIOWrapper(
+        io.BufferedWriter(file, 2**16), "utf-8", "backslashreplace", "", by_line
+    )
