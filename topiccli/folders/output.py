@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +29,10 @@ from topiccli.folders.manifest import (
     to_json,
 )
 from topiccli.folders.snapshot import Snapshot, work_folder
+from topiccli.runtime.extras import shaping_libraries
 
 log = logging.getLogger(__name__)
 _LIBRARIES = ("numpy", "numba", "llvmlite", "scipy")
-_WORD_LIBRARIES = ("regex", "rjieba", "opencc", "PyStemmer")
 
 
 class Output:
@@ -186,10 +185,11 @@ def _link_or_copy(source: str | Path, target: str | Path) -> None:
 
 
 def _versions() -> dict[str, str]:
-    """The libraries that shape words may have run in other processes only."""
     found = {name: getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES}
-    for name in _WORD_LIBRARIES:
-        with suppress(metadata.PackageNotFoundError):
-            found[name] = metadata.version(name)
     known = {name: str(version) for name, version in found.items() if version}
-    return {"topiccli": __version__, "python": platform.python_version(), **known}
+    return {
+        "topiccli": __version__,
+        "python": platform.python_version(),
+        **known,
+        **shaping_libraries(),
+    }

@@ -103,6 +103,8 @@ def train(
 
 
 def _is_up_to_date(old: Model, request: Request, names: list[str], store: Store | None) -> bool:
+    if not old.snapshot.is_intact():
+        return False
     made, parent = old.manifest.fingerprints, request.parent
     builds_on_itself = parent is not None and is_same_place(parent.path, old.path)
     if not builds_on_itself and made.get("parent") != (parent and parent.manifest.fingerprint):
