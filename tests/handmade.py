@@ -4,8 +4,8 @@ import csv
 
 import numpy as np
 
-from topiccli.cells import guard
 from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.folders.csv_text import guard
 from topiccli.folders.output import seal
 from topiccli.model.folder import load
 from topiccli.model.topics import Topics

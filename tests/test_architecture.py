@@ -11,7 +11,8 @@ PACKAGE = Path(topiccli.__file__).parent
 LAYERS = [
     "cli",
     "workflows",
-    "analysis",
+    "present",
+    "metrics",
     "model",
     "training",
     "engines",

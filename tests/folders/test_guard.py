@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from topiccli.cli.app import run
-from topiccli.cli.tables import FORMATS
+from topiccli.cli.printing import FORMATS
 from topiccli.folders.guard import is_result
 
 QUICK = ["-k", "2,3", "--seeds", "1", "--iterations", "2", "--threads", "1"]

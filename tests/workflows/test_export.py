@@ -7,7 +7,7 @@ import pytest
 
 import topiccli
 from tests.handmade import topics_of, write_model
-from topiccli.analysis import exports
+from topiccli.present import exports
 
 COLUMNS = [f"topic_{topic}" for topic in range(6)]
 

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import topiccli
-from topiccli.cells import unguard
+from topiccli.folders.csv_text import unguard
 from topiccli.workflows import reading
 from topiccli.workflows.reading import map_batches, read_batches, words_of
 

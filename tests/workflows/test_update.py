@@ -7,8 +7,8 @@ import pytest
 
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, write_lines
-from topiccli.analysis.matching import similarities
-from topiccli.analysis.words import top_words
+from topiccli.metrics.matching import similarities
+from topiccli.metrics.top_words import top_words
 from topiccli.model.names import NAMES, RETIRED_NAMES
 from topiccli.workflows import beliefs
 

@@ -7,7 +7,7 @@ import typer
 
 from topiccli.cli.display import reporting
 from topiccli.cli.options import Quiet
-from topiccli.cli.tables import Format, OutputFile, choose_format, show
+from topiccli.cli.printing import Format, OutputFile, choose_format, show
 
 EXAMPLE = "topiccli compare last-week model"
 

@@ -4,8 +4,7 @@ import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.findings import show_findings
-from topiccli.cli.tables import Format, OutputFile, choose_format
+from topiccli.cli.printing import Format, OutputFile, choose_format, show_findings
 
 EXAMPLE = "topiccli evaluate model new-articles/"
 

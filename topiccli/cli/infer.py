@@ -10,7 +10,7 @@ import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.tables import Format, OutputFile, choose_format, show
+from topiccli.cli.printing import Format, OutputFile, choose_format, show
 from topiccli.progress import ignore
 
 EXAMPLE = "topiccli infer model new-articles/ -o theta.csv"
@@ -46,9 +46,9 @@ def infer(
     quiet: options.Quiet = False,
 ) -> None:
     """Give the topic shares of new text or a store."""
-    from topiccli.analysis.explanations import MAIN_TOPICS
-    from topiccli.analysis.inferred import Extras
-    from topiccli.analysis.tables import Table
+    from topiccli.metrics.explanations import MAIN_TOPICS
+    from topiccli.present.inferred import Extras
+    from topiccli.present.table import Table
     from topiccli.workflows.infer import infer_rows
 
     on_terminal = output is None and sys.stdout.isatty()

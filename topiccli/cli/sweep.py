@@ -7,8 +7,7 @@ import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.findings import show_findings
-from topiccli.cli.tables import Format, OutputFile, choose_format
+from topiccli.cli.printing import Format, OutputFile, choose_format, show_findings
 from topiccli.errors import InputError
 
 EXAMPLE = "topiccli sweep articles/ -k 10,20,40,80"

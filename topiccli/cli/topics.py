@@ -8,7 +8,7 @@ import typer
 
 from topiccli.cli.display import reporting
 from topiccli.cli.options import Quiet, switch
-from topiccli.cli.tables import Format, OutputFile, choose_format, show
+from topiccli.cli.printing import Format, OutputFile, choose_format, show
 
 if TYPE_CHECKING:
     from topiccli.model.folder import Model
@@ -78,7 +78,7 @@ def topics(
 
 
 def print_topics(model: "Model") -> None:
-    from topiccli.analysis.words import topics_table
     from topiccli.model.names import named_topics
+    from topiccli.present.topic_views import topics_table
 
     show([topics_table(named_topics(model), "table")], "table")

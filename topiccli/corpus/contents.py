@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from topiccli.cells import unguard
+from topiccli.folders.csv_text import unguard
 from topiccli.folders.snapshot import Snapshot
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from topiccli.cells import unguard
 from topiccli.corpus.contents import DOCUMENTS, EXCERPTS, FINGERPRINTS, FREQUENCIES, Contents
 from topiccli.corpus.documents import SKIPPED
 from topiccli.corpus.writing import csv_row, write_lines
 from topiccli.folders.arrays import save_array
+from topiccli.folders.csv_text import unguard
 
 Item = TypeVar("Item")
 _POSITION = re.compile(r"(?:^stdin|:\d+)(?:#\d+)?$")

@@ -5,10 +5,10 @@ import logging
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from topiccli.cells import unguard
 from topiccli.config.settings import Input
 from topiccli.corpus.writing import csv_row, write_lines
 from topiccli.errors import InputError
+from topiccli.folders.csv_text import unguard
 from topiccli.text.wording import counted, some_of
 
 log = logging.getLogger(__name__)

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.cells import unguard
 from topiccli.config import settings
 from topiccli.corpus.contents import FREQUENCIES, STEMS, VOCABULARY, Contents
 from topiccli.corpus.phrases import join_phrases
 from topiccli.corpus.tokens import Tokens, numbered, numbering, tokenize
 from topiccli.corpus.writing import csv_row, write_lines
 from topiccli.folders.arrays import save_array
+from topiccli.folders.csv_text import unguard
 from topiccli.text.tokenizer import GAP, Tokenizer
 from topiccli.text.wording import some_of
 

@@ -6,7 +6,6 @@ import re
 import numpy as np
 import webencodings
 
-from topiccli.analysis.matching import best_pairs
 from topiccli.corpus.alignment import align
 from topiccli.corpus.contents import Contents
 from topiccli.corpus.store import Store
@@ -15,6 +14,7 @@ from topiccli.engines.priors import HIGHEST_PRIOR, LOWEST_PRIOR
 from topiccli.errors import InputError
 from topiccli.kernels import portable
 from topiccli.kernels.layout import aligned_zeros, padded, width_of
+from topiccli.metrics.matching import best_pairs
 from topiccli.model.folder import Model
 from topiccli.workflows.reading import words_of
 from topiccli.workflows.request import Request

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from topiccli.analysis.comparison import Side, changes, comparison_tables
-from topiccli.analysis.tables import Table
 from topiccli.corpus.contents import STEMS
 from topiccli.errors import InputError
 from topiccli.model.folder import load
 from topiccli.model.names import named_topics
+from topiccli.present.comparison import Side, changes, comparison_tables
+from topiccli.present.table import Table
 
 
 def compare(a: Path, b: Path, format: str, top: int, min_similarity: float) -> list[Table]:

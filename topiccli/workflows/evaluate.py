@@ -8,17 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from topiccli.analysis.coherence import coherence
-from topiccli.analysis.evaluation import TextScores, evaluation
-from topiccli.analysis.findings import Findings
-from topiccli.analysis.perplexity import Completion
-from topiccli.analysis.tables import short
 from topiccli.config.loading import given_settings
 from topiccli.corpus.counts import Counts
 from topiccli.errors import InputError
 from topiccli.machine import usable_threads
+from topiccli.metrics.coherence import coherence
+from topiccli.metrics.perplexity import Completion
 from topiccli.model.folder import load
 from topiccli.model.names import named_topics
+from topiccli.present.evaluation import TextScores, evaluation
+from topiccli.present.table import Findings, short
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.workflows.prepare import Inputs
 from topiccli.workflows.reading import read_batches

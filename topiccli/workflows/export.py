@@ -3,7 +3,6 @@
 import logging
 from pathlib import Path
 
-from topiccli.analysis.exports import PYLDAVIS, WRITERS
 from topiccli.corpus.exchange import COUNT_FORMATS, write_counts
 from topiccli.corpus.store import Store
 from topiccli.errors import InputError
@@ -13,6 +12,7 @@ from topiccli.folders.manifest import is_ours
 from topiccli.folders.snapshot import Snapshot
 from topiccli.model.folder import Model
 from topiccli.model.names import named_topics
+from topiccli.present.exports import PYLDAVIS, WRITERS
 
 log = logging.getLogger(__name__)
 

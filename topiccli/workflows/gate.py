@@ -4,12 +4,12 @@ import logging
 
 import numpy as np
 
-from topiccli.analysis.matching import best_pairs, similarities
-from topiccli.analysis.perplexity import perplexity, recounted
 from topiccli.config.settings import Gate
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.holdout import chosen_batches
 from topiccli.errors import RejectedError
+from topiccli.metrics.matching import best_pairs, similarities
+from topiccli.metrics.perplexity import perplexity, recounted
 from topiccli.model.folder import Model
 
 log = logging.getLogger(__name__)

@@ -10,8 +10,6 @@ from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from topiccli.analysis.inferred import Extras, Inferred, Layout, results_of
-from topiccli.analysis.tables import Column
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import Given
 from topiccli.corpus.store import Store
@@ -21,6 +19,8 @@ from topiccli.folders.snapshot import Snapshot
 from topiccli.machine import usable_threads
 from topiccli.model.folder import Model, load
 from topiccli.model.names import named_topics
+from topiccli.present.inferred import Extras, Inferred, Layout, results_of
+from topiccli.present.table import Column
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.workflows.prepare import Inputs, as_inputs, refuse_pipes, store_among
 from topiccli.workflows.reading import (

@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from topiccli.analysis.coherence import coherence
-from topiccli.analysis.words import write_topic_files
 from topiccli.corpus.contents import HELD_OUT
 from topiccli.corpus.holdout import held_out, without
 from topiccli.corpus.merging import Merger
@@ -19,8 +17,10 @@ from topiccli.folders.arrays import save_array
 from topiccli.folders.manifest import describe_file, fingerprint_of
 from topiccli.folders.output import Output, seal
 from topiccli.machine import usable_memory
+from topiccli.metrics.coherence import coherence
 from topiccli.model.folder import COHERENCE, PHI, Model, load
 from topiccli.model.names import named_topics
+from topiccli.present.topic_views import write_topic_files
 from topiccli.progress import OnProgress, Progress
 from topiccli.training.checkpoints import Checkpoints
 from topiccli.training.fitting import ENGINES, fit

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from topiccli.analysis.report.page import render
 from topiccli.model.folder import load
 from topiccli.model.names import named_topics
+from topiccli.present.report.page import render
 
 
 def report(path: Path, title: str | None = None, date_order: str | None = None) -> str:

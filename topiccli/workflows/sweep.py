@@ -11,10 +11,6 @@ from statistics import median
 import numpy as np
 
 from topiccli import __version__
-from topiccli.analysis.advice import Trial, advice, stability
-from topiccli.analysis.findings import Findings
-from topiccli.analysis.perplexity import perplexity, recounted
-from topiccli.analysis.tables import short
 from topiccli.config.settings import SECTION_OF, TEXT_SECTIONS, Config, Given, full_name
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.holdout import chosen_batches, held_out
@@ -25,7 +21,11 @@ from topiccli.folders.manifest import RUN, fingerprint_of
 from topiccli.folders.output import claim
 from topiccli.folders.snapshot import work_folder
 from topiccli.machine import usable_threads
+from topiccli.metrics.perplexity import perplexity, recounted
+from topiccli.metrics.selection import Trial, stability
 from topiccli.model.folder import Model
+from topiccli.present.evaluation import advice
+from topiccli.present.table import Findings, short
 from topiccli.progress import OnProgress
 from topiccli.workflows.prepare import as_inputs, build_store, request_fingerprint, store_among
 from topiccli.workflows.train import train
@@ -160,7 +160,7 @@ def _warnings_only() -> Iterator[None]:
 def _score(models: list[Model], split: _Split, threads: int | None) -> Trial:
     scores = [perplexity(m.topics, split.batches(), usable_threads(threads)) for m in models]
     seconds = [json.loads((m.path / RUN).read_bytes())["seconds"]["total"] for m in models]
-    steadiness = stability(models)
+    steadiness = stability([model.topics for model in models])
     return Trial(
         len(models[0].topics),
         short(median(filter(None, scores))),

@@ -6,14 +6,16 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from topiccli.analysis.tables import Column, Table, short
-from topiccli.analysis.words import TOP_WORDS, best, topics_table
-from topiccli.cells import unguard
 from topiccli.corpus.contents import Contents
 from topiccli.errors import InputError
+from topiccli.folders.csv_text import unguard
 from topiccli.folders.snapshot import Snapshot
+from topiccli.metrics.ranking import best
+from topiccli.metrics.top_words import TOP_WORDS
 from topiccli.model.folder import Model
 from topiccli.model.names import named_topics
+from topiccli.present.table import Column, Table, short
+from topiccli.present.topic_views import topics_table
 
 SKIPPED, REMOVED = "skipped.csv", "removed.csv"
 _STORE_WORDS = 50
@@ -84,8 +86,8 @@ def _model_tables(model: Model, view: View, format: str, top: int | None) -> lis
         return [topics_table(topics, format, top or TOP_WORDS, relevance)]
 
     # The plain list is the common case, and starts sooner without these.
-    from topiccli.analysis.groups import shares_by
-    from topiccli.analysis.views import groups_table, topic_tables, word_table
+    from topiccli.present.groups import groups_table, shares_by
+    from topiccli.present.topic_views import topic_tables, word_table
 
     if view.topic is not None and not 0 <= view.topic < len(topics):
         raise InputError(f"--topic {view.topic}: {model.path} has topics 0 to {len(topics) - 1}.")

@@ -1,1 +1,0 @@
-"""Top words, scores, topic matching, tables and the report."""

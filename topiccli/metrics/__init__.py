@@ -1,0 +1,1 @@
+"""Scores, rankings and matches: arrays or `Topics` in, numbers out."""

@@ -1,0 +1,155 @@
+"""Views of topics: all of them, one in depth, and those of one word."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from topiccli.metrics.matching import nearest_topics
+from topiccli.metrics.ranking import largest
+from topiccli.metrics.top_words import (
+    TOP_WORDS,
+    drawn,
+    relevance_weights,
+    top_spellings,
+    top_words,
+    word_probabilities,
+)
+from topiccli.model.folder import Model
+from topiccli.model.topics import Topics
+from topiccli.present.captions import EMPTY, without_blank_labels
+from topiccli.present.document_views import TopDocument, top_documents
+from topiccli.present.table import FOR_PEOPLE, Column, Table, bars, short
+from topiccli.present.writers import table_text
+
+FILE_WORDS = 20
+
+Entry = dict[str, Any]
+_WORDS, _DOCUMENTS, _NEAREST = 15, 5, 3
+_CONTEXT = 6  # words that remind the reader what a topic is
+
+
+def word_entries(topics: Topics, topic: int, words: Iterable[int]) -> list[dict[str, Any]]:
+    return [
+        {"word": topics.vocabulary[word], "probability": short(topics.phi[topic, word])}
+        for word in words
+    ]
+
+
+def topics_table(
+    topics: Topics,
+    format: str,
+    top: int = TOP_WORDS,
+    relevance: float = 1.0,
+) -> Table:
+    """People get a row a topic, JSON a record a topic, and CSV and TSV a row a word."""
+    weights = relevance_weights(topics, relevance)
+
+    def records() -> Iterator[tuple[int, str, float, list[dict[str, Any]]]]:
+        for topic in range(len(topics)):
+            words = word_entries(topics, topic, top_words(topics, topic, top, weights))
+            yield topic, topics.labels[topic], short(topics.shares[topic]), words
+
+    if format in ("json", "jsonl"):
+        return Table("topics", [*map(Column, ("id", "label", "share", "words"))], records())
+    if format in ("csv", "tsv"):
+        names = ("topic", "label", "share", "rank", "word", "probability")
+        cells = (
+            [*facts, *entry]
+            for *facts, words in records()
+            for entry in [(rank, *word.values()) for rank, word in enumerate(words, 1)]
+            or [(None, None, None)]
+        )
+        return Table("topics", [*map(Column, names)], cells)
+    columns = [Column("topic", "d"), Column("label"), Column("share", ".1%"), Column("words")]
+    rows = ([*facts, [word["word"] for word in words] or EMPTY] for *facts, words in records())
+    return without_blank_labels(Table("topics", columns, rows), topics)
+
+
+def write_topic_files(folder: Path, topics: Topics) -> None:
+    for name, format in (("topics.md", "markdown"), ("topics.csv", "csv")):
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            file.writelines(table_text(topics_table(topics, format, FILE_WORDS), format))
+
+
+def topic_tables(
+    model: Model, topics: Topics, topic: int, format: str, top: int | None, relevance: float
+) -> list[Table]:
+    """One topic's words, top documents and nearest topics. Programs get them as one table."""
+    label, share = topics.labels[topic], short(topics.shares[topic])
+    columns = top_words(topics, topic, top or _WORDS, relevance_weights(topics, relevance))
+    words = word_entries(topics, topic, columns)
+    documents = [
+        found._replace(share=short(found.share))
+        for found in top_documents(model, [topic], top or _DOCUMENTS)[0]
+    ]
+    nearest: list[Entry] = [
+        {"id": other, "similarity": short(similarity), "label": topics.labels[other]}
+        for _, other, similarity in nearest_topics(topics, topic, _NEAREST if words else 0)
+    ]
+    parts: dict[str, list[Entry]] = {
+        "words": words,
+        "documents": [found._asdict() for found in documents],
+        "nearest": nearest,
+    }
+    if format in ("json", "jsonl"):
+        names = ("id", "label", "share", *parts)
+        return [Table("topics", [*map(Column, names)], [[topic, label, share, *parts.values()]])]
+    if format not in FOR_PEOPLE:
+        names = ("topic", "label", "part", "rank", "item", "value", "text")
+        rows = [
+            [topic, label, part, rank, *[*entry.values(), None][:3]]
+            for part, entries in parts.items()
+            for rank, entry in enumerate(entries, 1)
+        ]
+        return [Table("topics", [*map(Column, names)], rows)]
+
+    title = f"Topic {topic}{', ' if label else ''}{label}: {share:.1%} of the tokens"
+    if not words:
+        return [Table("words", [], [], f"{title} {EMPTY}")]
+    tables = [_word_bars(words, title), _documents(documents), _nearest(topics, nearest)]
+    return [table for table in tables if table.rows]
+
+
+def _word_bars(words: list[Entry], title: str) -> Table:
+    lengths = bars([word["probability"] for word in words])
+    rows = [[*word.values(), bar] for word, bar in zip(words, lengths, strict=True)]
+    return Table("words", [Column("word"), Column("probability", ".2%"), Column("")], rows, title)
+
+
+def _documents(documents: list[TopDocument]) -> Table:
+    size = 3 if any(found.excerpt for found in documents) else 2
+    columns = [Column("id"), Column("share", ".0%"), Column("excerpt")][:size]
+    return Table("documents", columns, [found[:size] for found in documents], "Top documents")
+
+
+def _nearest(topics: Topics, nearest: list[Entry]) -> Table:
+    rows = [[near["id"], near["similarity"], _reminder(topics, near["id"])] for near in nearest]
+    columns = [Column("topic", "d"), Column("cosine", ".2f"), Column("words")]
+    return Table("nearest", columns, rows, "Nearest topics")
+
+
+def _reminder(topics: Topics, topic: int) -> str:
+    label, words = topics.labels[topic], ", ".join(top_spellings(topics, topic, _CONTEXT))
+    return f"{label}: {words}" if label else words
+
+
+def word_table(topics: Topics, word: int, format: str, top: int) -> Table:
+    """The topics that drew a word: p(k|w), φ[k,w], and the word's rank in each."""
+    shares = topics.shares * topics.phi[:, word] / word_probabilities(topics)[word]
+    order = [k for k in largest(shares, len(topics)) if drawn(topics, k)[word]]
+
+    def row(topic: int) -> list[Any]:
+        phi = topics.phi[topic]
+        level = np.flatnonzero(phi == phi[word]).tolist()
+        ahead = sum(topics.vocabulary[other] < topics.vocabulary[word] for other in level)
+        rank = int(np.count_nonzero(phi > phi[word])) + ahead + 1
+        context = top_spellings(topics, topic, _CONTEXT)
+        return [topic, topics.labels[topic], short(shares[topic]), short(phi[word]), rank, context]
+
+    columns = [Column("topic", "d"), Column("label"), Column("share", ".1%")]
+    columns += [Column("probability", ".2%"), Column("rank", ","), Column("words")]
+    title = f"The topics that share the word {topics.vocabulary[word]}"
+    table = Table("topics", columns, map(row, order[:top]), title)
+    return without_blank_labels(table, topics) if format in FOR_PEOPLE else table
