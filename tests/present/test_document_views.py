@@ -2,7 +2,9 @@ import numpy as np
 
 from tests.handmade import topics_of, write_model
 from topiccli.metrics import ranking
-from topiccli.present.document_views import top_documents
+from topiccli.present.document_views import documents_table, top_documents
+from topiccli.present.groups import groups_table
+from topiccli.present.topic_views import topics_table
 
 
 def test_top_documents_equal_a_full_sort_without_the_empty(tmp_path, monkeypatch):
@@ -16,3 +18,14 @@ def test_top_documents_equal_a_full_sort_without_the_empty(tmp_path, monkeypatch
         order = [d for d in np.argsort(-theta[:, 1], kind="stable") if tokens[d]][:top]
         expected = [(f"={d}", theta[d, 1], f"text of ={d}") for d in order]
         assert top_documents(model, [2, 1], top) == [[], expected]
+
+
+def test_a_view_gives_plain_records(tmp_path):
+    rows = [("a", 3, [0.25, 0.75], "x"), ("b", 1, [1, 0], "y")]
+    model = write_model(tmp_path / "m", topics_of({"oil": 1}, {"corn": 3}), rows, ["party"])
+    assert documents_table(model, 1).records() == [
+        {"topic": 0, "label": "", "rank": 1, "id": "b", "share": 1.0, "excerpt": "text of b"},
+        {"topic": 1, "label": "", "rank": 1, "id": "a", "share": 0.75, "excerpt": "text of a"},
+    ]
+    assert [row["word"] for row in topics_table(model).records()] == ["oil", "corn"]
+    assert [row["share"] for row in groups_table(model, "party").records()] == [0.25, 0.75, 1, 0]

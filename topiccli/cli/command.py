@@ -6,7 +6,7 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
-from topiccli.cli.options import overrides
+from topiccli.cli.flags import overrides
 from topiccli.cli.streams import is_standard_output
 from topiccli.errors import InputError
 
@@ -57,8 +57,11 @@ class Command(TyperCommand):
                 yield from value if isinstance(value, list | tuple) else [value]
         if "assignments" in ctx.params:
             from topiccli.config.loading import given_settings
-            from topiccli.config.settings import FILE_KEYS
+            from topiccli.config.settings import FILE_KEYS, SECTION_OF
 
-            given = given_settings(ctx.params["config"], overrides(ctx))
+            flags = {key: value for key, value in ctx.params.items() if key in SECTION_OF}
+            given = given_settings(
+                ctx.params["config"], overrides(flags, ctx.params["assignments"])
+            )
             yield from (ctx.params["config"], *given.get("stopwords", ()))
             yield from (given.get(key, "") for key in FILE_KEYS)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.options import Quiet
-from topiccli.cli.printing import Format, OutputFile, choose_format, show
+from topiccli.cli.printing import choose_format, show
 
 EXAMPLE = "topiccli compare last-week model"
 
@@ -15,27 +15,18 @@ EXAMPLE = "topiccli compare last-week model"
 def compare(
     a: Annotated[Path, typer.Argument(metavar="A", help="The earlier model.")],
     b: Annotated[Path, typer.Argument(metavar="B", help="The later model.")],
-    top: Annotated[
-        int,
-        typer.Option("--top", min=1, metavar="N", help="Top words that can be gained or lost."),
-    ] = 10,
+    top: Annotated[int, options.count("--top", "Top words that can be gained or lost.")] = 10,
     min_similarity: Annotated[
-        float,
-        typer.Option(
-            "--min-similarity",
-            min=0,
-            max=1,
-            metavar="F",
-            help="The lowest cosine that counts as a match.",
-        ),
+        float, options.fraction("--min-similarity", "The lowest cosine that counts as a match.")
     ] = 0.5,
-    format: Format = None,
-    output: OutputFile = None,
-    quiet: Quiet = False,
+    format: options.Format = None,
+    output: options.OutputFile = None,
+    quiet: options.Quiet = False,
 ) -> None:
     """Match the topics of two models and show what changed."""
-    from topiccli.workflows import compare as workflow
+    from topiccli.model.folder import load
+    from topiccli.present.comparison import comparison_tables
 
     format = choose_format(format, output)
     with reporting(quiet):
-        show(workflow.compare(a, b, format, top, min_similarity), format, output)
+        show(comparison_tables(load(a), load(b), top, min_similarity, format), format, output)

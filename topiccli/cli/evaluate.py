@@ -1,34 +1,29 @@
 """The `evaluate` command."""
 
-import typer
+from typing import Any
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.printing import Format, OutputFile, choose_format, show_findings
+from topiccli.cli.flags import READING, overrides, takes
+from topiccli.cli.printing import choose_format, show_findings
 
 EXAMPLE = "topiccli evaluate model new-articles/"
 
 
+@takes(READING)
 def evaluate(
-    context: typer.Context,
     model: options.ModelPath,
     inputs: options.Inputs,
-    format: Format = None,
-    output: OutputFile = None,
+    format: options.Format = None,
+    output: options.OutputFile = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
-    lines: options.Lines = None,
-    encoding: options.Encoding = None,
-    on_error: options.OnError = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    include: options.Include = None,
-    exclude: options.Exclude = None,
+    **flags: Any,
 ) -> None:
     """Score a model and each of its topics on text that it has not seen."""
     from topiccli.workflows import evaluate as workflow
 
-    format, settings = choose_format(format, output), options.overrides(context)
+    format, settings = choose_format(format, output), overrides(flags)
     with reporting(quiet) as progress:
         findings = workflow.evaluate(
             model, inputs, output=output, threads=threads, progress=progress, **settings

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.options import Quiet
 
 EXAMPLE = "topiccli export model --format excel -o tables"
 
@@ -14,10 +14,7 @@ EXAMPLE = "topiccli export model --format excel -o tables"
 def export(
     source: Annotated[Path, typer.Argument(metavar="MODEL|STORE", help="A model or a store.")],
     output: Annotated[
-        Path,
-        typer.Option(
-            "-o", "--output", metavar="PATH", help="A folder, or a .npz, .uci, .ldac or .mm file."
-        ),
+        Path, options.output("PATH", "A folder, or a .npz, .uci, .ldac or .mm file.")
     ],
     format: Annotated[
         str | None,
@@ -28,7 +25,7 @@ def export(
             " For a store: uci (default), ldac or mm.",
         ),
     ] = None,
-    quiet: Quiet = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Write a model's θ and φ, or a store's counts, for other tools."""
     from topiccli.workflows import export as workflow

@@ -6,44 +6,33 @@ from contextlib import closing
 from itertools import chain
 from typing import Annotated, Any
 
-import typer
-
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.printing import Format, OutputFile, choose_format, show
+from topiccli.cli.flags import READING, overrides, takes
+from topiccli.cli.printing import choose_format, show
 from topiccli.progress import ignore
 
 EXAMPLE = "topiccli infer model new-articles/ -o theta.csv"
 
 
-def _count(flag: str, help: str) -> Any:
-    return typer.Option(flag, min=1, metavar="N", help=help)
-
-
+@takes(READING)
 def infer(
-    context: typer.Context,
     model: options.ModelPath,
     inputs: options.Inputs,
-    top: Annotated[int | None, _count("--top", "Only the N largest topics.")] = None,
+    top: Annotated[int | None, options.count("--top", "Only the N largest topics.")] = None,
     explain: Annotated[
         bool, options.switch("--explain", help="Add the words behind each main topic.")
     ] = False,
-    predict: Annotated[int | None, _count("--predict", "Add the N likeliest words.")] = None,
+    predict: Annotated[int | None, options.count("--predict", "Add the N likeliest words.")] = None,
     similar: Annotated[
-        int | None, _count("--similar", "Add the N nearest training documents.")
+        int | None, options.count("--similar", "Add the N nearest training documents.")
     ] = None,
-    format: Format = None,
-    output: OutputFile = None,
-    lines: options.Lines = None,
-    encoding: options.Encoding = None,
-    on_error: options.OnError = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    include: options.Include = None,
-    exclude: options.Exclude = None,
+    format: options.Format = None,
+    output: options.OutputFile = None,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
+    **flags: Any,
 ) -> None:
     """Give the topic shares of new text or a store."""
     from topiccli.metrics.explanations import MAIN_TOPICS
@@ -66,7 +55,7 @@ def infer(
             threads=threads,
             scheduler=scheduler,
             progress=ignore if may_collide else progress,
-            **options.overrides(context),
+            **overrides(flags),
         )
         with closing(batches):
             # Input that cannot be read at all must fail before the header is out.

@@ -1,48 +1,31 @@
 """`topiccli prepare`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
+from topiccli.cli.flags import DOCUMENTS, READING, WORDS, overrides, takes
 
 EXAMPLE = "topiccli prepare articles/ -o store --min-docs 5"
 
 
+@takes(READING, DOCUMENTS, WORDS)
 def prepare(
-    context: typer.Context,
     inputs: Annotated[
         list[str],
         typer.Argument(metavar="INPUT...", help="Folders, files, or - for standard input."),
     ],
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="STORE", help="The folder to write.")
-    ],
+    output: Annotated[Path, options.output("STORE", "The folder to write.")],
     config: options.ConfigFile = None,
     assignments: options.Assignments = None,
-    lines: options.Lines = None,
-    encoding: options.Encoding = None,
-    on_error: options.OnError = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    include: options.Include = None,
-    exclude: options.Exclude = None,
-    metadata: options.Metadata = None,
-    chunk: options.Chunk = None,
-    pretokenized: options.Pretokenized = None,
-    stopwords: options.Stopwords = None,
-    user_words: options.UserWords = None,
-    phrases: options.Phrases = None,
-    stem: options.Stem = None,
-    min_docs: options.MinDocs = None,
-    max_share: options.MaxShare = None,
-    max_words: options.MaxWords = None,
     force: options.Force = False,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
+    **flags: Any,
 ) -> None:
     """Turn text into a store of vocabulary and counts, to train on many times."""
     from topiccli.workflows import prepare as workflow
@@ -56,5 +39,5 @@ def prepare(
             force=force,
             scheduler=scheduler,
             progress=progress,
-            **options.overrides(context),
+            **overrides(flags, assignments),
         )

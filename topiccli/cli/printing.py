@@ -4,9 +4,7 @@ import json
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
-
-import typer
+from typing import TYPE_CHECKING, TextIO
 
 from topiccli.cli.display import printable
 from topiccli.cli.streams import destination
@@ -20,17 +18,6 @@ _EXTENSIONS = {"txt": "table", "md": "markdown", "ndjson": "jsonl"} | {
     name: name for name in FORMATS[1:]
 }
 _PAGE_ROWS = 5000
-
-Format = Annotated[
-    str | None,
-    typer.Option("--format", metavar="NAME", help="table, csv, tsv, json, jsonl or markdown."),
-]
-OutputFile = Annotated[
-    Path | None,
-    typer.Option(
-        "-o", "--output", metavar="FILE", help="Write here; the extension picks the format."
-    ),
-]
 
 
 def choose_format(format: str | None, output: Path | None, default: str = "table") -> str:

@@ -1,20 +1,21 @@
 """The `sweep` command."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.printing import Format, OutputFile, choose_format, show_findings
+from topiccli.cli.flags import DOCUMENTS, MODEL, READING, WORDS, only, overrides, takes
+from topiccli.cli.printing import choose_format, show_findings
 from topiccli.errors import InputError
 
 EXAMPLE = "topiccli sweep articles/ -k 10,20,40,80"
 
 
+@takes(only(MODEL, "algorithm", "iterations"), READING, only(DOCUMENTS, "chunk"), WORDS)
 def sweep(
-    context: typer.Context,
     inputs: options.Inputs,
     counts: Annotated[
         list[str] | None,
@@ -25,37 +26,20 @@ def sweep(
     ] = 3,
     config: options.ConfigFile = None,
     assignments: options.Assignments = None,
-    format: Format = None,
-    output: OutputFile = None,
+    format: options.Format = None,
+    output: options.OutputFile = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
-    algorithm: options.Algorithm = None,
-    iterations: options.Iterations = None,
-    lines: options.Lines = None,
-    encoding: options.Encoding = None,
-    on_error: options.OnError = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    include: options.Include = None,
-    exclude: options.Exclude = None,
-    chunk: options.Chunk = None,
-    pretokenized: options.Pretokenized = None,
-    stopwords: options.Stopwords = None,
-    user_words: options.UserWords = None,
-    phrases: options.Phrases = None,
-    stem: options.Stem = None,
-    min_docs: options.MinDocs = None,
-    max_share: options.MaxShare = None,
-    max_words: options.MaxWords = None,
+    **flags: Any,
 ) -> None:
     """Train with several numbers of topics, and recommend one."""
     from topiccli.config.loading import given_settings
     from topiccli.workflows import sweep as workflow
 
     format, ks = choose_format(format, output), _numbers(",".join(counts or ["10,20,40,80"]))
-    overrides = options.overrides(context)
-    workflow.refuse_unused(overrides)
-    given = given_settings(config, overrides)
+    settings = overrides(flags, assignments)
+    workflow.refuse_unused(settings)
+    given = given_settings(config, settings)
     with workflow.workspace(output) as work:  # kept until the findings are written
         with reporting(quiet) as progress:
             findings = workflow.sweep(inputs, ks, seeds, given, work, output, threads, progress)

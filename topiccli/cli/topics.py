@@ -2,21 +2,17 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.options import Quiet, switch
-from topiccli.cli.printing import Format, OutputFile, choose_format, show
-
-if TYPE_CHECKING:
-    from topiccli.model.folder import Model
+from topiccli.cli.printing import choose_format, show
 
 EXAMPLE = "topiccli topics model --topic 3 --relevance 0.6"
 
 Period = StrEnum("Period", ["year", "month"])
-DateOrder = StrEnum("DateOrder", ["dmy", "mdy", "ymd"])
 
 
 def topics(
@@ -25,10 +21,7 @@ def topics(
         typer.Argument(metavar="MODEL", help="A model, or a store to see its commonest words."),
     ],
     top: Annotated[
-        int | None,
-        typer.Option(
-            "--top", min=1, metavar="N", help="Words a topic (10), or entries in another list."
-        ),
+        int | None, options.count("--top", "Words a topic (10), or entries in another list.")
     ] = None,
     topic: Annotated[
         int | None,
@@ -36,13 +29,7 @@ def topics(
     ] = None,
     relevance: Annotated[
         float | None,
-        typer.Option(
-            "--relevance",
-            min=0,
-            max=1,
-            metavar="F",
-            help="Below 1, common words give way to telling ones. Try 0.6.",
-        ),
+        options.fraction("--relevance", "Below 1, common words give way to telling ones. Try 0.6."),
     ] = None,
     word: Annotated[
         str | None, typer.Option("--word", metavar="WORD", help="The topics of one word.")
@@ -54,19 +41,16 @@ def topics(
         Period | None,
         typer.Option("--period", case_sensitive=False, help="How --by groups dates."),
     ] = None,
-    date_order: Annotated[
-        DateOrder | None,
-        typer.Option("--date-order", case_sensitive=False, help="How to read 03/04/2024."),
-    ] = None,
+    date_order: options.DateOrder = None,
     skipped: Annotated[
-        bool | None, switch("--skipped", help="List skipped files and emptied documents.")
+        bool | None, options.switch("--skipped", help="List skipped files and emptied documents.")
     ] = None,
     removed: Annotated[
-        bool | None, switch("--removed", help="List the words that each filter removed.")
+        bool | None, options.switch("--removed", help="List the words that each filter removed.")
     ] = None,
-    format: Format = None,
-    output: OutputFile = None,
-    quiet: Quiet = False,
+    format: options.Format = None,
+    output: options.OutputFile = None,
+    quiet: options.Quiet = False,
 ) -> None:
     """Show a model's topics, or a store's commonest words."""
     from topiccli.workflows import topics as workflow
@@ -75,10 +59,3 @@ def topics(
     view = workflow.View(skipped, removed, word, by, topic, relevance, period, date_order)
     with reporting(quiet):
         show(workflow.topics(model, view, format, top), format, output)
-
-
-def print_topics(model: "Model") -> None:
-    from topiccli.model.names import named_topics
-    from topiccli.present.topic_views import topics_table
-
-    show([topics_table(named_topics(model), "table")], "table")

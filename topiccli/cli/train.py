@@ -2,89 +2,44 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.options import MODEL, setting
-from topiccli.cli.topics import print_topics
+from topiccli.cli.flags import DOCUMENTS, MODEL, READING, WORDS, overrides, takes
+from topiccli.cli.printing import show
 
 log = logging.getLogger(__name__)
 
 EXAMPLE = "topiccli train articles/ -k 20 -o model"
 
-Output = Annotated[
-    Path, typer.Option("-o", "--output", metavar="MODEL", help="The folder to write.")
-]
-Topics = Annotated[
-    int | None, setting(MODEL, "-k", "--topics", metavar="K", help="The number of topics (20).")
-]
-Tolerance = Annotated[
-    float | None,
-    setting(MODEL, "--tolerance", metavar="F", help="Stop at this gain; 0 runs every iteration."),
-]
-Seed = Annotated[
-    int | None, setting(MODEL, "--seed", metavar="N", help="Seed of all randomness (0).")
-]
-Alpha = Annotated[
-    str | None,
-    setting(MODEL, "--alpha", metavar="A,...", help="Prior per topic: one number, or K of them."),
-]
-Beta = Annotated[float | None, setting(MODEL, "--beta", metavar="B", help="Prior per word (0.01).")]
-FixedPriors = Annotated[
-    bool | None, setting(MODEL, "--fixed-priors", help="Do not learn alpha and beta.")
-]
-StartFrom = Annotated[
-    Path | None,
-    setting(MODEL, "--from", metavar="MODEL", help="Start from its topics and keep their numbers."),
-]
-Update = Annotated[
-    Path | None,
-    setting(MODEL, "--update", metavar="MODEL", help="Add only the new text to this LDA model."),
-]
+
+def _parent(flag: str, help: str) -> Any:
+    return typer.Option(flag, metavar="MODEL", help=help, rich_help_panel="Model")
 
 
+@takes(MODEL, READING, DOCUMENTS, WORDS)
 def train(
-    context: typer.Context,
     inputs: options.Inputs,
-    output: Output,
+    output: Annotated[Path, options.output("MODEL", "The folder to write.")],
     config: options.ConfigFile = None,
     assignments: options.Assignments = None,
-    algorithm: options.Algorithm = None,
-    topics: Topics = None,
-    iterations: options.Iterations = None,
-    tolerance: Tolerance = None,
-    seed: Seed = None,
-    alpha: Alpha = None,
-    beta: Beta = None,
-    fixed_priors: FixedPriors = None,
-    start_from: StartFrom = None,
-    update: Update = None,
-    lines: options.Lines = None,
-    encoding: options.Encoding = None,
-    on_error: options.OnError = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    include: options.Include = None,
-    exclude: options.Exclude = None,
-    metadata: options.Metadata = None,
-    chunk: options.Chunk = None,
-    pretokenized: options.Pretokenized = None,
-    stopwords: options.Stopwords = None,
-    user_words: options.UserWords = None,
-    phrases: options.Phrases = None,
-    stem: options.Stem = None,
-    min_docs: options.MinDocs = None,
-    max_share: options.MaxShare = None,
-    max_words: options.MaxWords = None,
+    start_from: Annotated[
+        Path | None, _parent("--from", "Start from its topics and keep their numbers.")
+    ] = None,
+    update: Annotated[
+        Path | None, _parent("--update", "Add only the new text to this LDA model.")
+    ] = None,
     force: options.Force = False,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
+    **flags: Any,
 ) -> None:
     """Find the topics of text or a store, save the model and print them."""
+    from topiccli.present.topic_views import topics_table
     from topiccli.workflows import train as workflow
 
     with reporting(quiet) as progress:
@@ -98,11 +53,11 @@ def train(
             update=update,
             scheduler=scheduler,
             progress=progress,
-            **options.overrides(context),
+            **overrides(flags, assignments),
         )
     with reporting(quiet):
         try:
-            print_topics(model)
+            show([topics_table(model, format="table")], "table")
         except BrokenPipeError:
             pass
         except OSError as error:  # The result is the model, and it is there.

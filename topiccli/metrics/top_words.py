@@ -5,6 +5,7 @@ Relevance: Sievert and Shirley (2014), LDAvis: A method for visualizing and inte
 
 import numpy as np
 
+from topiccli.errors import InputError
 from topiccli.metrics.ranking import best
 from topiccli.model.topics import Topics
 
@@ -37,4 +38,6 @@ def word_probabilities(topics: Topics) -> np.ndarray:
 
 def relevance_weights(topics: Topics, relevance: float) -> np.ndarray | None:
     """The weights under which `top_words` ranks by λ log φ[k,w] + (1 - λ) log(φ[k,w] / p(w))."""
+    if not 0 <= relevance <= 1:
+        raise InputError("--relevance must be a number from 0 to 1.")
     return None if relevance == 1 else word_probabilities(topics) ** (relevance - 1)

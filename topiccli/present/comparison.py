@@ -2,8 +2,12 @@
 
 from typing import Any, NamedTuple
 
+from topiccli.corpus.contents import STEMS
+from topiccli.errors import InputError
 from topiccli.metrics.matching import best_pairs, similarities
 from topiccli.metrics.top_words import top_words
+from topiccli.model.folder import Model
+from topiccli.model.names import named_topics
 from topiccli.model.topics import Topics
 from topiccli.present.captions import EMPTY, caption
 from topiccli.present.table import FOR_PEOPLE, Column, Table, short
@@ -73,8 +77,15 @@ def changes(a: Side, b: Side, top: int, min_similarity: float) -> list[Change]:
     ]
 
 
-def comparison_tables(a: Side, b: Side, found: list[Change], format: str) -> list[Table]:
+def comparison_tables(
+    old: Model, new: Model, top: int = 10, min_similarity: float = 0.5, format: str = "csv"
+) -> list[Table]:
     """People get the pairs and the topics with no match apart; programs get one table."""
+    if not 0 <= min_similarity <= 1:
+        raise InputError("--min-similarity must be a number from 0 to 1.")
+    by_stem = STEMS in old.snapshot and STEMS in new.snapshot
+    a, b = (Side(named_topics(m), m.keys if by_stem else m.vocabulary) for m in (old, new))
+    found = changes(a, b, top, min_similarity)
     if format not in FOR_PEOPLE:
         return [Table("topics", [*map(Column, Change._fields)], found)]
     pairs: list[list[Any]] = []

@@ -1,12 +1,20 @@
 """Views of the training documents and their words."""
 
+import csv
+import sys
 from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.metrics.ranking import Leaders, theta_blocks
+from topiccli.corpus.contents import Contents
+from topiccli.folders.csv_text import unguard
+from topiccli.metrics.ranking import Leaders, best, theta_blocks
 from topiccli.model.folder import Model
+from topiccli.model.names import named_topics
+from topiccli.present.table import Column, Table, short
 
 
 class TopDocument(NamedTuple):
@@ -40,3 +48,36 @@ def top_documents(model: Model, topics: Sequence[int], top: int) -> list[list[To
         [TopDocument(found[number][0], share, found[number][1]) for number, share in entries]
         for entries in ranked
     ]
+
+
+def documents_table(model: Model, top: int = 5) -> Table:
+    """A row for each of every topic's top documents."""
+    labels = named_topics(model).labels
+    rows = (
+        [topic, labels[topic], rank, found.id, short(found.share), found.excerpt]
+        for topic, documents in enumerate(top_documents(model, range(len(labels)), top))
+        for rank, found in enumerate(documents, 1)
+    )
+    names = ("topic", "label", "rank", "id", "share", "excerpt")
+    return Table("documents", [*map(Column, names)], rows)
+
+
+def commonest_words(store: Contents, top: int | None = None) -> Table:
+    tokens, documents = store.frequencies.T
+    total = store.manifest.sizes["documents"]
+    rows = (
+        [store.vocabulary[w], int(documents[w]), short(documents[w] / total), int(tokens[w])]
+        for w in best(documents, top or 50, store.vocabulary)
+    )
+    figures = [Column("documents", ","), Column("share", ".1%"), Column("tokens", ",")]
+    return Table("words", [Column("word"), *figures], rows)
+
+
+def left_out(contents: Contents, name: str, top: int | None = None) -> Table:
+    """`skipped.csv` or `removed.csv`: two columns of text, and in the second file a count."""
+    rows = csv.reader(contents.snapshot.text(name))
+    header = next(rows)
+    columns = [*map(Column, header[:2]), *(Column(count, ",") for count in header[2:])]
+    chosen = islice(rows, min(top or sys.maxsize, sys.maxsize))
+    cells = ([*map(unguard, row[:2]), *map(int, row[2:])] for row in chosen)
+    return Table(Path(name).stem, columns, cells)

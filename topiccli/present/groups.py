@@ -11,9 +11,10 @@ from topiccli.corpus.ordering import in_order
 from topiccli.errors import InputError
 from topiccli.metrics.ranking import largest, theta_blocks
 from topiccli.model.folder import Model
-from topiccli.model.topics import Topics
+from topiccli.model.names import named_topics
 from topiccli.present.captions import captions, main_topics
 from topiccli.present.table import FOR_PEOPLE, Column, Table, bars, short
+from topiccli.present.topic_views import check_topic
 
 log = logging.getLogger(__name__)
 
@@ -91,9 +92,19 @@ def _periods(
 
 
 def groups_table(
-    topics: Topics, groups: Groups, format: str, top: int | None, only: int | None
+    model: Model,
+    by: str,
+    period: str | None = None,
+    date_order: str | None = None,
+    top: int | None = None,
+    only: int | None = None,
+    format: str = "csv",
 ) -> Table:
     """People see each group's main topics, or one topic's course; programs get every share."""
+    if top and only is not None:
+        raise InputError("--top does not go with --by and --topic together. Leave one out.")
+    check_topic(model, only)
+    topics, groups = named_topics(model), shares_by(model, by, period, date_order)
     documents = groups.documents.tolist()
     if format not in FOR_PEOPLE:
 

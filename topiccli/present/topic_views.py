@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from topiccli.errors import InputError
 from topiccli.metrics.matching import nearest_topics
 from topiccli.metrics.ranking import largest
 from topiccli.metrics.top_words import (
@@ -17,6 +18,7 @@ from topiccli.metrics.top_words import (
     word_probabilities,
 )
 from topiccli.model.folder import Model
+from topiccli.model.names import named_topics
 from topiccli.model.topics import Topics
 from topiccli.present.captions import EMPTY, without_blank_labels
 from topiccli.present.document_views import TopDocument, top_documents
@@ -30,6 +32,11 @@ _WORDS, _DOCUMENTS, _NEAREST = 15, 5, 3
 _CONTEXT = 6  # words that remind the reader what a topic is
 
 
+def check_topic(model: Model, topic: int | None) -> None:
+    if topic is not None and not 0 <= topic < len(model.topics):
+        raise InputError(f"--topic {topic}: {model.path} has topics 0 to {len(model.topics) - 1}.")
+
+
 def word_entries(topics: Topics, topic: int, words: Iterable[int]) -> list[dict[str, Any]]:
     return [
         {"word": topics.vocabulary[word], "probability": short(topics.phi[topic, word])}
@@ -38,12 +45,13 @@ def word_entries(topics: Topics, topic: int, words: Iterable[int]) -> list[dict[
 
 
 def topics_table(
-    topics: Topics,
-    format: str,
-    top: int = TOP_WORDS,
-    relevance: float = 1.0,
+    model: Model, top: int | None = None, relevance: float = 1.0, format: str = "csv"
 ) -> Table:
     """People get a row a topic, JSON a record a topic, and CSV and TSV a row a word."""
+    return _listing(named_topics(model), top or TOP_WORDS, relevance, format)
+
+
+def _listing(topics: Topics, top: int, relevance: float, format: str) -> Table:
     weights = relevance_weights(topics, relevance)
 
     def records() -> Iterator[tuple[int, str, float, list[dict[str, Any]]]]:
@@ -70,13 +78,15 @@ def topics_table(
 def write_topic_files(folder: Path, topics: Topics) -> None:
     for name, format in (("topics.md", "markdown"), ("topics.csv", "csv")):
         with (folder / name).open("w", encoding="utf-8", newline="") as file:
-            file.writelines(table_text(topics_table(topics, format, FILE_WORDS), format))
+            file.writelines(table_text(_listing(topics, FILE_WORDS, 1, format), format))
 
 
 def topic_tables(
-    model: Model, topics: Topics, topic: int, format: str, top: int | None, relevance: float
+    model: Model, topic: int, top: int | None = None, relevance: float = 1.0, format: str = "json"
 ) -> list[Table]:
     """One topic's words, top documents and nearest topics. Programs get them as one table."""
+    topics = named_topics(model)
+    check_topic(model, topic)
     label, share = topics.labels[topic], short(topics.shares[topic])
     columns = top_words(topics, topic, top or _WORDS, relevance_weights(topics, relevance))
     words = word_entries(topics, topic, columns)
@@ -135,8 +145,9 @@ def _reminder(topics: Topics, topic: int) -> str:
     return f"{label}: {words}" if label else words
 
 
-def word_table(topics: Topics, word: int, format: str, top: int) -> Table:
+def word_table(model: Model, word: int, top: int | None = None, format: str = "csv") -> Table:
     """The topics that drew a word: p(k|w), φ[k,w], and the word's rank in each."""
+    topics = named_topics(model)
     shares = topics.shares * topics.phi[:, word] / word_probabilities(topics)[word]
     order = [k for k in largest(shares, len(topics)) if drawn(topics, k)[word]]
 
@@ -151,5 +162,5 @@ def word_table(topics: Topics, word: int, format: str, top: int) -> Table:
     columns = [Column("topic", "d"), Column("label"), Column("share", ".1%")]
     columns += [Column("probability", ".2%"), Column("rank", ","), Column("words")]
     title = f"The topics that share the word {topics.vocabulary[word]}"
-    table = Table("topics", columns, map(row, order[:top]), title)
+    table = Table("topics", columns, map(row, order[: top or TOP_WORDS]), title)
     return without_blank_labels(table, topics) if format in FOR_PEOPLE else table

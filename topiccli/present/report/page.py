@@ -12,7 +12,7 @@ import jinja2
 from topiccli.config.settings import SECTION_OF, Config, full_name
 from topiccli.corpus.recipe import STOP_WORDS
 from topiccli.model.folder import Model
-from topiccli.model.topics import Topics
+from topiccli.model.names import named_topics
 from topiccli.present.report.content import RELEVANCE_STEPS, report_data
 
 _METHODS = {  # how the algorithm is described, and its objective
@@ -24,8 +24,8 @@ _METHODS = {  # how the algorithm is described, and its objective
 _ALWAYS_SHOWN = ("algorithm", "topics", "seed", "stopwords", "min_docs", "max_share")
 
 
-def render(model: Model, topics: Topics, title: str, date_order: str | None) -> str:
-    data = report_data(model, topics, date_order)
+def render(model: Model, title: str, date_order: str | None = None) -> str:
+    data = report_data(model, named_topics(model), date_order)
     script = _source("draw.js") + _source("explorer.js")
     method, objective = _METHODS[model.config.model.algorithm]
     sizes = model.manifest.sizes
