@@ -10,8 +10,8 @@ import numpy as np
 from benchmarks.report import table_head, table_line
 from topiccli.corpus.store import open_store
 from topiccli.engines.engine import Settings
-from topiccli.engines.gibbs import Gibbs
-from topiccli.engines.grid import groups_for, lay_out
+from topiccli.engines.gibbs.partition import groups_for, partition_tokens
+from topiccli.engines.gibbs.sampler import Gibbs
 
 THREADS, SWEEPS = 32, 20
 
@@ -21,8 +21,8 @@ def blocks(stores: dict[str, Path], topics: int) -> Iterator[str]:
     for name, path in stores.items():
         counts = open_store(path).counts
         groups = groups_for(int(counts.lengths().sum()))
-        grid = lay_out(counts, groups, by_word=False)
-        rounds = (grid.stops - grid.starts).reshape(groups, groups)
+        partition = partition_tokens(counts, groups, by_word=False)
+        rounds = (partition.stops - partition.starts).reshape(groups, groups)
         balance = rounds.mean(axis=1).sum() / rounds.max(axis=1).sum()
         alpha, beta = np.full(topics, 0.04), np.full(counts.vocabulary_size, 0.01)
         serial = _serial_share(Gibbs(counts, Settings(topics, 0, alpha, beta, True, SWEEPS)))
@@ -37,4 +37,4 @@ def _serial_share(gibbs: Gibbs) -> float:
         while gibbs.steps < gibbs.last_step:
             gibbs.step()
     calls = pstats.Stats(profile).get_stats_profile().func_profiles
-    return 1 - calls["share_out"].cumtime / calls["step"].cumtime
+    return 1 - calls["thread_map"].cumtime / calls["step"].cumtime

@@ -5,12 +5,12 @@ import pytest
 from scipy.special import digamma, gammaln
 
 from tests.corpora import counts_of, planted, settings_of
-from topiccli.engines import plsa, posterior, shards
+from topiccli.engines.em import e_step, plsa, topic_posterior
+from topiccli.engines.em.initialization import Start
+from topiccli.engines.em.online import Online
+from topiccli.engines.em.plsa import Plsa
+from topiccli.engines.em.variational import Variational
 from topiccli.engines.inference import Inference
-from topiccli.engines.online import Online
-from topiccli.engines.plsa import Plsa
-from topiccli.engines.start import Start
-from topiccli.engines.variational import Variational
 from topiccli.kernels.layout import padded
 
 TABLE = planted(60, words=80)
@@ -24,13 +24,13 @@ GAMMA_STEPS = 8
 
 @pytest.fixture(autouse=True)
 def several_shards(monkeypatch):
-    monkeypatch.setattr(shards, "SHARD_CELLS", 300)
+    monkeypatch.setattr(e_step, "SHARD_CELLS", 300)
 
 
 @pytest.fixture
 def fixed_gamma_steps(monkeypatch):
-    monkeypatch.setattr(posterior, "GAMMA_STEPS", GAMMA_STEPS)
-    monkeypatch.setattr(posterior, "GAMMA_TOLERANCE", 0.0)
+    monkeypatch.setattr(topic_posterior, "GAMMA_STEPS", GAMMA_STEPS)
+    monkeypatch.setattr(topic_posterior, "GAMMA_TOLERANCE", 0.0)
 
 
 def unit_rows(table):
@@ -38,7 +38,7 @@ def unit_rows(table):
 
 
 def objectives(engine, steps):
-    return [engine.step() or engine.objective() for _ in range(steps)]
+    return [engine.step() or engine.objective for _ in range(steps)]
 
 
 @pytest.mark.parametrize("topics", [3, 17])
@@ -51,7 +51,7 @@ def test_twin_of_plsa(topics):
 
     expected = TABLE[:, :, None] * unit_rows(theta[:, None, :] * phi.T)
     estimate = engine.estimate()
-    assert engine.objective() == pytest.approx((TABLE * np.log(theta @ phi)).sum() / TABLE.sum())
+    assert engine.objective == pytest.approx((TABLE * np.log(theta @ phi)).sum() / TABLE.sum())
     assert estimate.word_topic_sums[:, :topics] == pytest.approx(
         expected.sum(0), rel=1e-4, abs=1e-6
     )
@@ -114,7 +114,7 @@ def test_twin_of_variational(topics, fixed_gamma_steps):
     assert engine.estimate().word_topic_sums[:, :topics] == pytest.approx(
         expected, rel=1e-3, abs=1e-4
     )
-    assert engine.objective() == pytest.approx(bound, rel=1e-5)
+    assert engine.objective == pytest.approx(bound, rel=1e-5)
 
 
 def test_twin_of_online(fixed_gamma_steps):
@@ -132,14 +132,14 @@ def test_twin_of_online(fixed_gamma_steps):
 
 def test_the_bound_never_falls_from_a_given_gamma(monkeypatch):
     """More steps on γ never lower it, and nor does the M step with its priors."""
-    monkeypatch.setattr(posterior, "GAMMA_TOLERANCE", 0.0)
+    monkeypatch.setattr(topic_posterior, "GAMMA_TOLERANCE", 0.0)
     settings, counts, _ = variational_case(3, learn_priors=True)
     state, found = (
         {"plan": PLAN, "counts": counts, "alpha": settings.alpha, "scale": np.ones(1)},
         [],
     )
     for steps in (1, 2, 3, 5, 10, 300):
-        monkeypatch.setattr(posterior, "GAMMA_STEPS", steps)
+        monkeypatch.setattr(topic_posterior, "GAMMA_STEPS", steps)
         engine = Variational(COUNTS, settings, state)
         found += objectives(engine, 1)
     assert np.diff(found + objectives(engine, 10)).min() > -1e-6

@@ -5,10 +5,16 @@ from scipy.special import gammaln
 
 from tests.corpora import counts_of, planted, settings_of
 from topiccli.corpus.counts import Counts, offsets_of
-from topiccli.engines import gibbs
-from topiccli.engines.chains import DenseChain, SparseChain, chain_for
-from topiccli.engines.grid import groups_for, lay_out
-from topiccli.engines.priors import DocumentCells, improved_alpha, improved_scale, word_cells
+from topiccli.engines.gibbs import schedule
+from topiccli.engines.gibbs.chain import DenseChain, SparseChain, chain_for
+from topiccli.engines.gibbs.partition import groups_for, partition_tokens
+from topiccli.engines.gibbs.sampler import Gibbs
+from topiccli.engines.priors import (
+    DocumentTopicCounts,
+    improved_alpha,
+    improved_scale,
+    nonzero_word_counts,
+)
 from topiccli.kernels.blocks import Priors
 from topiccli.kernels.layout import padded
 from topiccli.training.loop import iterate
@@ -49,15 +55,17 @@ def test_counts_equal_a_recount_after_each_sweep(kind, topics, groups):
 
 
 def test_blocks_of_a_round_share_no_document_or_word():
-    grid = lay_out(counts_of(planted(200)), 4, by_word=False)
-    assert (grid.stops - grid.starts).sum() == len(grid.words)
-    for starts, stops in zip(grid.starts.reshape(4, 4), grid.stops.reshape(4, 4), strict=True):
-        for rows in (grid.documents, grid.words):
+    partition = partition_tokens(counts_of(planted(200)), 4, by_word=False)
+    assert (partition.stops - partition.starts).sum() == len(partition.words)
+    for starts, stops in zip(
+        partition.starts.reshape(4, 4), partition.stops.reshape(4, 4), strict=True
+    ):
+        for rows in (partition.documents, partition.words):
             seen = [set(rows[start:stop]) for start, stop in zip(starts, stops, strict=True)]
             assert sum(map(len, seen)) == len(set().union(*seen))
 
 
-def test_the_grid_grows_with_the_corpus():
+def test_the_partition_grows_with_the_corpus():
     assert [groups_for(n) for n in (60_000, 700_000, 53_000_000, 2**40)] == [1, 4, 32, 128]
 
 
@@ -81,25 +89,25 @@ def test_offsets_and_counts_hold_past_32_bits():
 
 @pytest.mark.parametrize("uneven", [False, True])
 def test_objective_and_estimate_follow_from_the_assignments(uneven, monkeypatch):
-    monkeypatch.setattr(gibbs, "AVERAGE_EVERY", 1)
+    monkeypatch.setattr(schedule, "AVERAGE_EVERY", 1)
     table, rng = planted(30), np.random.default_rng(0)
     beta = rng.uniform(0.01, 0.3, 300) if uneven else np.full(300, 0.05)
     extra = rng.poisson(0.1, (300, 3)) * 1.5 * uneven
     alpha, prior_counts = np.array([0.2, 0.5, 1.0]), padded(extra) if uneven else None
     settings = settings_of(3, 300, alpha, beta, iterations=10, prior_counts=prior_counts)
-    engine, grid = (
-        gibbs.Gibbs(counts_of(table), settings),
-        lay_out(counts_of(table), 1, by_word=False),
+    engine, partition = (
+        Gibbs(counts_of(table), settings),
+        partition_tokens(counts_of(table), 1, by_word=False),
     )
     by_document, by_word = [], []
     for _ in range(10):
         engine.step()
-        by_document.append(recount(grid.documents, engine.state()["topics"], (30, 3)))
-        by_word.append(recount(grid.words, engine.state()["topics"], (300, 3)))
+        by_document.append(recount(partition.documents, engine.state()["topics"], (30, 3)))
+        by_word.append(recount(partition.words, engine.state()["topics"], (300, 3)))
     joint = log_evidence(by_document[-1], alpha) + log_evidence(by_word[-1].T, beta + extra.T)
-    assert engine.objective() == pytest.approx(joint / table.sum(), rel=1e-9)
+    assert engine.objective == pytest.approx(joint / table.sum(), rel=1e-9)
 
-    estimate, burn_in = engine.estimate(), int(10 * gibbs.BURN_IN)
+    estimate, burn_in = engine.estimate(), int(10 * schedule.BURN_IN)
     assert estimate.word_topic_sums[:, :3] / estimate.samples == pytest.approx(
         np.mean(by_word[burn_in:], 0)
     )
@@ -108,12 +116,14 @@ def test_objective_and_estimate_follow_from_the_assignments(uneven, monkeypatch)
 
 
 @pytest.mark.parametrize("tolerance", [0, 1e6])
-@pytest.mark.parametrize("tables", [(), ("guide",), ("prior_counts",), ("prior_counts", "hints")])
+@pytest.mark.parametrize(
+    "tables", [(), ("parent_counts",), ("prior_counts",), ("prior_counts", "seed_context")]
+)
 def test_priors_are_learned_in_any_number_of_sweeps(tables, tolerance):
     counts, given = counts_of(planted(8, 30)), dict.fromkeys(tables, padded(np.eye(30, 3)))
     for sweeps in (*range(1, 15), 20, 28, 39, 42, 57, 100):
         settings = settings_of(3, 30, learn_priors=True, iterations=sweeps, **given)
-        engine = gibbs.Gibbs(counts, settings)
+        engine = Gibbs(counts, settings)
         list(iterate(engine, [], tolerance))
         assert (engine.estimate().alpha != settings.alpha).all(), sweeps
         assert engine.estimate().beta_scale != 1, sweeps
@@ -122,7 +132,7 @@ def test_priors_are_learned_in_any_number_of_sweeps(tables, tolerance):
 def test_learned_alpha_is_the_maximum_of_the_evidence():
     rng = np.random.default_rng(0)
     table = rng.multinomial(rng.integers(5, 60, 300), rng.dirichlet([0.1, 0.4, 1.5], 300))
-    cells = DocumentCells(np.nonzero(table)[1], table[table > 0], 1, table.sum(1), 1)
+    cells = DocumentTopicCounts(np.nonzero(table)[1], table[table > 0], 1, table.sum(1), 1)
     alpha, evidence = np.ones(3), []
     for _ in range(400):
         alpha = improved_alpha(alpha, cells.slopes(alpha))
@@ -134,7 +144,7 @@ def test_learned_alpha_is_the_maximum_of_the_evidence():
 
 def test_learned_beta_scale_is_the_maximum_of_the_evidence():
     table, beta = planted(20, length=400).T.copy(), np.resize([0.5, 1.0, 2.0], 300)
-    cells, scale = word_cells(table, beta, None), 1.0
+    cells, scale = nonzero_word_counts(table, beta, None), 1.0
     topics = cells._replace(beta=beta.sum(), counts=table.sum(0))
     for _ in range(200):
         scale = improved_scale(scale, cells.slope(scale), topics.slope(scale), beta)

@@ -17,7 +17,8 @@ import pytest
 from scipy.special import gammaln
 from scipy.stats import chi2
 
-from topiccli.kernels.blocks import Priors, Schedule, Tokens
+from topiccli.engines.gibbs.chain import STREAMS
+from topiccli.kernels.blocks import Assignments, Priors, Rounds
 from topiccli.kernels.gibbs_dense import dense_sampler
 from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
 from topiccli.kernels.layout import LANES, padded, width_of
@@ -54,12 +55,12 @@ def tally(rows, size, states, width):
     return table.reshape(len(states), size, width).astype(np.int32)
 
 
-def posterior(case, states):
+def posterior(case, states, others=0):
     topics, prior = len(case.alpha), case.prior
     by_document = tally(case.documents, case.documents.max() + 1, states, topics)
     by_word = tally(case.words, len(prior), states, topics)
     joint = gammaln(by_document + case.alpha).sum((1, 2)) + gammaln(by_word + prior).sum((1, 2))
-    joint -= gammaln(by_word.sum(1) + prior.sum(0)).sum(1)
+    joint -= gammaln(by_word.sum(1) + prior.sum(0) + others).sum(1)
     weights = np.exp(joint - joint.max())
     return weights / weights.sum()
 
@@ -78,12 +79,15 @@ def fits(observed, probabilities):
     return ((observed - expected) ** 2 / expected).sum() < chi2.isf(FALSE_ALARMS, len(expected) - 1)
 
 
-def sweep_copies(kernel, case, states, key, free=None):
-    """Resample the first `free` tokens of chains that have the same topic totals."""
+def sweep_copies(kernel, case, states, key, free=None, streams=1, together=1, others=None):
+    """Resample the first `free` tokens of chains that have the same topic totals.
+
+    A block holds `together` chains. `others` gives the totals of a large corpus around them.
+    """
     (chains, length), topics = states.shape, len(case.alpha)
     width, documents, words = width_of(topics), case.documents.max() + 1, len(case.beta)
     copies = np.arange(chains)[:, None]
-    tokens = Tokens(
+    tokens = Assignments(
         (copies * documents + case.documents).astype("u4").ravel(),
         (copies * words + case.words).astype("u4").ravel(),
         states.astype("u2").ravel(),
@@ -94,17 +98,17 @@ def sweep_copies(kernel, case, states, key, free=None):
     mass[topics:] = 1
     priors = Priors(padded(case.alpha), np.tile(case.beta, chains).astype("f4"), mass)
     extra = None if case.extra is None else padded(np.tile(case.extra, (chains, 1)))
-    totals = np.zeros((chains + 1, width), np.int64)
-    totals[0] = by_word[:words].sum(0)
-    starts = np.arange(chains) * length
-    counters = np.zeros(chains, np.int64), np.zeros(1, np.int64)
-    schedule = Schedule(starts, starts + (free or length), totals, *counters)
+    totals = np.zeros((chains // together + 1, width), np.int64)
+    totals[0] = by_word[:words].sum(0) if others is None else padded(others)
+    starts = np.arange(0, chains, together) * length
+    counters = np.zeros(len(starts), np.int64), np.zeros(1, np.int64)
+    rounds = Rounds(starts, starts + (free or length * together), totals, *counters)
     if kernel == "dense":
-        sample = dense_sampler(tokens, by_document, by_word, extra, priors, schedule, topics, 1)
+        sample = dense_sampler(width, streams)
     else:
-        lists = lists_of(by_document, topics)
-        sample = sparse_sampler(tokens, lists, by_word, extra, priors, schedule, topics)
-    assert sample(key, np.arange(chains)) == chains
+        sample, by_document = sparse_sampler(width), lists_of(by_document, topics)
+    tables = tokens, by_document, by_word, extra, priors, rounds, topics
+    assert sample(*tables, key, np.arange(len(starts))) == len(starts)
     after = tokens.topics.reshape(states.shape).astype(int)
     assert after.max() < topics
     assert (by_word == tally(case.words, words, after, width).reshape(-1, width)).all()
@@ -132,6 +136,29 @@ def test_chains_reach_the_exact_posterior(kernel, case):
             states[totals == same] = sweep_copies(kernel, case, states[totals == same], key)
     observed = np.bincount(states @ 3 ** np.arange(4, -1, -1), minlength=243)
     assert fits(observed, posterior(case, all_states(case)))
+
+
+def test_eight_streams_in_different_documents_reach_the_exact_posterior():
+    """As in a real corpus, the streams share only topic totals, which eight tokens hardly move."""
+    states, others = np.zeros((CHAINS, 5), int), np.array([30_000, 20_000, 50_000])
+    for sweep in range(SWEEPS):
+        key = key_of(0, "test", sweep)
+        states = sweep_copies("dense", PER_TOPIC, states, key, None, STREAMS, STREAMS, others)
+    observed = np.bincount(states @ 3 ** np.arange(4, -1, -1), minlength=243)
+    assert fits(observed, posterior(PER_TOPIC, all_states(PER_TOPIC), others))
+    assert not fits(observed, posterior(PER_TOPIC, all_states(PER_TOPIC), others[::-1]))
+
+
+def test_eight_streams_that_share_rows_each_draw_given_the_other_tokens():
+    case, states = crowded(2)
+    chains = np.tile(states[0], (50_000, 1))
+    drawn = sweep_copies("dense", case, chains, key_of(0, "test"), STREAMS, STREAMS)[:, :STREAMS]
+    law = np.ones(1)
+    for token in range(STREAMS):
+        kept = np.r_[token, STREAMS:60]
+        alone = case._replace(documents=case.documents[kept], words=case.words[kept])
+        law = np.outer(law, posterior(alone, np.c_[[0, 1], states[:, STREAMS:]])).ravel()
+    assert fits(np.bincount(drawn @ 2 ** np.arange(STREAMS)[::-1], minlength=len(law)), law)
 
 
 def planted_conditional(bug, case, state, token):

@@ -57,7 +57,7 @@ def test_it_agrees_with_the_benchmarks_scorer(drawn):
     assert perplexity(topics_of(phi), [counts_of(dense)]) == pytest.approx(expected, rel=0.015)
 
 
-def test_halves_share_out_every_token():
+def test_halves_thread_map_every_token():
     dense = np.array([[3, 0, 4], [0, 0, 0], [1, 1, 0], [4_000_000_001, 2, 0], [0, 1, 0]])
     observed, scored = map(dense_of, halves(counts_of(dense), hash_words(WORDS[:3])))
     assert observed.sum(axis=1).tolist() == [3, 0, 1, 2_000_000_001, 0]

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.corpora import counts_of, planted, settings_of
+from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.errors import InputError
-from topiccli.training.fitting import ENGINES
 from topiccli.training.loop import has_levelled_off, iterate
 from topiccli.training.memory import Job, check_size, memory_needed
 
@@ -15,11 +15,13 @@ def test_levelling_off_is_judged_per_iteration_over_a_window():
     assert not has_levelled_off([(step, -1.0) for step in range(20)], 0)
 
 
-@pytest.mark.parametrize("algorithm", ENGINES)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_tolerance_stops_early_and_zero_never_does(algorithm):
     def last_iteration(tolerance):
         history = []
-        engine = ENGINES[algorithm](counts_of(planted(40)), settings_of(4, 300, iterations=200))
+        engine = ALGORITHMS[algorithm].engine(
+            counts_of(planted(40)), settings_of(4, 300, iterations=200)
+        )
         records = list(iterate(engine, history, tolerance))
         assert records[-1].done == records[-1].total
         assert engine.estimate().samples > 0

@@ -13,7 +13,7 @@ import pytest
 import topiccli
 from tests.corpora import AS_IS, AS_IS_FLAGS, files_of, planted, write_lines
 from topiccli.corpus import parts
-from topiccli.engines import shards
+from topiccli.engines.em import e_step
 from topiccli.errors import RunError
 from topiccli.runtime import cluster as connecting
 
@@ -63,7 +63,7 @@ def address(request):
 @pytest.fixture
 def text(tmp_path, monkeypatch):
     """A corpus of several parts and shards. The driver alone decides on those."""
-    monkeypatch.setattr(shards, "SHARD_CELLS", 2000)
+    monkeypatch.setattr(e_step, "SHARD_CELLS", 2000)
     monkeypatch.setattr(parts, "PART_BYTES", 20_000)
     return write_lines(tmp_path / "text.txt", planted(600))
 

@@ -6,8 +6,8 @@ import pytest
 
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, run, write_lines
-from topiccli.engines import shards, start
-from topiccli.engines.grid import groups_for
+from topiccli.engines.em import e_step, initialization
+from topiccli.engines.gibbs.partition import groups_for
 from topiccli.training import checkpoints
 
 RUNS = {
@@ -34,8 +34,8 @@ def store(tmp_path_factory):
 
 @pytest.fixture
 def several_shards(monkeypatch):
-    monkeypatch.setattr(shards, "SHARD_CELLS", 50_000)
-    monkeypatch.setattr(start, "SAMPLE_TOKENS", 5000)
+    monkeypatch.setattr(e_step, "SHARD_CELLS", 50_000)
+    monkeypatch.setattr(initialization, "SAMPLE_TOKENS", 5000)
 
 
 @EVERY_RUN

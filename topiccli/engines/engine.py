@@ -24,18 +24,19 @@ class Settings:
     iterations: int | None = None
     prior_counts: np.ndarray | None = None
     """Added to beta, topic by topic: the counts of seed words, or of the model being updated."""
-    guide: np.ndarray | None = None
+    parent_counts: np.ndarray | None = None
     """The counts of an earlier model. Every Gibbs draw leans on them; no estimate holds them."""
-    hints: np.ndarray | None = None
-    """Stand in for `prior_counts` while the topics of a fresh run form."""
+    seed_context: np.ndarray | None = None
+    """Seed words and those that occur with them. It stands for `prior_counts` while topics form."""
     batch_size: int | None = None
     tau: float = 64.0
     kappa: float = 0.7
 
     @property
-    def is_fresh(self) -> bool:
-        """Whether the topics are still to form, with no earlier model behind them."""
-        return self.guide is None and (self.prior_counts is None or self.hints is not None)
+    def cools(self) -> bool:
+        """Whether the priors start hot: they are learned, and no earlier model set the topics."""
+        is_update = self.prior_counts is not None and self.seed_context is None
+        return self.learn_priors and self.parent_counts is None and not is_update
 
     def prior_totals(self) -> np.ndarray:
         """`prior_counts` summed over the words."""
@@ -68,13 +69,11 @@ class Engine(ABC):
     """Done so far."""
     last_step: int
     """Where the run ends, as now planned."""
+    objective: float | None = None
+    """Per token, or None after a step that did not measure it."""
 
     @abstractmethod
     def step(self) -> None: ...
-
-    @abstractmethod
-    def objective(self) -> float | None:
-        """Per token, or None after a step that did not measure it."""
 
     @abstractmethod
     def state(self) -> Saved: ...

@@ -1,14 +1,14 @@
-"""θ for documents, with φ held fixed."""
+"""θ for documents, with φ held fixed: folding in (Hofmann 1999)."""
 
 from itertools import pairwise
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.shards import by_document, even_start
-from topiccli.engines.team import row_slices, share_out
+from topiccli.engines.em.e_step import by_document, even_start
 from topiccli.kernels.expectation import Fit, document_fitter
 from topiccli.kernels.layout import aligned_zeros, frozen, padded, width_of
+from topiccli.runtime.threads import row_slices, thread_map
 
 STEPS, TOLERANCE = 100, 1e-3
 _PIECE_CELLS = 2**12
@@ -38,7 +38,7 @@ class Inference:
             fit_documents(cells, weights, alpha, fit, STEPS, TOLERANCE, 0, piece.documents)
             theta[slice(*bounds)] = normalized(found[:, : self._topics] + self._alpha)
 
-        share_out(fit_piece, pairwise(counts.bounds(_PIECE_CELLS, _PIECE_CELLS)), threads)
+        thread_map(fit_piece, pairwise(counts.bounds(_PIECE_CELLS, _PIECE_CELLS)), threads)
         return theta
 
 

@@ -1,7 +1,7 @@
 """The Dirichlet evidence of a table of counts, and the priors that raise it.
 
 log Δ(n + p) / Δ(p) has a term only where n is not 0, so both work on those cells. The updates are
-Minka's fixed points, which never lower the evidence. Counts may be fractions.
+the fixed points of Minka (2000), which never lower the evidence. Counts may be fractions.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from topiccli.kernels.portable import digamma, gammaln
 LOWEST_PRIOR, HIGHEST_PRIOR = 1e-6, 1e6
 
 
-class Rise(NamedTuple):
+class RisingFactorials(NamedTuple):
     """Cells with prior p and count n, each standing for `repeats` equal ones."""
 
     prior: np.ndarray | float
@@ -31,7 +31,7 @@ class Rise(NamedTuple):
         return (digamma(self.prior + self.counts) - digamma(self.prior)) * self.repeats
 
 
-class DocumentCells(NamedTuple):
+class DocumentTopicCounts(NamedTuple):
     """The non-zero n[d,k] of some documents, and their lengths."""
 
     topics: np.ndarray
@@ -40,17 +40,17 @@ class DocumentCells(NamedTuple):
     lengths: np.ndarray
     length_repeats: np.ndarray | int
 
-    def _rises(self, alpha: np.ndarray) -> tuple[Rise, Rise]:
-        cells = Rise(alpha[self.topics], self.counts, self.repeats)
-        return cells, Rise(alpha.sum(), self.lengths, self.length_repeats)
+    def _factorials(self, alpha: np.ndarray) -> tuple[RisingFactorials, RisingFactorials]:
+        cells = RisingFactorials(alpha[self.topics], self.counts, self.repeats)
+        return cells, RisingFactorials(alpha.sum(), self.lengths, self.length_repeats)
 
     def evidence(self, alpha: np.ndarray) -> float:
-        cells, rows = self._rises(alpha)
+        cells, rows = self._factorials(alpha)
         return cells.evidence() - rows.evidence()
 
     def slopes(self, alpha: np.ndarray) -> np.ndarray:
         """K numerators of the fixed point, then its denominator. They add across documents."""
-        cells, rows = self._rises(alpha)
+        cells, rows = self._factorials(alpha)
         return np.append(np.bincount(self.topics, cells.slopes(), len(alpha)), rows.slopes().sum())
 
 
@@ -60,7 +60,7 @@ def improved_alpha(alpha: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     return np.clip(alpha * slopes[:-1] / slopes[-1], LOWEST_PRIOR, HIGHEST_PRIOR)
 
 
-class WordCells(NamedTuple):
+class WordTopicCounts(NamedTuple):
     """Non-zero n[w,k]. A cell's prior is `scale` x `beta` + `extra`."""
 
     beta: np.ndarray | float
@@ -68,26 +68,26 @@ class WordCells(NamedTuple):
     counts: np.ndarray
     repeats: np.ndarray | int = 1
 
-    def rise(self, scale: float) -> Rise:
-        return Rise(scale * self.beta + self.extra, self.counts, self.repeats)
+    def factorials(self, scale: float) -> RisingFactorials:
+        return RisingFactorials(scale * self.beta + self.extra, self.counts, self.repeats)
 
     def slope(self, scale: float) -> float:
         """The derivative of the evidence by the scale."""
-        return float((self.rise(scale).slopes() * self.beta).sum())
+        return float((self.factorials(scale).slopes() * self.beta).sum())
 
 
-def word_cells(
+def nonzero_word_counts(
     counts: np.ndarray, beta: np.ndarray, prior_counts: np.ndarray | None, least: float = 0
-) -> WordCells:
+) -> WordTopicCounts:
     """The cells above `least` of some words' rows. Equal whole counts under one prior merge."""
     cells = np.flatnonzero(counts.reshape(-1) > least)
     values = counts.reshape(-1)[cells]
     extra = 0.0 if prior_counts is None else prior_counts.reshape(-1)[cells].astype(np.float64)
     if beta.min() != beta.max():
-        return WordCells(beta[cells // counts.shape[1]], extra, values.astype(np.float64))
+        return WordTopicCounts(beta[cells // counts.shape[1]], extra, values.astype(np.float64))
     if prior_counts is None and values.dtype.kind == "i":
-        return WordCells(float(beta[0]), extra, *np.unique(values, return_counts=True))
-    return WordCells(float(beta[0]), extra, values.astype(np.float64))
+        return WordTopicCounts(float(beta[0]), extra, *np.unique(values, return_counts=True))
+    return WordTopicCounts(float(beta[0]), extra, values.astype(np.float64))
 
 
 def improved_scale(scale: float, cell_slope: float, topic_slope: float, beta: np.ndarray) -> float:

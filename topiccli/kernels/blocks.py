@@ -12,14 +12,14 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from topiccli.kernels.cells import atomic_add, atomic_get, get, put
 from topiccli.kernels.compiling import helper
 from topiccli.kernels.randomness import MIX
+from topiccli.kernels.scalars import atomic_add, atomic_get, get, put
 
 _SPINS = 200_000
 
 
-class Tokens(NamedTuple):
+class Assignments(NamedTuple):
     documents: np.ndarray  # uint32
     words: np.ndarray  # uint32
     topics: np.ndarray  # uint16: z, which a sweep changes
@@ -33,7 +33,7 @@ class Priors(NamedTuple):
     mass: np.ndarray  # width: each topic's prior summed over the words; 1 past the last topic
 
 
-class Schedule(NamedTuple):
+class Rounds(NamedTuple):
     """All int64. Blocks are numbered round by round."""
 
     starts: np.ndarray  # each block's first token
@@ -61,10 +61,10 @@ def uniforms(_: Any, counter: Any) -> Any:
 
 
 @helper
-def await_round(schedule: Schedule, block: int) -> bool:
+def await_round(rounds: Rounds, block: int) -> bool:
     """Gives False after a short while, so that a thread without a core of its own can sleep."""
-    earlier, spins = block - block % (schedule.totals.shape[0] - 1), 0
-    while atomic_get(schedule.finished, 0) < earlier:
+    earlier, spins = block - block % (rounds.totals.shape[0] - 1), 0
+    while atomic_get(rounds.finished, 0) < earlier:
         spins += 1
         if spins == _SPINS:
             return False
@@ -72,25 +72,25 @@ def await_round(schedule: Schedule, block: int) -> bool:
 
 
 @helper
-def open_block(schedule: Schedule, block: int, opening: Any) -> bool:
+def open_block(rounds: Rounds, block: int, opening: Any) -> bool:
     """Unless another thread has it, take a block and set the float32 `opening` to n[k]."""
-    if atomic_add(schedule.claims, block, 1):
+    if atomic_add(rounds.claims, block, 1):
         return False
-    groups, width = schedule.totals.shape[0] - 1, schedule.totals.shape[1]
+    groups, width = rounds.totals.shape[0] - 1, rounds.totals.shape[1]
     for topic in range(width):
         count = 0
         for row in range(block // groups + 1):
-            count += get(schedule.totals, row * width + topic)
+            count += get(rounds.totals, row * width + topic)
         put(opening, topic, count)
     return True
 
 
 @helper
-def close_block(schedule: Schedule, block: int, changes: Any) -> None:
+def close_block(rounds: Rounds, block: int, changes: Any) -> None:
     """Hand in and clear a block's int32 `changes` to n[k]."""
-    groups, width = schedule.totals.shape[0] - 1, schedule.totals.shape[1]
+    groups, width = rounds.totals.shape[0] - 1, rounds.totals.shape[1]
     row = block // groups + 1
     for topic in range(width):
-        atomic_add(schedule.totals, row * width + topic, get(changes, topic))
+        atomic_add(rounds.totals, row * width + topic, get(changes, topic))
         put(changes, topic, 0)
-    atomic_add(schedule.finished, 0, 1)
+    atomic_add(rounds.finished, 0, 1)

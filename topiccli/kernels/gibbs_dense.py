@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topiccli.kernels.blocks import (
+    Assignments,
     Priors,
-    Schedule,
-    Tokens,
+    Rounds,
     await_round,
     close_block,
     open_block,
     uniforms,
 )
-from topiccli.kernels.cells import bump, get, get_bits, prefetch, put
 from topiccli.kernels.compiling import kernel
 from topiccli.kernels.lanes import drawn_lane, load, local_row, mass_left, spread, store
 from topiccli.kernels.layout import LANES, aligned_zeros
+from topiccli.kernels.scalars import bump, get, get_bits, prefetch, put
 
 
 class _Scratch(NamedTuple):
@@ -35,15 +35,15 @@ def _sweep_for(width: int) -> Callable[..., int]:
 
     @kernel
     def sweep(
-        tokens: Tokens,
+        scratch: _Scratch,
+        streams: int,
+        tokens: Assignments,
         document_topic_counts: np.ndarray,
         word_topic_counts: np.ndarray,
         prior_counts: Any,
         priors: Priors,
-        schedule: Schedule,
-        scratch: _Scratch,
+        rounds: Rounds,
         topics: int,
-        streams: int,
         key: int,
         blocks: np.ndarray,
     ) -> int:
@@ -68,11 +68,11 @@ def _sweep_for(width: int) -> Callable[..., int]:
 
         for passed in range(len(blocks)):
             block = get(blocks, passed)
-            if not await_round(schedule, block):
+            if not await_round(rounds, block):
                 return passed
-            if not open_block(schedule, block, opening):
+            if not open_block(rounds, block, opening):
                 continue
-            start, stop = get(schedule.starts, block), get(schedule.stops, block)
+            start, stop = get(rounds.starts, block), get(rounds.stops, block)
             run = (stop - start + streams - 1) // streams
             for first in range(start, start + run):
                 token = first
@@ -114,25 +114,14 @@ def _sweep_for(width: int) -> Callable[..., int]:
                 while token < stop:
                     count(token, 1)
                     token += run
-            close_block(schedule, block, changes)
+            close_block(rounds, block, changes)
         return len(blocks)
 
     return sweep
 
 
-def dense_sampler(
-    tokens: Tokens,
-    document_topic_counts: np.ndarray,
-    word_topic_counts: np.ndarray,
-    prior_counts: np.ndarray | None,
-    priors: Priors,
-    schedule: Schedule,
-    topics: int,
-    streams: int,
-) -> Callable[[int, np.ndarray], int]:
-    """The kernel with one thread's scratch, still lacking its key and blocks."""
-    width = word_topic_counts.shape[1]
+def dense_sampler(width: int, streams: int) -> Callable[..., int]:
+    """The kernel with one thread's scratch."""
     opening, changes = aligned_zeros((width,)), aligned_zeros((width,), np.int32)
     scratch = _Scratch(opening, changes, aligned_zeros((streams, width)))
-    tables = tokens, document_topic_counts, word_topic_counts, prior_counts, priors
-    return partial(_sweep_for(width), *tables, schedule, scratch, topics, streams)
+    return partial(_sweep_for(width), scratch, streams)

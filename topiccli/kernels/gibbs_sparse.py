@@ -1,4 +1,7 @@
-"""The Gibbs sweep for many topics: it weighs only those that a token's document holds."""
+"""The Gibbs sweep for many topics: it weighs only those that a token's document holds.
+
+The split into two terms is that of SparseLDA (Yao, Mimno and McCallum 2009), taken word by word.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,18 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topiccli.kernels.blocks import (
+    Assignments,
     Priors,
-    Schedule,
-    Tokens,
+    Rounds,
     await_round,
     close_block,
     open_block,
     uniforms,
 )
-from topiccli.kernels.cells import bump, get, get_bits, prefetch, put
 from topiccli.kernels.compiling import kernel
 from topiccli.kernels.lanes import drawn_lane, load, mass_left, spread, store
 from topiccli.kernels.layout import LANES, aligned_zeros
+from topiccli.kernels.scalars import bump, get, get_bits, prefetch, put
 from topiccli.kernels.topic_lists import find_entry, load_column, weigh_entries
 
 PAGE = LANES * LANES
@@ -47,13 +50,13 @@ class _Scratch(NamedTuple):
 
 @kernel
 def _sweep(
-    tokens: Tokens,
+    scratch: _Scratch,
+    tokens: Assignments,
     lists: TopicLists,
     word_topic_counts: np.ndarray,
     prior_counts: Any,
     priors: Priors,
-    schedule: Schedule,
-    scratch: _Scratch,
+    rounds: Rounds,
     topics: int,
     key: int,
     blocks: np.ndarray,
@@ -89,14 +92,14 @@ def _sweep(
 
     for passed in range(len(blocks)):
         block = get(blocks, passed)
-        if not await_round(schedule, block):
+        if not await_round(rounds, block):
             return passed
-        if not open_block(schedule, block, opening):
+        if not open_block(rounds, block, opening):
             continue
         for at in range(0, width, LANES):
             store(inverse, at, spread(1) / (load(opening, at) + load(mass, at)))
-        stop, current, refresh_at = get(schedule.stops, block), -1, 0
-        for token in range(get(schedule.starts, block), stop):
+        stop, current, refresh_at = get(rounds.stops, block), -1, 0
+        for token in range(get(rounds.starts, block), stop):
             prefetch(spans, 2 * get(documents, min(token + 8, stop - 1)))
             upcoming = get(spans, 2 * get(documents, min(token + 3, stop - 1)))
             prefetch(entries, upcoming)
@@ -164,25 +167,13 @@ def _sweep(
             put(spans, span + 1, last)
             put(assigned, token, new)
             count(word, new, 1)
-        close_block(schedule, block, changes)
+        close_block(rounds, block, changes)
     return len(blocks)
 
 
-def sparse_sampler(
-    tokens: Tokens,
-    lists: TopicLists,
-    word_topic_counts: np.ndarray,
-    prior_counts: np.ndarray | None,
-    priors: Priors,
-    schedule: Schedule,
-    topics: int,
-) -> Callable[[int, np.ndarray], int]:
-    """The kernel with one thread's scratch, still lacking its key and blocks."""
-    width = word_topic_counts.shape[1]
+def sparse_sampler(width: int) -> Callable[..., int]:
+    """The kernel with one thread's scratch."""
     pages = -(-width // PAGE)
     opening, inverse, factors, smoothing, sums = aligned_zeros((5, pages * (PAGE + LANES) + LANES))
     changes, columns = aligned_zeros((width,), np.int32), aligned_zeros((pages * LANES,))
-    scratch = _Scratch(opening, changes, inverse, factors, smoothing, columns, sums)
-    return partial(
-        _sweep, tokens, lists, word_topic_counts, prior_counts, priors, schedule, scratch, topics
-    )
+    return partial(_sweep, _Scratch(opening, changes, inverse, factors, smoothing, columns, sums))

@@ -1,4 +1,7 @@
-"""Randomness as a pure function of (seed, purpose, iteration, position), by SplitMix64."""
+"""Randomness as a pure function of (seed, purpose, iteration, position).
+
+The mixing function is that of SplitMix64 (Steele, Lea and Flood 2014).
+"""
 
 import hashlib
 

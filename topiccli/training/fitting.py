@@ -8,22 +8,11 @@ from typing import NamedTuple
 
 from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import Engine, Estimate, Settings
-from topiccli.engines.gibbs import Gibbs
-from topiccli.engines.online import Online
-from topiccli.engines.plsa import Plsa
-from topiccli.engines.variational import Variational
 from topiccli.progress import OnProgress, Progress
 from topiccli.training.checkpoints import Checkpoints
 from topiccli.training.loop import History, iterate
 
 log = logging.getLogger(__name__)
-
-ENGINES: dict[str, Callable[..., Engine]] = {
-    "lda": Gibbs,
-    "plsa": Plsa,
-    "lda-vb": Variational,
-    "lda-online": Online,
-}
 
 
 class Fitted(NamedTuple):

@@ -16,7 +16,7 @@ def iterate(engine: Engine, history: History, tolerance: float | None) -> Iterat
     tolerance = engine.default_tolerance if tolerance is None else tolerance
     while engine.steps < engine.last_step:
         engine.step()
-        if (objective := engine.objective()) is not None:
+        if (objective := engine.objective) is not None:
             if not abs(objective) < float("inf"):
                 raise RunError(
                     "Training lost its numerical footing. Try larger --alpha and --beta."

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from topiccli.engines.start import SAMPLE_CELLS, SAMPLE_TOKENS
+from topiccli.engines.em.initialization import SAMPLE_CELLS, SAMPLE_TOKENS
 from topiccli.errors import InputError
 from topiccli.kernels.layout import width_of
 

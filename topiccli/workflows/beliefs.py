@@ -45,15 +45,15 @@ def engine_settings(request: Request, store: Store) -> Settings:
     if parent and parent.topics.alpha is not None and is_usual and _inherits_priors(request):
         alpha = np.array(parent.topics.alpha)
 
-    prior_counts = guide = hints = None
+    prior_counts = parent_counts = seed_context = None
     if parent and request.is_update:
         prior_counts = _counts_of(parent, store)
         prior_counts *= np.float32(1 - training.forgetting)
     else:
-        guide = _guide(parent, store) if parent else None
+        parent_counts = _guide(parent, store) if parent else None
         prior_counts = _seed_counts(request, store, columns) if model.seed_words else None
-        if prior_counts is not None and guide is None:
-            hints = _company_of_seeds(prior_counts, len(model.seed_words), store)
+        if prior_counts is not None and parent_counts is None:
+            seed_context = _company_of_seeds(prior_counts, len(model.seed_words), store)
     return Settings(
         topics=model.topics,
         seed=model.seed,
@@ -62,8 +62,8 @@ def engine_settings(request: Request, store: Store) -> Settings:
         learn_priors=not model.fixed_priors,
         iterations=training.iterations,
         prior_counts=prior_counts,
-        guide=guide,
-        hints=hints,
+        parent_counts=parent_counts,
+        seed_context=seed_context,
         batch_size=training.batch_size,
         tau=training.tau,
         kappa=training.kappa,

@@ -11,7 +11,8 @@ from topiccli.corpus.contents import HELD_OUT
 from topiccli.corpus.holdout import held_out, without
 from topiccli.corpus.merging import Merger
 from topiccli.corpus.store import Store
-from topiccli.engines.remote import Cluster, RemotePasses
+from topiccli.engines.algorithms import ALGORITHMS
+from topiccli.engines.em.distributed import Cluster, DistributedPasses
 from topiccli.errors import InputError
 from topiccli.folders.arrays import save_array
 from topiccli.folders.manifest import describe_file, fingerprint_of
@@ -23,7 +24,7 @@ from topiccli.model.names import named_topics
 from topiccli.present.topic_views import write_topic_files
 from topiccli.progress import OnProgress, Progress
 from topiccli.training.checkpoints import Checkpoints
-from topiccli.training.fitting import ENGINES, fit
+from topiccli.training.fitting import fit
 from topiccli.training.memory import MOST_WORD_TOKENS, Job, check_size
 from topiccli.workflows import gate, results
 from topiccli.workflows.beliefs import engine_settings, inherited_scale, pooled_priors
@@ -64,10 +65,10 @@ def make_model(
     }
     if parent:
         fingerprints["parent"] = parent.manifest.fingerprint
-    build = ENGINES[config.model.algorithm]
+    build = ALGORITHMS[config.model.algorithm].engine
     if cluster:
         build = partial(
-            build, passes_for=partial(RemotePasses, cluster, counts_folder, output.scratch, threads)
+            build, passes_for=partial(DistributedPasses, cluster, counts_folder, output.scratch)
         )
     checkpoints = Checkpoints(output.work, fingerprint_of(fingerprints, store.manifest.fingerprint))
     estimate, history, seconds = fit(

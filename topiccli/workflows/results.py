@@ -13,12 +13,12 @@ from topiccli.corpus.recipe import METADATA, STOP_WORDS, USER_WORDS
 from topiccli.corpus.store import COUNTS, OFFSETS, WORDS, Store
 from topiccli.engines.engine import Estimate, Settings, column_sums
 from topiccli.engines.inference import Inference
-from topiccli.engines.team import row_slices
 from topiccli.errors import RunError
 from topiccli.folders.arrays import array_writer, save_array
 from topiccli.folders.snapshot import release
 from topiccli.model import folder as names
 from topiccli.model.topics import Topics
+from topiccli.runtime.threads import row_slices
 from topiccli.training.loop import History
 from topiccli.workflows.beliefs import seeded_topics
 from topiccli.workflows.request import BETA_FILE, Request

@@ -18,7 +18,7 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.corpus.store import COUNTS, OFFSETS, WORDS
-from topiccli.engines.shards import (
+from topiccli.engines.em.e_step import (
     Shard,
     Task,
     even_start,
@@ -27,12 +27,12 @@ from topiccli.engines.shards import (
     shard_bounds,
     shard_of,
 )
-from topiccli.engines.team import row_slices, share_out
 from topiccli.errors import RunError
 from topiccli.folders.files import replacing
 from topiccli.folders.snapshot import release
 from topiccli.kernels.expectation import ByWord
 from topiccli.kernels.layout import aligned_empty, aligned_zeros
+from topiccli.runtime.threads import row_slices, thread_map
 
 
 class Cluster(Protocol):
@@ -51,7 +51,7 @@ class _Source(NamedTuple):
     checksum: int
 
 
-class RemotePasses:
+class DistributedPasses:
     """`store` holds the arrays of `counts`, and `scratch` is empty. Workers see both."""
 
     def __init__(
@@ -59,9 +59,9 @@ class RemotePasses:
         cluster: Cluster,
         store: Path,
         scratch: Path,
-        threads: int,
         counts: Counts,
         topics: int,
+        threads: int,
     ) -> None:
         self._cluster, self._scratch, self._threads = cluster, scratch.absolute(), threads
         self._bounds, self._passes, self._has_counts = shard_bounds(counts, topics), 0, False
@@ -94,11 +94,8 @@ class RemotePasses:
                 word_sums[rows] += part[rows]
 
         for rows in row_slices(*word_sums.shape, cells=2**26 // len(parts)):
-            step = -(-(rows.stop - rows.start) // self._threads)
-            pieces = [
-                slice(at, min(at + step, rows.stop)) for at in range(rows.start, rows.stop, step)
-            ]
-            share_out(add_up, pieces, self._threads)
+            cuts = np.linspace(rows.start, rows.stop, self._threads + 1).astype(int)
+            thread_map(add_up, map(slice, cuts, cuts[1:]), self._threads)
             for part in parts:
                 release(part)
         self._passes, self._has_counts = self._passes + 1, not task.variational

@@ -1,4 +1,4 @@
-"""The block schedule of the Gibbs sampler. It depends on the corpus alone."""
+"""Tokens in blocks that threads sample at once (Yan, Xu and Qi 2009), set by the corpus alone."""
 
 import heapq
 from functools import cache
@@ -13,7 +13,7 @@ MIN_BLOCK_TOKENS = 2**14
 MAX_GROUPS = 128
 
 
-class Grid(NamedTuple):
+class Partition(NamedTuple):
     """Tokens block by block, and the blocks in the order that a sweep takes them."""
 
     documents: np.ndarray
@@ -31,7 +31,7 @@ def groups_for(tokens: int) -> int:
     return groups
 
 
-def lay_out(counts: Counts, groups: int, *, by_word: bool) -> Grid:
+def partition_tokens(counts: Counts, groups: int, *, by_word: bool) -> Partition:
     """Within a block, tokens come document by document, or word by word."""
     firsts = offsets_of(counts.lengths())
     tokens = int(firsts[-1])
@@ -52,11 +52,11 @@ def lay_out(counts: Counts, groups: int, *, by_word: bool) -> Grid:
     # Even shifts come first, so that a word group seldom moves to another thread's cache.
     shifts = np.array(sorted(range(groups), key=lambda shift: f"{shift:08b}"[::-1]))
     blocks = (side * groups + (side + shifts[:, None]) % groups).ravel()
-    return Grid(documents, words, bounds[blocks], bounds[blocks + 1], groups)
+    return Partition(documents, words, bounds[blocks], bounds[blocks + 1], groups)
 
 
 @cache
-def turns(groups: int, threads: int) -> list[np.ndarray]:
+def block_orders(groups: int, threads: int) -> list[np.ndarray]:
     """For each thread, the blocks in the order that it tries them.
 
     In each round its own document groups come first. Then it helps with the others, from the end.

@@ -1,16 +1,18 @@
-"""PLSA by EM."""
+"""PLSA by EM (Hofmann 1999)."""
+
+from operator import imul
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts
+from topiccli.engines.em.e_step import Task, units_of
+from topiccli.engines.em.initialization import start_of
+from topiccli.engines.em.passes import LocalPasses, PassesFor
 from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State, column_sums
 from topiccli.engines.inference import normalized
-from topiccli.engines.passes import LocalPasses, PassesFor
-from topiccli.engines.shards import Task, units_of
-from topiccli.engines.start import start_of
-from topiccli.engines.team import row_slices, share_out
 from topiccli.kernels.expectation import take_counts
 from topiccli.kernels.layout import aligned_empty, padded
+from topiccli.runtime.threads import row_slices, thread_map
 
 PASSES = 200
 FIRST_STEPS = 10
@@ -26,12 +28,11 @@ class Plsa(Engine):
         settings: Settings,
         state: State | None = None,
         threads: int = 1,
-        passes_for: PassesFor | None = None,
+        passes_for: PassesFor = LocalPasses,
     ) -> None:
         self._topics, self._threads = settings.topics, threads
         word_totals = counts.word_totals()
         self._tokens, self._units = int(word_totals.sum()), units_of(word_totals)
-        self._objective: float | None = None
         if state is None:
             self.steps, self.last_step = 0, settings.iterations or PASSES
             self._phi = start_of(counts, self._tokens, settings, threads).word_topic_counts
@@ -42,11 +43,7 @@ class Plsa(Engine):
             self.steps, self.last_step = state["plan"].tolist()
             self._phi, self._totals = padded(state["phi"]), np.array(state["totals"])
         self._sums = aligned_empty(self._phi.shape, np.int32)
-        self._passes = (
-            passes_for(counts, self._topics)
-            if passes_for
-            else LocalPasses(counts, self._topics, threads)
-        )
+        self._passes = passes_for(counts, self._topics, threads)
         if state is None:
             self._expect(FIRST_STEPS)
             # No rows: this loads the kernel, so that the first pass is like any other.
@@ -56,16 +53,12 @@ class Plsa(Engine):
 
     def step(self) -> None:
         """The objective is the log-likelihood of the parameters that the step began with."""
-        self._objective = self._expect(1) / self._tokens
+        self.objective = self._expect(1) / self._tokens
         pieces = row_slices(*self._phi.shape, cells=2**17)
-        totals = share_out(self._take_counts, pieces, self._threads)
+        totals = thread_map(self._take_counts, pieces, self._threads)
         self._totals = column_sums(np.array(totals), self._topics)
         inverse = padded(1 / self._totals)
-        share_out(
-            lambda rows: np.multiply(self._phi[rows], inverse, self._phi[rows]),
-            pieces,
-            self._threads,
-        )
+        thread_map(lambda rows: imul(self._phi[rows], inverse), pieces, self._threads)
         self.steps += 1
 
     def _expect(self, steps: int) -> float:
@@ -76,9 +69,6 @@ class Plsa(Engine):
         totals = np.zeros(self._phi.shape[1], np.float32)
         take_counts(self._sums[rows], self._units[rows], self._phi[rows], totals)
         return totals
-
-    def objective(self) -> float | None:
-        return self._objective
 
     def state(self) -> Saved:
         return {

@@ -1,4 +1,4 @@
-"""A pass over every shard, on this machine. `remote.py` runs the same one on a cluster."""
+"""A pass over every shard, on this machine. `distributed.py` runs it on a cluster."""
 
 from collections.abc import Callable, Iterator
 from typing import Protocol
@@ -6,9 +6,9 @@ from typing import Protocol
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.shards import Task, even_start, expect, shard_bounds, shard_of
-from topiccli.engines.team import row_slices, share_out
+from topiccli.engines.em.e_step import Task, even_start, expect, shard_bounds, shard_of
 from topiccli.kernels.layout import padded
+from topiccli.runtime.threads import row_slices, thread_map
 
 
 class Passes(Protocol):
@@ -26,21 +26,21 @@ class Passes(Protocol):
     def restore(self, topic_counts: np.ndarray) -> None: ...
 
 
-PassesFor = Callable[[Counts, int], Passes]
-"""From the counts and K."""
+PassesFor = Callable[[Counts, int, int], Passes]
+"""From the counts, K and the threads."""
 
 
 class LocalPasses:
     def __init__(self, counts: Counts, topics: int, threads: int) -> None:
         self._bounds, self._threads = shard_bounds(counts, topics), threads
-        self._shards = share_out(lambda rows: shard_of(counts.rows(*rows)), self._bounds, threads)
+        self._shards = thread_map(lambda rows: shard_of(counts.rows(*rows)), self._bounds, threads)
         self._kept: dict[int, np.ndarray] = {}
 
     def run(
         self, task: Task, word_weights: np.ndarray, units: np.ndarray, word_sums: np.ndarray
     ) -> np.ndarray:
-        share_out(lambda rows: word_sums[rows].fill(0), row_slices(*word_sums.shape), self._threads)
-        results = []
+        pieces, results = row_slices(*word_sums.shape), []
+        thread_map(lambda rows: word_sums[rows].fill(0), pieces, self._threads)
         for index, shard in enumerate(self._shards):
             found = self._kept.get(index)
             found = even_start(shard.lengths, task.topics) if found is None else found

@@ -11,10 +11,11 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import Settings
-from topiccli.engines.gibbs import SWEEPS, Gibbs
-from topiccli.engines.team import row_slices
+from topiccli.engines.gibbs.sampler import Gibbs
+from topiccli.engines.gibbs.schedule import SWEEPS
 from topiccli.kernels.layout import aligned_zeros
 from topiccli.kernels.randomness import key_of, shuffled
+from topiccli.runtime.threads import row_slices
 
 SAMPLE_TOKENS = 2**21
 SAMPLE_CELLS = 2**24

@@ -14,7 +14,7 @@ def _pool(size: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(size, "topiccli")
 
 
-def share_out(
+def thread_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> list[Result]:
     """`function` of each item, in order. The calling thread is one of the workers."""

@@ -1,13 +1,13 @@
-"""LDA by stochastic variational inference. Memory does not grow with the number of documents."""
+"""Online variational LDA (Hoffman, Blei and Bach 2010). Memory does not grow with the corpus."""
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts
+from topiccli.engines.em.e_step import even_start, expect, shard_of, units_of
+from topiccli.engines.em.initialization import start_of
+from topiccli.engines.em.topic_posterior import TopicPosterior
 from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
-from topiccli.engines.posterior import Posterior
 from topiccli.engines.priors import improved_alpha
-from topiccli.engines.shards import even_start, expect, shard_of, units_of
-from topiccli.engines.start import start_of
 from topiccli.kernels import portable
 from topiccli.kernels.layout import aligned_empty, aligned_zeros, padded
 from topiccli.kernels.randomness import key_of, shuffled
@@ -39,7 +39,6 @@ class Online(Engine):
         self._tokens = int(counts.word_totals().sum())
         batches = -(-counts.documents // batch_size(counts.documents, settings.batch_size))
         self.steps_per_iteration = batches
-        self._objective: float | None = None
         if state is None:
             passes = settings.iterations or int(
                 np.clip(-(-STEPS // batches), FEWEST_PASSES, MOST_PASSES)
@@ -51,7 +50,7 @@ class Online(Engine):
             self.steps, self.last_step = state["plan"].tolist()
             self._table, alpha = padded(state["table"]), np.array(state["alpha"])
             scale, self._fade, self._bound = state["numbers"].tolist()
-        self._posterior = Posterior(settings, alpha, scale, threads)
+        self._posterior = TopicPosterior(settings, alpha, scale, threads)
         self._totals = (
             self._posterior.totals(self._table) if state is None else np.array(state["totals"])
         )
@@ -67,14 +66,14 @@ class Online(Engine):
             self._learn_from(batch)
         self.steps += 1
 
-        self._objective = None
+        self.objective = None
         if self._fade < _FAINTEST or index == batches - 1:
             self._table *= np.float32(self._fade)
             np.maximum(self._table, 1e-20, out=self._table)  # Subnormal numbers are slow.
             self._table[:, self._settings.topics :], self._fade = 0, 1.0
         if index == batches - 1:
             bound = self._bound + self._posterior.bound(self._table, self._totals)
-            self._objective, self._bound = bound / self._tokens, 0.0
+            self.objective, self._bound = bound / self._tokens, 0.0
             if self._settings.learn_priors:
                 self._posterior.learn_scale(self._table, self._totals)
 
@@ -104,9 +103,6 @@ class Online(Engine):
         if settings.learn_priors:
             target = improved_alpha(posterior.alpha, result[1:])
             posterior.alpha = (1 - rate) * posterior.alpha + rate * target
-
-    def objective(self) -> float | None:
-        return self._objective
 
     def state(self) -> Saved:
         return {

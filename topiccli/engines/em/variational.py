@@ -1,16 +1,16 @@
-"""LDA by batch variational EM."""
+"""LDA by batch variational EM (Blei, Ng and Jordan 2003)."""
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts
+from topiccli.engines.em.e_step import units_of
+from topiccli.engines.em.initialization import start_of
+from topiccli.engines.em.passes import LocalPasses, PassesFor
+from topiccli.engines.em.topic_posterior import TopicPosterior
 from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
-from topiccli.engines.passes import LocalPasses, PassesFor
-from topiccli.engines.posterior import Posterior
 from topiccli.engines.priors import improved_alpha
-from topiccli.engines.shards import units_of
-from topiccli.engines.start import start_of
-from topiccli.engines.team import row_slices, share_out
 from topiccli.kernels.layout import aligned_empty, padded
+from topiccli.runtime.threads import row_slices, thread_map
 
 PASSES = 100
 
@@ -24,12 +24,11 @@ class Variational(Engine):
         settings: Settings,
         state: State | None = None,
         threads: int = 1,
-        passes_for: PassesFor | None = None,
+        passes_for: PassesFor = LocalPasses,
     ) -> None:
         self._learn, self._threads = settings.learn_priors, threads
         self._word_totals = counts.word_totals()
         self._tokens, self._units = int(self._word_totals.sum()), units_of(self._word_totals)
-        self._objective: float | None = None
         if state is None:
             self.steps, self.last_step = 0, settings.iterations or PASSES
             self._counts, alpha, scale = start_of(counts, self._tokens, settings, threads)
@@ -37,13 +36,9 @@ class Variational(Engine):
             self.steps, self.last_step = state["plan"].tolist()
             self._counts = padded(state["counts"])
             alpha, scale = np.array(state["alpha"]), float(state["scale"][0])
-        self._posterior = Posterior(settings, alpha, scale, threads)
+        self._posterior = TopicPosterior(settings, alpha, scale, threads)
         self._weights = aligned_empty(self._counts.shape)
-        self._passes = (
-            passes_for(counts, settings.topics)
-            if passes_for
-            else LocalPasses(counts, settings.topics, threads)
-        )
+        self._passes = passes_for(counts, settings.topics, threads)
 
     def step(self) -> None:
         """The objective is the bound after the E step, at the λ that the step began with."""
@@ -59,15 +54,12 @@ class Variational(Engine):
         def take_counts(rows: slice) -> None:
             counts[rows] = sums[rows].astype(np.float32) / self._units[rows, None]
 
-        share_out(take_counts, row_slices(*counts.shape), self._threads)
+        thread_map(take_counts, row_slices(*counts.shape), self._threads)
         if self._learn:
             posterior.alpha = improved_alpha(posterior.alpha, result[1:])
             posterior.learn_scale(counts, posterior.totals(counts))
-        self._objective = float(bound + result[0]) / self._tokens
+        self.objective = float(bound + result[0]) / self._tokens
         self.steps += 1
-
-    def objective(self) -> float | None:
-        return self._objective
 
     def state(self) -> Saved:
         return {

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
-from topiccli.engines.priors import DocumentCells
-from topiccli.engines.team import share_out
+from topiccli.engines.priors import DocumentTopicCounts
 from topiccli.kernels import portable
 from topiccli.kernels.expectation import (
     ByDocument,
@@ -22,6 +21,7 @@ from topiccli.kernels.expectation import (
     word_summer,
 )
 from topiccli.kernels.layout import aligned_empty, frozen, padded, width_of
+from topiccli.runtime.threads import thread_map
 
 SHARD_CELLS, SHARD_TABLE_CELLS = 2**20, 2**22
 WHOLE_WORD = 2.0**30
@@ -116,8 +116,8 @@ def expect(
     def sum_piece(bounds: tuple[int, int]) -> None:
         sum_by_word(by_word, word_weights, fit, units, word_sums, *bounds)
 
-    results = share_out(fit_piece, _pieces(cells.offsets), threads)
-    share_out(sum_piece, _pieces(by_word.offsets), threads)
+    results = thread_map(fit_piece, _pieces(cells.offsets), threads)
+    thread_map(sum_piece, _pieces(by_word.offsets), threads)
     return np.sum(results, axis=0)
 
 
@@ -135,6 +135,6 @@ def _document_terms(
     """log Δ(n + α) / Δ(α) - Σ n log a: the documents' terms of the bound at γ = α + n."""
     found = np.flatnonzero(topic_counts.reshape(-1) > NEGLIGIBLE)
     counts = topic_counts.reshape(-1)[found].astype(np.float64)
-    cells = DocumentCells(found % topic_counts.shape[1], counts, 1, lengths, 1)
+    cells = DocumentTopicCounts(found % topic_counts.shape[1], counts, 1, lengths, 1)
     used = (counts * portable.log(weights.reshape(-1)[found])).sum()
     return cells.evidence(alpha) - used, cells.slopes(alpha)

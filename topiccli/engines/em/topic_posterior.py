@@ -2,18 +2,18 @@
 
 import numpy as np
 
+from topiccli.engines.em.e_step import NEGLIGIBLE, Task
 from topiccli.engines.engine import Settings, column_sums
-from topiccli.engines.priors import WordCells, improved_scale, word_cells
-from topiccli.engines.shards import NEGLIGIBLE, Task
-from topiccli.engines.team import row_slices, share_out
+from topiccli.engines.priors import WordTopicCounts, improved_scale, nonzero_word_counts
 from topiccli.kernels.expectation import weigh_words
 from topiccli.kernels.layout import padded
 from topiccli.kernels.portable import digamma
+from topiccli.runtime.threads import row_slices, thread_map
 
 GAMMA_STEPS, GAMMA_TOLERANCE = 100, 2e-3
 
 
-class Posterior:
+class TopicPosterior:
     """Holds the priors as learned so far. The counts n[w,k] are the caller's."""
 
     def __init__(self, settings: Settings, alpha: np.ndarray, scale: float, threads: int) -> None:
@@ -28,11 +28,11 @@ class Posterior:
         def add_up(rows: slice) -> np.ndarray:
             return column_sums(counts[rows], len(self.alpha))
 
-        return np.sum(share_out(add_up, row_slices(*counts.shape), self._threads), axis=0)
+        return np.sum(thread_map(add_up, row_slices(*counts.shape), self._threads), axis=0)
 
     def weigh(self, table: np.ndarray, words: np.ndarray, totals: np.ndarray) -> np.ndarray:
         """Turn these words' counts into exp(E log φ - shift), in place, and give the shifts."""
-        settings, topics = self._settings, self._topics(totals).rise(self.scale)
+        settings, topics = self._settings, self._topics(totals).factorials(self.scale)
         offsets, present = padded(digamma(topics.prior + totals)), padded(np.ones(len(totals)))
         offsets[len(totals) :] = 1e30
         shifts = np.empty(len(table), np.float32)
@@ -43,33 +43,33 @@ class Posterior:
                 table[rows] += settings.prior_counts[words[rows]]
             weigh_words(table[rows], offsets, present, shifts[rows])
 
-        share_out(weigh_rows, row_slices(*table.shape, cells=2**16), self._threads)
+        thread_map(weigh_rows, row_slices(*table.shape, cells=2**16), self._threads)
         return shifts.astype(np.float64)
 
     def bound(self, counts: np.ndarray, totals: np.ndarray) -> float:
         """The topics' terms of the bound: minus the divergence of Dir(λ) from the prior."""
 
-        def terms(cells: WordCells) -> float:
-            rise = cells.rise(self.scale)
-            return rise.evidence() - float((rise.counts * digamma(rise.prior + rise.counts)).sum())
+        def terms(cells: WordTopicCounts) -> float:
+            term = cells.factorials(self.scale)
+            return term.evidence() - float((term.counts * digamma(term.prior + term.counts)).sum())
 
         pieces = row_slices(*counts.shape)
-        by_word = share_out(lambda rows: terms(self._cells(counts, rows)), pieces, self._threads)
+        by_word = thread_map(lambda rows: terms(self._cells(counts, rows)), pieces, self._threads)
         return float(np.sum(by_word)) - terms(self._topics(totals))
 
     def learn_scale(self, counts: np.ndarray, totals: np.ndarray) -> None:
         scale, pieces = self.scale, row_slices(*counts.shape)
-        slopes = share_out(
+        slopes = thread_map(
             lambda rows: self._cells(counts, rows).slope(scale), pieces, self._threads
         )
         topic_slope = self._topics(totals).slope(scale)
         self.scale = improved_scale(scale, float(np.sum(slopes)), topic_slope, self._settings.beta)
 
-    def _cells(self, counts: np.ndarray, rows: slice) -> WordCells:
+    def _cells(self, counts: np.ndarray, rows: slice) -> WordTopicCounts:
         beta, extra = self._settings.beta, self._settings.prior_counts
-        return word_cells(
+        return nonzero_word_counts(
             counts[rows], beta[rows], None if extra is None else extra[rows], NEGLIGIBLE
         )
 
-    def _topics(self, totals: np.ndarray) -> WordCells:
-        return WordCells(self._settings.beta.sum(), self._prior_totals, totals)
+    def _topics(self, totals: np.ndarray) -> WordTopicCounts:
+        return WordTopicCounts(self._settings.beta.sum(), self._prior_totals, totals)

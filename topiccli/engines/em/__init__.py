@@ -1,0 +1,1 @@
+"""The estimators that share one E step: PLSA, and batch and online variational LDA."""
