@@ -10,7 +10,7 @@ import pytest
 
 import topiccli
 from topiccli.corpus import metadata
-from topiccli.engines import start
+from topiccli.engines.em import initialization
 
 V1 = Path(__file__).parent.parent / "formats/v1"
 
@@ -27,7 +27,7 @@ def test_rows_that_each_bring_a_new_key(flags, cli, monkeypatch):
 
 
 def test_huge_counts_are_thinned_for_the_start(cli, monkeypatch):
-    monkeypatch.setattr(start, "SAMPLE_TOKENS", 2**10)
+    monkeypatch.setattr(initialization, "SAMPLE_TOKENS", 2**10)
     cells = "".join(f"{n // 2 + 1} {n + 1} 750000000\n" for n in range(6))
     Path("a.mm").write_text(f"%%MatrixMarket matrix coordinate integer general\n3 6 6\n{cells}")
     model = topiccli.train("a.mm", "m", algorithm="plsa", topics=3, min_docs=1)

@@ -8,8 +8,8 @@ import pytest
 
 import topiccli
 from tests.corpora import AS_IS, AS_IS_FLAGS, files_of, planted, write_lines
+from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.errors import RunError
-from topiccli.training.fitting import ENGINES
 from topiccli.workflows import making
 
 SHORT = "cat dog\ndog fish\nfish bird\nbird cat\ncat cat\n"
@@ -24,7 +24,7 @@ def subjects_found(model):
     return len({topic for topic, count in best if count >= 10})
 
 
-@pytest.mark.parametrize("algorithm", ENGINES)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_defaults_find_the_samples_subjects(algorithm, language, sample, tmp_path):
     model = topiccli.train(sample / language, tmp_path / "m", topics=6, algorithm=algorithm)
@@ -83,7 +83,7 @@ def test_priors_are_learned_unless_fixed(sample, sample_model, cli):
     assert learned.beta[0] != 0.01
 
 
-@pytest.mark.parametrize("algorithm", ENGINES)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("flags", [[], ["--fixed-priors"], ["--iterations=1"]])
 def test_tiny_priors_on_five_short_documents(algorithm, flags, cli):
     flags = [*flags, "-a", algorithm, "-k3", "--alpha=0.0001", "--beta=0.0001", *AS_IS_FLAGS]
