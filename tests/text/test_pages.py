@@ -1,7 +1,10 @@
 import gzip
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import docx
+import pypdfium2
 import pytest
 
 from topiccli.errors import InputError
@@ -25,6 +28,22 @@ def pdf(*lines):
 def test_pdf_joins_a_word_broken_at_a_line_end(read):
     (found,) = read("a.pdf", pdf("the har-", "bour cranes"))
     assert (found.text.split(), found.note) == (["the", "harbour", "cranes"], "")
+
+
+def test_pdfium_is_used_by_one_thread_at_a_time(read, tmp_path, monkeypatch):
+    inside, opened = [], pypdfium2.PdfDocument
+
+    def watched(file):
+        inside.append(None)
+        time.sleep(0.01)  # Lets any other thread in.
+        assert len(inside) == 1
+        inside.pop()
+        return opened(file)
+
+    monkeypatch.setattr(pypdfium2, "PdfDocument", watched)
+    (tmp_path / "a.pdf").write_text(pdf("cargo"))
+    with ThreadPoolExecutor(4) as pool:
+        assert [found[0].text for found in pool.map(read, ["a.pdf"] * 4)] == ["cargo"] * 4
 
 
 def test_a_compressed_pdf(read):

@@ -2,13 +2,12 @@ import bz2
 import gzip
 import lzma
 import os
-import zipfile
 
 import pytest
 
 from topiccli.config.settings import Input
 from topiccli.errors import InputError
-from topiccli.text import limits, stream
+from topiccli.text import stream
 from topiccli.text.entries import Document, Skipped
 from topiccli.text.limits import MAX_DOCUMENT
 from topiccli.text.passages import passages
@@ -52,19 +51,6 @@ def test_a_file_past_the_limit_is_refused_unread(read, tmp_path):
         file.truncate(MAX_DOCUMENT + 1)
     with pytest.raises(InputError, match="limit of 256 MB"):
         read("a.txt")
-
-
-def test_limits_on_lines_and_expansion(read, tmp_path, monkeypatch):
-    monkeypatch.setattr(stream, "MAX_DOCUMENT", 2**19)
-    monkeypatch.setattr(limits, "MAX_DOCUMENT", 2**19)
-    with pytest.raises(InputError, match="larger than the limit"):
-        read("a.txt", "x" * 2**20, lines=True)
-    (bomb,) = read("a.txt.gz", gzip.compress(b"\n" * 2**21), lines=True, on_error="skip")
-    assert bomb.reason.startswith("it expands past")
-    with zipfile.ZipFile(tmp_path / "a.docx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("word/document.xml", " " * 2**21)
-    with pytest.raises(InputError, match="expands past"):
-        read("a.docx")
 
 
 def write(root, *names):

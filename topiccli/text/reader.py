@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from topiccli.config.settings import Input
 from topiccli.text.entries import Document, Entry, Skipped, Unreadable
-from topiccli.text.limits import MAX_DOCUMENT, too_large
+from topiccli.text.limits import FREE_DOCUMENT, check_document
 from topiccli.text.readers import KINDS, rows
 from topiccli.text.sources import Source
 from topiccli.text.stream import BAD_BYTES, Span, Stream, badly_encoded, changed, digest_of, mended
@@ -52,8 +52,11 @@ class Reader:
             return entry
         if isinstance(entry, Unreadable):
             return self._passed(entry, self._source.id)
-        if len(entry.text) > MAX_DOCUMENT:
-            return self._passed(too_large(), entry.id)
+        if len(entry.text) > FREE_DOCUMENT:
+            try:
+                check_document(self.stream.size, len(entry.text))
+            except Unreadable as fault:
+                return self._passed(fault, entry.id)
         others = entry.id
         if entry.metadata:
             others += "".join([*entry.metadata, *entry.metadata.values()])

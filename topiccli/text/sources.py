@@ -55,9 +55,7 @@ def file_source(path: str, name: str, folder: str | None = None) -> Source:
     ending = _ENDING.search(base)
     assert ending is not None
     kind = BY_EXTENSION.get(ending[1], "") if ending[1] else "bare"
-    if ending[2] and kind and KINDS[kind].is_binary and kind != "pdf":
-        kind = ""
-    elif kind == "text" and base.startswith("docword."):
+    if kind == "text" and base.startswith("docword."):
         kind = "uci"
     size = status.st_size if stat.S_ISREG(status.st_mode) else None
     return Source(name, path, kind, size, ending[2], folder)
@@ -81,7 +79,25 @@ def find_sources(
             finder.add_file(path, name, None)
     reasons = {os.path.realpath(path): "a word list or metadata table" for path in lists}
     found = _with_vocabularies(finder.found, reasons)
-    return sorted(_readable(found, reasons), key=lambda entry: entry.id)
+    found = sorted(_readable(found, reasons), key=lambda entry: entry.id)
+    _check_flags([entry for entry in found if isinstance(entry, Source)], settings)
+    return found
+
+
+def _check_flags(sources: list[Source], settings: Input) -> None:
+    """Refuse a flag that no file of the input can use."""
+    holds = {KINDS[source.kind].holds for source in sources}
+    if settings.text_column and any(source.size is None for source in sources):
+        holds.add("rows")
+    flags = {
+        "--text-column": (settings.text_column, "rows"),
+        "--id-column": (settings.id_column and not settings.metadata, "rows"),
+        "--lines": (settings.lines, "lines"),
+    }
+    for flag, (is_given, needed) in flags.items():
+        if is_given and sources and needed not in holds:
+            what = "table" if needed == "rows" else "plain text file"
+            raise InputError(f"{flag} has no effect, as the input has no {what}. Drop it.")
 
 
 def _input_names(inputs: list[str]) -> list[str]:

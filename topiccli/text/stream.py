@@ -12,13 +12,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
 from lzma import LZMAError
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
 
 import webencodings
 
 from topiccli.errors import InputError, RunError
 from topiccli.text.entries import Document, Unreadable, cannot_read
-from topiccli.text.limits import MAX_DOCUMENT, MAX_EXPANSION, check_expansion, too_large
+from topiccli.text.limits import MAX_EXPANSION, check_document, check_expansion
 from topiccli.text.sources import STDIN, Source
 
 BAD_BYTES = "\udcff"
@@ -82,7 +83,7 @@ class Stream:
         self.source, self.encoding, self.span = source, encoding, span
         self._file: Any = None
         self._hash, self._taken = hashlib.sha256(), 0
-        self._drained = self._has_ended = False
+        self._drained = self._is_by_line = self._has_ended = False
 
     def __enter__(self) -> "Stream":
         return self
@@ -90,6 +91,17 @@ class Stream:
     def __exit__(self, *_: object) -> None:
         if self._file is not None and self.source.path != STDIN:
             self._file.close()
+
+    @property
+    def size(self) -> int:
+        """The stored bytes; of a pipe, those that it has given so far."""
+        return self.source.size or self._taken
+
+    def seekable(self) -> BinaryIO:
+        """The content for a library that reads in its own order."""
+        if self.source.compression or self.source.size is None:
+            return io.BytesIO(self.data())
+        return Path(self.source.path).open("rb")
 
     def read(self, size: int = _BLOCK) -> bytes:
         """The next stored bytes. A pipe gives what it has ready."""
@@ -127,13 +139,11 @@ class Stream:
 
     def data(self) -> bytearray:
         """The whole content, decompressed."""
-        if not self.source.compression and (self.source.size or 0) > MAX_DOCUMENT:
-            raise too_large()
+        check_document(self.size, self.source.size or 0)
         data = bytearray()
         for block in self._blocks():
             data += block
-            if len(data) > MAX_DOCUMENT:
-                raise too_large()
+            check_document(self.size, len(data))
         return data
 
     def text(self) -> str:
@@ -159,12 +169,11 @@ class Stream:
     def lines(self) -> Iterator[str]:
         """Each line, without its end. Only a line feed or a carriage return ends one."""
         begun: list[str] = []
-        size = 0
+        size, self._is_by_line = 0, True
         for piece in self.pieces():
             *ended, rest = piece.split("\n")
             size += len(ended[0] if ended else rest)
-            if size > MAX_DOCUMENT:
-                raise too_large()
+            check_document(self.size, size)
             if ended:
                 ended[0] = "".join([*begun, ended[0]])
                 begun, size, self._drained = [], len(rest), False
@@ -203,15 +212,17 @@ class Stream:
         return data
 
     def _decompressed(self, look_ahead: bool) -> Iterator[bytes]:
-        expanded = 0
+        expanded = rows = 0
         with import_module(_CODECS[self.source.compression or ""]).open(self) as file:
             while block := file.read(_BLOCK):
                 expanded += len(block)
-                check_expansion(expanded, self.source.size or self._taken)
-                if look_ahead and expanded > MAX_EXPANSION * self._taken:
+                rows += self._is_by_line and max(block.count(b"\n"), block.count(b"\r"))
+                check_expansion(self.size, expanded, rows)
+                if look_ahead and max(expanded // MAX_EXPANSION, rows) > self._taken:
                     # Decompressing is far quicker than tokenizing, so learn the outcome first.
                     look_ahead = False
                     with Stream(self.source, self.encoding) as scout:
+                        scout._is_by_line = self._is_by_line
                         for _ in scout._decompressed(look_ahead=False):
                             pass
                 yield block

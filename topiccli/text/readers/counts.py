@@ -8,7 +8,7 @@ import numpy as np
 
 from topiccli.config.settings import Input
 from topiccli.text.entries import Document, Unreadable
-from topiccli.text.limits import MAX_COUNT
+from topiccli.text.limits import MAX_COUNT, check_expansion
 from topiccli.text.sources import file_source, spelled
 from topiccli.text.stream import BAD_BYTES, Stream, badly_encoded
 
@@ -27,7 +27,7 @@ def read(stream: Stream, settings: Input) -> Iterator[Document]:
     head = list(islice(lines, 4))
     lines = chain(head, lines)
     kind = _kind_of(head) if source.kind == "counts" else source.kind
-    rows = _ldac(lines) if kind == "ldac" else _uci(lines) if kind == "uci" else _market(lines)
+    rows = {"ldac": _ldac, "uci": _uci, "mm": _market}[kind](lines, stream)
     for number, cells in enumerate(rows if head else (), 1):
         counts: dict[str, int] = {}
         for column, count in cells:
@@ -69,7 +69,7 @@ def _not_a_count(weight: float) -> Unreadable:
     )
 
 
-def _ldac(lines: Iterator[str]) -> Iterator[Cells]:
+def _ldac(lines: Iterator[str], stream: Stream) -> Iterator[Cells]:
     for number, line in enumerate(lines, 1):
         size, *pairs = line.split()
         try:
@@ -85,12 +85,12 @@ def _ldac(lines: Iterator[str]) -> Iterator[Cells]:
         yield [(word, int(count)) for word, count in cells if count]
 
 
-def _uci(lines: Iterator[str]) -> Iterator[Cells]:
+def _uci(lines: Iterator[str], stream: Stream) -> Iterator[Cells]:
     documents, words, cells = _sizes(list(islice(lines, 3)), 3)
-    yield from _by_document(_numbers(lines, 3, cells), documents, words)
+    yield from _by_document(_numbers(lines, 3, cells), documents, words, stream)
 
 
-def _market(lines: Iterator[str]) -> Iterator[Cells]:
+def _market(lines: Iterator[str], stream: Stream) -> Iterator[Cells]:
     banner = next(lines).lower().split()
     if len(banner) != 5 or banner[:2] != ["%%matrixmarket", "matrix"]:
         raise Unreadable("not Matrix Market: the first line must start with %%MatrixMarket matrix")
@@ -109,7 +109,7 @@ def _market(lines: Iterator[str]) -> Iterator[Cells]:
         )
     if is_symmetric:
         blocks = (np.vstack([b, b[b[:, 0] != b[:, 1]][:, [1, 0, 2]]]) for b in blocks)
-    yield from _by_document(blocks, documents, words)
+    yield from _by_document(blocks, documents, words, stream)
 
 
 def _sizes(texts: list[str], wanted: int) -> list[int]:
@@ -141,7 +141,9 @@ def _dense(lines: Iterator[str], rows: int, columns: int, is_lower: bool) -> Ite
         yield np.hstack([some, values[: len(some)]])
 
 
-def _by_document(blocks: Iterator[np.ndarray], documents: int, words: int) -> Iterator[Cells]:
+def _by_document(
+    blocks: Iterator[np.ndarray], documents: int, words: int, stream: Stream
+) -> Iterator[Cells]:
     """Group 1-based (document, word, count) rows. Only an unsorted file is sorted in memory."""
     with tempfile.TemporaryFile() as file:
         is_sorted, last = True, 0
@@ -150,6 +152,7 @@ def _by_document(blocks: Iterator[np.ndarray], documents: int, words: int) -> It
             order = np.diff(cells["document"].astype(np.int64), prepend=last)
             is_sorted, last = is_sorted and bool((order >= 0).all()), last + int(order.sum())
             file.write(cells.tobytes())
+        check_expansion(stream.size, rows=documents)
         file.seek(0)
         size = _BLOCK_LINES * _CELL.itemsize if is_sorted else -1
         row: Cells = []

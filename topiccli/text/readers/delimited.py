@@ -5,10 +5,10 @@ import io
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from topiccli.text.entries import Unreadable
+from topiccli.text.entries import Skipped, Unreadable
 from topiccli.text.limits import (
     MAX_DOCUMENT,
-    too_large,
+    check_document,
 )
 from topiccli.text.readers.header import (
     LOOKAHEAD,
@@ -26,7 +26,7 @@ _SEPARATORS = ("\t", ",", ";", "|")
 _NO_SEPARATOR = "\x1f"
 
 
-def records(stream: Stream, wanted: Wanted) -> Iterator[Record | Unreadable]:
+def records(stream: Stream, wanted: Wanted) -> Iterator[Record | Unreadable | Skipped]:
     lines = stream.lines()
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT))
     head: list[str] = []
@@ -70,8 +70,7 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
     def ended() -> Iterator[str]:
         nonlocal line, size
         for line in lines:
-            if (size := size + len(line)) > MAX_DOCUMENT:
-                raise too_large(start)
+            check_document(MAX_DOCUMENT, size := size + len(line), start)
             yield line + "\n"
 
     reader = csv.reader(ended(), delimiter=separator, skipinitialspace=True, strict=True)

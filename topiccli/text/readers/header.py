@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from topiccli.text.entries import Unreadable
+from topiccli.text.entries import Skipped, Unreadable
 from topiccli.text.wording import some_of
 
 Row = tuple[int, list[str] | Unreadable]
@@ -82,7 +82,9 @@ def _only_column(passed: list[Row], wanted: Wanted) -> int | None:
     return first
 
 
-def headed_records(rows: Iterator[Row], wanted: Wanted) -> Iterator[Record | Unreadable]:
+def headed_records(
+    rows: Iterator[Row], wanted: Wanted, sheet: str = ""
+) -> Iterator[Record | Unreadable | Skipped]:
     passed: list[Row] = []
     header = find_header(rows, wanted, passed)
     if header is None:
@@ -94,12 +96,15 @@ def headed_records(rows: Iterator[Row], wanted: Wanted) -> Iterator[Record | Unr
     assert header is not None
     names = _unique(header, wanted)
     unnamed = [name for name, given in zip(names, header, strict=True) if not given]
+    width = max(place for place, given in enumerate(header, 1) if given)
     for line, cells in rows:
         if isinstance(cells, Unreadable):
             yield cells
         elif any(cells[len(names) :]):
             cause = f"the row has {len(cells)} cells, but the header has {len(names)}"
             yield Unreadable(cause, "Put quotes around text that holds the separator", line)
+        elif sheet and any(cells) and not any(cells[:width]):
+            yield Skipped(sheet, "cells outside the table")
         elif any(cells) and (cells != header or len(names) == 1):  # Joined files repeat headers.
             record = dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
             for name in unnamed:

@@ -7,11 +7,14 @@ from typing import Any
 from topiccli.config.settings import Input
 from topiccli.runtime.extras import from_extra
 from topiccli.text.entries import Entry, Unreadable, parsing
+from topiccli.text.limits import check_expansion
 from topiccli.text.stream import BAD_BYTES, Stream
 
 
 def read(stream: Stream, settings: Input) -> Iterator[Entry]:
-    yield stream.document(_text(stream.text(), stream.source.shown))
+    markup = stream.text()
+    check_expansion(stream.size, rows=markup.count("<"))
+    yield stream.document(_text(markup, stream.source.shown))
 
 
 def _text(markup: str, shown: str) -> str:

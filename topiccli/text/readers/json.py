@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from topiccli.text.entries import Unreadable
-from topiccli.text.limits import MAX_DOCUMENT, MAX_NESTING, too_deep, too_large
+from topiccli.text.limits import MAX_DOCUMENT, MAX_NESTING, check_document, too_deep
 from topiccli.text.readers.header import Record, Wanted
 from topiccli.text.stream import BAD_BYTES, Stream
 
@@ -27,11 +27,11 @@ _DECODER = json.JSONDecoder(
 
 def records(stream: Stream, wanted: Wanted) -> Iterator[Record | Unreadable]:
     if stream.source.kind == "json":
-        return json_records(stream.pieces(), wanted)
+        return json_records(stream.pieces(), wanted, stream)
     lines = stream.lines()
     lines = chain([first := next(lines, "")], lines)
     if first.lstrip().startswith("["):
-        return json_records((f"{line}\n" for line in lines), wanted)
+        return json_records((f"{line}\n" for line in lines), wanted, stream)
     return json_line_records(lines, wanted)
 
 
@@ -43,9 +43,11 @@ def json_line_records(lines: Iterator[str], wanted: Wanted) -> Iterator[Record |
             yield Unreadable(fault.cause, fault.fix, number)
 
 
-def json_records(pieces: Iterator[str], wanted: Wanted) -> Iterator[Record]:
+def json_records(
+    pieces: Iterator[str], wanted: Wanted, stream: Stream | None = None
+) -> Iterator[Record]:
     """An array of objects or of texts, objects one after another, or an object around an array."""
-    for value, source, is_element in _values(pieces):
+    for value, source, is_element in _values(pieces, stream):
         rows = [value]
         if isinstance(value, dict) and not is_element and not wanted.is_among(value):
             arrays = [each for each in value.values() if each and isinstance(each, list)]
@@ -62,7 +64,7 @@ def _whole(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
-def _values(pieces: Iterator[str]) -> Iterator[tuple[Any, str, bool]]:
+def _values(pieces: Iterator[str], stream: Stream | None) -> Iterator[tuple[Any, str, bool]]:
     """Each top-level value or element of a top-level array, with its source. Holds one at most."""
     text, place, line = "", 0, 1
     in_array = False
@@ -70,6 +72,7 @@ def _values(pieces: Iterator[str]) -> Iterator[tuple[Any, str, bool]]:
     def refill() -> bool:
         """Double what is unparsed, so that a long value is parsed only a few times."""
         nonlocal text, place, line
+        check_document(stream.size if stream else MAX_DOCUMENT, len(text) - place)
         more, size = [], 0
         for piece in pieces:
             more.append(piece)
@@ -98,8 +101,6 @@ def _values(pieces: Iterator[str]) -> Iterator[tuple[Any, str, bool]]:
             raise too_deep() from None
         except json.JSONDecodeError as error:
             may_be_cut = error.msg.startswith("Unterminated") or error.pos > len(text) - 16
-            if may_be_cut and len(text) - place > MAX_DOCUMENT:
-                raise too_large() from None
             if may_be_cut and refill():
                 continue
             cause = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"

@@ -1,28 +1,34 @@
 """The text layer of a PDF."""
 
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import closing
 
 from topiccli.config.settings import Input
 from topiccli.runtime.extras import from_extra
 from topiccli.text.entries import Entry, parsing
-from topiccli.text.limits import MAX_DOCUMENT, too_large
+from topiccli.text.limits import check_document
 from topiccli.text.stream import Stream
 
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe](?:\r?\n)?")
+_PDFIUM = threading.Lock()
+"""PDFium is not thread-safe, even across documents."""
 
 
 def read(stream: Stream, settings: Input) -> Iterator[Entry]:
     source = stream.source
     pdfium = from_extra("pypdfium2", "documents", f"Reading {source.shown}")
-    content = bytes(stream.data()) if source.compression else source.path
     pages, size = [], 0
-    with parsing("PDF"), closing(pdfium.PdfDocument(content)) as pdf:
+    with (
+        parsing("PDF"),
+        stream.seekable() as file,
+        _PDFIUM,
+        closing(pdfium.PdfDocument(file)) as pdf,
+    ):
         for page in pdf:
             with closing(page):
                 pages.append(page.get_textpage().get_text_range())
-            if (size := size + len(pages[-1])) > MAX_DOCUMENT:
-                raise too_large()
+            check_document(stream.size, size := size + len(pages[-1]))
     text = _LINE_END_HYPHEN.sub("", "\n".join(pages)).replace("\r\n", "\n")
     yield stream.document(text, "" if text.strip() else "no text layer (OCR adds one)")

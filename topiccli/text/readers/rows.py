@@ -7,6 +7,7 @@ from pathlib import Path
 
 from topiccli.config.settings import Input
 from topiccli.text.entries import Document, Entry, Skipped, Unreadable, cannot_read
+from topiccli.text.limits import check_expansion
 from topiccli.text.readers import KINDS
 from topiccli.text.readers.header import LOOKAHEAD, Record, Wanted, column_named
 from topiccli.text.sources import file_source
@@ -35,17 +36,20 @@ def read(stream: Stream, settings: Input) -> Iterator[Entry]:
     id_name = "id" if settings.id_column is None else settings.id_column
     layout: tuple[str, ...] = ()
     text_columns: list[str | None] = []
-    id_column, number = None, 0
+    id_column, number, expanded, overhead = None, 0, 0, 0
     for record in chain(head, entries):
         if not isinstance(record, dict):
             number += isinstance(record, Unreadable)
+            check_expansion(stream.size, rows=number)
             yield record
             continue
         if tuple(record) != layout:
             layout = tuple(record)
             text_columns = [column_named(name, layout) for name in texts]
             id_column = column_named(id_name, layout)
-        number += 1
+            overhead = len(layout) + sum(map(len, layout)) // 32
+        number, expanded = number + 1, expanded + overhead + sum(map(len, record.values()))
+        check_expansion(stream.size, expanded, number)
         name = record[id_column].strip() if id_column else ""
         text = "\n\n".join(record[column] for column in text_columns if column is not None)
         metadata = {k: v for k, v in record.items() if k != id_column and k not in text_columns}
@@ -69,7 +73,8 @@ def keyed_rows(path: str, settings: Input) -> Iterator[tuple[str, Record]]:
 def _keyed(stream: Stream, settings: Input) -> Iterator[tuple[str, Record]]:
     choices = tuple(filter(None, (settings.id_column, "id")))
     wanted = Wanted(choices, is_default=False, is_ids=True)
-    for record in _records(stream, wanted):
+    for number, record in enumerate(_records(stream, wanted)):
+        check_expansion(stream.size, rows=number)
         if isinstance(record, Unreadable):
             raise record
         if isinstance(record, Skipped) or not record:

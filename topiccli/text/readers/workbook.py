@@ -6,8 +6,8 @@ from typing import Any
 
 from topiccli.runtime.extras import from_extra
 from topiccli.text.entries import Skipped, Unreadable, parsing
-from topiccli.text.limits import check_archive
 from topiccli.text.readers.header import Record, Row, Wanted, find_header, headed_records
+from topiccli.text.readers.office import compacted
 from topiccli.text.stream import Stream
 
 
@@ -15,15 +15,15 @@ def records(stream: Stream, wanted: Wanted) -> Iterator[Record | Unreadable | Sk
     """The rows of every sheet that has the wanted columns, or else of the first that has rows."""
     source = stream.source
     calamine = from_extra("python_calamine", "documents", f"Reading {source.shown}")
-    with parsing("a spreadsheet"):
-        check_archive(source.path, source.size or 0)
-        with calamine.CalamineWorkbook.from_path(source.path) as book:
+    with parsing("a spreadsheet"), stream.seekable() as file:
+        (content := compacted(file, stream.size)).seek(0)
+        with calamine.CalamineWorkbook.from_filelike(content) as book:
             sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
         sheets = [sheet for sheet in sheets if sheet.start is not None]
         chosen = [sheet for sheet in sheets if find_header(_sheet_rows(sheet), wanted, [])]
         for sheet in sheets:
             if sheet in (chosen or sheets[:1]):
-                yield from headed_records(_sheet_rows(sheet), wanted)
+                yield from headed_records(_sheet_rows(sheet), wanted, f"{source.id}:{sheet.name}")
             else:
                 yield Skipped(f"{source.id}:{sheet.name}", "a sheet without the text column")
 
