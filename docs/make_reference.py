@@ -27,25 +27,6 @@ One YAML file, given with `-c`, serves every stage. A flag beats `--set section.
 beats the file, which beats the default. Paths in a file are relative to it. An unknown or repeated
 key is an error. When the input is a store, its `input`, `tokens` and `vocabulary` stand.
 """
-PYTHON = """
-## Python
-
-```python
-import topiccli
-
-store = topiccli.prepare("sample_data/en", "store", min_docs=2)
-model = topiccli.train(store.path, "model", topics=6)
-model = topiccli.load("model")
-print(model.phi.shape, model.theta.shape, model.vocabulary[:3])
-for row in topiccli.infer(model, "sample_data/new"):
-    print(row)
-```
-
-Every setting is a keyword, by its bare key. `prepare` and `train` also take `config`, `threads`,
-`force` and `scheduler`, and `train` takes `start_from` and `update`. A model offers `path`, `phi`,
-`theta`, `vocabulary`, `columns` and `documents()`. Failures raise `topiccli.TopiccliError`, and
-messages go to the logger `topiccli`. Nothing else in the package is public.
-"""
 
 
 def row(*cells: str) -> str:
@@ -90,7 +71,7 @@ def settings() -> Iterator[str]:
 
 
 def reference() -> str:
-    return "\n".join([OPENING.rstrip(), *commands(), SETTINGS, *settings(), PYTHON])
+    return "\n".join([OPENING.rstrip(), *commands(), SETTINGS, *settings(), ""])
 
 
 if __name__ == "__main__":

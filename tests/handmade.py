@@ -7,7 +7,7 @@ import numpy as np
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.folders.csv_text import guard
 from topiccli.folders.output import seal
-from topiccli.model.folder import load
+from topiccli.model.model import load
 from topiccli.model.topics import Topics
 
 
@@ -43,9 +43,16 @@ def write_model(folder, topics, documents=(), metadata=(), stems=None):
     ):
         if lines is not None:
             (folder / f"{name}.txt").write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    config = "tokens: {stem: en}\n" * bool(stems) + "gate:\n  max_perplexity: null\n"
+    (folder / "config.yaml").write_text(config)
     with (folder / "documents.csv").open("w", encoding="utf-8", newline="") as file:
         rows = [[guard(name), tokens, *values] for name, tokens, _, *values in documents]
         csv.writer(file, lineterminator="\n").writerows([["id", "tokens", *metadata], *rows])
-    sizes = {"documents": len(theta), "words": len(topics.vocabulary), "topics": len(topics)}
+    sizes = {
+        "documents": len(theta),
+        "words": len(topics.vocabulary),
+        "topics": len(topics),
+        "tokens": 0,
+    }
     seal(folder, "model", sizes, {}, {"labels": topics.labels})
     return load(folder)

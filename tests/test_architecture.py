@@ -9,40 +9,36 @@ import topiccli
 
 PACKAGE = Path(topiccli.__file__).parent
 LAYERS = [
-    "cli",
-    "workflows",
-    "present",
-    "metrics",
-    "model",
-    "training",
-    "engines",
-    "kernels",
-    "corpus",
-    "text",
+    *("cli api", "workflows", "present", "training", "metrics", "model", "engines", "kernels"),
+    *("corpus", "text", "config folders", "runtime", "errors.py progress.py version.py"),
 ]
+DEPTHS = {name.removesuffix(".py"): n for n, names in enumerate(LAYERS) for name in names.split()}
 
 
-def imported_layers(file):
+def imports(file):
     for node in ast.walk(ast.parse(file.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{file} has a relative import"
             names = [f"{node.module}.{alias.name}" for alias in node.names]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("topiccli."))
+        yield from (name for name in names if name.split(".")[0] == "topiccli")
 
 
 def test_imports_point_down():
-    def depth(name):
-        return LAYERS.index(name) if name in LAYERS else len(LAYERS)
-
     files = set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py", PACKAGE / "__main__.py"}
-    edges = {
-        (file.relative_to(PACKAGE).parts[0], to) for file in files for to in imported_layers(file)
+    uses = {
+        (file.relative_to(PACKAGE).with_suffix("").parts[0], name)
+        for file in files
+        for name in imports(file)
     }
+    # What the package's own `__init__` offers is in no layer, and fails here.
+    edges = {(source, f"{name}.".split(".")[1]) for source, name in uses}
     assert ("cli", "workflows") in edges
-    assert not [(source, to) for source, to in edges if depth(to) < depth(source)]
+    assert not [(a, b) for a, b in edges if a != b and DEPTHS[b] <= DEPTHS[a]]
     assert {to for source, to in edges if source == "kernels"} == {"kernels"}
+    locking = {source for source, name in uses if name.endswith((".claim", ".hold", ".Output"))}
+    assert locking == {"workflows", "folders"}
 
 
 @pytest.mark.parametrize(

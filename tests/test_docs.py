@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from docs.make_reference import PYTHON, REFERENCE, reference
+from docs.make_reference import REFERENCE, reference
 from topiccli.cli.app import PANELS
 
 PROJECT = Path(__file__).parent.parent
@@ -13,10 +13,12 @@ def test_the_reference_is_current():
     assert REFERENCE.read_text("utf-8") == reference(), "run python docs/make_reference.py"
 
 
-def test_the_python_example(cli, sample, capsys):
+def test_the_python_page(cli, sample, capsys):
     Path("sample_data").symlink_to(sample)
-    exec(PYTHON.split("```")[1].removeprefix("python"), {})
-    assert "comet.txt" in capsys.readouterr().out
+    page = (PROJECT / "docs/python.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)), {})
+    printed = capsys.readouterr().out
+    assert "{'topicmodel__topics': 6} ['astronomy']" in printed and "comet.txt" in printed
 
 
 def test_the_readme_shows_real_output(cli, sample):

@@ -1,6 +1,6 @@
 import pytest
 
-from topiccli import machine
+from topiccli.runtime import machine
 
 
 @pytest.mark.parametrize(

@@ -3,26 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from topiccli.errors import TopiccliError
+from topiccli.version import __version__ as __version__
+
 if TYPE_CHECKING:
-    from topiccli.errors import TopiccliError
-    from topiccli.model.folder import load
-    from topiccli.workflows.infer import infer
-    from topiccli.workflows.prepare import prepare
-    from topiccli.workflows.train import train
+    from topiccli.api.functions import TopicModel, infer, load, prepare, train
 
-__version__ = "0.1.0"
-__all__ = ["TopiccliError", "infer", "load", "prepare", "train"]
-
-_HOMES = {
-    "TopiccliError": "errors",
-    "infer": "workflows.infer",
-    "load": "model.folder",
-    "prepare": "workflows.prepare",
-    "train": "workflows.train",
-}
+__all__ = ["TopicModel", "TopiccliError", "infer", "load", "prepare", "train"]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'topiccli' has no attribute {name!r}")
-    return getattr(import_module(f"topiccli.{_HOMES[name]}"), name)
+    return getattr(import_module("topiccli.api.functions"), name)

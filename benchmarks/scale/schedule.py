@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.report import table_head, table_line
-from topiccli.corpus.store import open_store
+from topiccli.corpus.corpus import open_store
 from topiccli.engines.engine import Settings
 from topiccli.engines.gibbs.partition import groups_for, partition_tokens
 from topiccli.engines.gibbs.sampler import Gibbs

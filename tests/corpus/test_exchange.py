@@ -5,6 +5,7 @@ import scipy.sparse
 from gensim import corpora
 
 from topiccli import prepare
+from topiccli.corpus.corpus import open_store
 from topiccli.corpus.exchange import write_counts
 from topiccli.errors import InputError
 
@@ -88,7 +89,7 @@ def test_bad_counts(tmp_path, name, content, cause):
 def test_written_counts_load_in_gensim_and_come_back(tmp_path, format):
     (tmp_path / "a.txt").write_text("oil 天气 oil\n\ngas oil\n\n", "utf-8")
     store, path = stored(tmp_path / "a.txt", lines=True), tmp_path / f"out.{format}"
-    write_counts(store, format, path, path.with_name(f"{path.name}.vocab"))
+    write_counts(open_store(store), format, path, path.with_name(f"{path.name}.vocab"))
     assert [list(bag) for bag in GENSIM[format](str(path))] == [
         [(0, 2), (2, 1)],
         [],

@@ -44,7 +44,7 @@ def publish(path, text, kind="model", names="abc"):
 
 def read(path):
     snapshot = Snapshot(path)
-    (text,) = {snapshot.text(name).read() for name in "abc"}
+    (text,) = {snapshot.files().text(name).read() for name in "abc"}
     return text
 
 
@@ -99,7 +99,7 @@ def test_an_open_snapshot_outlives_its_folder(tmp_path):
     publish(tmp_path / "model", "old")
     snapshot = Snapshot(tmp_path / "model")
     publish(tmp_path / "model", "new")
-    assert snapshot.text("a").read() == "old"
+    assert snapshot.files().text("a").read() == "old"
 
 
 def test_only_our_own_kind_of_folder_or_an_empty_one_is_replaced(tmp_path):

@@ -33,7 +33,7 @@ def test_flags_name_the_larger_twin_and_leave_sound_topics_alone():
         {"rare": 2},
         {},
     )
-    cosines = similarities(topics, topics.vocabulary, topics, topics.vocabulary)
+    cosines = similarities(topics, topics)
     found = flags(topics, cosines, np.array([0.1, 0.1, 0.1, 0.8, 0.9, 0.9]))
     assert found == [["duplicate of 1"], [], [], ["background"], ["tiny"], ["empty"]]
     assert not any("background" in own for own in flags(topics, cosines, np.full(6, 0.5)))

@@ -27,7 +27,7 @@ def check(found, scores, prefix):
 
 
 def test_predictions_are_the_mixture(model, theta):
-    check(Explainer(model.topics).predictions(theta, 4), theta @ model.phi, "w")
+    check(Explainer(model.topics).predictions(theta, 4), theta @ model.topics.phi, "w")
 
 
 def test_neighbours_are_the_nearest_documents_that_have_tokens(model, theta):

@@ -2,12 +2,15 @@ import numpy as np
 import pytest
 
 from tests.handmade import topics_of
+from topiccli.corpus.alignment import Alignment
 from topiccli.metrics import matching
-from topiccli.metrics.matching import match_topics, nearest_topics, similarities
+from topiccli.metrics.matching import best_pairs, nearest_topics, similarities
 
 
 def sides(a, b):
-    return a, a.vocabulary, b, b.vocabulary
+    terms = sorted({*a.vocabulary, *b.vocabulary})
+    first, second = (np.array([*map(terms.index, side.vocabulary)]) for side in (a, b))
+    return a, b, Alignment(first, second, len(terms))
 
 
 def test_cosines_match_words_by_key_and_count_the_unshared(monkeypatch):
@@ -22,7 +25,7 @@ def test_the_match_is_the_best_overall_not_the_greedy_one():
     a = topics_of({"x": 10, "y": 9}, {"x": 10, "z": 10})
     b = topics_of({"x": 1}, {"y": 1}, {"w": 1})
     assert similarities(*sides(a, b)).argmax() == 0
-    assert [match[:2] for match in match_topics(*sides(a, b))] == [(0, 1), (1, 0)]
+    assert [match[:2] for match in best_pairs(similarities(*sides(a, b)))] == [(0, 1), (1, 0)]
 
 
 def test_nearest_topics_leave_out_the_topic_itself_and_empty_ones():

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.handmade import topics_of, write_model
-from topiccli.model.names import NAMES, RETIRED_NAMES, named_topics
+from topiccli.model.model import load
+from topiccli.model.names import NAMES, RETIRED_NAMES
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def model(tmp_path):
 )
 def test_names_as_people_type_them(model, text, encoding, caplog):
     (model.path / NAMES).write_bytes(text.encode(encoding))
-    assert named_topics(model).labels == ["seeded", "石油, gas", "1980s"]
+    assert load(model.path).named_topics.labels == ["seeded", "石油, gas", "1980s"]
     assert not caplog.records
 
 
@@ -33,22 +34,22 @@ def test_names_as_people_type_them(model, text, encoding, caplog):
 )
 def test_a_bad_line_is_reported_and_the_rest_apply(model, line, cause, caplog):
     (model.path / NAMES).write_text(f"1: Gas\n{line}\n2: Corn\n")
-    assert named_topics(model).labels == ["seeded", "Gas", "Corn"]
+    assert load(model.path).named_topics.labels == ["seeded", "Gas", "Corn"]
     assert "line 2" in caplog.text
     assert cause in caplog.text
 
 
 def test_a_file_in_another_encoding_is_reported(model, caplog):
     (model.path / NAMES).write_bytes("1: 石油价格".encode("gbk"))
-    assert named_topics(model).labels == ["seeded", "", "old"]
+    assert load(model.path).named_topics.labels == ["seeded", "", "old"]
     assert "UTF-8" in caplog.text
 
 
 def test_retired_names_warn_until_there_are_new_ones(model, caplog):
     (model.path / RETIRED_NAMES).write_text("1: Gas\n")
-    assert named_topics(model).labels[1] == ""
+    assert load(model.path).named_topics.labels[1] == ""
     assert "renumbered" in caplog.text
     caplog.clear()
     (model.path / NAMES).write_text("1: Corn\n")
-    assert named_topics(model).labels[1] == "Corn"
+    assert load(model.path).named_topics.labels[1] == "Corn"
     assert not caplog.records

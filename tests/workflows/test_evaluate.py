@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import topiccli
-from topiccli.corpus.holdout import held_out
+from topiccli.corpus.documents import held_by_id
 
 
 def scores(result):
@@ -41,7 +41,7 @@ def test_training_text_gets_a_warning_even_under_another_name(cli, sample_model,
 
 def test_what_a_gate_held_out_was_not_trained_on(cli, sample):
     model = topiccli.train(sample / "en", "model", topics=3, iterations=10, max_perplexity=1e9)
-    held = held_out(row[0] for row in model.documents()).sum()
+    held = held_by_id(row[0] for row in model.documents()).sum()
     found = scores(cli("evaluate", "model", sample / "en", "--format", "json"))
     assert held and found["trained_on"] == found["documents"] - held
 

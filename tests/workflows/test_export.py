@@ -1,5 +1,6 @@
 import json
 import shutil
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 
 import topiccli
 from tests.handmade import topics_of, write_model
+from topiccli.folders.blobs import blocks_of
 from topiccli.present import exports
 
 COLUMNS = [f"topic_{topic}" for topic in range(6)]
@@ -14,7 +16,7 @@ COLUMNS = [f"topic_{topic}" for topic in range(6)]
 
 @pytest.fixture
 def model(cli, sample_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(exports, "_BLOCK_CELLS", 100)
+    monkeypatch.setattr(exports, "blocks_of", partial(blocks_of, cells=100))
     shutil.copytree(sample_model, "model")
     (tmp_path / "model/names.txt").write_text("2: 石油, prices\n", "utf-8")
     return topiccli.load("model")

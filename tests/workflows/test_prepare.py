@@ -11,7 +11,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from topiccli.corpus.store import open_store
+from topiccli.api.views import Store
+from topiccli.corpus.corpus import open_store
 
 ALL = ("--min-docs", 1, "--max-share", 1.0)
 
@@ -37,7 +38,7 @@ def prepared(cli):
     def call(*arguments, output="store", **options):
         result = cli("prepare", *ALL, *arguments, "-o", output, **options)
         assert result.code == 0, result.err
-        store = open_store(output)
+        store = Store(open_store(output))
         store.said = result.err
         return store
 

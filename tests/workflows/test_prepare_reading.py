@@ -12,9 +12,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import topiccli
+from topiccli.corpus.corpus import open_store
 from topiccli.folders.csv_text import unguard
 from topiccli.workflows import reading
-from topiccli.workflows.reading import map_batches, read_batches, words_of
+from topiccli.workflows.reading import map_batches, read_batches
 
 
 def stored(folder, text, name="store", **more):
@@ -40,32 +41,35 @@ def test_new_text_is_tokenized_as_the_store_was(tmp_path):
     (tmp_path / "mine.txt").unlink()
     assert store.vocabulary[:2] == ["c++", "interest_rates"]
     (tmp_path / "new.txt").write_text("The interest rate\nzebra C++")
-    assert [*map(rows, read_batches(store, tmp_path / "new.txt", {}))] == [
-        [("new.txt", 3, [(0, 1), (1, 1)])]
+    assert [
+        *map(rows, read_batches(open_store(store).vectorizer, [str(tmp_path / "new.txt")], {}))
+    ] == [[("new.txt", 3, [(0, 1), (1, 1)])]]
+    assert open_store(store).vectorizer.keys_of("the Interest rates of zebras") == [
+        "interest_rate",
+        "zebra",
     ]
-    assert words_of(store, "the Interest rates of zebras") == ["interest_rate", "zebra"]
-    assert words_of(store, "Interest_Rates") == ["interest_rate"]
+    assert open_store(store).vectorizer.keys_of("Interest_Rates") == ["interest_rate"]
 
 
 def test_a_store_is_matched_by_spelling_also_in_parts(tmp_path):
-    model = stored(tmp_path, "cat cat dog")
+    model = open_store(stored(tmp_path, "cat cat dog")).vectorizer
     other = stored(tmp_path, "zebra zebra zebra cat\n\ncat\n", "other")
     expected = [("other.txt:1", 4, [(0, 1)]), ("other.txt:2", 0, []), ("other.txt:3", 1, [(0, 1)])]
-    assert [*map(rows, read_batches(model, other.path, {}))] == [expected]
-    assert rows(reading.stored_batch(model, other)(2, ["other.txt:3"])) == expected[2:]
-    assert [*map_batches(rows, map, model, tmp_path / "other.txt", {"lines": True})] == [expected]
+    assert [*map(rows, read_batches(model, [str(other.path)], {}))] == [expected]
+    assert rows(reading.stored_batch(model, open_store(other), 2, ["other.txt:3"])) == expected[2:]
+    assert [*map_batches(rows, map, model, [f"{other.path}.txt"], {"lines": True})] == [expected]
 
 
 @pytest.mark.parametrize(
     ("header", "options"), [(b"", {"lines": True}), (b"body\n", {"text_column": ("body",)})]
 )
 def test_a_slow_pipe_gets_its_rows(tmp_path, monkeypatch, header, options):
-    model = stored(tmp_path, "cat cat dog")
+    model = open_store(stored(tmp_path, "cat cat dog")).vectorizer
     source, sink = os.pipe()
     with os.fdopen(source) as stdin, os.fdopen(sink, "wb", buffering=0) as producer:
         monkeypatch.setattr(sys, "stdin", stdin)
         os.set_blocking(source, False)  # A reader that waits for more fails, and does not hang.
-        batches = read_batches(model, "-", options)
+        batches = read_batches(open_store(model).vectorizer, ["-"], options)
         producer.write(header + b"cat\ncat\n")
         assert next(batches).ids == ["stdin:1", "stdin:2"]
         producer.write(b"dog\n")

@@ -7,18 +7,20 @@ import random
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from topiccli import prepare
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import Config
 from topiccli.corpus import parts, segments
+from topiccli.corpus.corpus import open_store
 from topiccli.corpus.merging import Merger
-from topiccli.corpus.pool import pooled
+from topiccli.corpus.recipe import check_text_settings, make_recipe
 from topiccli.errors import InputError, RunError
-from topiccli.progress import ignore
-from topiccli.workflows.prepare import build_store, check_text_settings, request_fingerprint
+from topiccli.folders.blobs import Draft
+from topiccli.runtime.processes import process_map
+from topiccli.training.resources import Resources
+from topiccli.workflows.prepare import read_corpus, request_fingerprint
 
 ALL = {"lines": True, "min_docs": 1, "max_share": 1.0}
 
@@ -32,11 +34,14 @@ def _inside(tmp_path, monkeypatch, caplog):
 
 def build(name, source, base=None, mapper=None, **settings):
     Path(name).mkdir()
-    config = Config().changed(ALL | settings)
-    folders = Path(name), Path(name)
-    return build_store(
-        source, config, *folders, threads=1, progress=ignore, mapper=mapper, base=base
-    )
+    recipe = make_recipe(Config().changed(ALL | settings), base and base.vectorizer)
+    resources = Resources(scratch=Path(name), cluster=mapper)
+    return read_corpus([str(source)], recipe, Path(name), resources, base)
+
+
+def content(corpus):
+    files = corpus.vectorizer.files | corpus.documents.files | corpus.arrays
+    return corpus.fingerprints, corpus.details, {name: files[name].open().read() for name in files}
 
 
 def text_file(name, text):
@@ -63,13 +68,14 @@ def test_bytes_do_not_depend_on_the_split(monkeypatch):
     monkeypatch.setattr(parts, "PART_BYTES", 500)
     monkeypatch.setattr(segments, "SEGMENT_DOCUMENTS", 7)
     shutil.move("in", "moved")
-    assert "interest_rates" in whole.vocabulary
-    assert prepare("moved", "pooled", threads=3, **ALL, **settings).manifest == whole.manifest
-    assert (
-        build("mapped", "moved", mapper=twice_and_backwards, **settings).manifest == whole.manifest
+    assert "interest_rates" in whole.vectorizer.words
+    pooled = open_store(prepare("moved", "pooled", threads=3, **ALL, **settings))
+    assert content(pooled) == content(whole)
+    assert content(build("mapped", "moved", mapper=twice_and_backwards, **settings)) == content(
+        whole
     )
-    request = request_fingerprint("moved", Config().changed(ALL | settings), Path("whole"))
-    assert request == whole.manifest.fingerprints["request"]
+    recipe = make_recipe(Config().changed(ALL | settings))
+    assert request_fingerprint(["moved"], recipe, Path("whole")) == whole.fingerprints["request"]
 
 
 def test_a_file_that_changes_between_its_parts_fails_the_run(monkeypatch):
@@ -88,14 +94,16 @@ def test_the_fingerprint_is_of_the_bytes_that_were_read():
         text_file("in/a.txt", "rye")
         return results
 
-    store = build("store", text_file("in/a.txt", "tea"), mapper=meddling)
-    assert store.vocabulary == ["tea"]
-    assert prepare("in/a.txt", "store", **ALL).vocabulary == ["rye"]
+    read = build("read", text_file("in/a.txt", "tea"), mapper=meddling)
+    assert read.vectorizer.words == ["tea"]
+    for text, is_same in (("rye", False), ("tea", True)):
+        made = prepare(text_file("in/a.txt", text), "store", **ALL).manifest.fingerprints
+        assert (made == read.fingerprints) == is_same
 
 
 def test_a_dead_process_fails_the_run():
     with pytest.raises(RunError, match="died"):
-        list(pooled(os._exit, [1, 1], 2))
+        list(process_map(os._exit, [1, 1], 2))
 
 
 def test_up_to_date_goes_by_content(caplog):
@@ -140,10 +148,12 @@ def test_a_stores_config_makes_the_same_store():
     assert str(Path.cwd()) not in Path("store/config.yaml").read_text()
     assert prepare("in", "again", config="store/config.yaml").manifest == store.manifest
     given = given_settings(None, settings | {"encoding": "UTF8"})
-    check_text_settings(store, given, given)
+    check_text_settings(open_store(store).vectorizer, "store", given, given)
     for key, value in {"stopwords": "de", "user_words": "stops.txt", "min_docs": 3}.items():
         with pytest.raises(InputError, match=key):
-            check_text_settings(store, given_settings(None, {key: value}), [key])
+            check_text_settings(
+                open_store(store).vectorizer, "store", given_settings(None, {key: value}), [key]
+            )
 
 
 @pytest.mark.parametrize("as_store", [False, True])
@@ -151,23 +161,22 @@ def test_a_store_for_an_update(as_store):
     old = "says tea rye\nsays tea\nsays rye oat\nsays fig\n"
     base = build("base", text_file("old.txt", old), max_share=0.5)
     source = text_file("new.txt", f"{old}says oat yam nut\nsays yam kale\nyam kale\n")
-    source = build("prepared", source).path if as_store else source
+    source = prepare(source, "prepared", **ALL).path if as_store else source
     first = build("first", source, base, min_docs=2, max_share=0.5, max_words=5)
-    assert first.vocabulary == ["rye", "tea", "fig", "oat", "yam"]
-    assert first.frequencies[:, 0].tolist() == [0, 0, 0, 1, 3]
-    assert [row[0] for row in first.documents()] == ["new.txt:5", "new.txt:6", "new.txt:7"]
-    assert first.manifest.details["already_learned"] == 4
+    assert first.vectorizer.words == ["rye", "tea", "fig", "oat", "yam"]
+    assert first.vectorizer.frequencies[:, 0].tolist() == [0, 0, 0, 1, 3]
+    assert [*first.documents.ids()] == ["new.txt:5", "new.txt:6", "new.txt:7"]
+    assert first.details["already_learned"] == 4
     second = build("second", text_file("newer.txt", "says kale\n"), first)
-    assert second.vocabulary == [*first.vocabulary, "kale"]
+    assert second.vectorizer.words == [*first.vectorizer.words, "kale"]
     nothing = build("nothing", "newer.txt", second)
-    assert (nothing.counts.documents, nothing.vocabulary) == (0, second.vocabulary)
+    assert (nothing.counts.documents, nothing.vectorizer.words) == (0, second.vectorizer.words)
 
 
 def test_appending_documents():
-    base = build("base", text_file("old.csv", "id,text,team\n=a,tea,north\n"))
-    new = build("new", text_file("new.csv", "id,text,year\nb,tea rye,2024\n"), base)
-    Merger(base, new).write(Path("in"))
+    base = build("base", text_file("old.csv", "id,text,team\n=a,tea,north\n"), lines=False)
+    new = build("new", text_file("new.csv", "id,text,year\nb,tea rye,2024\n"), base, lines=False)
+    table = Merger(base.documents, new.documents).table(Draft(Path("in")))
     assert Path("in/documents.csv").read_text() == "id,tokens,team,year\n'=a,1,north,\nb,2,,2024\n"
-    assert Path("in/excerpts.txt").read_text() == "tea\ntea rye\n"
-    assert np.load("in/frequencies.npy").tolist() == [[2, 2], [1, 1]]
-    assert np.load("in/fingerprints.npy").tolist() == [*base.fingerprints, *new.fingerprints]
+    assert [*table.excerpts()] == ["tea", "tea rye"]
+    assert [*table.fingerprints] == [*base.documents.fingerprints, *new.documents.fingerprints]

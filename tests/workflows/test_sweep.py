@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from topiccli.folders.output import hold
-from topiccli.workflows import sweep as workflow
+from topiccli.training import sweep as training
 
 QUICK = ("-k", "2,3", "--seeds", 2, "--iterations", 20, "--format", "json")
 
@@ -20,15 +20,14 @@ def findings(result):
 
 def interrupt(cli, monkeypatch, *arguments):
     """Stop a sweep as it starts its last model."""
-    train = workflow.train
 
-    def stopping(*paths, **settings):
-        if (settings["topics"], settings["seed"]) == (3, 1):
+    def stopping(corpus, config, fit=training.fit, **more):
+        if (config.model.topics, config.model.seed) == (3, 1):
             raise KeyboardInterrupt
-        return train(*paths, **settings)
+        return fit(corpus, config, **more)
 
     with monkeypatch.context() as patch:
-        patch.setattr(workflow, "train", stopping)
+        patch.setattr(training, "fit", stopping)
         assert cli("sweep", *arguments, *QUICK).code == 130
 
 
@@ -49,17 +48,16 @@ def test_twelve_planted_topics_are_found(cli, tmp_path):
 def test_an_interrupted_sweep_trains_only_what_is_left(cli, sample, tmp_path, monkeypatch):
     unbroken = findings(cli("sweep", sample / "en", *QUICK))
     interrupt(cli, monkeypatch, sample / "en")
-    (finished,) = tmp_path.glob(".*.topiccli/runs-*/3/0/run.json")
-    before, train, asked = finished.read_bytes(), workflow.train, []
+    asked = []
 
-    def watching(*paths, **settings):
-        asked.append((settings["topics"], finished.read_bytes() == before))
-        return train(*paths, **settings)
+    def watching(corpus, config, fit=training.fit, **more):
+        asked.append(config.model.topics)
+        return fit(corpus, config, **more)
 
-    monkeypatch.setattr(workflow, "train", watching)
+    monkeypatch.setattr(training, "fit", watching)
     result = cli("sweep", sample / "en", *QUICK)
     assert findings(result) == unbroken and "resuming" in result.err
-    assert asked == [(3, True), (3, True)]
+    assert asked == [3, 3]
     assert not list(tmp_path.glob(".*.topiccli"))
 
 

@@ -10,7 +10,7 @@ import topiccli
 from tests.corpora import AS_IS, AS_IS_FLAGS, files_of, planted, write_lines
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.errors import RunError
-from topiccli.workflows import making
+from topiccli.training import fitting
 
 SHORT = "cat dog\ndog fish\nfish bird\nbird cat\ncat cat\n"
 
@@ -151,12 +151,12 @@ def test_a_stores_text_settings_stand(sample, cli):
 
 
 def test_a_model_with_nan_is_never_saved(sample, tmp_path, monkeypatch):
-    def spoiled(*arguments, fit=making.fit):
-        fitted = fit(*arguments)
-        fitted.estimate.word_topic_sums[0, 0] = np.nan
+    def spoiled(*arguments, run=fitting.run_engine):
+        fitted = run(*arguments)
+        fitted[0].word_topic_sums[0, 0] = np.nan
         return fitted
 
-    monkeypatch.setattr(making, "fit", spoiled)
+    monkeypatch.setattr(fitting, "run_engine", spoiled)
     with pytest.raises(RunError, match="not finite"):
         topiccli.train(sample / "en", tmp_path / "m", topics=2, algorithm="plsa")
     assert not (tmp_path / "m").exists()

@@ -13,7 +13,7 @@ import yaml
 import topiccli
 from tests import kill_trial
 from tests.corpora import TOPICCLI, files_of, run
-from topiccli.corpus.holdout import held_out
+from topiccli.corpus.documents import held_by_id
 
 PROJECT = Path(__file__).parents[2]
 
@@ -77,7 +77,7 @@ def test_held_out_documents_are_inferred_and_not_trained_on(algorithm, sample, t
         sample / "en", tmp_path / "m", topics=6, algorithm=algorithm, max_perplexity=1e9
     )
     rows = list(model.documents())
-    held = held_out(row[0] for row in rows)
+    held = held_by_id(row[0] for row in rows)
     kept = sum(int(row[1]) for row, out in zip(rows, held, strict=True) if not out)
     assert 3 < held.sum() < 20
     assert model.topics.mass.sum() == pytest.approx(kept, rel=1e-4)

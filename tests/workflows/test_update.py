@@ -7,10 +7,12 @@ import pytest
 
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, write_lines
+from topiccli.corpus.alignment import align
+from topiccli.corpus.corpus import open_store
 from topiccli.metrics.matching import similarities
 from topiccli.metrics.top_words import top_words
 from topiccli.model.names import NAMES, RETIRED_NAMES
-from topiccli.workflows import beliefs
+from topiccli.training import priors
 
 LDA = pytest.mark.parametrize("algorithm", ["lda", "lda-vb", "lda-online"])
 
@@ -24,7 +26,9 @@ def best_words(model, topic):
 
 
 def cosines(old, new):
-    return similarities(old.topics, old.keys, new.topics, new.keys).diagonal()
+    return similarities(
+        old.topics, new.topics, align(old.model_.vectorizer, new.model_.vectorizer)
+    ).diagonal()
 
 
 @LDA
@@ -243,7 +247,7 @@ def test_from_starts_at_the_alpha_that_is_given(sample, sample_model, tmp_path):
 def test_from_matches_stems_with_words(stems, sample, tmp_path):
     old, new = (topiccli.prepare(sample / "en", tmp_path / f"s{s}", stem=s) for s in stems)
     parent = topiccli.train(old, tmp_path / "m", topics=6, iterations=20)
-    kept = beliefs._counts_of(parent, new).sum() / parent.topics.mass.sum()
+    kept = priors._counts_of(parent.model_, open_store(new)).sum() / parent.topics.mass.sum()
     assert 0.93 < kept < 1.0001
 
 

@@ -9,12 +9,12 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from topiccli import __version__
 from topiccli.cli.command import Command, Group
 from topiccli.cli.display import say
 from topiccli.cli.streams import open_standard_streams
 from topiccli.errors import BusyError, InputError, RejectedError, Terminated, TopiccliError
 from topiccli.folders.files import committed
+from topiccli.version import __version__
 
 PANELS = {
     "Commands": ("prepare", "train", "infer", "topics"),

@@ -6,9 +6,16 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
-from topiccli.cli.flags import overrides
+from topiccli.cli.display import say
+from topiccli.cli.flags import DOCUMENTS, MODEL, READING, WORDS, overrides
 from topiccli.cli.streams import is_standard_output
 from topiccli.errors import InputError
+
+_OVERRIDABLE = {*READING, *DOCUMENTS, *WORDS, *MODEL, "threads", "format", "top"} - {
+    "metadata",
+    "user_words",
+}
+"""Scripts put their defaults first and override them. Of other flags, a user would expect both."""
 
 
 def _without_type(option: Any) -> Any:
@@ -38,7 +45,10 @@ class Command(TyperCommand):
             each.multiple, values = False, given.get(each.name)
             if isinstance(values, list) and len(set(values)) > 1:
                 flag, shown = max(each.opts, key=len), " and ".join(map(repr, values))
-                raise InputError(f"{flag} takes one value, but is given {shown}. Keep one.")
+                if each.name not in _OVERRIDABLE:
+                    raise InputError(f"{flag} takes one value, but is given {shown}. Keep one.")
+                if not ctx.params.get("quiet"):
+                    say(f"Warning: {flag} is given {shown}. The last one stands.")
         return rest
 
     def invoke(self, ctx: Any) -> Any:

@@ -24,7 +24,7 @@ def compare(
     quiet: options.Quiet = False,
 ) -> None:
     """Match the topics of two models and show what changed."""
-    from topiccli.model.folder import load
+    from topiccli.model.model import load
     from topiccli.present.comparison import comparison_tables
 
     format = choose_format(format, output)

@@ -21,11 +21,15 @@ def evaluate(
     **flags: Any,
 ) -> None:
     """Score a model and each of its topics on text that it has not seen."""
-    from topiccli.workflows import evaluate as workflow
+    from topiccli.config.loading import given_settings
+    from topiccli.model.model import load
+    from topiccli.present.evaluation import evaluation
+    from topiccli.runtime.machine import usable_threads
+    from topiccli.workflows.reading import read_batches
 
-    format, settings = choose_format(format, output), overrides(flags)
+    format, given = choose_format(format, output), given_settings(None, overrides(flags))
     with reporting(quiet) as progress:
-        findings = workflow.evaluate(
-            model, inputs, output=output, threads=threads, progress=progress, **settings
-        )
+        fitted = load(model)
+        batches = read_batches(fitted.vectorizer, inputs, given, output, progress)
+        findings = evaluation(fitted, batches, usable_threads(threads))
     show_findings(findings, format, output)

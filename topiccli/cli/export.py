@@ -29,6 +29,7 @@ def export(
 ) -> None:
     """Write a model's θ and φ, or a store's counts, for other tools."""
     from topiccli.workflows import export as workflow
+    from topiccli.workflows.inputs import open_folder
 
     with reporting(quiet):
-        workflow.export(source, output, format)
+        workflow.export(open_folder(source), output, format)

@@ -35,7 +35,9 @@ def infer(
     **flags: Any,
 ) -> None:
     """Give the topic shares of new text or a store."""
+    from topiccli.config.loading import given_settings
     from topiccli.metrics.explanations import MAIN_TOPICS
+    from topiccli.model.model import load
     from topiccli.present.inferred import Extras
     from topiccli.present.table import Table
     from topiccli.workflows.infer import infer_rows
@@ -47,15 +49,15 @@ def infer(
     may_collide = (on_terminal or piped) and sys.stderr.isatty()
     with reporting(quiet) as progress:
         columns, batches = infer_rows(
-            model,
+            load(model),
             inputs,
+            given_settings(None, overrides(flags)),
             Extras(top or 0, MAIN_TOPICS if explain else 0, predict or 0, similar or 0),
             format,
             output=output,
             threads=threads,
             scheduler=scheduler,
             progress=ignore if may_collide else progress,
-            **overrides(flags),
         )
         with closing(batches):
             # Input that cannot be read at all must fail before the header is out.

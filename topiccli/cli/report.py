@@ -27,7 +27,7 @@ def report(
     quiet: options.Quiet = False,
 ) -> None:
     """Write one HTML file that explores a model and works offline."""
-    from topiccli.model.folder import load
+    from topiccli.model.model import load
     from topiccli.present.report.page import render
 
     if output.suffix.lower() not in ("", ".html", ".htm"):

@@ -23,11 +23,14 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 def given_settings(config: str | os.PathLike[str] | None, overrides: Given) -> dict[str, Any]:
     """The settings of a config file, beaten by `overrides`. Defaults are not filled in."""
     given = {} if config is None else _read_file(Path(config))
-    for key, value in overrides.items():
+    check_keys(overrides)
+    return given | {key: _checked(key, value, "") for key, value in overrides.items()}
+
+
+def check_keys(keys: Iterable[str]) -> None:
+    for key in keys:
         if key not in SECTION_OF:
             raise _unknown("settings", key)
-        given[key] = _checked(key, value, "")
-    return given
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
@@ -45,8 +48,8 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
-def parse_config(text: str, origin: str, base: Path) -> dict[str, Any]:
-    """The settings in a config's text, with paths taken relative to `base`."""
+def parse_config(text: str, origin: str, base: Path | None = None) -> dict[str, Any]:
+    """The settings in a config's text, with paths taken relative to `base` if it is given."""
     tree = parse_yaml(text, origin) or {}
     if not isinstance(tree, dict):
         raise InputError(f"{origin}: expected sections such as `model:`, each with its keys.")
@@ -62,8 +65,8 @@ def parse_config(text: str, origin: str, base: Path) -> dict[str, Any]:
                 raise _unknown(origin, f"{section}.{name}")
             if key in given:
                 raise InputError(f"{origin}: '{section}.{name}' is repeated. Keep one.")
-            given[key] = _anchored(key, _checked(key, value, f"{origin}: "), base)
-    return given
+            given[key] = _checked(key, value, f"{origin}: ")
+    return {key: anchored(key, value, base) for key, value in given.items()} if base else given
 
 
 def dump_config(config: Config, sections: Iterable[str]) -> str:
@@ -164,7 +167,7 @@ def _number(value: Any) -> Any:
     return value
 
 
-def _anchored(key: str, value: Any, base: Path) -> Any:
+def anchored(key: str, value: Any, base: Path) -> Any:
     def anchor(path: str) -> str:
         return str((base / Path(path).expanduser()).absolute())
 

@@ -149,6 +149,9 @@ class Config(Struct, frozen=True):
 SECTIONS: dict[str, type[Struct]] = dict(Config.__annotations__)
 SECTION_OF = {key: name for name, kind in SECTIONS.items() for key in kind.__struct_fields__}
 TEXT_SECTIONS = ("input", "tokens", "vocabulary")
+TEXT_KEYS = [key for key, section in SECTION_OF.items() if section in TEXT_SECTIONS]
+READING_KEYS = [k for k in Input.__struct_fields__ if k not in ("chunk", "metadata", "excerpts")]
+"""How files are read, which is open again whenever a model is given new ones."""
 FILE_KEYS = ("metadata", "user_words", "beta_file")
 """Keys whose value is a path. An entry of `stopwords` is one too, unless it is a language code."""
 

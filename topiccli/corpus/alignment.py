@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.corpus.contents import Contents
+from topiccli.corpus.vectorizer import Vectorizer
 
 
 class Alignment(NamedTuple):
@@ -15,17 +15,17 @@ class Alignment(NamedTuple):
     terms: int
 
 
-def align(first: Contents, second: Contents) -> Alignment:
+def align(first: Vectorizer, second: Vectorizer) -> Alignment:
     """By stem if either side is stemmed, so that one word may match several; else by spelling."""
     stem = first.config.tokens.stem or second.config.tokens.stem
     terms: dict[str, int] = {}
 
-    def numbers(side: Contents) -> np.ndarray:
+    def numbers(side: Vectorizer) -> np.ndarray:
         keys = side.keys
         if side.config.tokens.stem != stem:
             from topiccli.text.tokenizer import Tokenizer
 
-            keys = Tokenizer(stem=stem).keys(side.vocabulary)
+            keys = Tokenizer(stem=stem).keys(side.words)
         return np.array([terms.setdefault(key, len(terms)) for key in keys])
 
     return Alignment(numbers(first), numbers(second), len(terms))

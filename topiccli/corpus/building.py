@@ -1,23 +1,23 @@
-"""From tokenized segments to a sealed store: one pass to tally, and one to write."""
+"""From tokenized segments to a corpus: one pass to tally, and one to write."""
 
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, compress
-from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from topiccli.config import settings
-from topiccli.corpus.contents import Contents
-from topiccli.corpus.documents import SKIPPED, write_documents
+from topiccli.corpus.corpus import Corpus, corpus_of
+from topiccli.corpus.documents import SKIPPED, DocumentTable
 from topiccli.corpus.metadata import check_sparseness
 from topiccli.corpus.phrases import join_phrases, learn_phrases
 from topiccli.corpus.recipe import Recipe
 from topiccli.corpus.remarks import Remarks
-from topiccli.corpus.segments import BLANK, Segment, hashes
+from topiccli.corpus.segments import BLANK, Segment, hashes, segments_of
+from topiccli.corpus.vectorizer import REMOVED, Vectorizer
 from topiccli.corpus.vocabulary import (
-    REMOVED,
     STOP_WORD,
     TOO_COMMON,
     TOO_MANY,
@@ -25,8 +25,13 @@ from topiccli.corpus.vocabulary import (
     Tally,
     Vocabulary,
 )
-from topiccli.corpus.writing import create, csv_row
+from topiccli.corpus.writing import write_documents
 from topiccli.errors import InputError
+from topiccli.folders.blobs import Draft
+from topiccli.folders.csv_text import csv_row
+from topiccli.folders.manifest import fingerprint_of
+from topiccli.text.entries import Document
+from topiccli.text.passages import passages
 from topiccli.text.wording import counted
 
 log = logging.getLogger(__name__)
@@ -34,12 +39,24 @@ Segments = Callable[[], Iterable[Segment]]
 """Gives the same segments each time that it is called."""
 
 
-def write_store(
-    read: Segments, recipe: Recipe, base: Contents | None, folder: Path
-) -> tuple[dict[str, int], dict[str, int]]:
-    """Write every file but the manifest, and log the summary. Gives the sizes and the details."""
+class Known(Protocol):
+    """A model that is being updated."""
+
+    @property
+    def vectorizer(self) -> Vectorizer: ...
+
+    @property
+    def documents(self) -> DocumentTable: ...
+
+
+def vectorize(
+    read: Segments, input_fingerprint: str, recipe: Recipe, base: Known | None, draft: Draft
+) -> Corpus:
+    """Logs the summary. With `base`, it starts with its words, and lacks what it has learned."""
     config = recipe.config
-    learned = np.sort(base.fingerprints[~base.held_out]) if base else None
+    held = base.documents.held_out if base else np.zeros(0, bool)
+    earlier = base.documents.fingerprints if base else hashes([])
+    learned = np.sort(earlier[~held]) if base else None
     phrases: frozenset[tuple[str, str]] = frozenset()
     if config.tokens.phrases and base is None:
         phrases = learn_phrases(
@@ -53,25 +70,26 @@ def write_store(
                 segment = segment.only(~_among(segment.fingerprints, learned))
             yield segment._replace(tokens=join_phrases(segment.tokens, phrases))
 
-    survey = _Survey(recipe, np.sort(base.fingerprints[base.held_out]) if base else hashes([]))
-    with create(folder / SKIPPED) as skipped:
-        skipped.write("id,reason\n")
-        for segment in segments():
-            survey.add(segment)
-            skipped.writelines(f"{csv_row(entry[:2])}\n" for entry in segment.skipped)
+    survey = _Survey(recipe, np.sort(earlier[held]))
+    for segment in segments():
+        survey.add(segment)
     found = sum(len(segment.ids) for segment in read()) if base else survey.documents
     if not found:
         raise InputError(survey.remarks.no_documents())
     survey.check_ids(segments)
     survey.remarks.report()
     survey.tally.warn()
-    vocabulary = survey.tally.choose(config.vocabulary, base, recipe.seed_words)
+    vocabulary = survey.tally.choose(
+        config.vocabulary, base.vectorizer if base else None, recipe.seed_words
+    )
     if not vocabulary.words:
         raise InputError(_why_no_words(vocabulary, found, config.vocabulary))
 
-    recipe.save(folder)
-    vocabulary.save(folder, stemmed=bool(config.tokens.stem))
-    sizes = write_documents(segments(), vocabulary.keys, list(survey.columns), recipe, folder)
+    recipe.save(draft)
+    vocabulary.save(draft, stemmed=bool(config.tokens.stem))
+    with draft.text(SKIPPED) as skipped:
+        skipped.writelines(["id,reason\n", *survey.skipped])
+        sizes = write_documents(segments(), list(survey.columns), recipe, draft, skipped)
     if recipe.metadata and base is None:
         recipe.metadata.report()
     details = {
@@ -83,7 +101,26 @@ def write_store(
     } | {f"removed_by_{name}": len(words) for name, words in vocabulary.removed.items()}
     sizes["words"] = len(vocabulary.words)
     _summarize(sizes, details, config.vocabulary)
-    return sizes, details
+    fingerprints = {"input": input_fingerprint, "request": recipe.fingerprint(input_fingerprint)}
+    return corpus_of(draft.files, sizes, fingerprints, details, draft.folder)
+
+
+def vectorize_documents(documents: list[Document], recipe: Recipe, base: Known | None) -> Corpus:
+    """In memory."""
+    settings, tokenizer = recipe.config.input, recipe.tokenizer
+    if chunk := settings.chunk:
+        documents = [p for each in documents for p in passages(each, chunk, tokenizer.pretokenized)]
+    segments = list(segments_of(documents, tokenizer, settings.excerpts))
+    content = fingerprint_of([(s.ids, s.metadata, s.fingerprints.tobytes()) for s in segments])
+    return vectorize(lambda: segments, content, recipe, base, Draft())
+
+
+def has_news(corpus: Corpus, base: Known, gate: settings.Gate) -> bool:
+    """What a gate held out is new only once there is no gate to hold it out again."""
+    has_words = corpus.counts.lengths() > 0
+    if gate.max_perplexity is not None:
+        has_words &= ~np.isin(corpus.documents.fingerprints, base.documents.fingerprints)
+    return bool(has_words.any())
 
 
 def _among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
@@ -98,6 +135,7 @@ class _Survey:
         self._tallied = tallied
         self.tally, self.remarks = Tally(recipe.tokenizer), Remarks()
         self.columns: dict[str, None] = {}
+        self.skipped: list[str] = []  # as lines of CSV
         self.documents = self._cells = 0
         self._texts, self._ids = [hashes([])], [hashes([])]
 
@@ -105,6 +143,7 @@ class _Survey:
         again = _among(segment.fingerprints, self._tallied)
         self.tally.add(segment.tokens.only(~again) if again.any() else segment.tokens)
         self.remarks.add(segment.skipped, segment.ids, segment.notes)
+        self.skipped += (f"{csv_row(entry[:2])}\n" for entry in segment.skipped)
         self.columns.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
         self.documents += len(segment.ids)
         self._cells += sum(map(len, segment.metadata))

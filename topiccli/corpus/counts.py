@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.folders.snapshot import release
+from topiccli.folders.blobs import release
 
 
 class Counts(NamedTuple):
@@ -47,6 +47,12 @@ class Counts(NamedTuple):
             words[span], counts[span] = part.words, part.counts
             self.release()
         return Counts(offsets, words, counts, self.vocabulary_size)
+
+    def recounted(self, values: np.ndarray) -> "Counts":
+        """The same documents with `values` as their counts, less the cells that become 0."""
+        kept = values > 0
+        offsets, counts = offsets_of(kept)[self.offsets], values[kept].astype(np.uint32)
+        return Counts(offsets, self.words[kept], counts, self.vocabulary_size)
 
     def bounds(self, cells: int, documents: int) -> list[int]:
         """Cut points of runs with at most so many cells and documents; one document may exceed."""

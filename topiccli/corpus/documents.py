@@ -1,93 +1,108 @@
-"""Writing the files that have a row for each document."""
+"""The documents of a corpus or model: ids, lengths, metadata and excerpts."""
 
+import csv
+import hashlib
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from pathlib import Path
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, repeat
 
 import numpy as np
 
-from topiccli.corpus.contents import (
-    DOCUMENTS,
-    EXCERPTS,
-    FINGERPRINTS,
-)
-from topiccli.corpus.recipe import Recipe
-from topiccli.corpus.segments import BLANK, Segment
-from topiccli.corpus.store import COUNTS, OFFSETS, WORDS
-from topiccli.corpus.writing import create, csv_row
-from topiccli.folders.arrays import array_writer
+from topiccli.corpus.columns import MetadataColumn
+from topiccli.errors import InputError
+from topiccli.folders.blobs import Draft, Files, Value
+from topiccli.folders.csv_text import unguard
 
-SKIPPED = "skipped.csv"
+DOCUMENTS, EXCERPTS, FINGERPRINTS = "documents.csv", "excerpts.txt", "fingerprints.npy"
+SKIPPED, HELD_OUT = "skipped.csv", "held-out.npy"
+DOCUMENT_FILES = (DOCUMENTS, EXCERPTS, FINGERPRINTS, SKIPPED, HELD_OUT)
 OWN_COLUMNS = ("id", "tokens")
 
 
-def write_documents(
-    segments: Iterable[Segment], keys: list[str], columns: list[str], recipe: Recipe, folder: Path
-) -> dict[str, int]:
-    """Write the counts, `documents.csv` and its companions. Gives the totals."""
-    column_of = {key: column for column, key in enumerate(keys)}
-    table = recipe.metadata
-    columns = list(dict.fromkeys(columns + (table.columns if table else [])))
-    totals = dict.fromkeys(("documents", "tokens", "nonzeros", "empty"), 0)
-    with ExitStack() as stack:
-        add_offsets, add_words, add_counts, add_fingerprints = (
-            stack.enter_context(array_writer(folder / name, dtype))
-            for name, dtype in {
-                OFFSETS: "<i8",
-                WORDS: "<u4",
-                COUNTS: "<u4",
-                FINGERPRINTS: "<u8",
-            }.items()
+@dataclass(frozen=True)
+class DocumentTable(Value):
+    """Rows are streamed from `files`, so a table costs memory only for the columns asked for."""
+
+    files: Files
+    size: int
+    is_held_by_id: bool = False  # as in a gated model of format 1, which has no record of it
+
+    def __len__(self) -> int:
+        return self.size
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """id, tokens, then the metadata."""
+        return next(self._read(DOCUMENTS))
+
+    def rows(self) -> Iterator[list[str]]:
+        return islice(self._read(DOCUMENTS), 1, None)
+
+    def ids(self) -> Iterator[str]:
+        return (row[0] for row in self.rows())
+
+    @cached_property
+    def tokens(self) -> np.ndarray:
+        """How many each document has."""
+        return np.fromiter((int(row[1]) for row in self.rows()), np.int64)
+
+    @cached_property
+    def fingerprints(self) -> np.ndarray:
+        """A 64-bit hash of each document's text."""
+        return self.files.array(FINGERPRINTS)
+
+    def excerpts(self) -> Iterator[str]:
+        """The start of each document; empty where excerpts are turned off."""
+        if EXCERPTS not in self.files:
+            return repeat("", self.size)
+        return (line[:-1] for line in self.files.text(EXCERPTS))
+
+    def skipped(self) -> Iterator[list[str]]:
+        """The id of each skipped file or emptied document, and why."""
+        return islice(self._read(SKIPPED), 1, None)
+
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        """Whether each document is kept from training, to be scored."""
+        if HELD_OUT in self.files:
+            return self.files.array(HELD_OUT)
+        return held_by_id(self.ids()) if self.is_held_by_id else np.zeros(self.size, bool)
+
+    def holding_out(self, held: np.ndarray) -> "DocumentTable":
+        draft = Draft(files=self.files)
+        draft.write_array(HELD_OUT, held)
+        return replace(self, files=draft.files)
+
+    def column(self, name: str) -> MetadataColumn:
+        """By its name in any letter case. Documents without tokens have no value."""
+        at, codes = self._position(name), dict[str, int]()
+        coded = (
+            codes.setdefault(row[at].strip(), len(codes)) if row[1] != "0" else -1
+            for row in self.rows()
         )
-        rows = stack.enter_context(create(folder / DOCUMENTS))
-        skipped = stack.enter_context((folder / SKIPPED).open("a", encoding="utf-8", newline="\n"))
-        wanted = recipe.config.input.excerpts
-        excerpts = stack.enter_context(create(folder / EXCERPTS)) if wanted else None
-        add_offsets([0])
-        rows.write(csv_row(_header(columns)) + "\n")
-        for segment in segments:
-            counts = segment.tokens.counts(segment.tokens.columns(column_of), len(keys))
-            lengths = counts.lengths()
-            add_offsets(counts.offsets[1:] + totals["nonzeros"])
-            add_words(counts.words)
-            add_counts(counts.counts)
-            add_fingerprints(segment.fingerprints)
-            for name, length, cells in zip(
-                segment.ids, lengths.tolist(), segment.metadata, strict=True
-            ):
-                if table:
-                    is_passage = recipe.config.input.chunk and "source" in cells
-                    cells = cells | table.row(cells["source"] if is_passage else name)
-                values = [cells.get(column, "") for column in columns]
-                rows.write(csv_row([name, str(length), *values]) + "\n")
-            if excerpts:
-                excerpts.writelines(f"{excerpt}\n" for excerpt in segment.excerpts)
-            skipped.writelines(f"{csv_row(row)}\n" for row in _emptied(segment, lengths))
-            totals["documents"] += counts.documents
-            totals["tokens"] += int(lengths.sum())
-            totals["nonzeros"] += len(counts.words)
-            totals["empty"] += int(np.count_nonzero(lengths == 0))
-    return totals
+        numbers = np.fromiter(coded, np.int64)
+        return MetadataColumn(self.columns[at], list(codes), numbers).regrouped(str)
+
+    def _position(self, name: str) -> int:
+        metadata = self.columns[2:]
+        for spelled in (str, lambda name: name.strip().casefold()):
+            if spelled(name) in (names := [*map(spelled, metadata)]):
+                return 2 + names.index(spelled(name))
+        if not metadata:
+            raise InputError(
+                f"The documents have no metadata, so no column '{name}'. Train on subfolders, on a"
+                " table with more columns, or with --metadata FILE."
+            )
+        raise InputError(f"The metadata has no column '{name}'. It has: {', '.join(metadata)}.")
+
+    def _read(self, name: str) -> Iterator[list[str]]:
+        csv.field_size_limit(sys.maxsize)
+        return ([unguard(cell) for cell in row] for row in csv.reader(self.files.text(name)))
 
 
-def _header(columns: list[str]) -> list[str]:
-    header = dict.fromkeys(OWN_COLUMNS)
-    for name in columns:
-        while name in header or (name.lower() in OWN_COLUMNS):
-            name += "_2"
-        header[name] = None
-    return list(header)
-
-
-def _emptied(segment: Segment, lengths: np.ndarray) -> Iterator[tuple[str, str]]:
-    if lengths.all():
-        return
-    unfiltered = segment.tokens.lengths()
-    for row in np.flatnonzero(lengths == 0).tolist():
-        if segment.fingerprints[row] == BLANK:
-            reason = segment.notes[row] or "no text"
-        elif unfiltered[row]:
-            reason = "the vocabulary filters removed all its words"
-        else:
-            reason = "only stop words, numbers or marks"
-        yield segment.ids[row], f"empty: {reason}"
+def held_by_id(ids: Iterable[str]) -> np.ndarray:
+    """A tenth, by a hash: an id is held out or not for good, whatever else the corpus holds."""
+    digests = (hashlib.sha256(each.encode(errors="replace")).digest() for each in ids)
+    return np.fromiter((int.from_bytes(digest[:8]) % 10 == 0 for digest in digests), bool)

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts
-from topiccli.corpus.store import Store
-from topiccli.corpus.writing import write_lines
 from topiccli.errors import InputError
+from topiccli.folders.blobs import Draft
 
 COUNT_FORMATS = ("uci", "ldac", "mm")
 
 
-def write_counts(store: Store, format: str, path: Path, vocabulary: Path) -> None:
+def write_counts(store: Corpus, format: str, path: Path, vocabulary: Path) -> None:
     """Write the counts to `path`, and the words, a line each, to `vocabulary`."""
     counts = store.counts
     sizes = [str(size) for size in (counts.documents, counts.vocabulary_size, len(counts.words))]
@@ -29,8 +29,8 @@ def write_counts(store: Store, format: str, path: Path, vocabulary: Path) -> Non
         for start, batch in counts.batches(2**16):
             yield from _ldac(batch) if format == "ldac" else _triples(batch, start)
 
-    write_lines(path, lines())
-    write_lines(vocabulary, store.vocabulary)
+    for file, content in ((path, lines()), (vocabulary, store.vectorizer.words)):
+        Draft(file.parent).write_lines(file.name, content)
 
 
 def _ldac(counts: Counts) -> Iterator[str]:

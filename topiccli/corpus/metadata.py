@@ -1,14 +1,12 @@
 """The table of `--metadata`, joined to the documents by id."""
 
-import hashlib
 import logging
-from collections.abc import Collection, Iterator
-from pathlib import Path
+from collections.abc import Collection
+from itertools import chain
 
 from topiccli.config.settings import Input
-from topiccli.corpus.writing import csv_row, write_lines
 from topiccli.errors import InputError
-from topiccli.folders.csv_text import unguard
+from topiccli.folders.csv_text import csv_row, unguard
 from topiccli.text.wording import counted, some_of
 
 log = logging.getLogger(__name__)
@@ -50,19 +48,13 @@ class Metadata:
                 "--metadata has no row for %s, such as '%s'.", documents, self._first_missing
             )
 
-    def lines(self) -> Iterator[str]:
-        yield csv_row(["id", *self.columns])
-        for name, row in sorted(self._rows.items()):
-            yield csv_row([name, *row, *[""] * (len(self.columns) - len(row))])
-
-    def save(self, path: Path) -> None:
-        write_lines(path, self.lines())
-
-    def fingerprint(self) -> str:
-        digest = hashlib.sha256()
-        for line in self.lines():
-            digest.update(f"{line}\n".encode())
-        return digest.hexdigest()
+    def text(self) -> str:
+        """As CSV, by id."""
+        rows = (
+            [name, *row, *[""] * (len(self.columns) - len(row))]
+            for name, row in sorted(self._rows.items())
+        )
+        return "".join(f"{csv_row(row)}\n" for row in chain([["id", *self.columns]], rows))
 
 
 def read_metadata(settings: Input) -> Metadata:

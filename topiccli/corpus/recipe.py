@@ -1,22 +1,37 @@
 """The recipe of a store: its text settings with the lists that they name, by content."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from topiccli import __version__
-from topiccli.config.loading import dump_config, names_a_language
-from topiccli.config.settings import TEXT_SECTIONS, Config
-from topiccli.corpus.contents import CONFIG, Contents
+from topiccli.config.loading import anchored, dump_config, names_a_language
+from topiccli.config.settings import (
+    READING_KEYS,
+    SECTION_OF,
+    TEXT_SECTIONS,
+    Config,
+    Given,
+    Tokens,
+    full_name,
+)
 from topiccli.corpus.metadata import Metadata, read_metadata
-from topiccli.corpus.writing import write_lines
+from topiccli.corpus.vectorizer import (
+    CONFIG,
+    METADATA,
+    PHRASES,
+    REVISION,
+    STOP_WORDS,
+    USER_WORDS,
+    Vectorizer,
+)
+from topiccli.errors import InputError
+from topiccli.folders.blobs import Draft, Held
 from topiccli.folders.manifest import fingerprint_of
 from topiccli.text.stream import encoding_name
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import stop_words, user_words
-
-STOP_WORDS, USER_WORDS, PHRASES = "stopwords.txt", "user-words.txt", "phrases.txt"
-METADATA, REVISION = "metadata.csv", "revision.txt"
+from topiccli.version import __version__
 
 
 @dataclass(frozen=True)
@@ -25,12 +40,13 @@ class Recipe:
     tokenizer: Tokenizer
     metadata: Metadata | None
     seed_words: tuple[str, ...]  # which, like user words, no filter removes
+    sources: list[str]  # the files of its lists, which are no documents even in an input folder
 
     def fingerprint(self, input_fingerprint: str) -> str:
         """Names the request to make a store of this input in this way."""
         sections = [getattr(self.config, name) for name in TEXT_SECTIONS]
         lists = sorted(self.tokenizer.stop_words), sorted(self.tokenizer.user_words)
-        table = self.metadata and self.metadata.fingerprint()
+        table = self.metadata and self.metadata.text()
         return fingerprint_of(
             __version__,
             self.tokenizer.revision,
@@ -44,19 +60,20 @@ class Recipe:
     def with_phrases(self, phrases: frozenset[tuple[str, str]]) -> "Recipe":
         return replace(self, tokenizer=replace(self.tokenizer, phrases=phrases))
 
-    def save(self, folder: Path) -> None:
-        (folder / CONFIG).write_text(dump_config(self.config, TEXT_SECTIONS), "utf-8")
-        write_lines(folder / STOP_WORDS, sorted(self.tokenizer.stop_words))
-        write_lines(folder / REVISION, [str(self.tokenizer.revision)])
-        if self.config.tokens.user_words:
-            write_lines(folder / USER_WORDS, sorted(self.tokenizer.user_words))
-        if self.config.tokens.phrases:
-            write_lines(folder / PHRASES, sorted(map("\t".join, self.tokenizer.phrases)))
+    def save(self, draft: Draft) -> None:
+        tokens, tokenizer = self.config.tokens, self.tokenizer
+        draft.files[CONFIG] = Held(dump_config(self.config, TEXT_SECTIONS).encode())
+        draft.write_lines(STOP_WORDS, sorted(tokenizer.stop_words))
+        draft.write_lines(REVISION, [str(tokenizer.revision)])
+        if tokens.user_words:
+            draft.write_lines(USER_WORDS, sorted(tokenizer.user_words))
+        if tokens.phrases:
+            draft.write_lines(PHRASES, sorted(map("\t".join, tokenizer.phrases)))
         if self.metadata:
-            self.metadata.save(folder / METADATA)
+            draft.files[METADATA] = Held(self.metadata.text().encode())
 
 
-def make_recipe(config: Config, base: Contents | None = None) -> Recipe:
+def make_recipe(config: Config, base: Vectorizer | None = None) -> Recipe:
     """Read the lists that `config` names. With `base`, its words and passages stand instead."""
     if base is None:
         tokens = config.tokens
@@ -64,7 +81,7 @@ def make_recipe(config: Config, base: Contents | None = None) -> Recipe:
         tokenizer = Tokenizer(tokens.pretokenized, tokens.pattern, tokens.stem, *lists)
         tokenizer.check()
     else:
-        tokenizer, tokens = saved_tokenizer(base), base.config.tokens
+        tokenizer, tokens = base.tokenizer, base.config.tokens
     metadata = read_metadata(config.input) if config.input.metadata else None
     saved: dict[str, Any] = {
         "encoding": encoding_name(config.input.encoding),
@@ -73,17 +90,15 @@ def make_recipe(config: Config, base: Contents | None = None) -> Recipe:
         "metadata": metadata and METADATA,
     }
     seeds = sorted({word for words in config.model.seed_words.values() for word in words})
+    stop_files = [entry for entry in config.tokens.stopwords if not names_a_language(entry)]
+    sources = [*stop_files, *filter(None, (config.tokens.user_words, config.input.metadata))]
     config = Config(config.input, tokens, config.vocabulary).changed(saved)
-    return Recipe(config, tokenizer, metadata, tuple(seeds))
+    return Recipe(config, tokenizer, metadata, tuple(seeds), sources)
 
 
-def saved_tokenizer(contents: Contents) -> Tokenizer:
+def saved_tokenizer(vectorizer: Vectorizer) -> Tokenizer:
     """The tokenizer that made a store or model, from its folder alone."""
-
-    def saved(name: str) -> list[str]:
-        return contents.snapshot.lines(name) if name in contents.snapshot else []
-
-    tokens = contents.config.tokens
+    tokens, saved = vectorizer.config.tokens, vectorizer.files.lines
     pairs = (line.partition("\t") for line in saved(PHRASES))
     tokenizer = Tokenizer(
         tokens.pretokenized,
@@ -98,7 +113,46 @@ def saved_tokenizer(contents: Contents) -> Tokenizer:
     return tokenizer
 
 
-def named_files(config: Config) -> list[str]:
-    """The files that the text settings name. They are not documents, even in an input folder."""
-    stop_files = [entry for entry in config.tokens.stopwords if not names_a_language(entry)]
-    return [*stop_files, *filter(None, (config.tokens.user_words, config.input.metadata))]
+def portable_settings(made: Vectorizer, folder: Path | None) -> dict[str, Any]:
+    """The settings that would make it again from other texts, where they are not the default."""
+    config, words = made.config, made.files.lines(STOP_WORDS)
+    own = (*READING_KEYS, "metadata", "stopwords", "extra_stopwords", "forgetting")
+    given = {key: config.get(key) for key in SECTION_OF if key not in own and config.differs(key)}
+    given = {key: anchored(key, value, folder or Path()) for key, value in given.items()}
+    if set(words) != stop_words(Tokens()):
+        given |= {"stopwords": ("none",), "extra_stopwords": tuple(words)}
+    return given
+
+
+def check_text_settings(made: Vectorizer, name: str, given: Given, keys: Iterable[str]) -> None:
+    """Refuse a setting among `keys` that differs from the one that made a store or model."""
+    for key in keys:
+        if key in given and not is_same(key, given, made):
+            old = made.config.get(key)
+            is_list = key in ("stopwords", "extra_stopwords", "user_words", "metadata")
+            was = "a different one" if is_list else str(list(old) if old == () else old).lower()
+            raise InputError(
+                f"{name} was made with another {full_name(key)} ({was}), and its text settings"
+                " stand. Drop the setting, or start again from the text."
+            )
+
+
+def is_same(key: str, given: Given, made: Vectorizer) -> bool:
+    """Lists are compared by content, and names in any letter case."""
+    asked = made.config.changed(given)
+    value, old = asked.get(key), made.config.get(key)
+    if key in ("stopwords", "extra_stopwords"):
+        if "stopwords" not in given:
+            return (
+                stop_words(Tokens(stopwords=("none",), extra_stopwords=value))
+                <= made.tokenizer.stop_words
+            )
+        return stop_words(asked.tokens) == made.tokenizer.stop_words
+    if key == "user_words":
+        return user_words(asked.tokens) == made.tokenizer.user_words
+    if key == "metadata" and value and old:
+        return read_metadata(asked.input).text() == made.files.text(METADATA).read()
+    if key == "encoding":
+        return bool(encoding_name(value) == old)
+    is_name = key in ("text_column", "id_column", "stem")
+    return bool(repr(value).lower() == repr(old).lower() if is_name else value == old)

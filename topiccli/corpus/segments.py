@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.phrases import join_phrases
-from topiccli.corpus.store import Store
 from topiccli.corpus.tokens import Tokens, from_bags, from_counts, tokenize
 from topiccli.text.entries import Document, Skipped
 from topiccli.text.tokenizer import Tokenizer
@@ -82,23 +82,33 @@ def segments_of(
     yield from finished()
 
 
+def token_runs(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[Tokens]:
+    """The tokens alone, of documents that are all texts or all counts."""
+    remaining = iter(documents)
+    while some := list(islice(remaining, 2**10)):
+        yield _tokens(some, tokenizer)
+
+
+def _tokens(documents: list[Document], tokenizer: Tokenizer) -> Tokens:
+    if bags := [document.counts for document in documents if document.counts is not None]:
+        return from_bags(bags, tokenizer)
+    texts = [document.text.strip() for document in documents]
+    return join_phrases(tokenize(texts, tokenizer), tokenizer.phrases)
+
+
 def _segment(
     documents: list[Document], skipped: list[Skipped], tokenizer: Tokenizer, excerpts: bool
 ) -> Segment:
     texts = [document.text.strip() for document in documents]
-    if bags := [document.counts for document in documents if document.counts is not None]:
-        tokens = from_bags(bags, tokenizer)
-        fingerprints = hashes("".join(f"{w}\n{bag[w]}\n" for w in sorted(bag)) for bag in bags)
-    else:
-        tokens = join_phrases(tokenize(texts, tokenizer), tokenizer.phrases)
-        fingerprints = hashes(texts)
+    bags = [document.counts for document in documents if document.counts is not None]
+    listed = ["".join(f"{word}\n{bag[word]}\n" for word in sorted(bag)) for bag in bags]
     return Segment(
         [document.id for document in documents],
         [document.metadata for document in documents],
         [_excerpt(text) if excerpts else "" for text in texts],
         [document.note for document in documents],
-        fingerprints,
-        tokens,
+        hashes(listed or texts),
+        _tokens(documents, tokenizer),
         skipped,
     )
 
@@ -113,10 +123,10 @@ def _excerpt(text: str) -> str:
     return start[: space if space > 0 else EXCERPT_CHARACTERS - 1] + "…"
 
 
-def stored_segments(store: Store, tokenizer: Tokenizer) -> Iterator[Segment]:
+def stored_segments(store: Corpus, tokenizer: Tokenizer) -> Iterator[Segment]:
     """A store's documents, with its words keyed by another tokenizer."""
-    names = store.columns[2:]
-    rows, excerpts = store.documents(), store.excerpts()
+    names = store.documents.columns[2:]
+    rows, excerpts = store.documents.rows(), store.documents.excerpts()
     for first, counts in store.counts.batches():
         size = counts.documents
         some = list(islice(rows, size))
@@ -125,8 +135,8 @@ def stored_segments(store: Store, tokenizer: Tokenizer) -> Iterator[Segment]:
             [dict(zip(names, row[2:], strict=True)) for row in some],
             list(islice(excerpts, size)),
             [""] * size,
-            np.array(store.fingerprints[first : first + size]),
-            from_counts(counts, store.vocabulary, tokenizer),
+            np.array(store.documents.fingerprints[first : first + size]),
+            from_counts(counts, store.vectorizer.words, tokenizer),
             [],
         )
 

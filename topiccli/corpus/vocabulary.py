@@ -1,30 +1,26 @@
 """Tallying words over a corpus, and choosing those that become its columns."""
 
-import csv
 import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from fractions import Fraction
 from itertools import compress
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from topiccli.config import settings
-from topiccli.corpus.contents import FREQUENCIES, STEMS, VOCABULARY, Contents
 from topiccli.corpus.phrases import join_phrases
 from topiccli.corpus.tokens import Tokens, numbered, numbering, tokenize
-from topiccli.corpus.writing import csv_row, write_lines
-from topiccli.folders.arrays import save_array
-from topiccli.folders.csv_text import unguard
+from topiccli.corpus.vectorizer import FREQUENCIES, REMOVED, STEMS, VOCABULARY, Vectorizer
+from topiccli.folders.blobs import Draft
+from topiccli.folders.csv_text import csv_row
 from topiccli.text.tokenizer import GAP, Tokenizer
 from topiccli.text.wording import some_of
 
 log = logging.getLogger(__name__)
 
-REMOVED = "removed.csv"
 STOP_WORD, TOO_RARE, TOO_COMMON, TOO_MANY = "stopwords", "min_docs", "max_share", "max_words"
 # Thai, Lao, Myanmar, Khmer and the Japanese kana
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff]")
@@ -36,12 +32,12 @@ class Vocabulary(NamedTuple):
     frequencies: np.ndarray  # words x 2: tokens and documents
     removed: dict[str, dict[str, int]]  # by filter: each word's documents
 
-    def save(self, folder: Path, stemmed: bool) -> None:
-        write_lines(folder / VOCABULARY, self.words)
+    def save(self, draft: Draft, stemmed: bool) -> None:
+        draft.write_lines(VOCABULARY, self.words)
         if stemmed:
-            write_lines(folder / STEMS, self.keys)
-        save_array(folder / FREQUENCIES, self.frequencies)
-        write_lines(folder / REMOVED, self._removed_rows())
+            draft.write_lines(STEMS, self.keys)
+        draft.write_array(FREQUENCIES, self.frequencies)
+        draft.write_lines(REMOVED, self._removed_rows())
 
     def _removed_rows(self) -> Iterator[str]:
         yield "word,reason,documents"
@@ -105,14 +101,18 @@ class Tally:
             )
 
     def choose(
-        self, filters: settings.Vocabulary, base: Contents | None, seed_words: Collection[str] = ()
+        self,
+        filters: settings.Vocabulary,
+        base: Vectorizer | None,
+        seed_words: Collection[str] = (),
     ) -> Vocabulary:
         """The words of `base` in their order, then the others that pass, commonest first."""
         kept = {*self._tokenizer.user_words, *self._tokenizer.keys(list(seed_words))}
         kept.update(key for word in seed_words for key in keys_of(word, self._tokenizer))
-        earlier = _removed_by(base, self._tokenizer) if base else []
+        before = list(base.removed()) if base else []
+        earlier = dict(zip(before, self._tokenizer.keys([row[0] for row in before]), strict=True))
         known = dict.fromkeys(base.keys if base else ())
-        barred = {key for key, _, reason, _ in earlier if reason == TOO_COMMON}
+        barred = {key for (_, reason, _), key in earlier.items() if reason == TOO_COMMON}
         keys = list(self._numbers)
         words = self._spelled(keys)
         tokens, documents = self._frequencies[: len(keys)].T.tolist()
@@ -141,14 +141,14 @@ class Tally:
         removed[TOO_MANY] = {words[number]: documents[number] for number in passed[room:]}
         new = ranked(passed[:room] + exempt)
         admitted = {keys[number] for number in new}
-        for key, word, reason, number in earlier:
+        for (word, reason, number), key in earlier.items():
             if key not in admitted:
                 tally = next((each for each in removed.values() if word in each), removed[reason])
                 tally[word] = tally.get(word, 0) + number
         rows = [self._numbers.get(key, -1) for key in known] + new
         frequencies = np.vstack([self._frequencies[: len(keys)], [0, 0]])[rows]
         return Vocabulary(
-            (base.vocabulary if base else []) + [words[number] for number in new],
+            (base.words if base else []) + [words[number] for number in new],
             [*known, *(keys[number] for number in new)],
             frequencies,
             removed,
@@ -165,15 +165,3 @@ class Tally:
 def keys_of(text: str, tokenizer: Tokenizer) -> list[str]:
     tokens = join_phrases(tokenize([text], tokenizer), tokenizer.phrases)
     return [key for word in tokens.sequence.tolist() if (key := tokens.keys[word])]
-
-
-def _removed_by(base: Contents, tokenizer: Tokenizer) -> list[tuple[str, str, str, int]]:
-    """The key, spelling, filter and documents of each word that `base` removed."""
-    _, *rows = csv.reader(base.snapshot.text(REMOVED))
-    words = [unguard(row[0]) for row in rows]
-    return [
-        (key, word, reason, int(documents))
-        for key, word, (_, reason, documents) in zip(
-            tokenizer.keys(words), words, rows, strict=True
-        )
-    ]

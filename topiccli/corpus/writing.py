@@ -1,16 +1,80 @@
-"""Writing the text files of a store."""
+"""Writing the files that have a row for each document."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from typing import TextIO
 
-from topiccli.folders.csv_text import csv_row as csv_row
+import numpy as np
+
+from topiccli.corpus.corpus import COUNTS, OFFSETS, WORDS
+from topiccli.corpus.documents import DOCUMENTS, EXCERPTS, FINGERPRINTS, OWN_COLUMNS
+from topiccli.corpus.recipe import Recipe
+from topiccli.corpus.segments import BLANK, Segment
+from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.folders.blobs import Draft
+from topiccli.folders.csv_text import csv_row
 
 
-def create(path: Path) -> TextIO:
-    return path.open("w", encoding="utf-8", newline="\n")
+def write_documents(
+    segments: Iterable[Segment], columns: list[str], recipe: Recipe, draft: Draft, skipped: TextIO
+) -> dict[str, int]:
+    """Add the counts and the documents to a `draft` that has its vocabulary. Gives the totals."""
+    vectorizer, table = Vectorizer(draft.files), recipe.metadata
+    columns = list(dict.fromkeys(columns + (table.columns if table else [])))
+    totals = dict.fromkeys(("documents", "tokens", "nonzeros", "empty"), 0)
+    with ExitStack() as stack:
+        arrays = {OFFSETS: "<i8", WORDS: "<u4", COUNTS: "<u4", FINGERPRINTS: "<u8"}
+        add_offsets, add_words, add_counts, add_fingerprints = (
+            stack.enter_context(draft.rows(*entry)) for entry in arrays.items()
+        )
+        rows = stack.enter_context(draft.text(DOCUMENTS))
+        wanted = recipe.config.input.excerpts
+        excerpts = stack.enter_context(draft.text(EXCERPTS)) if wanted else None
+        add_offsets([0])
+        rows.write(csv_row(_header(columns)) + "\n")
+        for segment in segments:
+            counts = vectorizer.counts(segment.tokens)
+            lengths = counts.lengths()
+            add_offsets(counts.offsets[1:] + totals["nonzeros"])
+            add_words(counts.words)
+            add_counts(counts.counts)
+            add_fingerprints(segment.fingerprints)
+            for name, length, cells in zip(
+                segment.ids, lengths.tolist(), segment.metadata, strict=True
+            ):
+                if table:
+                    is_passage = recipe.config.input.chunk and "source" in cells
+                    cells = cells | table.row(cells["source"] if is_passage else name)
+                values = [cells.get(column, "") for column in columns]
+                rows.write(csv_row([name, str(length), *values]) + "\n")
+            if excerpts:
+                excerpts.writelines(f"{excerpt}\n" for excerpt in segment.excerpts)
+            skipped.writelines(f"{csv_row(row)}\n" for row in _emptied(segment, lengths))
+            totals["documents"] += counts.documents
+            totals["tokens"] += int(lengths.sum())
+            totals["nonzeros"] += len(counts.words)
+            totals["empty"] += int(np.count_nonzero(lengths == 0))
+    return totals
 
 
-def write_lines(path: Path, lines: Iterable[str]) -> None:
-    with create(path) as file:
-        file.writelines(f"{line}\n" for line in lines)
+def _header(columns: list[str]) -> list[str]:
+    header = dict.fromkeys(OWN_COLUMNS)
+    for name in columns:
+        while name in header or (name.lower() in OWN_COLUMNS):
+            name += "_2"
+        header[name] = None
+    return list(header)
+
+
+def _emptied(segment: Segment, lengths: np.ndarray) -> Iterator[tuple[str, str]]:
+    if lengths.all():
+        return
+    unfiltered = segment.tokens.lengths()
+    for row in np.flatnonzero(lengths == 0).tolist():
+        if segment.fingerprints[row] == BLANK:
+            reason = segment.notes[row] or "no text"
+        elif unfiltered[row]:
+            reason = "the vocabulary filters removed all its words"
+        else:
+            reason = "only stop words, numbers or marks"
+        yield segment.ids[row], f"empty: {reason}"

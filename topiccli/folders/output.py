@@ -11,7 +11,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from topiccli import __version__
 from topiccli.errors import InputError
 from topiccli.folders.files import commit
 from topiccli.folders.locks import hold, now
@@ -30,6 +29,7 @@ from topiccli.folders.manifest import (
 )
 from topiccli.folders.snapshot import Snapshot, work_folder
 from topiccli.runtime.extras import shaping_libraries
+from topiccli.version import __version__
 
 log = logging.getLogger(__name__)
 _LIBRARIES = ("numpy", "numba", "llvmlite", "scipy")

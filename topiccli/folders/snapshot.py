@@ -8,11 +8,10 @@ import os
 import weakref
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from topiccli.errors import InputError, RunError
+from topiccli.folders.blobs import Files
 from topiccli.folders.csv_text import restored
 from topiccli.folders.files import WORK_SUFFIX as WORK_SUFFIX
 from topiccli.folders.manifest import (
@@ -115,9 +114,6 @@ class Snapshot:
 
     def open(self, name: str) -> io.BufferedReader:
         self.require(name)
-        if name.startswith("topics."):  # Never parsed, so a copy of the folder takes it as it is.
-            handle = self._handles.get(name)
-            return Path(os.devnull).open("rb") if handle is None else _reader(handle)
         if name not in self._restored and (problem := self.problem(name)):
             self._restore(name, problem)
         return _reader(self._restored.get(name) or self._handles[name])
@@ -137,29 +133,26 @@ class Snapshot:
             hint if name == "documents.csv" else "",
         )
 
-    def text(self, name: str) -> io.TextIOWrapper:
-        """The file as a stream of lines that end only at a line feed."""
-        return io.TextIOWrapper(self.open(name), encoding="utf-8", newline="\n")
+    def buffer(self, name: str) -> mmap.mmap:
+        self.require(name)
+        return mmap.mmap(self._handles[name], 0, access=mmap.ACCESS_READ)
 
-    def lines(self, name: str) -> list[str]:
-        return self.open(name).read().decode().split("\n")[:-1]
-
-    def array(self, name: str) -> np.ndarray:
-        """A `.npy` file, memory-mapped and read-only."""
-        header = self.open(name)
-        np.lib.format.read_magic(header)
-        shape, _, dtype = np.lib.format.read_array_header_1_0(header)
-        memory = mmap.mmap(self._handles[name], 0, access=mmap.ACCESS_READ)
-        return np.ndarray(shape, dtype, memory, header.tell())
+    def files(self) -> Files:
+        """Their sizes are checked now, and each one's content before its first use."""
+        for name in self.manifest.files:
+            self.require(name, content=False)
+        return Files({name: _Published(self, name) for name in self.manifest.files})
 
 
-def release(array: np.ndarray) -> None:
-    """Hand a mapped array's pages back to the system, so that streaming it takes no memory."""
-    base: Any = array
-    while isinstance(base, np.ndarray):
-        base = base.base
-    if isinstance(base, mmap.mmap):
-        base.madvise(mmap.MADV_DONTNEED)
+class _Published(NamedTuple):
+    snapshot: Snapshot
+    name: str
+
+    def open(self) -> io.BufferedReader:
+        return self.snapshot.open(self.name)
+
+    def buffer(self) -> mmap.mmap:
+        return self.snapshot.buffer(self.name)
 
 
 def _reader(handle: int) -> io.BufferedReader:

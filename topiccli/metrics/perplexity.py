@@ -4,13 +4,15 @@ Wallach, Murray, Salakhutdinov and Mimno (2009), Evaluation methods for topic mo
 """
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.engines.inference import Inference
 from topiccli.kernels import portable
+from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 
 _MOST_DRAWN = 256  # a word's repeats in one document beyond so many are shared evenly, not drawn
@@ -60,6 +62,19 @@ def perplexity(topics: Topics, batches: Iterable[Counts], threads: int = 1) -> f
     return completion.perplexity
 
 
+def held_out_perplexity(model: Model, corpus: Corpus, threads: int = 1) -> float | None:
+    """On the documents that its corpus kept from a model."""
+    batches = held_out_batches(corpus, model.vectorizer.frequencies[:, 0])
+    return perplexity(model.topics, batches, threads)
+
+
+def held_out_batches(corpus: Corpus, word_totals: np.ndarray) -> Iterator[Counts]:
+    """Words that have all of their `word_totals` there are unknown to a model, and left out."""
+    held = corpus.documents.held_out
+    is_known = word_totals > sum(batch.word_totals() for batch in corpus.batches_of(held))
+    return (each.recounted(each.counts * is_known[each.words]) for each in corpus.batches_of(held))
+
+
 def hash_words(vocabulary: list[str]) -> np.ndarray:
     return _scramble(np.array([zlib.crc32(word.encode()) for word in vocabulary], np.uint64))
 
@@ -89,18 +104,7 @@ def halves(counts: Counts, word_hashes: np.ndarray) -> tuple[Counts, Counts]:
     is_observed = positions - starts[documents] < lengths[documents] // 2
     observed = shared + np.bincount(cells[shuffled[is_observed]], minlength=len(totals))
     scored = (totals - observed) * (lengths[cell_documents] > 1)
-    return recounted(counts, observed), recounted(counts, scored)
-
-
-def recounted(counts: Counts, values: np.ndarray) -> Counts:
-    """The same documents with `values` as their counts, less the cells that become 0."""
-    kept = values > 0
-    return Counts(
-        offsets_of(kept)[counts.offsets],
-        counts.words[kept],
-        values[kept].astype(np.uint32),
-        counts.vocabulary_size,
-    )
+    return counts.recounted(observed), counts.recounted(scored)
 
 
 def _scramble(values: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from topiccli.folders.snapshot import release
+from topiccli.folders.blobs import release
 
 _BLOCK_CELLS = 2**20
 _LAST = np.uint64(2**32 - 1)

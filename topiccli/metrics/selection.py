@@ -8,7 +8,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from topiccli.metrics.matching import match_topics
+from topiccli.metrics.matching import best_pairs, similarities
 from topiccli.model.topics import Topics
 
 PERPLEXITY_MARGIN = 0.01  # relative
@@ -31,7 +31,7 @@ def stability(runs: Sequence[Topics]) -> float | None:
     cosines = [
         match.similarity
         for a, b in combinations(runs, 2)
-        for match in match_topics(a, a.vocabulary, b, b.vocabulary)
+        for match in best_pairs(similarities(a, b))
     ]
     return fmean(cosines) if cosines else None
 

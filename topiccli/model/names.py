@@ -3,14 +3,11 @@
 import logging
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from topiccli.folders.manifest import NAMES as NAMES
-from topiccli.folders.manifest import RETIRED_NAMES as RETIRED_NAMES
+from topiccli.folders.manifest import NAMES, RETIRED_NAMES
 from topiccli.folders.snapshot import locate
-from topiccli.model.folder import Model
-from topiccli.model.topics import Topics
 
 log = logging.getLogger(__name__)
 
@@ -18,32 +15,42 @@ _ENTRY = re.compile(r"(?:topic[ _]?)?(\d{1,10})(?:\s*[:：,，、;=]|[.)]?\s+(?:
 _HEADER = re.compile(r"(?:topic|id|number)\W+(?:name|label)", re.I)
 
 
-def named_topics(model: Model) -> Topics:
-    """The model's topics, with the user's names in place of the labels from training."""
-    folder = locate(model.path) or model.path
-    if not (folder / NAMES).exists():
-        if (folder / RETIRED_NAMES).exists():
-            log.warning(
-                "%s is not applied, because a fresh run has renumbered the topics."
-                " Correct its numbers and rename it to %s, or delete it.",
-                model.path / RETIRED_NAMES,
-                NAMES,
-            )
-        return model.topics
-    names = dict(_entries(folder / NAMES, len(model.topics)))
-    labels = [names.get(topic) or label for topic, label in enumerate(model.topics.labels)]
-    return replace(model.topics, labels=labels)
+class Names(NamedTuple):
+    """The file as it was when the model was loaded. It is parsed only if names are shown."""
+
+    data: bytes | None = None
+    path: Path = Path(NAMES)
+    problem: str = ""
+
+    def over(self, labels: list[str]) -> list[str]:
+        if self.problem:
+            log.warning("%s", self.problem)
+        names = dict(_entries(self.data, self.path, len(labels))) if self.data else {}
+        return [names.get(topic) or label for topic, label in enumerate(labels)]
 
 
-def _entries(path: Path, topics: int) -> Iterator[tuple[int, str]]:
+def read_names(model: Path) -> Names:
+    folder, path = locate(model) or model, model / NAMES
+    try:
+        return Names((folder / NAMES).read_bytes(), path)
+    except FileNotFoundError:
+        problem = (
+            f"{model / RETIRED_NAMES} is not applied, because a fresh run has renumbered the"
+            f" topics. Correct its numbers and rename it to {NAMES}, or delete it."
+        )
+        return Names(problem=problem if (folder / RETIRED_NAMES).exists() else "")
+    except OSError as error:
+        return Names(problem=f"{path} is not applied: {error.strerror}.")
+
+
+def _entries(data: bytes, path: Path, topics: int) -> Iterator[tuple[int, str]]:
     """A slip in this file costs a warning, not the run: a nightly job must not stop for a name."""
     import webencodings
 
     try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
-    except (OSError, UnicodeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else "save it as UTF-8"
-        log.warning("%s is not applied: %s.", path, cause)
+        text, _ = webencodings.decode(data, "utf-8", errors="strict")
+    except UnicodeError:
+        log.warning("%s is not applied: save it as UTF-8.", path)
         return
     named: set[int] = set()
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):

@@ -2,12 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from topiccli.corpus.contents import STEMS
+import numpy as np
+
+from topiccli.corpus.alignment import align
 from topiccli.errors import InputError
 from topiccli.metrics.matching import best_pairs, similarities
 from topiccli.metrics.top_words import top_words
-from topiccli.model.folder import Model
-from topiccli.model.names import named_topics
+from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.present.captions import EMPTY, caption
 from topiccli.present.table import FOR_PEOPLE, Column, Table, short
@@ -15,12 +16,12 @@ from topiccli.present.table import FOR_PEOPLE, Column, Table, short
 
 class Side(NamedTuple):
     topics: Topics
-    keys: list[str]
+    terms: np.ndarray
 
-    def words(self, topic: int | None, top: int) -> dict[str, str]:
-        """The spelling of a topic's top words, by key."""
+    def words(self, topic: int | None, top: int) -> dict[int, str]:
+        """The spelling of a topic's top words, by term."""
         columns = [] if topic is None else top_words(self.topics, topic, top)
-        return {self.keys[column]: self.topics.vocabulary[column] for column in columns}
+        return {self.terms[column]: self.topics.vocabulary[column] for column in columns}
 
     def label(self, topic: int | None) -> str | None:
         return None if topic is None else self.topics.labels[topic]
@@ -45,7 +46,7 @@ class Change(NamedTuple):
     lost: list[str]
 
 
-def changes(a: Side, b: Side, top: int, min_similarity: float) -> list[Change]:
+def changes(a: Side, b: Side, scores: np.ndarray, top: int, min_similarity: float) -> list[Change]:
     """The matched pairs in the order of `a`, then the topics that only `a` or `b` has."""
 
     def change(status: str, old: int | None, new: int | None, similarity: float | None) -> Change:
@@ -64,7 +65,6 @@ def changes(a: Side, b: Side, top: int, min_similarity: float) -> list[Change]:
             lost=[word for key, word in before.items() if key not in after],
         )
 
-    scores = similarities(*a, *b).round(7)
     # Pairs that will not count must not steer the choice of those that will.
     scores[scores < min_similarity] = 0
     pairs = [pair for pair in best_pairs(scores) if pair.similarity >= min_similarity]
@@ -83,9 +83,9 @@ def comparison_tables(
     """People get the pairs and the topics with no match apart; programs get one table."""
     if not 0 <= min_similarity <= 1:
         raise InputError("--min-similarity must be a number from 0 to 1.")
-    by_stem = STEMS in old.snapshot and STEMS in new.snapshot
-    a, b = (Side(named_topics(m), m.keys if by_stem else m.vocabulary) for m in (old, new))
-    found = changes(a, b, top, min_similarity)
+    terms = align(old.vectorizer, new.vectorizer)
+    a, b = Side(old.named_topics, terms.first), Side(new.named_topics, terms.second)
+    found = changes(a, b, similarities(a.topics, b.topics, terms).round(7), top, min_similarity)
     if format not in FOR_PEOPLE:
         return [Table("topics", [*map(Column, Change._fields)], found)]
     pairs: list[list[Any]] = []

@@ -1,19 +1,13 @@
 """Views of the training documents and their words."""
 
-import csv
 import sys
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from topiccli.corpus.contents import Contents
-from topiccli.folders.csv_text import unguard
+from topiccli.corpus.corpus import Corpus
 from topiccli.metrics.ranking import Leaders, best, theta_blocks
-from topiccli.model.folder import Model
-from topiccli.model.names import named_topics
+from topiccli.model.model import Model
 from topiccli.present.table import Column, Table, short
 
 
@@ -23,14 +17,10 @@ class TopDocument(NamedTuple):
     excerpt: str
 
 
-def document_tokens(model: Model) -> np.ndarray:
-    return np.fromiter((int(row[1]) for row in model.documents()), np.int64)
-
-
 def top_documents(model: Model, topics: Sequence[int], top: int) -> list[list[TopDocument]]:
     """For each of `topics`, the documents in which its share is highest. An empty one has none."""
     leaders = Leaders(len(topics), top)
-    for numbers, theta in theta_blocks(model.theta, document_tokens(model)):
+    for numbers, theta in theta_blocks(model.theta, model.documents.tokens):
         leaders.add(numbers, theta[:, topics].T)
     ranked = [
         [] if model.topics.is_empty(topic) else entries
@@ -40,7 +30,7 @@ def top_documents(model: Model, topics: Sequence[int], top: int) -> list[list[To
     found = {
         number: (row[0], excerpt)
         for number, (row, excerpt) in enumerate(
-            zip(model.documents(), model.excerpts(), strict=True)
+            zip(model.documents.rows(), model.documents.excerpts(), strict=True)
         )
         if number in wanted
     }
@@ -52,7 +42,7 @@ def top_documents(model: Model, topics: Sequence[int], top: int) -> list[list[To
 
 def documents_table(model: Model, top: int = 5) -> Table:
     """A row for each of every topic's top documents."""
-    labels = named_topics(model).labels
+    labels = model.named_topics.labels
     rows = (
         [topic, labels[topic], rank, found.id, short(found.share), found.excerpt]
         for topic, documents in enumerate(top_documents(model, range(len(labels)), top))
@@ -62,22 +52,22 @@ def documents_table(model: Model, top: int = 5) -> Table:
     return Table("documents", [*map(Column, names)], rows)
 
 
-def commonest_words(store: Contents, top: int | None = None) -> Table:
-    tokens, documents = store.frequencies.T
-    total = store.manifest.sizes["documents"]
+def commonest_words(store: Corpus, top: int | None = None) -> Table:
+    tokens, documents = store.vectorizer.frequencies.T
+    total, words = len(store.documents), store.vectorizer.words
     rows = (
-        [store.vocabulary[w], int(documents[w]), short(documents[w] / total), int(tokens[w])]
-        for w in best(documents, top or 50, store.vocabulary)
+        [words[w], int(documents[w]), short(documents[w] / total), int(tokens[w])]
+        for w in best(documents, top or 50, words)
     )
     figures = [Column("documents", ","), Column("share", ".1%"), Column("tokens", ",")]
     return Table("words", [Column("word"), *figures], rows)
 
 
-def left_out(contents: Contents, name: str, top: int | None = None) -> Table:
-    """`skipped.csv` or `removed.csv`: two columns of text, and in the second file a count."""
-    rows = csv.reader(contents.snapshot.text(name))
-    header = next(rows)
-    columns = [*map(Column, header[:2]), *(Column(count, ",") for count in header[2:])]
-    chosen = islice(rows, min(top or sys.maxsize, sys.maxsize))
-    cells = ([*map(unguard, row[:2]), *map(int, row[2:])] for row in chosen)
-    return Table(Path(name).stem, columns, cells)
+def skipped_table(source: Corpus | Model, top: int | None = None) -> Table:
+    rows = islice(source.documents.skipped(), top and min(top, sys.maxsize))
+    return Table("skipped", [Column("id"), Column("reason")], rows)
+
+
+def removed_table(source: Corpus | Model, top: int | None = None) -> Table:
+    rows = islice(source.vectorizer.removed(), top and min(top, sys.maxsize))
+    return Table("removed", [Column("word"), Column("reason"), Column("documents", ",")], rows)

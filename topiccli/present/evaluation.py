@@ -1,21 +1,25 @@
 """Findings: the scores of a model on a text, and those of a sweep."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import logging
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from topiccli.corpus.batches import Batch
+from topiccli.errors import InputError
 from topiccli.metrics.diagnostics import exclusivity, flags, spread
 from topiccli.metrics.matching import similarities
 from topiccli.metrics.selection import Trial, recommend
-from topiccli.model.folder import Model
+from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.present.captions import caption
-from topiccli.present.document_views import document_tokens
 from topiccli.present.table import Column, Findings, Table, short
 
 _SPECS = {"topics": "d", "perplexity": ",.1f", "npmi": ".3f", "stability": ".2f", "seconds": ",.1f"}
 
+log = logging.getLogger(__name__)
+
+_FEW_DOCUMENTS_A_TOPIC = 20
 _SCORES = [  # name, how people see it, meaning
     ("npmi", ".3f", "how often top words meet in this text, -1 to 1"),
     ("umass", ".2f", "the same on another scale, up to about 0"),
@@ -37,18 +41,29 @@ def advice(trials: Sequence[Trial]) -> Findings:
     return Findings(summary, Table("results", columns, trials), for_people)
 
 
-class TextScores(NamedTuple):
-    documents: int
-    trained_on: int
-    tokens: int
-    unknown_share: float
-    perplexity: float
+def evaluation(model: Model, batches: Iterable[Batch], threads: int) -> Findings:
+    from topiccli.metrics.scoring import score_text  # It loads the kernels.
 
-
-def evaluation(model: Model, topics: Topics, text: TextScores, coherence: np.ndarray) -> Findings:
-    scores = np.column_stack([coherence, model.coherence[:, 0], exclusivity(topics)])
-    cosines = similarities(topics, model.keys, topics, model.keys)
-    flagged = flags(topics, cosines, spread(model.theta, document_tokens(model)))
+    topics, text = model.named_topics, score_text(model, batches, threads)
+    if text.perplexity is None:
+        raise InputError(
+            f"Nothing can be scored: no document has two words that {model.name} knows"
+            f" (documents: {text.documents:,}, tokens: {text.tokens:,}, known tokens:"
+            f" {text.known_tokens:,}). Give text like the training text."
+        )
+    if text.trained_on:
+        log.warning(
+            "The model was trained on %s of these %s documents, which makes its perplexity look"
+            " better than it is. For a fair figure, give only text that it has not seen.",
+            f"{text.trained_on:,}",
+            f"{text.documents:,}",
+        )
+    if text.trained_on < text.documents < _FEW_DOCUMENTS_A_TOPIC * len(topics):
+        log.info("So few documents make npmi and umass rough; training_npmi is steadier.")
+    unknown = 1 - text.known_tokens / text.tokens
+    scores = np.column_stack([text.coherence, model.coherence[:, 0], exclusivity(topics)])
+    cosines = similarities(topics, topics)
+    flagged = flags(topics, cosines, spread(model.theta, model.documents.tokens))
     rows = [
         [topic, topics.labels[topic], *map(short, [topics.shares[topic], *row]), flagged[topic]]
         for topic, row in enumerate(scores)
@@ -56,13 +71,15 @@ def evaluation(model: Model, topics: Topics, text: TextScores, coherence: np.nda
     columns = [Column("topic", "d"), Column("label"), Column("share", ".1%")]
     columns += [*(Column(name, spec) for name, spec, _ in _SCORES), Column("flags")]
     means = scores.mean(axis=0)
-    summary = text._asdict() | {
+    summary: dict[str, float] = dict(zip(text._fields[:3], text[:3], strict=True))
+    summary |= {"unknown_share": short(unknown), "perplexity": short(text.perplexity)}
+    summary |= {
         f"mean_{name}": short(mean) for (name, *_), mean in zip(_SCORES, means, strict=True)
     }
 
     overview = [
         ["perplexity", f"{text.perplexity:,.1f}", "lower", _yardstick(topics)],
-        ["unknown words", f"{text.unknown_share:.1%}", "lower", "tokens that could not be scored"],
+        ["unknown words", f"{unknown:.1%}", "lower", "tokens that could not be scored"],
         *(
             [name, format(mean, spec), "higher", meaning]
             for (name, spec, meaning), mean in zip(_SCORES, means, strict=True)

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from topiccli.folders.blobs import blocks_of
 from topiccli.folders.csv_text import guard
-from topiccli.folders.snapshot import release
 from topiccli.metrics.top_words import top_spellings
-from topiccli.model.folder import Model
+from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.document_views import document_tokens
 from topiccli.present.table import Column, Shares, Table, as_shares, short
 from topiccli.present.topic_views import FILE_WORDS
 from topiccli.present.writers import one_line, table_text
@@ -21,7 +20,6 @@ from topiccli.present.writers import one_line, table_text
 log = logging.getLogger(__name__)
 
 PYLDAVIS = "pyldavis.npz"
-_BLOCK_CELLS = 2**18
 _EXCEL_ROWS, _EXCEL_COLUMNS = 2**20, 2**14
 
 
@@ -35,7 +33,7 @@ def write_excel(model: Model, topics: Topics, files: list[Path]) -> None:
     names = [f"topic_{k}" + (label and f" {label}") for k, label in enumerate(topics.labels)]
     _write_tables(files, _wide_tables(model, topics, names), "utf-8-sig")
     rows = max(len(model.theta), len(topics.vocabulary)) + 1
-    if rows > _EXCEL_ROWS or len(model.columns) + len(topics) > _EXCEL_COLUMNS:
+    if rows > _EXCEL_ROWS or len(model.documents.columns) + len(topics) > _EXCEL_COLUMNS:
         log.warning("Excel will not show it all: it stops at 1,048,576 rows and 16,384 columns.")
 
 
@@ -63,9 +61,9 @@ def write_pyldavis(model: Model, topics: Topics, files: list[Path]) -> None:
     arrays = {
         "topic_term_dists": topics.phi,
         "doc_topic_dists": model.theta,
-        "doc_lengths": document_tokens(model),
+        "doc_lengths": model.documents.tokens,
         "vocab": np.array(topics.vocabulary),
-        "term_frequency": model.frequencies[:, 0],
+        "term_frequency": model.vectorizer.frequencies[:, 0],
     }
     with zipfile.ZipFile(files[0], "w") as archive:
         for name, array in arrays.items():
@@ -74,7 +72,7 @@ def write_pyldavis(model: Model, topics: Topics, files: list[Path]) -> None:
             header = {"descr": dtype.str, "fortran_order": False, "shape": array.shape}
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                 np.lib.format.write_array_header_1_0(file, header)
-                file.writelines(block.astype(dtype).tobytes() for block in _blocks(array))
+                file.writelines(block.astype(dtype).tobytes() for block in blocks_of(array))
 
 
 def write_mallet(model: Model, topics: Topics, files: list[Path]) -> None:
@@ -109,11 +107,11 @@ WRITERS: dict[str, tuple[Callable[[Model, Topics, list[Path]], None], list[str]]
 def _wide_tables(model: Model, topics: Topics, names: list[str]) -> list[Table]:
     """A column a topic. φ has a row a word, since no spreadsheet has a column for every word."""
     template = ",".join(["%.7g"] * len(topics))
-    by_word = (row for block in _blocks(topics.phi.T) for row in block.tolist())
+    by_word = (row for block in blocks_of(topics.phi.T) for row in block.tolist())
     phi = zip(topics.vocabulary, (Shares(template % tuple(row)) for row in by_word), strict=True)
     theta = ([*row, shares] for row, shares in _documents(model))
     return [
-        _table("theta", [*model.columns, *names], theta),
+        _table("theta", [*model.documents.columns, *names], theta),
         _table("phi", ["word", *names], phi),
         _topic_table(topics),
     ]
@@ -132,15 +130,8 @@ def _table(name: str, header: list[str], rows: Iterable[Any]) -> Table:
 
 
 def _documents(model: Model) -> Iterator[tuple[list[str], Shares]]:
-    shares = (row for block in _blocks(model.theta) for row in as_shares(block))
-    return zip(model.documents(), shares, strict=True)
-
-
-def _blocks(array: np.ndarray) -> Iterator[np.ndarray]:
-    step = max(1, _BLOCK_CELLS * len(array) // array.size)
-    for start in range(0, len(array), step):
-        yield array[start : start + step]
-        release(array)
+    shares = (row for block in blocks_of(model.theta) for row in as_shares(block))
+    return zip(model.documents.rows(), shares, strict=True)
 
 
 def _write_tables(files: list[Path], tables: list[Table], encoding: str = "utf-8") -> None:

@@ -1,22 +1,16 @@
 """Each topic's share within the groups that a metadata column makes."""
 
-import logging
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from topiccli.corpus.dates import periods_of
-from topiccli.corpus.ordering import in_order
 from topiccli.errors import InputError
 from topiccli.metrics.ranking import largest, theta_blocks
-from topiccli.model.folder import Model
-from topiccli.model.names import named_topics
+from topiccli.model.model import Model
 from topiccli.present.captions import captions, main_topics
 from topiccli.present.table import FOR_PEOPLE, Column, Table, bars, short
 from topiccli.present.topic_views import check_topic
-
-log = logging.getLogger(__name__)
 
 MAX_CELLS = 50_000_000
 _MAIN_TOPICS = 3
@@ -34,24 +28,15 @@ def shares_by(
     model: Model, column: str, period: str | None = None, order: str | None = None
 ) -> Groups:
     """Group the documents that have tokens by a column's values, or its dates' year or month."""
-    at = _position(model, column)
-    column, codes = model.columns[at], dict[str, int]()
-    cells = (
-        (int(row[1]), codes.setdefault(row[at].strip(), len(codes)) if row[1] != "0" else 0)
-        for row in model.documents()
-    )
-    tokens, coded = np.fromiter(cells, np.dtype((np.int64, 2))).T
-    periods = _periods([value for value in codes if value], period, order, column)
-    groups = [periods.get(value, "") for value in codes] if periods else list(codes)
-    values = in_order(set(groups))
+    given, tokens = model.documents.column(column), model.documents.tokens
+    periods = given.by_period(period, order)
+    column, values, group_of = periods or given
     topics = model.theta.shape[1]
     if len(values) * topics > MAX_CELLS:
         raise InputError(
             f"'{column}' has {len(values):,} different values; with {topics:,} topics, at most"
             f" {MAX_CELLS // topics:,} can be shown. Name a column that groups the documents."
         )
-    place = {value: number for number, value in enumerate(values)}
-    group_of = np.array([place[group] for group in groups])[coded]
     sums = np.zeros(len(values) * topics)
     for numbers, theta in theta_blocks(model.theta, tokens):
         targets = group_of[numbers, None] * topics + np.arange(topics)
@@ -59,36 +44,6 @@ def shares_by(
     shares = sums.reshape(-1, topics)
     shares /= shares.sum(axis=1, keepdims=True)
     return Groups(column, bool(periods), values, np.bincount(group_of[tokens > 0]), shares)
-
-
-def _position(model: Model, column: str) -> int:
-    metadata = model.columns[2:]
-    for spelled in (str, lambda name: name.strip().casefold()):
-        if spelled(column) in (names := [*map(spelled, metadata)]):
-            return 2 + names.index(spelled(column))
-    if not metadata:
-        raise InputError(
-            f"{model.path} has no metadata, so no column '{column}'. Train on subfolders, on a"
-            " table with more columns, or with --metadata FILE."
-        )
-    raise InputError(f"{model.path} has no column '{column}'. It has: {', '.join(metadata)}.")
-
-
-def _periods(
-    values: list[str], period: str | None, order: str | None, column: str
-) -> dict[str, str]:
-    periods = periods_of(values, period, order, column)
-    others = [value for value in values if value not in periods]
-    if not periods and (period or order):
-        example = f", such as {others[0]!r}," if others else ""
-        raise InputError(
-            f"The values of '{column}'{example} do not give a {period or 'date'}."
-            " Leave out --period and --date-order to group by the values as they are."
-        )
-    if periods and others:
-        message = "'%s': %d of its values, such as %r, give no date and count as blank."
-        log.warning(message, column, len(others), others[0])
-    return periods
 
 
 def groups_table(
@@ -104,7 +59,7 @@ def groups_table(
     if top and only is not None:
         raise InputError("--top does not go with --by and --topic together. Leave one out.")
     check_topic(model, only)
-    topics, groups = named_topics(model), shares_by(model, by, period, date_order)
+    topics, groups = model.named_topics, shares_by(model, by, period, date_order)
     documents = groups.documents.tolist()
     if format not in FOR_PEOPLE:
 

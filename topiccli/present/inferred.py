@@ -8,10 +8,8 @@ import numpy as np
 from topiccli.corpus.counts import Counts
 from topiccli.metrics.explanations import MAIN_TOPICS, Explainer, neighbours
 from topiccli.metrics.ranking import largest
-from topiccli.model.folder import Model
-from topiccli.model.topics import Topics
+from topiccli.model.model import Model
 from topiccli.present.captions import captions, main_topics
-from topiccli.present.document_views import document_tokens
 from topiccli.present.table import FOR_PEOPLE, Column, as_shares, short
 
 Lists = dict[str, list[tuple[Any, ...]]]
@@ -53,7 +51,8 @@ class Extras(NamedTuple):
 class Layout:
     """The columns of `infer`, and the rows that fill them."""
 
-    def __init__(self, model: Model, topics: Topics, extras: Extras, format: str) -> None:
+    def __init__(self, model: Model, extras: Extras, format: str) -> None:
+        topics = model.named_topics
         self._model, self._topics, self._format = model, topics, format
         self._explainer, self._caption = Explainer(topics), captions(topics)
         self._label = ("label",) if any(topics.labels) else ()
@@ -61,7 +60,7 @@ class Layout:
             len(topics),
             len(topics),
             len(topics.vocabulary),
-            model.manifest.sizes["documents"],
+            model.sizes["documents"],
         )
         self._extras = Extras(*map(min, extras, limits))
         self.width = len(topics) + 10 * sum(self._extras)  # a row's memory, counted in shares
@@ -123,8 +122,8 @@ class Layout:
 
     @cached_property
     def _training(self) -> tuple[np.ndarray, np.ndarray]:
-        ids = np.fromiter((row[0] for row in self._model.documents()), object)
-        return ids, document_tokens(self._model)
+        ids = np.fromiter((row[0] for row in self._model.documents.rows()), object)
+        return ids, self._model.documents.tokens
 
     def _similar(self, theta: np.ndarray, top: int) -> list[list[tuple[str, float]]]:
         ids, tokens = self._training

@@ -17,8 +17,7 @@ from topiccli.metrics.top_words import (
     top_words,
     word_probabilities,
 )
-from topiccli.model.folder import Model
-from topiccli.model.names import named_topics
+from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.present.captions import EMPTY, without_blank_labels
 from topiccli.present.document_views import TopDocument, top_documents
@@ -34,7 +33,7 @@ _CONTEXT = 6  # words that remind the reader what a topic is
 
 def check_topic(model: Model, topic: int | None) -> None:
     if topic is not None and not 0 <= topic < len(model.topics):
-        raise InputError(f"--topic {topic}: {model.path} has topics 0 to {len(model.topics) - 1}.")
+        raise InputError(f"--topic {topic}: {model.name} has topics 0 to {len(model.topics) - 1}.")
 
 
 def word_entries(topics: Topics, topic: int, words: Iterable[int]) -> list[dict[str, Any]]:
@@ -48,7 +47,7 @@ def topics_table(
     model: Model, top: int | None = None, relevance: float = 1.0, format: str = "csv"
 ) -> Table:
     """People get a row a topic, JSON a record a topic, and CSV and TSV a row a word."""
-    return _listing(named_topics(model), top or TOP_WORDS, relevance, format)
+    return _listing(model.named_topics, top or TOP_WORDS, relevance, format)
 
 
 def _listing(topics: Topics, top: int, relevance: float, format: str) -> Table:
@@ -85,7 +84,7 @@ def topic_tables(
     model: Model, topic: int, top: int | None = None, relevance: float = 1.0, format: str = "json"
 ) -> list[Table]:
     """One topic's words, top documents and nearest topics. Programs get them as one table."""
-    topics = named_topics(model)
+    topics = model.named_topics
     check_topic(model, topic)
     label, share = topics.labels[topic], short(topics.shares[topic])
     columns = top_words(topics, topic, top or _WORDS, relevance_weights(topics, relevance))
@@ -145,9 +144,31 @@ def _reminder(topics: Topics, topic: int) -> str:
     return f"{label}: {words}" if label else words
 
 
-def word_table(model: Model, word: int, top: int | None = None, format: str = "csv") -> Table:
+def _column_of(model: Model, word: str) -> int:
+    """Find a word as the model spells it, or else as it would be read in a document."""
+    from difflib import get_close_matches
+
+    vectorizer = model.vectorizer
+    keys = vectorizer.keys_of(word)
+    if len(keys) == 1 and keys[0] in vectorizer.column_of:
+        return vectorizer.column_of[keys[0]]
+    removed = {spelling: reason for spelling, reason, _ in vectorizer.removed()}
+    reasons = [removed[form] for form in (word, word.lower(), *keys[:1]) if form in removed]
+    if len(keys) > 1:
+        cause = f"It is read as {len(keys)} words: {', '.join(keys)}. Ask for one of them."
+    elif reasons:
+        cause = f"It was removed by --{reasons[0].replace('_', '-')}."
+    elif not keys:
+        cause = "It is a stop word, or is not read as a word."
+    else:
+        near = get_close_matches(keys[0], vectorizer.words, n=1, cutoff=0.75)
+        cause = f"Did you mean '{near[0]}'?" if near else "The training text did not have it."
+    raise InputError(f"'{word}' is not among the words of {model.name}. {cause}")
+
+
+def word_table(model: Model, text: str, top: int | None = None, format: str = "csv") -> Table:
     """The topics that drew a word: p(k|w), φ[k,w], and the word's rank in each."""
-    topics = named_topics(model)
+    topics, word = model.named_topics, _column_of(model, text)
     shares = topics.shares * topics.phi[:, word] / word_probabilities(topics)[word]
     order = [k for k in largest(shares, len(topics)) if drawn(topics, k)[word]]
 

@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from topiccli import __version__
 from topiccli.errors import InputError, RunError
 from topiccli.runtime.extras import from_extra, shaping_libraries
+from topiccli.version import __version__
 
 PATIENCE_SECONDS = 5
 """How long a scheduler may take to answer, and to show a first worker."""

@@ -5,19 +5,17 @@ import shutil
 import signal
 import threading
 import time
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-import numpy as np
-
-from topiccli.engines.engine import Engine, State
+from topiccli.engines.engine import Engine, Estimate, State
 from topiccli.errors import InputError, RunError
-from topiccli.folders.arrays import array_writer, save_array
+from topiccli.folders.blobs import Draft
 from topiccli.folders.output import seal
 from topiccli.folders.snapshot import Snapshot
-from topiccli.progress import Progress
-from topiccli.training.loop import History
+from topiccli.progress import OnProgress, Progress
+from topiccli.training.loop import History, iterate
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +35,8 @@ class Checkpoints:
             try:
                 snapshot = Snapshot(folder, "checkpoint")
                 if snapshot.manifest.fingerprints["run"] == self._run:
-                    state = {
-                        Path(name).stem: snapshot.array(name) for name in snapshot.manifest.files
-                    }
+                    files = snapshot.files()
+                    state = {Path(name).stem: files.array(name) for name in files}
                     return state, [tuple(row) for row in snapshot.manifest.details["history"]]
             except InputError:
                 pass  # It was cut short, which the hashes show.
@@ -80,12 +77,8 @@ class Checkpoints:
         if folder.exists():
             return
         try:
-            folder.mkdir()
             for name, value in engine.state().items():
-                if isinstance(value, np.ndarray):
-                    save_array(folder / f"{name}.npy", value)
-                else:
-                    _save_blocks(folder / f"{name}.npy", iter(value))
+                Draft(folder).write_array(f"{name}.npy", value)
             seal(folder, "checkpoint", {}, {"run": self._run}, {"history": history})
         except OSError as error:
             shutil.rmtree(folder, ignore_errors=True)
@@ -94,12 +87,25 @@ class Checkpoints:
             self.clear(keep=folder)
 
 
-def _save_blocks(path: Path, blocks: Iterator[np.ndarray]) -> None:
-    first = next(blocks)
-    with array_writer(path, first.dtype, first.shape[1:]) as append:
-        append(first)
-        for block in blocks:
-            append(block)
+def run_engine(
+    build: Callable[..., Engine],
+    tolerance: float | None,
+    checkpoints: Checkpoints | None,
+    progress: OnProgress,
+) -> tuple[Estimate, History, dict[str, float]]:
+    """To its end, from a checkpoint if there is one. `build` takes the state."""
+    state, history = checkpoints.load() if checkpoints else (None, [])
+    progress(Progress("Starting", 0))
+    started, engine, ready = time.monotonic(), build(state), time.monotonic()
+    if state is not None:
+        log.info("Resuming from step %d of %d.", engine.steps, engine.last_step)
+    del state
+    steps = iterate(engine, history, tolerance)
+    with closing(checkpoints.guard(steps, engine, history) if checkpoints else steps) as records:
+        for record in records:
+            progress(record)
+    seconds = {"start": ready - started, "iterations": time.monotonic() - ready}
+    return engine.estimate(), history, seconds
 
 
 @contextmanager

@@ -1,47 +1,127 @@
-"""From counts and settings to an estimate: the choice of engine, the loop and its checkpoints."""
+"""From a corpus to a model."""
 
 import logging
-import time
-from collections.abc import Callable
-from contextlib import closing
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
 
-from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import Engine, Estimate, Settings
-from topiccli.progress import OnProgress, Progress
-from topiccli.training.checkpoints import Checkpoints
-from topiccli.training.loop import History, iterate
+import numpy as np
+
+from topiccli.config.loading import dump_config
+from topiccli.config.settings import SECTIONS, Config
+from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.merging import Merger
+from topiccli.corpus.vectorizer import CONFIG, FREQUENCIES, Vectorizer
+from topiccli.engines.em.distributed import DistributedPasses
+from topiccli.errors import InputError
+from topiccli.folders.blobs import Draft, Files, Held, npy_sha256
+from topiccli.folders.manifest import fingerprint_of
+from topiccli.metrics.coherence import coherence
+from topiccli.model.model import BETA_FILE, COHERENCE, HISTORY, THETA, Model
+from topiccli.model.names import Names
+from topiccli.progress import Progress
+from topiccli.training.checkpoints import Checkpoints, run_engine
+from topiccli.training.estimates import theta_blocks, topics_of
+from topiccli.training.memory import check_fits
+from topiccli.training.priors import engine_settings, inherited_scale, pooled_priors
+from topiccli.training.request import Request
+from topiccli.training.resources import Resources
 
 log = logging.getLogger(__name__)
 
 
-class Fitted(NamedTuple):
-    estimate: Estimate
-    history: History
-    seconds: dict[str, float]
-
-
 def fit(
-    build: Callable[..., Engine],
-    counts: Counts,
-    settings: Settings,
-    tolerance: float | None,
-    checkpoints: Checkpoints,
-    threads: int,
-    progress: OnProgress,
-) -> Fitted:
-    state, history = checkpoints.load()
-    progress(Progress("Starting", 0))
-    started = time.monotonic()
-    engine = build(counts, settings, state, threads)
-    if state is not None:
-        log.info("Resuming from step %d of %d.", engine.steps, engine.last_step)
-    del state
-    ready = time.monotonic()
-    with closing(
-        checkpoints.guard(iterate(engine, history, tolerance), engine, history)
-    ) as records:
-        for record in records:
-            progress(record)
-    seconds = {"start": ready - started, "iterations": time.monotonic() - ready}
-    return Fitted(engine.estimate(), history, seconds)
+    corpus: Corpus,
+    config: Config,
+    parent: Model | None = None,
+    resources: Resources = Resources(),  # noqa: B008
+    *,
+    update: bool = False,
+) -> Model:
+    """Start from the topics of `parent` or, to `update` it, add the corpus to what it knows.
+
+    Documents that the corpus holds out are not learned, and their θ is inferred.
+    """
+    request, threads = Request(config, parent, update), resources.threads
+    check_fits(request, corpus, on_cluster=resources.cluster is not None)
+    fingerprints = {
+        "input": corpus.fingerprints["input"],
+        "request": request.fingerprint(corpus.fingerprints["request"]),
+    } | ({"parent": parent.fingerprint} if parent else {})
+
+    settings = engine_settings(request, corpus)
+    counts, folder, is_learned = corpus.counts, corpus.path, ~corpus.documents.held_out
+    if not is_learned.all():
+        kept = resources.draft("learned")
+        counts, folder = corpus.counts_of(is_learned, kept), kept.folder
+        if not len(counts.words):
+            raise InputError("gate.max_perplexity holds out every document. Add text, or drop it.")
+    build = partial(request.algorithm.engine, counts, settings, threads=threads)
+    if resources.cluster:
+        assert folder and resources.scratch
+        places = resources.cluster, folder, resources.scratch
+        build = partial(build, passes_for=partial(DistributedPasses, *places))
+    run = fingerprint_of(fingerprints, corpus.fingerprint)
+    checkpoints = Checkpoints(resources.checkpoints, run) if resources.checkpoints else None
+    estimate, history, seconds = run_engine(
+        build, config.training.tolerance, checkpoints, resources.progress
+    )
+
+    resources.progress(Progress("Writing", 0))
+    if update and settings.learn_priors:
+        estimate = pooled_priors(estimate, settings, int(counts.word_totals().sum()))
+    topics, order = topics_of(estimate, settings, request, corpus.vectorizer.words)
+    scale = estimate.beta_scale and estimate.beta_scale * inherited_scale(request)
+    theta = theta_blocks(estimate.theta, topics, order, corpus.counts, is_learned, threads)
+    del estimate, settings, build
+    results = resources.draft("results")
+    results.write_array(THETA, theta)
+    results.write_array(COHERENCE, coherence(topics, [counts]))
+    results.write_lines(HISTORY, ["iteration,objective", *(f"{n},{v:.7f}" for n, v in history)])
+    if request.beta_text is not None:
+        results.files[BETA_FILE] = Held(request.beta_text)
+
+    # Models of one lineage share their topic numbers.
+    fingerprints["lineage"] = parent.fingerprints["lineage"] if parent else npy_sha256(topics.phi)
+    model = Model(
+        topics,
+        _configured(corpus.vectorizer, config),
+        corpus.documents,
+        results.files,
+        corpus.sizes["tokens"],
+        fingerprints,
+        {"algorithm": config.model.algorithm, "iterations": history[-1][0], "beta_scale": scale},
+        parent.names._replace(problem="") if parent else Names(),
+        seconds=seconds,
+    )
+    return _after(parent, model, resources.draft("merged")) if parent and update else model
+
+
+def _configured(vectorizer: Vectorizer, config: Config) -> Vectorizer:
+    """With every setting: the corpus's for text, and the others as asked."""
+    text = vectorizer.config
+    whole = Config(
+        text.input, text.tokens, text.vocabulary, config.model, config.training, config.gate
+    )
+    saved = whole.changed({"beta_file": config.model.beta_file and BETA_FILE})
+    return Vectorizer(
+        Files(vectorizer.files, **{CONFIG: Held(dump_config(saved, SECTIONS).encode())})
+    )
+
+
+def _after(parent: Model, model: Model, draft: Draft) -> Model:
+    """An update's model, with the parent's documents before its own."""
+    merger = Merger(parent.documents, model.documents)
+    if edited := np.count_nonzero(~parent.documents.held_out[[*merger.replacing]]):
+        log.info("Edited documents that take the rows of their earlier forms: %d.", edited)
+    results, words = Draft(draft.folder, model.results), Draft(None, model.vectorizer.files)
+    results.write_array(THETA, merger.blocks(parent.theta, model.theta))
+    frequencies = np.array(model.vectorizer.frequencies)
+    frequencies[: len(parent.vectorizer.words)] += parent.vectorizer.frequencies
+    words.write_array(FREQUENCIES, frequencies)
+    return replace(
+        model,
+        vectorizer=Vectorizer(words.files),
+        documents=merger.table(draft),
+        results=results.files,
+        tokens=int(frequencies[:, 0].sum()),
+    )

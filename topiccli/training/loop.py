@@ -1,6 +1,6 @@
 """The one training loop."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 
 from topiccli.engines.engine import Engine
 from topiccli.errors import RunError
@@ -11,7 +11,9 @@ History = list[tuple[int, float]]
 WINDOW = 5
 
 
-def iterate(engine: Engine, history: History, tolerance: float | None) -> Iterator[Progress]:
+def iterate(
+    engine: Engine, history: History, tolerance: float | None
+) -> Generator[Progress, None, None]:
     """Step to the end, adding to `history`. At each record the engine's state can be saved."""
     tolerance = engine.default_tolerance if tolerance is None else tolerance
     while engine.steps < engine.last_step:

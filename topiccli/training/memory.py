@@ -3,9 +3,13 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
+from topiccli.corpus.corpus import Corpus
+from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.engines.em.initialization import SAMPLE_CELLS, SAMPLE_TOKENS
 from topiccli.errors import InputError
 from topiccli.kernels.layout import width_of
+from topiccli.runtime.machine import usable_memory
+from topiccli.training.request import Request
 
 MOST_TOPICS = 65_535
 """A token's topic is kept in 16 bits."""
@@ -28,16 +32,29 @@ class Job(NamedTuple):
 
 def memory_needed(job: Job) -> int:
     """Bytes at the peak."""
-    row = 4 * width_of(job.topics)
+    row, growth = 4 * width_of(job.topics), ALGORITHMS[job.algorithm].memory_grows_with
     by_word = row * job.words * (2 + job.extra_tables) + 300 * job.words
-    if job.algorithm == "lda":
+    if growth == "tokens":
         return _BASE + by_word + (2 * row + 24) * job.documents + 10 * job.tokens + 8 * job.nonzeros
     sampled = min(job.documents, SAMPLE_CELLS // job.topics + 1)
     start = 2 * row * sampled + 30 * min(job.tokens, SAMPLE_TOKENS)
-    if job.algorithm == "lda-online" or job.on_cluster:
+    if growth == "words" or job.on_cluster:
         return _BASE + by_word + start
-    kept = row * job.documents if job.algorithm == "plsa" else 0
+    kept = row * job.documents if growth == "documents" else 0
     return _BASE + by_word + max(start, kept + 18 * job.nonzeros + 24 * job.documents)
+
+
+def check_fits(request: Request, corpus: Corpus, *, on_cluster: bool) -> None:
+    model, sizes = request.config.model, corpus.sizes
+    tables = 2 * bool(request.parent or model.seed_words)
+    job = Job(model.algorithm, model.topics, **sizes, extra_tables=tables, on_cluster=on_cluster)
+    check_size(job, usable_memory())
+    if sizes["tokens"] > MOST_WORD_TOKENS:
+        largest = max(corpus.vectorizer.frequencies[:, 0].max(), corpus.counts.lengths().max())
+        if largest > MOST_WORD_TOKENS:
+            raise InputError(
+                f"One word or document has {largest:,} tokens; the limit is {MOST_WORD_TOKENS:,}."
+            )
 
 
 def check_size(job: Job, memory: int) -> None:
@@ -61,8 +78,10 @@ def _what_fits(job: Job, memory: int) -> str:
     counts = range(1, min(job.words, MOST_TOPICS) + 1)
     most = bisect_right(counts, memory, key=lambda k: memory_needed(job._replace(topics=k)))
     ways = [f"-k {most}"] if most else []
-    if memory_needed(job._replace(algorithm="lda-online")) <= memory:
-        ways.append("-a lda-online")
+    for name, algorithm in ALGORITHMS.items():
+        streams = algorithm.memory_grows_with == "words"
+        if streams and memory_needed(job._replace(algorithm=name)) <= memory:
+            ways.append(f"-a {name}")
     return f"What would fit: {', or '.join(ways)}." if ways else "Keep fewer words (--max-words)."
 
 

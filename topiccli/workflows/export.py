@@ -3,15 +3,13 @@
 import logging
 from pathlib import Path
 
+from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.exchange import COUNT_FORMATS, write_counts
-from topiccli.corpus.store import Store
 from topiccli.errors import InputError
 from topiccli.folders.files import is_unedited, replacing
 from topiccli.folders.guard import guard_output, is_result
 from topiccli.folders.manifest import is_ours
-from topiccli.folders.snapshot import Snapshot
-from topiccli.model.folder import Model
-from topiccli.model.names import named_topics
+from topiccli.model.model import Model
 from topiccli.present.exports import PYLDAVIS, WRITERS
 
 log = logging.getLogger(__name__)
@@ -24,14 +22,14 @@ _BY_EXTENSION = {file.suffix: format for format, file in _MAIN_FILES.items()}
 _FILE_EXTENSIONS = (*_BY_EXTENSION, ".csv", ".tsv", ".xlsx", ".json", ".txt", ".mtx", ".html")
 
 
-def export(source: Path, output: Path, format: str | None = None) -> None:
+def export(source: Corpus | Model, output: Path, format: str | None = None) -> None:
     """`output` is a folder or, for a format with one main file, may be that file."""
-    snapshot = Snapshot(source)
-    kind, extension = snapshot.manifest.kind, "" if output.is_dir() else output.suffix.lower()
+    kind = "model" if isinstance(source, Model) else "store"
+    extension = "" if output.is_dir() else output.suffix.lower()
     format = (format or _BY_EXTENSION.get(extension) or _FORMATS[kind][0]).strip().lower()
     if format not in _FORMATS[kind]:
         raise InputError(
-            f"{source} is a {kind}, which cannot be exported as {format!r}."
+            f"{source.name} is a {kind}, which cannot be exported as {format!r}."
             f" Use --format with one of {', '.join(_FORMATS[kind])}."
         )
     names_file = extension in _FILE_EXTENSIONS
@@ -53,16 +51,15 @@ def export(source: Path, output: Path, format: str | None = None) -> None:
     )
     paths = [folder / name for name in names]
     for path in paths:
-        guard_output(path, [source], named=names_file)
+        guard_output(path, [source.path], named=names_file)
     if kind == "store":
         paths.append(Path(f"{paths[0]}.vocab"))
         # A list of words shows no author, so one with no stamp goes by the counts beside it.
         is_paired = paths[0].is_file() and is_unedited(paths[1]) is None and is_result(paths[0])
-        guard_output(paths[1], [source], named=is_paired)
+        guard_output(paths[1], [source.path], named=is_paired)
     with replacing(*paths, stamped=True) as drafts:
-        if kind == "store":
-            write_counts(Store(snapshot), format, *drafts)
+        if isinstance(source, Corpus):
+            write_counts(source, format, *drafts)
         else:
-            model = Model(snapshot)
-            WRITERS[format][0](model, named_topics(model), drafts)
+            WRITERS[format][0](source, source.named_topics, drafts)
     log.info("Wrote %s.", ", ".join(map(str, sorted(paths))))

@@ -2,14 +2,12 @@
 
 from pathlib import Path
 
-from topiccli.config.loading import parse_config
-from topiccli.config.settings import SECTION_OF, Config, full_name
-from topiccli.corpus.contents import CONFIG
-from topiccli.corpus.recipe import METADATA, STOP_WORDS, USER_WORDS
+from topiccli.config.settings import SECTION_OF, full_name
+from topiccli.corpus.vectorizer import CONFIG, METADATA, STOP_WORDS, USER_WORDS, Vectorizer
 from topiccli.errors import RejectedError
 from topiccli.folders.manifest import DamagedError
 from topiccli.folders.snapshot import Snapshot
-from topiccli.workflows.request import BETA_FILE
+from topiccli.model.model import BETA_FILE
 
 _LISTS = (STOP_WORDS, USER_WORDS, METADATA, BETA_FILE)
 
@@ -49,7 +47,7 @@ def _differences(first: Snapshot, second: Snapshot) -> list[str]:
         )
     if a.fingerprints.get("parent") != b.fingerprints.get("parent"):
         inputs.append("another model to start from")
-    one, other = _config(first), _config(second)
+    one, other = (Vectorizer(each.files()).config for each in (first, second))
     settings = [
         f"{full_name(key)} {one.get(key)} and {other.get(key)}"
         for key in SECTION_OF
@@ -64,8 +62,3 @@ def _differences(first: Snapshot, second: Snapshot) -> list[str]:
     if not any(found.values()):
         return ["their manifests, though no file that those list"]
     return [f"{what}: {', '.join(some) or 'the same'}" for what, some in found.items()]
-
-
-def _config(snapshot: Snapshot) -> Config:
-    """With both folders' lists at one place, so that only their content can differ."""
-    return Config().changed(parse_config(snapshot.text(CONFIG).read(), CONFIG, Path("/")))

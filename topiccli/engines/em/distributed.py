@@ -16,8 +16,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from topiccli.corpus.corpus import COUNTS, OFFSETS, WORDS
 from topiccli.corpus.counts import Counts, offsets_of
-from topiccli.corpus.store import COUNTS, OFFSETS, WORDS
 from topiccli.engines.em.e_step import (
     Shard,
     Task,
@@ -28,8 +28,8 @@ from topiccli.engines.em.e_step import (
     shard_of,
 )
 from topiccli.errors import RunError
+from topiccli.folders.blobs import release
 from topiccli.folders.files import replacing
-from topiccli.folders.snapshot import release
 from topiccli.kernels.expectation import ByWord
 from topiccli.kernels.layout import aligned_empty, aligned_zeros
 from topiccli.runtime.threads import row_slices, thread_map

@@ -14,9 +14,9 @@ from topiccli.metrics.top_words import (
     top_words,
     word_probabilities,
 )
-from topiccli.model.folder import Model
+from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.document_views import document_tokens, top_documents
+from topiccli.present.document_views import top_documents
 from topiccli.present.report.layout import place_circles
 from topiccli.present.report.metadata import metadata_charts
 
@@ -34,8 +34,8 @@ def report_data(model: Model, topics: Topics, date_order: str | None) -> dict[st
     columns, words = _word_index(topics, set().union(*ranked))
     position = {column: at for at, column in enumerate(columns)}
 
-    charts, tokens = metadata_charts(model, date_order), document_tokens(model)
-    cosines = similarities(topics, model.keys, topics, model.keys)
+    charts, tokens = metadata_charts(model, date_order), model.documents.tokens
+    cosines = similarities(topics, topics)
     circles, exclusive = place_circles(cosines, topics.shares), exclusivity(topics)
     flagged, leads = flags(topics, cosines, spread(model.theta, tokens)), _leads(model, tokens)
     documents = _documents(model, [c["name"] for c in charts.times[:1] + charts.groups[:2]])
@@ -107,10 +107,10 @@ def _documents(model: Model, columns: list[str]) -> list[list[dict[str, Any]]]:
     """Each topic's top documents, with their values in `columns`."""
     found = top_documents(model, range(len(model.topics)), _DOCUMENTS_SHOWN)
     wanted = {document.id for documents in found for document in documents}
-    places = [model.columns.index(name) for name in columns]
+    places = [model.documents.columns.index(name) for name in columns]
     about = {
         row[0]: [row[at] for at in places if row[at] and not row[0].startswith(row[at])]
-        for row in model.documents()
+        for row in model.documents.rows()
         if row[0] in wanted
     }
     return [

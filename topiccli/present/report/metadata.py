@@ -8,7 +8,7 @@ import numpy as np
 
 from topiccli.corpus.dates import periods_of
 from topiccli.errors import InputError
-from topiccli.model.folder import Model
+from topiccli.model.model import Model
 from topiccli.present.groups import Groups, shares_by
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def metadata_charts(model: Model, date_order: str | None) -> Charts:
     varied = [name for name, values in distinct.items() if len(values) > 1]
     dated = [name for name in varied if _are_dates(distinct[name], name)]
     if date_order and not dated:
-        raise InputError(f"--date-order: {model.path} has no column of dates. Leave it out.")
+        raise InputError(f"--date-order: {model.name} has no column of dates. Leave it out.")
     grouping = [
         name
         for name in varied
@@ -55,9 +55,9 @@ def metadata_charts(model: Model, date_order: str | None) -> Charts:
 
 def _distinct_values(model: Model) -> tuple[dict[str, set[str]], int]:
     """Each column's values, or one more than can be charted; and the documents with tokens."""
-    distinct: dict[str, set[str]] = {name: set() for name in model.columns[2:]}
+    distinct: dict[str, set[str]] = {name: set() for name in model.documents.columns[2:]}
     documents = 0
-    for _, tokens, *cells in model.documents():
+    for _, tokens, *cells in model.documents.rows():
         if tokens != "0":
             documents += 1
             for values, cell in zip(distinct.values(), cells, strict=True):

@@ -1,4 +1,4 @@
-"""What a run believes before it sees the counts: priors, seed words and an earlier model."""
+"""What a fit knows before it sees the counts: priors, seed words and an earlier model."""
 
 import logging
 import re
@@ -7,17 +7,15 @@ import numpy as np
 import webencodings
 
 from topiccli.corpus.alignment import align
-from topiccli.corpus.contents import Contents
-from topiccli.corpus.store import Store
+from topiccli.corpus.corpus import Corpus
 from topiccli.engines.engine import Estimate, Settings, column_sums
 from topiccli.engines.priors import HIGHEST_PRIOR, LOWEST_PRIOR
 from topiccli.errors import InputError
 from topiccli.kernels import portable
 from topiccli.kernels.layout import aligned_zeros, padded, width_of
 from topiccli.metrics.matching import best_pairs
-from topiccli.model.folder import Model
-from topiccli.workflows.reading import words_of
-from topiccli.workflows.request import Request
+from topiccli.model.model import Model
+from topiccli.training.request import Request
 
 log = logging.getLogger(__name__)
 
@@ -36,24 +34,23 @@ _BETA_LINE = re.compile(
 )
 
 
-def engine_settings(request: Request, store: Store) -> Settings:
+def engine_settings(request: Request, corpus: Corpus) -> Settings:
     model, training, parent = request.config.model, request.config.training, request.parent
-    columns = {key: column for column, key in enumerate(store.keys)}
     alpha = np.resize(model.alpha or (min(0.1, 4 / model.topics),), model.topics)
-    beta = _word_beta(request, store, columns) * inherited_scale(request)
+    beta = _word_beta(request, corpus) * inherited_scale(request)
     is_usual = parent and model.alpha in ((), parent.config.model.alpha)
     if parent and parent.topics.alpha is not None and is_usual and _inherits_priors(request):
         alpha = np.array(parent.topics.alpha)
 
     prior_counts = parent_counts = seed_context = None
     if parent and request.is_update:
-        prior_counts = _counts_of(parent, store)
+        prior_counts = _counts_of(parent, corpus)
         prior_counts *= np.float32(1 - training.forgetting)
     else:
-        parent_counts = _guide(parent, store) if parent else None
-        prior_counts = _seed_counts(request, store, columns) if model.seed_words else None
+        parent_counts = _guide(parent, corpus) if parent else None
+        prior_counts = _seed_counts(request, corpus) if model.seed_words else None
         if prior_counts is not None and parent_counts is None:
-            seed_context = _company_of_seeds(prior_counts, len(model.seed_words), store)
+            seed_context = _company_of_seeds(prior_counts, len(model.seed_words), corpus)
     return Settings(
         topics=model.topics,
         seed=model.seed,
@@ -88,7 +85,7 @@ def inherited_scale(request: Request) -> float:
     """What the config's beta is multiplied by at the start, as an earlier model learned it."""
     parent, model = request.parent, request.config.model
     if parent and _inherits_priors(request) and parent.config.model.beta == model.beta:
-        return float(parent.manifest.details["beta_scale"] or 1)
+        return float(parent.details["beta_scale"] or 1)
     return 1.0
 
 
@@ -96,16 +93,18 @@ def _inherits_priors(request: Request) -> bool:
     return request.is_update or not request.config.model.fixed_priors
 
 
-def _counts_of(parent: Model, store: Store) -> np.ndarray:
+def _counts_of(parent: Model, corpus: Corpus) -> np.ndarray:
     """Its n[w,k] over the new vocabulary. The words of one stem share its counts by frequency."""
-    topics, (old, new, terms) = parent.topics, align(parent, store)
+    topics, (old, new, terms) = parent.topics, align(parent.vectorizer, corpus.vectorizer)
     is_matched = np.isin(old, new)
     if not is_matched.any():
-        raise InputError(f"{parent.path} shares no word with this text. Train without --from.")
-    if (lost := np.average(~is_matched, weights=parent.frequencies[:, 0])) > MOST_UNMATCHED:
+        raise InputError(f"{parent.name} shares no word with this text. Train without --from.")
+    if (
+        lost := np.average(~is_matched, weights=parent.vectorizer.frequencies[:, 0])
+    ) > MOST_UNMATCHED:
         message = "%.0f%% of the tokens of %s are of words that the new vocabulary lacks."
-        log.warning(message, 100 * lost, parent.path)
-    uses = np.maximum(store.frequencies[:, 0], 1)
+        log.warning(message, 100 * lost, parent.name)
+    uses = np.maximum(corpus.vectorizer.frequencies[:, 0], 1)
     portions = uses / np.bincount(new, uses)[new]
     table = aligned_zeros((len(new), width_of(len(topics))))
     for topic in range(len(topics)):
@@ -115,10 +114,13 @@ def _counts_of(parent: Model, store: Store) -> np.ndarray:
     return table
 
 
-def _guide(parent: Model, store: Store) -> np.ndarray:
+def _guide(parent: Model, corpus: Corpus) -> np.ndarray:
     """Its counts, as a prior. They are first scaled down if they outweigh the new text."""
-    table = _counts_of(parent, store)
-    old, new = column_sums(table, len(parent.topics)).sum(), store.frequencies[:, 0].sum()
+    table = _counts_of(parent, corpus)
+    old, new = (
+        column_sums(table, len(parent.topics)).sum(),
+        corpus.vectorizer.frequencies[:, 0].sum(),
+    )
     table *= np.float32(GUIDE_WEIGHT * min(1, new / old))
     return table
 
@@ -128,22 +130,22 @@ def seeded_topics(request: Request) -> list[int]:
     seeds, parent = request.config.model.seed_words, request.parent
     if parent is None or not seeds:
         return list(range(len(seeds)))
-    topics, columns = parent.topics, {key: column for column, key in enumerate(parent.keys)}
+    topics = parent.topics
     # Where the words say nothing, the smallest topic that has no label gives way.
     scores = np.tile(-1e-3 * (topics.shares + np.not_equal(topics.labels, "")), (len(seeds), 1))
     for row, (label, words) in zip(scores, seeds.items(), strict=True):
-        known = [column for word in words for column in _columns_of(word, parent, columns)]
+        known = [column for word in words for column in parent.vectorizer.columns_of(word)]
         uses = topics.phi[:, known] * topics.shares[:, None]
         row += (uses / uses.sum(axis=0)).sum(axis=1) / len(words)
         row += len(seeds) * np.equal(topics.labels, label)
     return [match.b for match in best_pairs(scores)]
 
 
-def _seed_counts(request: Request, store: Store, columns: dict[str, int]) -> np.ndarray:
+def _seed_counts(request: Request, corpus: Corpus) -> np.ndarray:
     model = request.config.model
-    table = aligned_zeros((len(columns), width_of(model.topics)))
+    table = aligned_zeros((corpus.sizes["words"], width_of(model.topics)))
     for topic, (label, words) in zip(seeded_topics(request), model.seed_words.items(), strict=True):
-        found = {word: _columns_of(word, store, columns) for word in words}
+        found = {word: corpus.vectorizer.columns_of(word) for word in words}
         seeds = [column for some in found.values() for column in some]
         if not seeds:
             raise InputError(
@@ -151,19 +153,19 @@ def _seed_counts(request: Request, store: Store, columns: dict[str, int]) -> np.
                 " the text has, or keep them with --user-words."
             )
         _report_unknown(f"Seed words of '{label}'", [word for word in words if not found[word]])
-        table[seeds, topic] = np.maximum(store.frequencies[seeds, 0] * SEED_WEIGHT, 5)
+        table[seeds, topic] = np.maximum(corpus.vectorizer.frequencies[seeds, 0] * SEED_WEIGHT, 5)
     return table
 
 
-def _company_of_seeds(seed_counts: np.ndarray, seeded: int, store: Store) -> np.ndarray:
+def _company_of_seeds(seed_counts: np.ndarray, seeded: int, corpus: Corpus) -> np.ndarray:
     """The seed counts, plus the tokens that documents with seed words have beyond chance.
 
     A few words alone are too weak to decide which subject a topic takes up.
     """
-    table, totals = padded(seed_counts), store.frequencies[:, 0]
+    table, totals = padded(seed_counts), corpus.vectorizer.frequencies[:, 0]
     for topic in range(seeded):
         is_seed, company = seed_counts[:, topic] > 0, np.zeros(len(totals))
-        for _, batch in store.counts.batches():
+        for _, batch in corpus.counts.batches():
             documents = batch.cell_documents()
             seeds = np.bincount(documents, batch.counts * is_seed[batch.words], batch.documents)
             weights = np.minimum(seeds / np.maximum(SEED_SHARE * batch.lengths(), 1), 1)
@@ -172,8 +174,11 @@ def _company_of_seeds(seed_counts: np.ndarray, seeded: int, store: Store) -> np.
     return table
 
 
-def _word_beta(request: Request, store: Store, columns: dict[str, int]) -> np.ndarray:
-    beta, name = np.full(len(columns), request.config.model.beta), request.config.model.beta_file
+def _word_beta(request: Request, corpus: Corpus) -> np.ndarray:
+    beta, name = (
+        np.full(corpus.sizes["words"], request.config.model.beta),
+        request.config.model.beta_file,
+    )
     try:
         text, _ = webencodings.decode(request.beta_text or b"", "utf-8", errors="strict")
     except UnicodeError:
@@ -189,18 +194,13 @@ def _word_beta(request: Request, store: Store, columns: dict[str, int]) -> np.nd
                 f"{name}, line {number}: write a word and its beta, from {LOWEST_PRIOR:g} to"
                 f" {HIGHEST_PRIOR:g}, as in `oil 0.5`."
             )
-        found = _columns_of(entry[1].strip('"'), store, columns)
+        found = corpus.vectorizer.columns_of(entry[1].strip('"'))
         beta[found], started = value, True
         unknown += [] if found else [entry[1]]
     if text.strip() and not started:
         raise InputError(f"{name} has no line with a word and its beta, as in `oil 0.5`.")
     _report_unknown(f"Words of {name}", unknown)
     return beta
-
-
-def _columns_of(word: str, store: Contents, columns: dict[str, int]) -> list[int]:
-    keys = [word] if word in columns else words_of(store, word)
-    return [columns[key] for key in keys if key in columns]
 
 
 def _report_unknown(what: str, words: list[str]) -> None:

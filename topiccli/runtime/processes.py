@@ -11,7 +11,9 @@ from typing import Any
 from topiccli.errors import RunError
 
 
-def pooled(function: Callable[[Any], Any], items: Iterable[Any], processes: int) -> Iterator[Any]:
+def process_map(
+    function: Callable[[Any], Any], items: Iterable[Any], processes: int
+) -> Iterator[Any]:
     lifeline, held_end = os.pipe()
     # Any other start method runs the caller's main script again in each process.
     context = multiprocessing.get_context("fork")

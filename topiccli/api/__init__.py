@@ -1,0 +1,1 @@
+"""The Python front: the same functions that the commands call."""

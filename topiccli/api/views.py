@@ -1,0 +1,130 @@
+"""What a store or a fitted model shows. Each view of a command is a method that gives records."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from topiccli.corpus.corpus import Corpus
+from topiccli.errors import InputError
+from topiccli.folders.files import replacing
+from topiccli.folders.guard import guard_output
+from topiccli.model.model import Model
+from topiccli.present import comparison, document_views, groups, topic_views
+from topiccli.workflows.export import export
+from topiccli.workflows.inputs import Location
+
+Records = list[dict[str, Any]]
+"""Plain dicts, which `pandas.DataFrame` and `polars.DataFrame` take."""
+
+
+class NotFittedError(InputError, AttributeError, ValueError):
+    """Also of the kinds that scikit-learn's own is."""
+
+
+def _part(path: str) -> Any:
+    return property(lambda self: attrgetter(path)(self._value))
+
+
+class Contents:
+    """What a store and a model both offer."""
+
+    _value: Any
+
+    path, manifest = _part("path"), _part("manifest")
+    config, vocabulary = _part("vectorizer.config"), _part("vectorizer.words")
+    keys, frequencies = _part("vectorizer.keys"), _part("vectorizer.frequencies")
+    columns, fingerprints = _part("documents.columns"), _part("documents.fingerprints")
+
+    def __fspath__(self) -> str:
+        if self.path is None:
+            raise InputError("This model has no folder. Call its `save` first.")
+        return str(self.path)
+
+    def documents(self) -> Iterator[list[str]]:
+        """Each document's values of `columns`."""
+        return iter(self._value.documents.rows())
+
+    def excerpts(self) -> Iterator[str]:
+        return iter(self._value.documents.excerpts())
+
+    def skipped(self) -> Records:
+        """The files that were skipped and the documents that were emptied, with the reason."""
+        return document_views.skipped_table(self._value).records()
+
+    def removed(self) -> Records:
+        """The words that each filter removed."""
+        return document_views.removed_table(self._value).records()
+
+    def export(self, output: Location, format: str | None = None) -> None:
+        """Write the files of the `export` command."""
+        export(self._value, Path(output), format)
+
+
+class Store(Contents):
+    counts = _part("counts")
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._value = corpus
+
+
+class ModelViews(Contents):
+    _model: Model | None = None
+
+    phi, theta = _part("topics.phi"), _part("theta")
+    coherence, history = _part("coherence"), _part("history")
+
+    @property
+    def model_(self) -> Model:
+        if self._model is None:
+            raise NotFittedError("This TopicModel is not fitted yet. Call its `fit` first.")
+        return self._model
+
+    _value = model_
+
+    def top_words(self, top: int = 10, relevance: float = 1.0) -> Records:
+        """A record for each of every topic's top words."""
+        return topic_views.topics_table(self.model_, _count(top), relevance).records()
+
+    def top_documents(self, top: int = 5) -> Records:
+        """A record for each of every topic's top documents."""
+        return document_views.documents_table(self.model_, _count(top)).records()
+
+    def topic(self, topic: int, top: int | None = None, relevance: float = 1.0) -> dict[str, Any]:
+        """One topic's `words`, `documents` and `nearest` topics, each as records."""
+        (table,) = topic_views.topic_tables(self.model_, topic, _count(top), relevance)
+        return table.records()[0]
+
+    def word_topics(self, word: str, top: int = 10) -> Records:
+        """The topics that share a word."""
+        return topic_views.word_table(self.model_, word, _count(top)).records()
+
+    def shares_by(
+        self, column: str, period: str | None = None, date_order: str | None = None
+    ) -> Records:
+        """Each topic's share in each group of a metadata column."""
+        return groups.groups_table(self.model_, column, period, date_order).records()
+
+    def compare(self, later: "ModelViews", top: int = 10, min_similarity: float = 0.5) -> Records:
+        """This model's topics, matched with those of another."""
+        (table,) = comparison.comparison_tables(
+            self.model_, later.model_, _count(top), min_similarity
+        )
+        return table.records()
+
+    def report(
+        self, output: Location, title: str | None = None, date_order: str | None = None
+    ) -> None:
+        """Write the HTML report."""
+        from topiccli.present.report.page import render
+
+        guard_output(Path(output), [self.path])
+        page = render(self.model_, "Topics" if title is None else title, date_order)
+        with replacing(Path(output), stamped=True) as (draft,):
+            draft.write_text(page, "utf-8", newline="")
+
+
+def _count(top: Any) -> Any:
+    if top is not None and top < 1:
+        raise InputError("top must be 1 or more.")
+    return top

@@ -1,0 +1,30 @@
+"""New documents in a model's terms, a bounded number at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts
+from topiccli.corpus.segments import Segment
+
+BATCH_DOCUMENTS = 2**12
+
+
+class Batch(NamedTuple):
+    ids: list[str]
+    tokens: np.ndarray  # words after stop words, known or not
+    counts: Counts  # in the model's columns
+    fingerprints: np.ndarray
+
+    def split(self, documents: int) -> Iterator["Batch"]:
+        for start in range(0, len(self.ids), documents):
+            some = slice(start, min(start + documents, len(self.ids)))
+            rows = self.counts.rows(some.start, some.stop)
+            yield Batch(self.ids[some], self.tokens[some], rows, self.fingerprints[some])
+
+
+def batches_of(segment: Segment, column_of: dict[str, int]) -> Iterator[Batch]:
+    tokens = segment.tokens
+    counts = tokens.counts(tokens.columns(column_of), len(column_of))
+    return Batch(segment.ids, tokens.lengths(), counts, segment.fingerprints).split(BATCH_DOCUMENTS)

@@ -1,0 +1,86 @@
+"""How a corpus or model turns text into counts: its settings, tokenizer and vocabulary."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from topiccli.folders.blobs import Files, Value
+from topiccli.folders.csv_text import unguard
+
+if TYPE_CHECKING:
+    from topiccli.config.settings import Config
+    from topiccli.corpus.counts import Counts
+    from topiccli.corpus.tokens import Tokens
+    from topiccli.text.tokenizer import Tokenizer
+
+CONFIG, REVISION = "config.yaml", "revision.txt"
+VOCABULARY, STEMS, FREQUENCIES = "vocabulary.txt", "stems.txt", "frequencies.npy"
+STOP_WORDS, USER_WORDS, PHRASES = "stopwords.txt", "user-words.txt", "phrases.txt"
+REMOVED, METADATA = "removed.csv", "metadata.csv"
+
+
+@dataclass(frozen=True)
+class Vectorizer(Value):
+    """Each part is decoded on first use, so that listing topics loads no tokenizer."""
+
+    files: Files
+
+    @cached_property
+    def config(self) -> "Config":
+        """Each list that it names goes by its name among `files`."""
+        from topiccli.config.loading import parse_config
+        from topiccli.config.settings import Config
+
+        return Config().changed(parse_config(self.files.text(CONFIG).read(), CONFIG))
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The spelling of each column."""
+        return self.files.lines(VOCABULARY)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """What each column is matched by: its stem if words are stemmed, else its spelling."""
+        return self.files.lines(STEMS) or self.words
+
+    @cached_property
+    def column_of(self) -> dict[str, int]:
+        return {key: column for column, key in enumerate(self.keys)}
+
+    @cached_property
+    def frequencies(self) -> np.ndarray:
+        """Words x 2 (int64): each word's tokens, and the documents that hold it."""
+        return self.files.array(FREQUENCIES)
+
+    @cached_property
+    def tokenizer(self) -> "Tokenizer":
+        from topiccli.corpus.recipe import saved_tokenizer
+
+        return saved_tokenizer(self)
+
+    def removed(self) -> Iterator[tuple[str, str, int]]:
+        """Each word that a filter removed, with that filter and its documents."""
+        rows = csv.reader(self.files.text(REMOVED))
+        next(rows)
+        return ((unguard(word), reason, int(documents)) for word, reason, documents in rows)
+
+    def counts(self, tokens: "Tokens") -> "Counts":
+        """Unknown words are left out."""
+        return tokens.counts(tokens.columns(self.column_of), len(self.keys))
+
+    def keys_of(self, text: str) -> list[str]:
+        """The keys that a text gives, known or not. A word of the vocabulary gives its own key."""
+        from topiccli.corpus.vocabulary import keys_of
+
+        if text in self.column_of:
+            return [text]
+        if self.keys is not self.words and text in self.words:
+            return [self.keys[self.words.index(text)]]
+        return keys_of(text, self.tokenizer)
+
+    def columns_of(self, text: str) -> list[int]:
+        return [self.column_of[key] for key in self.keys_of(text) if key in self.column_of]

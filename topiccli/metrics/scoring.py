@@ -1,0 +1,41 @@
+"""Scoring a model on text, in one streaming pass."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.corpus.batches import Batch
+from topiccli.corpus.counts import Counts
+from topiccli.metrics.coherence import coherence
+from topiccli.metrics.perplexity import Completion
+from topiccli.model.model import Model
+
+
+class TextScores(NamedTuple):
+    documents: int
+    trained_on: int
+    tokens: int
+    known_tokens: int
+    perplexity: float | None
+    coherence: np.ndarray
+
+
+def score_text(model: Model, batches: Iterable[Batch], threads: int) -> TextScores:
+    learned = np.sort(model.documents.fingerprints[~model.documents.held_out])
+    completion, seen = Completion(model.topics, threads), Counter[str]()
+
+    def scored() -> Iterator[Counts]:
+        for batch in batches:
+            completion.add(batch.counts)
+            known = batch.counts.lengths()
+            prints = batch.fingerprints[known > 0]
+            repeats = learned.searchsorted(prints, "right") > learned.searchsorted(prints)
+            seen.update(documents=len(known), trained_on=int(repeats.sum()))
+            seen.update(tokens=int(batch.tokens.sum()), known=int(known.sum()))
+            yield batch.counts
+
+    coherences = coherence(model.topics, scored())
+    counted = seen["documents"], seen["trained_on"], seen["tokens"], seen["known"]
+    return TextScores(*counted, completion.perplexity, coherences)

@@ -1,0 +1,131 @@
+"""A fitted model as a value, and its folder."""
+
+import csv
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from topiccli.corpus.documents import DOCUMENT_FILES, DocumentTable
+from topiccli.corpus.vectorizer import CONFIG, Vectorizer
+from topiccli.folders.blobs import Draft, Files, Value, npy_sha256
+from topiccli.folders.manifest import Manifest, fingerprint_of
+from topiccli.folders.snapshot import Snapshot
+from topiccli.model.names import Names, read_names
+from topiccli.model.topics import Topics
+
+if TYPE_CHECKING:
+    from topiccli.config.settings import Config
+    from topiccli.engines.inference import Inference
+    from topiccli.text.entries import Document
+
+THETA, COHERENCE, HISTORY, BETA_FILE = "theta.npy", "coherence.npy", "history.csv", "word-beta.txt"
+_RESULT_FILES = (THETA, COHERENCE, HISTORY, BETA_FILE)
+_TOPIC_ARRAYS = {name: f"{name}.npy" for name in ("phi", "alpha", "beta", "mass", "shares")}
+_LISTINGS = ("topics.md", "topics.csv")
+
+
+@dataclass(frozen=True)
+class Model(Value):
+    topics: Topics
+    vectorizer: Vectorizer
+    documents: DocumentTable
+    results: Files  # what is large or seldom needed: θ, coherence and history
+    tokens: int
+    fingerprints: dict[str, str]  # of its input, request and parent; and its lineage
+    details: dict[str, Any]  # of how it was made
+    names: Names
+    path: Path | None = None  # where it was loaded from
+    manifest: Manifest | None = None
+    seconds: dict[str, float] | None = None  # of each phase, if it was just fitted
+
+    @property
+    def config(self) -> "Config":
+        return self.vectorizer.config
+
+    @cached_property
+    def theta(self) -> np.ndarray:
+        """Documents x topics."""
+        return self.results.array(THETA)
+
+    @cached_property
+    def coherence(self) -> np.ndarray:
+        """Topics x 2: NPMI and UMass of the top words in the text of the last training run."""
+        return self.results.array(COHERENCE)
+
+    def history(self) -> list[tuple[int, float]]:
+        """(iteration, objective per token) wherever training measured it."""
+        rows = csv.DictReader(self.results.text(HISTORY))
+        return [(int(row["iteration"]), float(row["objective"])) for row in rows]
+
+    @cached_property
+    def named_topics(self) -> Topics:
+        """With the user's names in place of the labels from training."""
+        return replace(self.topics, labels=self.names.over(self.topics.labels))
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        topics, words = self.topics.phi.shape
+        documents = len(self.documents)
+        return {"documents": documents, "words": words, "tokens": self.tokens, "topics": topics}
+
+    @property
+    def name(self) -> str:
+        """For a message."""
+        return str(self.path or "the model")
+
+    @property
+    def fingerprint(self) -> str:
+        if self.manifest:
+            return self.manifest.fingerprint
+        return fingerprint_of(self.fingerprints, npy_sha256(self.topics.phi))
+
+    @cached_property
+    def inference(self) -> "Inference":
+        from topiccli.engines.inference import Inference
+
+        return Inference(self.topics.phi, self.topics.alpha)
+
+    def transform(self, documents: Iterable["Document"], threads: int = 1) -> np.ndarray:
+        """θ, a row a document. Safe from several threads."""
+        from topiccli.corpus.segments import token_runs
+
+        runs = token_runs(documents, self.vectorizer.tokenizer)
+        blocks = [self.inference.theta(self.vectorizer.counts(run), threads) for run in runs]
+        return np.concatenate(blocks or [np.empty((0, len(self.topics)), np.float32)])
+
+    def save(self, folder: Path) -> None:
+        """Write its files into an empty folder. Sealing and publishing are the caller's."""
+        for files in (self.vectorizer.files, self.documents.files, self.results):
+            files.save(folder)
+        for field, name in _TOPIC_ARRAYS.items():
+            if (array := getattr(self.topics, field)) is not None:
+                Draft(folder).write_array(name, array)
+
+
+def load(source: str | os.PathLike[str] | Snapshot) -> Model:
+    """Its files are read on first use, all from the moment of this call."""
+    snapshot = source if isinstance(source, Snapshot) else Snapshot(source, "model")
+    files, made = snapshot.files(), snapshot.manifest
+    own = (*DOCUMENT_FILES, *_RESULT_FILES, *_TOPIC_ARRAYS.values(), *_LISTINGS)
+    vectorizer = Vectorizer(files.without(own))
+    arrays: dict[str, Any] = {
+        field: files.array(name) if name in files else None for field, name in _TOPIC_ARRAYS.items()
+    }
+    is_gated = "  max_perplexity: null" not in files.lines(CONFIG)
+    return Model(
+        Topics(vectorizer.words, labels=made.details["labels"], **arrays),
+        vectorizer,
+        DocumentTable(files.only(DOCUMENT_FILES), made.sizes["documents"], is_gated),
+        files.only(_RESULT_FILES),
+        made.sizes["tokens"],
+        made.fingerprints,
+        made.details,
+        read_names(snapshot.path),
+        snapshot.path,
+        made,
+    )

@@ -1,0 +1,21 @@
+"""Where work runs. None of it changes the result."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from topiccli.folders.blobs import Draft
+from topiccli.progress import OnProgress, ignore
+from topiccli.runtime.cluster import Cluster
+
+
+class Resources(NamedTuple):
+    """With no folders, nothing is written to disk."""
+
+    threads: int = 1
+    progress: OnProgress = ignore
+    scratch: Path | None = None  # for θ and other results that may outgrow memory
+    checkpoints: Path | None = None  # outlives a run that fails
+    cluster: Cluster | None = None  # needs `scratch`
+
+    def draft(self, name: str) -> Draft:
+        return Draft(self.scratch / name if self.scratch else None)

@@ -1,0 +1,49 @@
+"""What the commands take as input: paths of text, standard input, or one store."""
+
+import os
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from topiccli.corpus.corpus import Corpus, open_store
+from topiccli.errors import InputError
+from topiccli.folders.snapshot import Snapshot, locate
+from topiccli.model.model import Model, load
+from topiccli.runtime.cluster import Cluster, connect
+from topiccli.text.sources import STDIN
+
+Location = str | os.PathLike[str]
+Inputs = Location | Iterable[Location]
+
+
+def as_inputs(inputs: Inputs) -> list[str]:
+    if isinstance(inputs, str | os.PathLike):
+        return [os.fspath(inputs)]
+    return [os.fspath(each) for each in inputs]
+
+
+def store_among(inputs: list[str]) -> Corpus | None:
+    """The store, if that is what the input is."""
+    for name in inputs:
+        if name not in (STDIN, "") and locate(Path(name)):
+            store = open_store(name)
+            if len(inputs) > 1:
+                raise InputError(f"{name} is a store, so it must be the only input.")
+            return store
+    return None
+
+
+def open_folder(path: Location) -> Corpus | Model:
+    snapshot = Snapshot(path)
+    return load(snapshot) if snapshot.manifest.kind == "model" else open_store(snapshot)
+
+
+def cluster_for(
+    scheduler: str | None, inputs: list[str], folder: Path
+) -> AbstractContextManager[Cluster | None]:
+    """The cluster, if one is named. Its workers must see the inputs and `folder`."""
+    if not scheduler:
+        return nullcontext()
+    if any(name == STDIN or Path(name).is_fifo() for name in inputs):
+        raise InputError("A cluster cannot read standard input or a pipe. Save it as a file first.")
+    return connect(scheduler, [path.absolute() for path in (*map(Path, inputs), folder)])
