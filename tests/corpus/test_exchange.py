@@ -74,7 +74,7 @@ def test_without_a_vocabulary_words_are_numbers(tmp_path, caplog):
         ("a.uci", "1\n3\n1\n0 1 2\n", "outside"),
         ("a.uci", "99999999999\n3\n0\n", "limit"),
         ("a.ldac", "2 0:1\n", "not LDA-C"),
-        ("a.ldac", "1 3:1\n", "not among the 3 lines"),
+        ("a.ldac", "1 3:1\n", "not among the 3 words"),
         ("a.mm", "1 1 1\n", "not Matrix Market"),
     ],
 )

@@ -8,6 +8,7 @@ import pypdfium2
 import pytest
 
 from topiccli.errors import InputError
+from topiccli.text.entries import HYPHENS
 
 
 def pdf(*lines):
@@ -27,7 +28,7 @@ def pdf(*lines):
 
 def test_pdf_joins_a_word_broken_at_a_line_end(read):
     (found,) = read("a.pdf", pdf("the har-", "bour cranes"))
-    assert (found.text.split(), found.note) == (["the", "harbour", "cranes"], "")
+    assert (found.text.split(), found.note) == (["the", "harbour", "cranes"], HYPHENS)
 
 
 def test_pdfium_is_used_by_one_thread_at_a_time(read, tmp_path, monkeypatch):

@@ -65,7 +65,7 @@ def test_kinds_of_files_in_a_folder(read, tmp_path):
         "Mr. Smith",
         "a.TXT",
         "b.png",
-        "c.tar.gz",
+        "c.exe.gz",
         "report.2024",
         ".git/x",
         "~$a.docx",

@@ -26,6 +26,7 @@ from topiccli.present.table import Table
 from topiccli.present.topic_views import topics_table
 from topiccli.present.writers import readable_cells
 from topiccli.runtime.machine import usable_threads
+from topiccli.text.entries import REVISION
 from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
 from topiccli.workflows.infer import pages_of
@@ -151,7 +152,8 @@ class TopicModel(ModelViews):
             if asked.differs(key):
                 raise InputError(f"{full_name(key)} is for reading files. Give it to `train`.")
         columns = asked.input.text_column, asked.input.id_column
-        found = intake(X, metadata, vocabulary, *columns, is_update)
+        revision = parent.vectorizer.tokenizer.revision if parent and is_update else REVISION
+        found = intake(X, metadata, vocabulary, *columns, is_update, revision)
         if found.is_tokenized and not is_update:
             settings["pretokenized"] = True
         request = make_request(settings, None, parent, is_update)
@@ -168,7 +170,8 @@ class TopicModel(ModelViews):
     def _intake(self, X: Any, metadata: Any = None, vocabulary: Any = None) -> Intake:
         settings = self.model_.config.input
         texts = settings.text_column if hasattr(X, "columns") else ()
-        return intake(X, metadata, self._words_for(X, vocabulary), texts)
+        revision = self.model_.vectorizer.tokenizer.revision
+        return intake(X, metadata, self._words_for(X, vocabulary), texts, revision=revision)
 
     def _words_for(self, X: Any, vocabulary: Any) -> Any:
         """A matrix has the columns of the one that was fitted, or else those of `phi`."""

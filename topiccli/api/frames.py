@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topiccli.errors import InputError
-from topiccli.text.entries import Document
+from topiccli.text.cells import cells_document
+from topiccli.text.entries import REVISION, Document
 from topiccli.text.limits import MAX_COUNT
 from topiccli.text.wording import some_of
 
@@ -27,6 +28,7 @@ def intake(
     text_columns: Sequence[str] = (),
     id_column: str | None = None,
     is_addition: bool = False,
+    revision: int = REVISION,
 ) -> Intake:
     """A data frame's other columns are metadata. Ids come from its `id` column, or its index."""
     table, index = _table(metadata), getattr(data, "index", None)
@@ -34,7 +36,8 @@ def intake(
         own = _table(data)
         names = text_columns or (["text"] if len(own) != 1 else list(own))
         texts = [own.pop(_named(name, own, "text_column")) for name in names]
-        joined = ("\n\n".join(map(_cell, row)) for row in zip(*texts, strict=True))
+        rows = zip(*texts, strict=True)
+        joined = (cells_document("", map(_cell, row), {}, revision).text for row in rows)
         data, table = texts[0] if len(texts) == 1 else list(joined), own | table
     elif text_columns:
         raise InputError("input.text_column needs a data frame. Drop it, or give the whole frame.")
@@ -46,7 +49,7 @@ def intake(
     elif vocabulary is not None:
         raise InputError("vocabulary= names the columns of a count matrix, and this is none.")
     else:
-        found = _texts(_values(data))
+        found = _texts(_values(data), revision)
 
     size = len(found.documents)
     for name, column in table.items():
@@ -68,7 +71,7 @@ def intake(
     return found._replace(documents=documents)
 
 
-def _texts(values: list[Any]) -> Intake:
+def _texts(values: list[Any], revision: int) -> Intake:
     rows = [
         [*filter(None, map(_cell, each))]
         if isinstance(each, list | tuple | np.ndarray)
@@ -80,7 +83,9 @@ def _texts(values: list[Any]) -> Intake:
         raise InputError("Some documents are texts and others are token lists. Give one kind.")
     texts = [" ".join(row) if isinstance(row, list) else row for row in rows]
     if all(len(token.split()) == 1 for row in lists for token in set(row)):
-        return Intake([Document("", text, {}) for text in texts], bool(lists))
+        if lists:
+            return Intake([Document("", text, {}) for text in texts], True)
+        return Intake([cells_document("", [text], {}, revision) for text in texts], False)
     # Only a count can keep a token with a space whole.
     bags = (Counter(filter(None, (" ".join(token.split()) for token in row))) for row in rows)
     return Intake([Document("", t, {}, bag) for t, bag in zip(texts, bags, strict=True)], True)

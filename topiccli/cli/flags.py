@@ -13,15 +13,19 @@ Flags = dict[str, tuple[Any, ...]]
 Many = list[str]
 READING: Flags = {
     "lines": (bool, "", "A document a line."),
+    "input_format": (str, "KIND", "Such as csv or jsonl, where no extension tells."),
     "encoding": (str, "NAME", "Default: utf-8."),
     "on_error": (str, "WHAT", "stop (default), skip or replace."),
     "text_column": (Many, "NAME", "A table's text; repeatable."),
     "id_column": (str, "NAME", "A table's ids."),
+    "columns": (str, "A,B,...", "The names of a table with no header."),
+    "header_rows": (int, "N", "The rows of a table's header."),
     "include": (Many, "GLOB", "Read only these files; repeatable."),
     "exclude": (Many, "GLOB", "Leave out these files; repeatable."),
 }
 DOCUMENTS: Flags = {
     "metadata": (str, "FILE", "A table to join by id."),
+    "metadata_id": (str, "NAME", "Its column of ids or file names."),
     "chunk": (int, "N", "Cut into passages of N words."),
 }
 WORDS: Flags = {

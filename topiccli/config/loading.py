@@ -129,6 +129,8 @@ def _as_typed(key: str, kind: inspect.Type, value: Any) -> Any:
             key == "alpha" or (key == "extra_stopwords" and items is not value)
         ):
             items = _listed(items[0])
+        if key == "columns" and len(items) == 1 and isinstance(items[0], str):
+            items = [name.strip() for name in items[0].split(",")]
         return [_number(item) for item in items] if key == "alpha" else items
     if isinstance(kind, inspect.DictType) and isinstance(value, dict):
         return {label: _listed(words) for label, words in value.items()}

@@ -22,7 +22,7 @@ def about(text: str) -> Meta:
 class Input(Struct, frozen=True):
     lines: Annotated[bool, about("Each line of a text file is a document.")] = False
     encoding: Annotated[
-        str, about("Encoding of files without a byte-order mark, as a web label such as `gbk`.")
+        str, about("Encoding of files without a byte-order mark, such as `gbk` or `latin-1`.")
     ] = "utf-8"
     on_error: Annotated[
         Literal["stop", "skip", "replace"],
@@ -32,9 +32,20 @@ class Input(Struct, frozen=True):
         tuple[str, ...], about("Text columns of a table. Default: `text`, or the only column.")
     ] = ()
     id_column: Annotated[str | None, about("Id column of a table. Default: `id`, if any.")] = None
+    input_format: Annotated[
+        str | None, about("The kind of file, named by its usual extension, such as `jsonl`.")
+    ] = None
+    columns: Annotated[tuple[str, ...], about("The names of a table with no header.")] = ()
+    header_rows: Annotated[
+        Annotated[int, Meta(ge=1, le=99)] | None,
+        about("The rows of a table's header, from its names on. Default: 1, or a survey tool's."),
+    ] = None
     include: Annotated[tuple[str, ...], about("Read only files that match these globs.")] = ()
     exclude: Annotated[tuple[str, ...], about("Leave out files that match these globs.")] = ()
     metadata: Annotated[str | None, about("A table to join to the documents by id.")] = None
+    metadata_id: Annotated[
+        str | None, about("That table's column of ids or file names. Default: `id`.")
+    ] = None
     chunk: Annotated[Count | None, about("Cut documents into passages of so many words.")] = None
     excerpts: Annotated[
         bool, about("Keep the start of each document for display. Turn off for private text.")
@@ -150,7 +161,9 @@ SECTIONS: dict[str, type[Struct]] = dict(Config.__annotations__)
 SECTION_OF = {key: name for name, kind in SECTIONS.items() for key in kind.__struct_fields__}
 TEXT_SECTIONS = ("input", "tokens", "vocabulary")
 TEXT_KEYS = [key for key, section in SECTION_OF.items() if section in TEXT_SECTIONS]
-READING_KEYS = [k for k in Input.__struct_fields__ if k not in ("chunk", "metadata", "excerpts")]
+READING_KEYS = [
+    k for k in Input.__struct_fields__ if k not in ("chunk", "metadata", "metadata_id", "excerpts")
+]
 """How files are read, which is open again whenever a model is given new ones."""
 FILE_KEYS = ("metadata", "user_words", "beta_file")
 """Keys whose value is a path. An entry of `stopwords` is one too, unless it is a language code."""

@@ -25,13 +25,13 @@ from topiccli.corpus.vocabulary import (
     Tally,
     Vocabulary,
 )
-from topiccli.corpus.writing import write_documents
+from topiccli.corpus.writing import owners, write_documents
 from topiccli.errors import InputError
 from topiccli.folders.blobs import Draft
 from topiccli.folders.csv_text import csv_row
 from topiccli.folders.manifest import fingerprint_of
 from topiccli.text.entries import Document
-from topiccli.text.passages import passages
+from topiccli.text.passages import as_read
 from topiccli.text.wording import counted
 
 log = logging.getLogger(__name__)
@@ -108,8 +108,7 @@ def vectorize(
 def vectorize_documents(documents: list[Document], recipe: Recipe, base: Known | None) -> Corpus:
     """In memory."""
     settings, tokenizer = recipe.config.input, recipe.tokenizer
-    if chunk := settings.chunk:
-        documents = [p for each in documents for p in passages(each, chunk, tokenizer.pretokenized)]
+    documents = [read for each in documents for read in as_read(each, tokenizer, settings.chunk)]
     segments = list(segments_of(documents, tokenizer, settings.excerpts))
     content = fingerprint_of([(s.ids, s.metadata, s.fingerprints.tobytes()) for s in segments])
     return vectorize(lambda: segments, content, recipe, base, Draft())
@@ -132,7 +131,7 @@ class _Survey:
 
     def __init__(self, recipe: Recipe, tallied: np.ndarray) -> None:
         """`tallied` are the sorted fingerprints of documents whose words an earlier run counted."""
-        self._tallied = tallied
+        self._tallied, self._recipe = tallied, recipe
         self.tally, self.remarks = Tally(recipe.tokenizer), Remarks()
         self.columns: dict[str, None] = {}
         self.skipped: list[str] = []  # as lines of CSV
@@ -145,6 +144,8 @@ class _Survey:
         self.remarks.add(segment.skipped, segment.ids, segment.notes)
         self.skipped += (f"{csv_row(entry[:2])}\n" for entry in segment.skipped)
         self.columns.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
+        if table := self._recipe.metadata:
+            table.see(owners(segment, self._recipe))
         self.documents += len(segment.ids)
         self._cells += sum(map(len, segment.metadata))
         check_sparseness(self.documents, self.columns, self._cells)

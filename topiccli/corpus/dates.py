@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from datetime import date
+from datetime import date, timedelta
 
 from topiccli.errors import InputError
 
 PERIODS = ("year", "month")
 ORDERS = ("dmy", "mdy", "ymd")
 YearMonth = tuple[int, int]  # the month is 0 where only a year is given
+Readings = dict[str, dict[str, YearMonth]]  # by value, then by order
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_OF = {
@@ -26,6 +27,10 @@ _WEEKDAY_OR_ZONE = re.compile(
 _YEAR_FIRST = re.compile(r"(\d{4})(?:\s*[-/.年]\s*(\d\d?)(?:\s*[-/.月]\s*(\d\d?)[日号]?|月)?|年)?")
 _COMPACT = re.compile(r"((?:1[5-9]|20)\d\d)(\d\d)(\d\d)(?:t?\d{6}z?)?")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?(?:[eE]\+?\d\d?)?")
+_TIME_COLUMN = re.compile(
+    r"(?i:date|time|created|utc|epoch|published|posted|(?:\b|_)(?:at|ts)$)|At$"
+)
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 
@@ -37,7 +42,9 @@ def periods_of(
 
     Without a period, dates that lie within three calendar years go by month, and others by year.
     """
-    readings = {value: found for value in values if (found := _readings(value))}
+    readings = _unix_times(values, period, column) or {
+        value: found for value in values if (found := _readings(value))
+    }
     if 2 * len(readings) <= len(values):
         return {}
     if period is None and len(readings) < len(values) and all(map(_NUMBER.fullmatch, values)):
@@ -61,6 +68,26 @@ def periods_of(
         for value, (year, month) in dates.items()
         if month or size == 1
     }
+
+
+def _unix_times(values: Collection[str], period: str | None, column: str) -> Readings:
+    """Ids and amounts look alike, so these are times only by request or by the column's name."""
+    numbers = {v: float(v) for v in values if _SCIENTIFIC.fullmatch(v) and len(v) < 30}
+    largest = max(map(abs, numbers.values()), default=0)
+    is_meant = period or _TIME_COLUMN.search(column)
+    if not is_meant or largest < 1e8 or all(map(_readings, numbers)):
+        return {}
+    # Seconds, or pandas' thousandths and less: the unit that puts the latest time before 2128.
+    unit = next((unit for unit in (1, 1e3, 1e6, 1e9) if largest / unit < 5e9), 1e9)
+    if (
+        unit == 1e6
+        and all(number % 86_400_000 == 0 for number in numbers.values())
+        and largest < 1e13
+    ):
+        unit = 1e3  # Midnights, of centuries ago
+    days = {v: n // (86_400 * unit) for v, n in numbers.items() if abs(n) / unit < 1e10}
+    dates = {value: date(1970, 1, 1) + timedelta(day) for value, day in days.items()}
+    return {value: dict.fromkeys(ORDERS, (d.year, d.month)) for value, d in dates.items()}
 
 
 def _fitting_period(dates: Collection[YearMonth]) -> str:

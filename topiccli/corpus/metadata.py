@@ -1,7 +1,10 @@
 """The table of `--metadata`, joined to the documents by id."""
 
 import logging
-from collections.abc import Collection
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 
 from topiccli.config.settings import Input
@@ -11,6 +14,7 @@ from topiccli.text.wording import counted, some_of
 
 log = logging.getLogger(__name__)
 MAX_BLANK_CELLS = 10_000_000
+_EXTENSION = re.compile(r"\.[A-Za-z]\w{0,7}(?:\.(?:gz|bz2|xz))?\Z")
 
 
 def check_sparseness(rows: int, columns: Collection[str], cells: int) -> None:
@@ -28,9 +32,51 @@ class Metadata:
         self.columns, self._rows = columns, rows  # A row may stop short of the last columns.
         self._unused = set(rows)
         self._missing, self._first_missing = 0, ""
+        self._fits: dict[str, dict[str, None]] = {}  # by key: the first documents that it fits
+        self._exact: set[str] = set()
+
+    def see(self, names: Iterable[str]) -> None:
+        """Learn the documents' ids, all before any `row`. A key need not be a file's whole path."""
+        for name in names:
+            if name in self._rows:
+                self._exact.add(name)
+                continue
+            for key in self._keys_fitting(name):
+                if len(fits := self._fits.setdefault(key, {})) < 2:
+                    fits[name] = None
+
+    def _keys_fitting(self, name: str) -> Iterator[str]:
+        """Paths that end with this one or that it ends with, with its extension or without."""
+        for path in dict.fromkeys([name, _EXTENSION.sub("", name)]):
+            yield from self._by_ending.get(path, ())
+            for ending in _endings(path)[1:]:
+                yield from self._by_path.get(ending, ())
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for key in self._rows:
+            found.setdefault(key.replace("\\", "/"), []).append(key)
+        return found
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, keys in self._by_path.items():
+            for ending in _endings(path):
+                found.setdefault(ending, []).extend(keys)
+        return found
+
+    @cached_property
+    def _key_of(self) -> dict[str, str]:
+        """For documents that have no row by their id: the one key that fits only them."""
+        pairs = [(*fits, key) for key, fits in self._fits.items() if key not in self._exact]
+        uses = Counter(pair[0] for pair in pairs if len(pair) == 2)
+        return {pair[0]: pair[1] for pair in pairs if len(pair) == 2 and uses[pair[0]] == 1}
 
     def row(self, name: str) -> dict[str, str]:
         """The filled cells for a document. Remembers what does not match, for `report`."""
+        name = self._key_of.get(name, name)
         if name not in self._rows:
             self._missing += 1
             self._first_missing = self._first_missing or name
@@ -39,6 +85,15 @@ class Metadata:
         return {column: cell for column, cell in cells if cell}
 
     def report(self) -> None:
+        if shared := sorted(key for key in self._unused if len(self._fits.get(key, ())) > 1):
+            log.warning(
+                "--metadata: %s joined no file, as each fits several: '%s' fits %s. Give paths in"
+                " the column of --metadata-id.",
+                counted(len(shared), "name"),
+                shared[0],
+                some_of(list(self._fits[shared[0]])),
+            )
+            self._unused -= set(shared)
         if self._unused:
             rows, names = counted(len(self._unused), "row"), some_of(sorted(self._unused))
             log.warning("--metadata: no document matches the id of %s: %s.", rows, names)
@@ -55,6 +110,12 @@ class Metadata:
             for name, row in sorted(self._rows.items())
         )
         return "".join(f"{csv_row(row)}\n" for row in chain([["id", *self.columns]], rows))
+
+
+def _endings(path: str) -> list[str]:
+    """`a/b/c`, `b/c` and `c`."""
+    steps = path.rsplit("/", 16)
+    return ["/".join(steps[start:]) for start in range(len(steps))]
 
 
 def read_metadata(settings: Input) -> Metadata:

@@ -10,8 +10,9 @@ import webencodings
 
 from topiccli.config.settings import Input
 from topiccli.corpus.segments import Segment, segments_of
+from topiccli.text.encodings import codec
 from topiccli.text.entries import Document, Skipped
-from topiccli.text.passages import passages
+from topiccli.text.passages import as_read
 from topiccli.text.reader import Reader
 from topiccli.text.readers import KINDS
 from topiccli.text.sources import Source
@@ -19,7 +20,7 @@ from topiccli.text.stream import Span, digest_of
 from topiccli.text.tokenizer import Tokenizer
 
 PART_BYTES, PART_FILES = 6 * 2**20, 2**13
-_STATEFUL_ENCODINGS = ("utf-16le", "utf-16be", "iso-2022-jp")
+_STATEFUL_ENCODINGS = ("utf-16", "iso-2022", "iso2022", "hz")
 
 
 class Part(NamedTuple):
@@ -63,8 +64,8 @@ def _line_parts(source: Source, settings: Input) -> list[Part]:
     try:
         with Path(source.path).open("rb") as file:
             head = file.peek()[:1024]
-            encoding = webencodings.decode(head, settings.encoding)[1].name
-            if encoding in _STATEFUL_ENCODINGS or b"\0" in head:
+            encoding = webencodings.decode(head, codec(settings.encoding))[1].name
+            if encoding.startswith(_STATEFUL_ENCODINGS) or b"\0" in head:
                 return []
             while data := file.read(PART_BYTES):
                 rest = file.readline(PART_BYTES)
@@ -114,10 +115,10 @@ class PartReader:
                 self.records += _record(source)
                 yield source
                 continue
-            reader = Reader(source, self._settings, part.span)
+            reader = Reader(source, self._settings, part.span, self._tokenizer.revision)
             for entry in reader:
-                if chunk and isinstance(entry, Document):
-                    yield from passages(entry, chunk, self._tokenizer.pretokenized)
+                if isinstance(entry, Document) and (chunk or "\n" in entry.text):
+                    yield from as_read(entry, self._tokenizer, chunk)
                 else:
                     yield entry
                 if source.size is None and reader.stream.is_waiting():

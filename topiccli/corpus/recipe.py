@@ -28,7 +28,7 @@ from topiccli.corpus.vectorizer import (
 from topiccli.errors import InputError
 from topiccli.folders.blobs import Draft, Held
 from topiccli.folders.manifest import fingerprint_of
-from topiccli.text.stream import encoding_name
+from topiccli.text.encodings import encoding_name
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import stop_words, user_words
 from topiccli.version import __version__
@@ -82,12 +82,15 @@ def make_recipe(config: Config, base: Vectorizer | None = None) -> Recipe:
         tokenizer.check()
     else:
         tokenizer, tokens = base.tokenizer, base.config.tokens
+    if config.input.metadata_id and not config.input.metadata:
+        raise InputError("--metadata-id names a column of the --metadata table. Give that too.")
     metadata = read_metadata(config.input) if config.input.metadata else None
     saved: dict[str, Any] = {
         "encoding": encoding_name(config.input.encoding),
         "stopwords": ("none", STOP_WORDS),
         "user_words": tokens.user_words and USER_WORDS,
         "metadata": metadata and METADATA,
+        "metadata_id": None,
     }
     seeds = sorted({word for words in config.model.seed_words.values() for word in words})
     stop_files = [entry for entry in config.tokens.stopwords if not names_a_language(entry)]
@@ -152,6 +155,8 @@ def is_same(key: str, given: Given, made: Vectorizer) -> bool:
         return user_words(asked.tokens) == made.tokenizer.user_words
     if key == "metadata" and value and old:
         return read_metadata(asked.input).text() == made.files.text(METADATA).read()
+    if key == "metadata_id" and "metadata" in given:
+        return is_same("metadata", given, made)
     if key == "encoding":
         return bool(encoding_name(value) == old)
     is_name = key in ("text_column", "id_column", "stem")

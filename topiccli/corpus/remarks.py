@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import compress
 
-from topiccli.text.entries import Skipped
+from topiccli.text.entries import ROUTINE, Skipped
 
 log = logging.getLogger(__name__)
 _MOST_REASONS = 5
@@ -28,9 +28,10 @@ class Remarks:
             if entry.reason in self._reasons or len(self._reasons) < _MOST_REASONS:
                 self._reasons[entry.reason] += 1
                 self._first.setdefault(entry.reason, entry.id)
-        for name, note in zip(compress(ids, notes), filter(None, notes), strict=True):
-            self._notes[note] += 1
-            self._first.setdefault(note, name)
+        for name, some in zip(compress(ids, notes), filter(None, notes), strict=True):
+            for note in some.split("; "):
+                self._notes[note] += 1
+                self._first.setdefault(note, name)
 
     def describe_skipped(self) -> str:
         parts = [f"{self._example(why, times)} ({why})" for why, times in self._reasons.items()]
@@ -47,7 +48,8 @@ class Remarks:
             level = logging.WARNING if self._has_fault else logging.INFO
             log.log(level, "%s", self.describe_skipped())
         for note, times in self._notes.items():
-            log.warning("%s: %s.", self._example(note, times), note)
+            level = logging.INFO if note in ROUTINE else logging.WARNING
+            log.log(level, "%s: %s.", self._example(note, times), note)
 
     def _example(self, cause: str, times: int) -> str:
         return self._first[cause] + (f" and {times - 1:,} more" if times > 1 else "")

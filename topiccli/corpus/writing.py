@@ -39,12 +39,15 @@ def write_documents(
             add_words(counts.words)
             add_counts(counts.counts)
             add_fingerprints(segment.fingerprints)
-            for name, length, cells in zip(
-                segment.ids, lengths.tolist(), segment.metadata, strict=True
+            for name, owner, length, cells in zip(
+                segment.ids,
+                owners(segment, recipe),
+                lengths.tolist(),
+                segment.metadata,
+                strict=True,
             ):
                 if table:
-                    is_passage = recipe.config.input.chunk and "source" in cells
-                    cells = cells | table.row(cells["source"] if is_passage else name)
+                    cells = cells | table.row(owner)
                 values = [cells.get(column, "") for column in columns]
                 rows.write(csv_row([name, str(length), *values]) + "\n")
             if excerpts:
@@ -55,6 +58,14 @@ def write_documents(
             totals["nonzeros"] += len(counts.words)
             totals["empty"] += int(np.count_nonzero(lengths == 0))
     return totals
+
+
+def owners(segment: Segment, recipe: Recipe) -> list[str]:
+    """The id by which each document finds its metadata: a passage's is that of its source."""
+    if not recipe.config.input.chunk:
+        return segment.ids
+    pairs = zip(segment.ids, segment.metadata, strict=True)
+    return [cells.get("source", name) for name, cells in pairs]
 
 
 def _header(columns: list[str]) -> list[str]:

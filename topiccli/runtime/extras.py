@@ -15,7 +15,7 @@ _SHAPING = [
     "PyStemmer",
     "webencodings",
     "pypdfium2",
-    "inscriptis",
+    "selectolax",
 ]
 
 

@@ -9,13 +9,28 @@ from topiccli.errors import InputError, TopiccliError
 REVISION = 2
 """Of the rules that turn a text into words. A store or model is read by the one that made it."""
 
+ROUTINE = (
+    MISSING := "a missing-value mark or a placeholder was read as no text",
+    TOKEN_LISTS := "a list of tokens was read as its words",
+    BINARY_CELLS := "binary cells were left blank",
+    HYPHENS := "words broken at a line's end were joined",
+    QUOTES := "quoted replies were left out",
+    ATTACHMENTS := "attachments were left out",
+    SOUNDS := "descriptions in brackets were left out",
+    REPEATED_CAPTIONS := "a caption shown twice was read once",
+)
+"""Notes of a rule that changed what was read. Any other note is a warning."""
+
 
 class Document(NamedTuple):
     id: str
     text: str
     metadata: dict[str, str]
     counts: dict[str, int] | None = None  # in place of the text, from a count file
-    note: str = ""  # something about it that the user should hear
+    note: str = ""  # something about it that the user should hear; "; " parts several
+
+    def noted(self, *notes: str) -> "Document":
+        return self._replace(note="; ".join(filter(None, (self.note, *notes))))
 
 
 class Skipped(NamedTuple):
@@ -53,7 +68,10 @@ def parsing(kind: str) -> Iterator[None]:
         yield
     except (Unreadable, TopiccliError, MemoryError):
         raise
-    except Exception as error:
+    except BaseException as error:
+        # A library in Rust panics with an exception that is no Exception.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
         if isinstance(error, OSError) and error.errno:
             raise cannot_read(error) from None
         detail = " ".join(str(error).split())[:200].rstrip(".")

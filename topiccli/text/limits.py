@@ -6,7 +6,7 @@ MAX_DOCUMENT = 256 * 2**20
 """The most bytes in a text file read whole, and the most characters in a line or a row."""
 MAX_COUNT = 2**32 - 1
 """The most times that one word may be in one document."""
-MAX_NESTING = 64
+MAX_NESTING, MAX_HTML_NESTING = 64, 4096
 MAX_EXPANSION = 100
 FREE_BYTES, FREE_DOCUMENT, FREE_ROWS = 256 * 2**20, 16 * 2**20, 2_000_000
 """What a file may stand for however small it is: in all, in one document, and in rows."""

@@ -1,15 +1,23 @@
 """Cutting long documents into passages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from topiccli.errors import InputError
-from topiccli.text.entries import Document
+from topiccli.text.entries import HYPHENS, Document
+from topiccli.text.tokenizer import Tokenizer
 
 _HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(r"\S+")
 # Chinese has no spaces, so it is cut after a clause, and two characters count as a word.
 _WORD_OR_CLAUSE = re.compile(rf"([{_HAN}]{{1,64}})[^\s\w]*|[^\s{_HAN}]+")
+
+
+def as_read(document: Document, tokenizer: Tokenizer, chunk: int | None) -> Iterable[Document]:
+    """Broken words are joined first, when the whole document can show which are compounds."""
+    if (text := tokenizer.unbroken(document.text)) != document.text:
+        document = document._replace(text=text).noted(HYPHENS)
+    return passages(document, chunk, tokenizer.pretokenized) if chunk else (document,)
 
 
 def passages(document: Document, words: int, pretokenized: bool) -> Iterator[Document]:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from topiccli.config.settings import Input
-from topiccli.text.entries import Document, Entry, Skipped, Unreadable
+from topiccli.text.encodings import BAD_BYTES, badly_encoded, mended
+from topiccli.text.entries import REVISION, Document, Entry, Skipped, Unreadable
+from topiccli.text.files import Source
 from topiccli.text.limits import FREE_DOCUMENT, check_document
 from topiccli.text.readers import KINDS, rows
-from topiccli.text.sources import Source
-from topiccli.text.stream import BAD_BYTES, Span, Stream, badly_encoded, changed, digest_of, mended
+from topiccli.text.stream import Span, Stream, changed, digest_of
 
 _REPLACED = "bad bytes were replaced"
 
@@ -15,37 +16,44 @@ _REPLACED = "bad bytes were replaced"
 class Reader:
     """Iterate it once for the source's documents; `digest` is then that of the bytes read."""
 
-    def __init__(self, source: Source, settings: Input, span: Span | None = None) -> None:
+    def __init__(
+        self, source: Source, settings: Input, span: Span | None = None, revision: int = REVISION
+    ) -> None:
         self._source, self._settings, self._span = source, settings, span
-        self.stream = Stream(source, settings.encoding, span)
+        self.stream = Stream(source, settings.encoding, span, revision)
         self.digest = b""
 
     def __iter__(self) -> Iterator[Document | Skipped]:
         source = self._source
         # Libraries read these files in their own order, so they are hashed before and after.
-        is_hashed_apart = KINDS[source.kind].is_binary or source.vocabulary is not None
+        is_hashed_apart = source.size and (KINDS[source.kind].is_binary or source.vocabulary)
         before = digest_of(source) if is_hashed_apart else None
         with self.stream:
-            found = 0
-            try:
-                for entry in self._entries():
-                    found += 1
-                    yield self._checked(entry)
-            except Unreadable as fault:
-                skipped = self._passed(fault, source.id)
-                rest = f"read only in part: {skipped.reason}"
-                yield skipped._replace(reason=rest) if found else skipped
+            yield from self._passable()
             if self._span is None:
                 self.digest = digest_of(source) if is_hashed_apart else self.stream.digest()
         if before not in (None, self.digest):
             raise changed(source)
 
-    def _entries(self) -> Iterator[Entry]:
-        source, kind = self._source, KINDS[self._source.kind]
-        # A pipe has no name to tell its kind by, so it is a table if a text column is asked for.
-        is_pipe = source.size is None and source.kind == "bare"
-        is_table = kind.holds == "rows" or (is_pipe and self._settings.text_column)
-        return (rows if is_table else kind.reader()).read(self.stream, self._settings)
+    def entries(self) -> Iterator[Document | Skipped]:
+        """The same without a digest."""
+        with self.stream:
+            yield from self._passable()
+
+    def _passable(self) -> Iterator[Document | Skipped]:
+        kind, notes, found = KINDS[self._source.kind], self.stream.notes, 0
+        reader = rows if kind.holds == "rows" else kind.reader()
+        try:
+            for entry in reader.read(self.stream, self._settings):
+                found += 1
+                if notes and isinstance(entry, Document):
+                    entry = entry.noted(*notes)
+                    notes.clear()
+                yield self._checked(entry)
+        except Unreadable as fault:
+            skipped = self._passed(fault, self._source.id)
+            rest = f"read only in part: {skipped.reason}"
+            yield skipped._replace(reason=rest) if found else skipped
 
     def _checked(self, entry: Entry) -> Document | Skipped:
         if isinstance(entry, Skipped):
@@ -64,7 +72,8 @@ class Reader:
             if self._settings.on_error != "replace":
                 return self._passed(badly_encoded(self._settings.encoding), mended(entry.id))
             metadata = {mended(name): mended(value) for name, value in entry.metadata.items()}
-            return Document(mended(entry.id), mended(entry.text), metadata, note=_REPLACED)
+            whole = entry._replace(id=mended(entry.id), text=mended(entry.text), metadata=metadata)
+            return whole.noted(_REPLACED)
         return entry
 
     def _passed(self, fault: Unreadable, name: str) -> Skipped:

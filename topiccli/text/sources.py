@@ -2,63 +2,23 @@
 
 import os
 import re
-import stat
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
 
 from topiccli.config.settings import Input
 from topiccli.errors import InputError
 from topiccli.folders.manifest import is_ours
 from topiccli.folders.snapshot import WORK_SUFFIX
 from topiccli.text.entries import Skipped, Unreadable, cannot_read
-from topiccli.text.readers import BY_EXTENSION, KINDS
+from topiccli.text.files import STDIN, Source, file_source, kind_of, spelled
+from topiccli.text.kinds import Found, check_flags, settled
 
-STDIN = "-"
-# "Mr. Smith" and "report.2024" have no extension.
-_ENDING = re.compile(r"(?:\.(\d?[a-z][a-z0-9_-]{0,9}~?))??(?:\.(gz|bz2|xz))?\Z")
 _HIDDEN = (".", "~$", "__MACOSX")
-
-
-class Source(NamedTuple):
-    id: str
-    path: str  # absolute, or STDIN
-    kind: str  # a key of KINDS, or "" if topiccli does not read it
-    size: int | None  # None for a pipe, which can be read only once
-    compression: str | None = None
-    folder: str | None = None  # None unless it was found in a folder
-    vocabulary: str | None = None  # the path of a count file's words
-
-    @property
-    def metadata(self) -> dict[str, str]:
-        return {} if self.folder is None else {"folder": self.folder}
-
-    @property
-    def shown(self) -> str:
-        """The path for a message."""
-        if self.path == STDIN:
-            return "standard input"
-        return spelled(self.path.removeprefix(f"{Path.cwd()}/"))
-
-
-def spelled(name: str) -> str:
-    """A file name as text that is the same in every locale, even if it is not UTF-8."""
-    return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
-
-
-def file_source(path: str, name: str, folder: str | None = None) -> Source:
-    """Describe one file."""
-    status = os.stat(path)  # noqa: PTH116
-    base = path.rpartition("/")[2].lower()
-    ending = _ENDING.search(base)
-    assert ending is not None
-    kind = BY_EXTENSION.get(ending[1], "") if ending[1] else "bare"
-    if kind == "text" and base.startswith("docword."):
-        kind = "uci"
-    size = status.st_size if stat.S_ISREG(status.st_mode) else None
-    return Source(name, path, kind, size, ending[2], folder)
+_BOOKKEEPING = re.compile(  # of Spark, Hive and Dask
+    r"_(?:SUCCESS|(?:committed|started)_.*|(?:common_|spark_)?metadata|temporary|delta_log)"
+)
 
 
 def find_sources(
@@ -78,26 +38,27 @@ def find_sources(
         else:
             finder.add_file(path, name, None)
     reasons = {os.path.realpath(path): "a word list or metadata table" for path in lists}
-    found = _with_vocabularies(finder.found, reasons)
-    found = sorted(_readable(found, reasons), key=lambda entry: entry.id)
-    _check_flags([entry for entry in found if isinstance(entry, Source)], settings)
+    found = settled(finder.found, settings, reasons)
+    check_flags(found, settings)
+    if len(inputs) == 1 and found and isinstance(found[0], Source) and found[0].folder is None:
+        found[0] = found[0]._replace(is_alone=True)
     return found
 
 
-def _check_flags(sources: list[Source], settings: Input) -> None:
-    """Refuse a flag that no file of the input can use."""
-    holds = {KINDS[source.kind].holds for source in sources}
-    if settings.text_column and any(source.size is None for source in sources):
-        holds.add("rows")
-    flags = {
-        "--text-column": (settings.text_column, "rows"),
-        "--id-column": (settings.id_column and not settings.metadata, "rows"),
-        "--lines": (settings.lines, "lines"),
-    }
-    for flag, (is_given, needed) in flags.items():
-        if is_given and sources and needed not in holds:
-            what = "table" if needed == "rows" else "plain text file"
-            raise InputError(f"{flag} has no effect, as the input has no {what}. Drop it.")
+def find_members(folder: str, archive: Source, size: int, settings: Input) -> Found:
+    """The same for an archive of `size` bytes that is unpacked in `folder`."""
+    finder, root = _Finder(settings, None), os.path.realpath(folder)
+    finder.add_folder(root, "" if archive.is_alone else archive.id)
+    members: Found = [
+        entry._replace(archive=(archive.shown + spelled(entry.path.removeprefix(root)), size))
+        if isinstance(entry, Source)
+        else entry
+        for entry in finder.found
+    ]
+    members = settled(members, settings, {})
+    if archive.is_alone:
+        check_flags(members, settings)
+    return members
 
 
 def _input_names(inputs: list[str]) -> list[str]:
@@ -145,6 +106,8 @@ class _Finder:
                     continue
                 if entry.name.startswith(_HIDDEN):
                     self.found.append(Skipped(below, "hidden"))
+                elif _BOOKKEEPING.fullmatch(entry.name):
+                    self.found.append(Skipped(below, "the bookkeeping of a data set"))
                 elif not is_folder:
                     self.add_file(entry.path, below, name)
                 elif (real := os.path.realpath(entry)) == self._output:
@@ -160,7 +123,7 @@ class _Finder:
         include, exclude = self._settings.include, self._settings.exclude
         if exclude and _matches(name, exclude):
             self.found.append(Skipped(name, "left out by --exclude"))
-        elif include and not _matches(name, include):
+        elif include and not _matches(name, include) and not _is_named_archive(path, folder):
             self.found.append(Skipped(name, "left out by --include"))
         else:
             try:
@@ -177,6 +140,11 @@ class _Finder:
         self.found.append(Skipped(name, fault.cause, is_fault=True))
 
 
+def _is_named_archive(path: str, folder: str | None) -> bool:
+    """`--include` chooses among the files inside it."""
+    return folder is None and kind_of(path)[0] in ("zip", "tar")
+
+
 def _is_work(name: str) -> bool:
     return name.startswith(".") and name.endswith((WORK_SUFFIX, f"{WORK_SUFFIX}.lock"))
 
@@ -186,41 +154,3 @@ def _matches(name: str, globs: tuple[str, ...]) -> bool:
     path = f"/{name.lower()}/"
     bare = (re.sub(r"^(\./|\*\*/)+", "", glob.lower()).replace("/**/", "/*") for glob in globs)
     return any(fnmatchcase(path, f"*/{glob.strip('/')}/*") for glob in bare)
-
-
-def _with_vocabularies(
-    found: list[Source | Skipped], reasons: dict[str, str]
-) -> list[Source | Skipped]:
-    """Pair each count file with the file of its words, which is then no document itself."""
-    listed = {entry.path for entry in found if isinstance(entry, Source)}
-    for place, entry in enumerate(found):
-        if isinstance(entry, Skipped) or entry.size is None:
-            continue
-        beside = f"{entry.path}.vocab"
-        if entry.kind and KINDS[entry.kind].holds == "counts":
-            plain = Path(entry.path.removesuffix(f".{entry.compression}"))
-            names = [f"{plain.name}.vocab", f"{plain.stem}.vocab"]
-            names += [f"vocab.{plain.name.removeprefix('docword.')}", "vocab.txt"]
-            paths = [beside, *(str(plain.with_name(name)) for name in names)]
-        elif entry.kind in ("", "bare", "text") and (entry.folder is None or beside in listed):
-            entry, paths = entry._replace(kind="counts"), [beside]
-        else:
-            continue
-        if vocabulary := next(filter(os.path.isfile, paths), None):
-            found[place] = entry._replace(vocabulary=vocabulary)
-            reasons[os.path.realpath(vocabulary)] = "the vocabulary of a count file"
-    return found
-
-
-def _readable(found: list[Source | Skipped], reasons: dict[str, str]) -> Iterator[Source | Skipped]:
-    for entry in found:
-        if isinstance(entry, Skipped):
-            yield entry
-        elif entry.path in reasons and (entry.folder is not None or "vocab" in entry.id):
-            yield Skipped(entry.id, reasons[entry.path])
-        elif not entry.kind:
-            yield Skipped(entry.id, "not a kind of file that topiccli reads")
-        elif entry.size is None and (entry.folder is not None or KINDS[entry.kind].is_binary):
-            yield Skipped(entry.id, "not a regular file")
-        else:
-            yield entry

@@ -1,6 +1,5 @@
 """One file's bytes as text: hashed as they are read, decompressed within a limit, and decoded."""
 
-import codecs
 import hashlib
 import io
 import os
@@ -18,17 +17,14 @@ from typing import Any, BinaryIO, NamedTuple
 import webencodings
 
 from topiccli.errors import InputError, RunError
-from topiccli.text.entries import Document, Unreadable, cannot_read
+from topiccli.text.encodings import codec, decoded
+from topiccli.text.entries import REVISION, Document, Unreadable, cannot_read
+from topiccli.text.files import STDIN, Source
 from topiccli.text.limits import MAX_EXPANSION, check_document, check_expansion
-from topiccli.text.sources import STDIN, Source
 
-BAD_BYTES = "\udcff"
-"""Stands in decoded text for bytes that are not of the encoding. No decoder gives it otherwise."""
 _BLOCK = 2**18
 _CODECS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
 _UNMARKED_UTF16 = re.compile("\0?(?:[^\0]\0){6}")
-
-codecs.register_error("topiccli", lambda error: (BAD_BYTES, error.end))
 
 
 class Span(NamedTuple):
@@ -39,28 +35,6 @@ class Span(NamedTuple):
     first_line: int
     encoding: str
     checksum: int
-
-
-def encoding_name(label: str) -> str:
-    encoding = webencodings.lookup(label) or webencodings.lookup(label.replace("_", "-"))
-    if encoding is None or encoding.name == "replacement":
-        raise InputError(
-            f"--encoding {label} is not known. Use a web label such as utf-8, utf-16, gbk, big5,"
-            " shift_jis or windows-1252."
-        )
-    return str(encoding.name)
-
-
-def badly_encoded(encoding: str, line: int | None = None) -> Unreadable:
-    fix = (
-        "Name its encoding with --encoding (such as gbk or windows-1252),"
-        " or replace the bad bytes with --on-error replace"
-    )
-    return Unreadable(f"not valid {encoding.upper()}", fix, line)
-
-
-def mended(text: str) -> str:
-    return text.replace(BAD_BYTES, "\ufffd")
 
 
 def changed(source: Source) -> RunError:
@@ -76,11 +50,28 @@ def digest_of(source: Source) -> bytes:
     return digest
 
 
+class _Blocks(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._rest = blocks, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
+
+
 class Stream:
     """A single pass through a source, or through one span of it."""
 
-    def __init__(self, source: Source, encoding: str, span: Span | None = None) -> None:
+    def __init__(
+        self, source: Source, encoding: str, span: Span | None = None, revision: int = REVISION
+    ) -> None:
         self.source, self.encoding, self.span = source, encoding, span
+        self.revision, self.notes = revision, dict[str, None]()
         self._file: Any = None
         self._hash, self._taken = hashlib.sha256(), 0
         self._drained = self._is_by_line = self._has_ended = False
@@ -94,8 +85,18 @@ class Stream:
 
     @property
     def size(self) -> int:
-        """The stored bytes; of a pipe, those that it has given so far."""
-        return self.source.size or self._taken
+        """The stored bytes, which limits go by; of a pipe, those that it has given so far."""
+        size = self.source.size or self._taken
+        return min(size, self.source.archive[1]) if self.source.archive else size
+
+    def note(self, note: str) -> None:
+        """Tell the user something about the next document."""
+        self.notes[note] = None
+
+    def binary(self, by_line: bool = False) -> BinaryIO:
+        """The content, decompressed, to be read from start to end."""
+        self._is_by_line = by_line
+        return io.BufferedReader(_Blocks(self._blocks()))
 
     def seekable(self) -> BinaryIO:
         """The content for a library that reads in its own order."""
@@ -148,20 +149,19 @@ class Stream:
 
     def text(self) -> str:
         """The whole text, with line feeds for line ends."""
-        text: str = webencodings.decode(self.data(), self.encoding, "topiccli")[0]
-        self._check_start(text)
+        text = self.checked(decoded(self.data(), self.encoding))
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def pieces(self) -> Iterator[str]:
         """The same text in pieces of any length."""
         encoding = self.span.encoding if self.span else self.encoding
-        decoder = webencodings.IncrementalDecoder(encoding, "topiccli")
+        decoder = webencodings.IncrementalDecoder(codec(encoding), "topiccli")
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         is_start = self.span is None
         for block in self._blocks():
             piece = newlines.decode(decoder.decode(block))
             if is_start:
-                self._check_start(piece)
+                self.checked(piece)
             is_start = False
             yield piece
         yield newlines.decode(decoder.decode(b"", final=True), final=True)
@@ -188,10 +188,12 @@ class Stream:
         """The whole source as one document."""
         return Document(self.source.id, text, self.source.metadata, note=note)
 
-    def _check_start(self, text: str) -> None:
+    def checked(self, text: str) -> str:
+        """The start of the text, unless it shows that the encoding is wrong."""
         if _UNMARKED_UTF16.match(text):
             cause = "every other byte is zero, as in UTF-16 with no byte-order mark"
             raise Unreadable(cause, "Give --encoding utf-16le or utf-16be")
+        return text
 
     def _blocks(self) -> Iterator[bytes]:
         try:

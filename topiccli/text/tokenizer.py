@@ -18,6 +18,7 @@ from topiccli.errors import InputError
 from topiccli.runtime.extras import from_extra
 from topiccli.text.chinese import HAN_RUN, segmented, unwrapped
 from topiccli.text.entries import REVISION
+from topiccli.text.hyphens import unbroken
 from topiccli.text.spelling import normalized
 
 GAP = ""
@@ -75,10 +76,14 @@ class Tokenizer:
         if self.stem:
             self._stemmer()
 
+    def unbroken(self, text: str) -> str:
+        """The text with its words whole that a hyphen breaks at a line's end."""
+        return text if self.pretokenized or self.revision < 2 else unbroken(text)
+
     def pieces(self, text: str) -> Iterable[list[str]]:
         """The pieces of a text, in lists of bounded length."""
         if not self.pretokenized:
-            text = self._spaced(text)
+            text = self._spaced(self.unbroken(text))
         if self.pattern:
             return self._matches(text)
         return (text.split(),) if len(text) <= _WINDOW else _windows(text)

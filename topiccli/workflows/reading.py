@@ -18,8 +18,8 @@ from topiccli.corpus.tokens import from_counts
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
 from topiccli.progress import OnProgress, Progress, ignore
+from topiccli.text.encodings import encoding_name
 from topiccli.text.sources import Source, find_sources
-from topiccli.text.stream import encoding_name
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.workflows.inputs import store_among
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 class Kind(NamedTuple):
     module: str
     extensions: str
-    holds: Literal["lines", "document", "rows", "counts"]  # "lines" can be split by --lines
+    holds: Literal["lines", "documents", "rows", "counts", "files"]  # for --lines and the like
     is_binary: bool = False  # A library reads it in its own order.
 
     def reader(self) -> ModuleType:
@@ -22,10 +22,15 @@ KINDS = {
     "text": Kind("plain", "txt text rst tex log", "lines"),
     "bare": Kind("plain", "", "lines"),  # a name with no extension
     "markdown": Kind("markdown", "md markdown", "lines"),
-    "html": Kind("html", "html htm xhtml", "document"),
-    "pdf": Kind("pdf", "pdf", "document", is_binary=True),
-    "docx": Kind("word", "docx", "document", is_binary=True),
-    "csv": Kind("delimited", "csv tsv tab", "rows"),
+    "html": Kind("html", "html htm xhtml", "documents"),
+    "pdf": Kind("pdf", "pdf", "documents", is_binary=True),
+    "docx": Kind("word", "docx", "documents", is_binary=True),
+    "eml": Kind("mail", "eml", "documents"),
+    "mbox": Kind("mail", "mbox", "documents"),
+    "srt": Kind("subtitles", "srt", "documents"),
+    "vtt": Kind("subtitles", "vtt", "documents"),
+    "csv": Kind("delimited", "csv tsv tab psv", "rows"),
+    "table": Kind("delimited", "", "rows"),  # CSV or JSON, told by its content
     "jsonl": Kind("json", "jsonl ndjson", "rows"),
     "json": Kind("json", "json", "rows"),
     "sheets": Kind("workbook", "xlsx xlsm xls ods", "rows", is_binary=True),
@@ -34,5 +39,7 @@ KINDS = {
     "ldac": Kind("counts", "ldac lda-c", "counts"),
     "mm": Kind("counts", "mm mtx", "counts"),
     "counts": Kind("counts", "", "counts"),  # any of the three, told by its content
+    "zip": Kind("archive", "zip", "files", is_binary=True),
+    "tar": Kind("archive", "tar", "files"),
 }
 BY_EXTENSION = {ending: name for name, kind in KINDS.items() for ending in kind.extensions.split()}

@@ -7,10 +7,11 @@ from itertools import chain, islice
 import numpy as np
 
 from topiccli.config.settings import Input
+from topiccli.text.encodings import BAD_BYTES, badly_encoded
 from topiccli.text.entries import Document, Unreadable
+from topiccli.text.files import file_source, spelled
 from topiccli.text.limits import MAX_COUNT, check_expansion
-from topiccli.text.sources import file_source, spelled
-from topiccli.text.stream import BAD_BYTES, Stream, badly_encoded
+from topiccli.text.stream import Stream
 
 MAX_SIDE = 2**31 - 1
 """The most documents or words that a count file may declare."""
@@ -31,9 +32,9 @@ def read(stream: Stream, settings: Input) -> Iterator[Document]:
     for number, cells in enumerate(rows if head else (), 1):
         counts: dict[str, int] = {}
         for column, count in cells:
-            if words is not None and (column >= len(words) or not words[column]):
+            if words is not None and not words.get(column):
                 raise Unreadable(
-                    f"it counts word {column + 1:,}, which is not among the {len(words):,} lines"
+                    f"it counts word {column + 1:,}, which is not among the {len(words):,} words"
                     f" of {spelled(str(source.vocabulary))}",
                     "Documents must be rows, and words columns",
                 )
@@ -45,7 +46,7 @@ def read(stream: Stream, settings: Input) -> Iterator[Document]:
         yield Document(f"{source.id}:{number}", "", source.metadata, counts, note)
 
 
-def _vocabulary(stream: Stream) -> list[str] | None:
+def _vocabulary(stream: Stream) -> dict[int, str] | None:
     if (path := stream.source.vocabulary) is None:
         return None
     with Stream(file_source(path, path), stream.encoding) as listed:
@@ -53,7 +54,17 @@ def _vocabulary(stream: Stream) -> list[str] | None:
     if any(BAD_BYTES in word for word in words):
         cause = f"its vocabulary {spelled(path)} is {badly_encoded(stream.encoding).cause}"
         raise Unreadable(cause, "Name its encoding with --encoding")
-    return words
+    if not any("\t" in word for word in words):
+        return dict(enumerate(words))
+    # gensim's Dictionary.save_as_text: the number of documents, then `id`, word and frequency
+    rows = [line.split("\t") for line in filter(None, words[words[0].isdecimal() :])]
+    if not all(len(row) in (2, 3) and row[0].isdecimal() and len(row[0]) < 20 for row in rows):
+        cause = f"its vocabulary {spelled(path)} has several columns"
+        raise Unreadable(cause, "Give a word a line, or `id`, a tab and the word")
+    by_id = {int(row[0]): row[1] for row in rows}
+    if 0 not in by_id and all(len(row) == 2 for row in rows):  # numbered from 1
+        return {number - 1: word for number, word in by_id.items()}
+    return by_id
 
 
 def _kind_of(head: list[str]) -> str:

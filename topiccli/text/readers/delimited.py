@@ -2,14 +2,16 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 
+from topiccli.config.settings import Input
 from topiccli.text.entries import Skipped, Unreadable
-from topiccli.text.limits import (
-    MAX_DOCUMENT,
-    check_document,
-)
+from topiccli.text.files import Source
+from topiccli.text.limits import MAX_DOCUMENT, check_document
+from topiccli.text.readers import json
 from topiccli.text.readers.header import (
     LOOKAHEAD,
     Record,
@@ -19,11 +21,11 @@ from topiccli.text.readers.header import (
     folded,
     headed_records,
 )
-from topiccli.text.readers.json import json_line_records
 from topiccli.text.stream import Stream
 
 _SEPARATORS = ("\t", ",", ";", "|")
 _NO_SEPARATOR = "\x1f"
+_UNQUOTED = "each line is a whole row, so quotes were read as text (--input-format csv pairs them)"
 
 
 def records(stream: Stream, wanted: Wanted) -> Iterator[Record | Unreadable | Skipped]:
@@ -32,13 +34,49 @@ def records(stream: Stream, wanted: Wanted) -> Iterator[Record | Unreadable | Sk
     head: list[str] = []
     for line in islice(lines, LOOKAHEAD):
         head.append(line)
-        if stream.source.kind != "csv" and head[0].lstrip().startswith("{"):
-            return json_line_records(chain(head, lines), wanted)
-        if folded(wanted.names[0]) in folded(line) and _named_header(head, wanted):
-            break  # A slow pipe is not kept waiting for rows that would change nothing.
-    separator = _named_header(head, wanted) or _likeliest_separator(head)
-    rows = _rows(chain(head, lines), separator)
-    return headed_records(rows, wanted)
+        if stream.source.kind == "table" and json.START.match(head[0]):
+            return json.line_records(chain(head, lines), wanted, stream)
+        # A slow pipe is not kept waiting for rows that would change nothing.
+        if wanted.columns:
+            if stream.is_waiting() and _fitting_separator(head, len(wanted.columns)):
+                break
+        elif folded(wanted.names[0]) in folded(line) and _named_header(head, wanted):
+            break
+    if not wanted.columns:
+        separator = _named_header(head, wanted) or _likeliest_separator(head)
+    elif not (separator := _fitting_separator(head, len(wanted.columns)) or "") and any(head):
+        cause = f"no separator gives its rows the {len(wanted.columns)} cells that --columns names"
+        raise Unreadable(cause, "Name every column")
+    note = None if wanted.is_quoted else stream.note
+    rows = _rows(chain(head, lines), separator or ",", note, len(wanted.columns))
+    return headed_records(rows, wanted, stream)
+
+
+def is_table(source: Source, settings: Input) -> bool:
+    """Whether a file's start fits the columns that are asked for."""
+    wanted, start = Wanted.of(settings), ""
+    with suppress(Unreadable), Stream(source, settings.encoding) as stream:
+        start = next(stream.pieces())
+    head = start.split("\n", LOOKAHEAD)[:LOOKAHEAD]
+    if "\0" in start:
+        return False
+    if wanted.columns:
+        return _fitting_separator(head, len(wanted.columns)) is not None
+    if folded(wanted.names[0].rpartition(".")[2]) not in folded(" ".join(head)):
+        return False
+    # Prose has commas too, but not such a name between two of them in its first lines.
+    separator = _named_header(head[:5], wanted._replace(is_default=False))
+    return bool(json.START.match(start)) or separator not in (None, _NO_SEPARATOR)
+
+
+def _fitting_separator(head: list[str], width: int) -> str | None:
+    """The first by which most rows have so many cells."""
+    for separator in _SEPARATORS if width > 1 else [_NO_SEPARATOR]:
+        rows = (cells for _, cells in _rows(head, separator, len, width) if isinstance(cells, list))
+        fits = Counter(len(c) >= width and not any(c[width:]) for c in rows if any(c))
+        if fits[True] > fits[False]:
+            return separator
+    return None
 
 
 def _named_header(head: list[str], wanted: Wanted) -> str | None:
@@ -64,31 +102,59 @@ def _likeliest_separator(head: list[str]) -> str:
     return best
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
-    line, size = "", 0
+def _rows(
+    lines: Iterable[str],
+    separator: str,
+    note: Callable[[str], object] | None = None,
+    width: int = 0,
+) -> Iterator[Row]:
+    """Given `note`, tab-separated text may turn out not to quote. `width` is that of a row."""
+    source = iter(lines)
+    taken: list[str] = []
+    start, size, may_not_quote = 1, 0, note is not None and separator == "\t"
+
+    def are_rows() -> bool:
+        """Whether each line that a quote spans is as wide as the row before."""
+        return width > 1 and all(line.count("\t") + 1 >= width for line in taken if line.strip())
 
     def ended() -> Iterator[str]:
-        nonlocal line, size
-        for line in lines:
+        nonlocal size
+        for line in source:
+            taken.append(line)
             check_document(MAX_DOCUMENT, size := size + len(line), start)
+            if may_not_quote and len(taken) == LOOKAHEAD and are_rows():
+                return
             yield line + "\n"
 
     reader = csv.reader(ended(), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
-        start, size = reader.line_num + 1, 0
+        start, size = start + len(taken), 0
+        taken.clear()
+        cells: list[str] | None
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error as error:
-            is_open = "end of data" in str(error) or reader.line_num > start
-            if is_open or (loose := _loosely_split(line, separator)) is None:
-                cause = "a quote that opens here is not closed at the end of a cell"
-                fix = 'Close it, and double each quote inside a quoted cell ("")'
-                yield start, Unreadable(f"{cause} (by line {reader.line_num})", fix, start)
-                continue
-            cells = loose
+            is_open = "end of data" in str(error) or len(taken) > 1
+            cells = None if is_open else _loosely_split(taken[0], separator)
+        if may_not_quote and (cells is None or len(taken) > 1 or len(cells) < width):
+            if '"' in taken[0] and are_rows():
+                break
+            may_not_quote = cells is None or len(taken) == 1  # A cell of several lines settles it.
+        elif may_not_quote and '""' in taken[0] and cells != taken[0].split("\t"):
+            may_not_quote = not any('"' in cell for cell in cells or ())  # So does a doubled quote.
+        if cells is None:
+            cause = "a quote that opens here is not closed at the end of a cell"
+            fix = 'Close it, and double each quote inside a quoted cell ("")'
+            yield start, Unreadable(f"{cause} (by line {start + len(taken) - 1})", fix, start)
+            continue
+        width = len(cells) or width
         yield start, [cell.strip() for cell in cells]
+    assert note is not None
+    note(_UNQUOTED)
+    for number, line in enumerate(chain(taken, source), start):
+        yield number, [cell.strip() for cell in line.split("\t")]
 
 
 def _loosely_split(line: str, separator: str) -> list[str] | None:

@@ -1,10 +1,13 @@
 """Finding a table's header, and its columns by name."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from topiccli.config.settings import Input
 from topiccli.text.entries import Skipped, Unreadable
+from topiccli.text.stream import Stream
 from topiccli.text.wording import some_of
 
 Row = tuple[int, list[str] | Unreadable]
@@ -13,6 +16,9 @@ Record = dict[str, str]
 """One row, by column name."""
 LOOKAHEAD = 100
 """The rows among which the header must be."""
+_IMPORT_ID = '{"ImportId":'
+_NUMERIC = re.compile(r"[-+$]?\d[\d\s.,:/TZ+%-]*")
+_LABELS = ("id", "no", "no.", "year", "date", "age", "time")
 
 
 def folded(name: str) -> str:
@@ -25,6 +31,21 @@ class Wanted(NamedTuple):
     names: tuple[str, ...]
     is_default: bool  # The user named none, so a table's only column will do.
     is_ids: bool = False  # The names are choices for the id column, and any one will do.
+    others: tuple[str, ...] = ()  # further columns that are asked for
+    columns: tuple[str, ...] = ()  # the names, if the table has no header
+    header_rows: int | None = None
+    is_quoted: bool = False  # Quotes always pair up, even between tabs.
+
+    @classmethod
+    def of(cls, settings: Input) -> "Wanted":
+        return cls(
+            settings.text_column or ("text",),
+            not settings.text_column,
+            others=(settings.id_column,) if settings.id_column else (),
+            columns=settings.columns,
+            header_rows=settings.header_rows,
+            is_quoted=(settings.input_format or "").lower().startswith("csv"),
+        )
 
     def is_among(self, names: Iterable[str]) -> bool:
         present = set(map(folded, names))
@@ -34,8 +55,11 @@ class Wanted(NamedTuple):
         absent = [name for name in self.names if folded(name) not in map(folded, names)]
         cause = f"no column is named {some_of(absent)}. The columns are {some_of(names, 40)}"
         if self.is_ids:
-            return Unreadable(cause, "Head the column of document ids `id`")
-        return Unreadable(cause, "Name the one with the text by --text-column")
+            return Unreadable(cause, "Name the column of ids or file names with --metadata-id")
+        return Unreadable(
+            cause,
+            "Name the one with the text by --text-column. If there is no header, give --columns",
+        )
 
 
 def column_named(name: str, names: Iterable[str]) -> str | None:
@@ -83,10 +107,10 @@ def _only_column(passed: list[Row], wanted: Wanted) -> int | None:
 
 
 def headed_records(
-    rows: Iterator[Row], wanted: Wanted, sheet: str = ""
+    rows: Iterator[Row], wanted: Wanted, stream: Stream, sheet: str = ""
 ) -> Iterator[Record | Unreadable | Skipped]:
     passed: list[Row] = []
-    header = find_header(rows, wanted, passed)
+    header = list(wanted.columns) or find_header(rows, wanted, passed)
     if header is None:
         place = _only_column(passed, wanted)
         yield from (cells for _, cells in passed[:place] if isinstance(cells, Unreadable))
@@ -94,23 +118,73 @@ def headed_records(
             return
         header, rows = passed[place][1], chain(passed[place + 1 :], rows)  # type: ignore[assignment]
     assert header is not None
-    names = _unique(header, wanted)
+    names, table = _unique(header, wanted), sheet or stream.source.id
     unnamed = [name for name, given in zip(names, header, strict=True) if not given]
-    width = max(place for place, given in enumerate(header, 1) if given)
+    width = max((place for place, given in enumerate(header, 1) if given), default=0)
+    headers, rows = _further_headers(header, rows, wanted, stream)
     for line, cells in rows:
         if isinstance(cells, Unreadable):
             yield cells
-        elif any(cells[len(names) :]):
-            cause = f"the row has {len(cells)} cells, but the header has {len(names)}"
-            yield Unreadable(cause, "Put quotes around text that holds the separator", line)
+        elif cells in headers:
+            yield Skipped(f"{table}, line {line}", "a further header row")
         elif sheet and any(cells) and not any(cells[:width]):
             yield Skipped(sheet, "cells outside the table")
+        elif any(cells[len(names) :]):
+            has = "--columns names" if wanted.columns else "the header has"
+            cause = f"the row has {len(cells)} cells, but {has} {len(names)}"
+            yield Unreadable(cause, "Put quotes around text that holds the separator", line)
         elif any(cells) and (cells != header or len(names) == 1):  # Joined files repeat headers.
             record = dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
             for name in unnamed:
                 if not record[name]:
                     del record[name]
             yield record
+
+
+def _further_headers(
+    header: list[str], rows: Iterator[Row], wanted: Wanted, stream: Stream
+) -> tuple[list[list[str]], Iterator[Row]]:
+    """The header rows below the names, as survey tools write them, and all the rows again."""
+    seen: list[Row] = []
+    filled = (
+        cells
+        for row in islice(rows, LOOKAHEAD)
+        if not seen.append(row) and isinstance(cells := row[1], list) and any(cells)  # type: ignore[func-returns-value]
+    )
+    if wanted.header_rows:
+        headers = list(islice(filled, wanted.header_rows - (not wanted.columns)))
+        return headers, chain(seen, rows)
+    headers, body = [], list[list[str]]()
+    for cells in filled:
+        if _IMPORT_ID in "".join(cells):  # Qualtrics ends its header with this row.
+            return [*headers, *body[:1], cells], chain(seen, rows)
+        if not body and _is_labels(cells, header):
+            headers.append(cells)
+        elif len(body := [*body, cells]) > (8 if stream.source.size else 0):
+            break  # A pipe is not kept waiting.
+    if len(body) > 3 and _has_labels_over_numbers(body):
+        flag = f"--header-rows {len(headers) + 2 - bool(wanted.columns)}"
+        stream.note(f"this row has words above numbers, and may be a header ({flag} skips it)")
+    return headers, chain(seen, rows)
+
+
+def _is_labels(cells: list[str], header: list[str]) -> bool:
+    letters = [[re.sub(r"[\W_]", "", cell[:99]).lower() for cell in row] for row in (cells, header)]
+    respelled = sum(a == b and len(a) > 1 for a, b in zip(*letters, strict=False))
+    return (
+        (respelled > 1 and cells != header)  # `Start Date` below `StartDate`
+        or {"responseid", "startdate"} <= set(letters[0]) - set(letters[1])  # older Qualtrics
+        or (not cells[0] and "Open-Ended Response" in cells)  # SurveyMonkey
+    )
+
+
+def _has_labels_over_numbers(body: list[list[str]]) -> bool:
+    """Whether the first row has words in every column in which the others have numbers or dates."""
+    tops = [top for top, *rest in zip(*body, strict=False) if all(map(_NUMERIC.fullmatch, rest))]
+    worded = [top for top in tops if not _NUMERIC.fullmatch(top)]
+    return len(worded) == len(tops) and any(
+        len(top) > 4 or top.lower() in _LABELS for top in worded
+    )
 
 
 def _unique(header: list[str], wanted: Wanted) -> list[str]:

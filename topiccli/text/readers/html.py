@@ -1,47 +1,85 @@
-"""The text of a web page."""
+"""The text of a web page, parsed by the HTML Standard's rules (the Lexbor engine)."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
 
 from topiccli.config.settings import Input
 from topiccli.runtime.extras import from_extra
+from topiccli.text.encodings import BAD_BYTES, codec, decoded
 from topiccli.text.entries import Entry, Unreadable, parsing
-from topiccli.text.limits import check_expansion
-from topiccli.text.stream import BAD_BYTES, Stream
+from topiccli.text.limits import MAX_HTML_NESTING, check_expansion
+from topiccli.text.stream import Stream
+
+_UNSEEN = """script, style, template, noscript, noembed, iframe, title, nav, rt, rp, datalist,
+    [hidden]:not([hidden=until-found]), [style*="display:none"], [style*="display: none"]"""
+_BLOCKS = """address, article, aside, blockquote, button, caption, center, dd, details, dialog, div,
+    dl, dt, fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hgroup, hr,
+    legend, li, main, menu, ol, option, p, pre, section, summary,
+    table, td, text, textarea, th, ul"""
+_MARKS = {_BLOCKS: "\ufdd0", "br": "\ufdd1", "img, input, label, select, svg": " "}
+_LINE_ENDS = {0xFDD0: "\n\n", 0xFDD1: "\n"}  # Noncharacters, which outlast collapsing white space
+_DECLARATION = re.compile(
+    rb"""<!--.*?--> | <(?:meta[^<>]*?charset|\?xml[^<>]*?encoding) \s*=\s*["']?([\w:.-]+)""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*+)[^<>]*+>", re.IGNORECASE)
+_UNNESTED = re.compile(
+    "a|p|li|t[dhr]|d[dt]|r[pt]|option|[bhw]b?r|img|input|meta|link|area|col|source|param|embed"
+    "|path|use|rect|line|circle|polygon|stop"
+)
+_REOPENED = re.compile("[bisu]|big|code|em|font|nobr|small|strike|strong|tt")
 
 
 def read(stream: Stream, settings: Input) -> Iterator[Entry]:
-    markup = stream.text()
-    check_expansion(stream.size, rows=markup.count("<"))
-    yield stream.document(_text(markup, stream.source.shown))
+    data = stream.data()
+    markup = stream.checked(decoded(data, stream.encoding))
+    # Scrapers save pages as UTF-8 under their old declaration, so it counts only for other bytes.
+    if BAD_BYTES in markup and stream.encoding == "utf-8":
+        labels = (label.decode() for label in _DECLARATION.findall(data[:8192]) if label)
+        usable = (label for label in labels if codec(label) and "16" not in label)
+        markup = decoded(data, next(usable, "utf-8"))
+    yield stream.document(page_text(markup, stream))
 
 
-def _text(markup: str, shown: str) -> str:
-    inscriptis = from_extra("inscriptis", "documents", f"Reading {shown}")
-    from lxml import etree, html
-
-    parser = html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+def page_text(markup: str, stream: Stream, unwanted: str = "") -> str:
+    """Without the elements that the selector `unwanted` finds."""
+    lexbor = from_extra("selectolax.lexbor", "documents", f"Reading {stream.source.shown}")
+    _check_size(markup, stream.size)
     with parsing("HTML"):
-        tree = etree.fromstring(markup.replace(BAD_BYTES, " ").encode(), parser)
-        if any(entry.level_name == "FATAL" for entry in parser.error_log):
-            raise Unreadable(f"cannot be read as HTML: {parser.error_log[-1].message.strip()}")
-        if tree is None:
+        source = markup.replace(BAD_BYTES, "\ufffd")
+        if (body := lexbor.LexborHTMLParser(source).body) is None:
             return ""
-        for element in tree.iter("table", "tr", "td", "th", "ul", "ol", "li"):
-            element.tag = "div"  # Laying cells out side by side would interleave their lines.
-        text: str = inscriptis.Inscriptis(tree, _html_layout()).get_text()
-    return text + BAD_BYTES * (BAD_BYTES in markup)
+        for node in reversed(body.css(f"{_UNSEEN}, {unwanted}" if unwanted else _UNSEEN)):
+            if node != body:  # A script shows a hidden body.
+                node.decompose()
+        for selector, mark in _MARKS.items():
+            for node in body.css(selector):
+                node.insert_before(mark)
+                if selector == _BLOCKS:
+                    node.insert_after(mark)
+        text = " ".join(body.text().split())
+    text = re.sub("\n{3,}", "\n\n", re.sub(" (?=\n)|(?<=\n) ", "", text.translate(_LINE_ENDS)))
+    return text.strip().replace("\ufffd", BAD_BYTES if BAD_BYTES in markup else "\ufffd")
 
 
-@cache
-def _html_layout() -> Any:
-    from inscriptis.css_profiles import CSS_PROFILES
-    from inscriptis.html_properties import Display
-    from inscriptis.model.config import ParserConfig
-    from inscriptis.model.html_element import HtmlElement
-
-    blocks = ("dt", "dd", "section", "summary", "option", "button")
-    css = CSS_PROFILES["strict"] | {tag: HtmlElement(display=Display.block) for tag in blocks}
-    css |= {tag: HtmlElement(display=Display.none) for tag in ("nav", "noscript", "template")}
-    return ParserConfig(css=css)
+def _check_size(markup: str, size: int) -> None:
+    """A parser's time grows with the square of the depth, and it copies unclosed formatting."""
+    if (tags := markup.count("<")) <= MAX_HTML_NESTING:
+        return
+    check_expansion(size, rows=tags)
+    unclosed: Counter[str] = Counter()
+    copied: dict[str, set[str]] = {}
+    depth = 0
+    for tag in _TAG.finditer(markup):
+        if _UNNESTED.fullmatch(name := tag[2].lower()) or (tag[1] and not unclosed[name]):
+            continue
+        step = -1 if tag[1] else 1
+        unclosed[name] += step
+        if (depth := depth + step) > MAX_HTML_NESTING:
+            limit = f"the limit of {MAX_HTML_NESTING:,} levels"
+            raise Unreadable(f"cannot be read as HTML: it is nested past {limit}")
+        if _REOPENED.fullmatch(name) and not tag[1]:
+            copied.setdefault(name, set()).add(tag[0])
+    copies = sum(min(unclosed[name], len(spellings)) for name, spellings in copied.items())
+    check_expansion(size, rows=copies * tags // 2)

@@ -1,6 +1,7 @@
 """Parquet, a batch of rows at a time."""
 
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -9,7 +10,7 @@ from topiccli.runtime.extras import from_extra
 from topiccli.text.entries import parsing
 from topiccli.text.limits import check_expansion
 from topiccli.text.readers.header import Record, Wanted
-from topiccli.text.readers.json import record_of
+from topiccli.text.readers.nested import Flattener
 from topiccli.text.stream import Stream
 
 _SMALL_CHUNK = 2**24
@@ -17,12 +18,35 @@ _SMALL_CHUNK = 2**24
 
 def records(stream: Stream, wanted: Wanted) -> Iterator[Record]:
     parquet = from_extra("pyarrow.parquet", "parquet", f"Reading {stream.source.shown}")
+    arrow, flat = import_module("pyarrow"), Flattener(stream, wanted)
     with parsing("Parquet"), stream.seekable() as file:
         table = parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
         rows = 256 if _measure(parquet, file, table.metadata, stream.size) else 16
         names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
         for batch in table.iter_batches(rows, columns=names, use_threads=False):
-            yield from map(record_of, batch.to_pylist())
+            columns = [_to_microseconds(column, arrow) for column in batch.columns]
+            some = arrow.RecordBatch.from_arrays(columns, batch.schema.names).to_pylist()
+            yield from map(flat.record, some)
+
+
+def _to_microseconds(column: Any, arrow: Any) -> Any:
+    """Python's times hold no nanoseconds."""
+
+    def coarser(kind: Any) -> Any:
+        if "[ns" not in str(kind):
+            return kind
+        if arrow.types.is_struct(kind):
+            return arrow.struct([field.with_type(coarser(field.type)) for field in kind])
+        if arrow.types.is_map(kind):
+            return arrow.map_(coarser(kind.key_type), coarser(kind.item_type))
+        if hasattr(kind, "value_type"):
+            inner = coarser(kind.value_type)
+            return inner if arrow.types.is_dictionary(kind) else arrow.large_list(inner)
+        if arrow.types.is_timestamp(kind):
+            return arrow.timestamp("us", kind.tz)
+        return arrow.duration("us") if arrow.types.is_duration(kind) else arrow.time64("us")
+
+    return column.cast(coarser(column.type), safe=False) if "[ns" in str(column.type) else column
 
 
 def _measure(parquet: Any, file: BinaryIO, about: Any, size: int) -> bool:

@@ -1,4 +1,4 @@
-"""The text layer of a PDF."""
+"""The text layer of a PDF, with a form feed between pages."""
 
 import re
 import threading
@@ -7,7 +7,8 @@ from contextlib import closing
 
 from topiccli.config.settings import Input
 from topiccli.runtime.extras import from_extra
-from topiccli.text.entries import Entry, parsing
+from topiccli.text.entries import HYPHENS, Entry, parsing
+from topiccli.text.hyphens import unbroken
 from topiccli.text.limits import check_document
 from topiccli.text.stream import Stream
 
@@ -30,5 +31,10 @@ def read(stream: Stream, settings: Input) -> Iterator[Entry]:
             with closing(page):
                 pages.append(page.get_textpage().get_text_range())
             check_document(stream.size, size := size + len(pages[-1]))
-    text = _LINE_END_HYPHEN.sub("", "\n".join(pages)).replace("\r\n", "\n")
+    if stream.revision < 2:
+        text = _LINE_END_HYPHEN.sub("", "\n".join(pages)).replace("\r\n", "\n")
+    else:
+        broken = _LINE_END_HYPHEN.sub("-\n", "\n\f".join(pages)).replace("\r\n", "\n")
+        if (text := unbroken(broken)) != broken:
+            stream.note(HYPHENS)
     yield stream.document(text, "" if text.strip() else "no text layer (OCR adds one)")

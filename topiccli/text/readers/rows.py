@@ -4,32 +4,38 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
+from urllib.parse import unquote
 
 from topiccli.config.settings import Input
-from topiccli.text.entries import Document, Entry, Skipped, Unreadable, cannot_read
+from topiccli.text.cells import cells_document
+from topiccli.text.encodings import BAD_BYTES, badly_encoded, encoding_name, mended
+from topiccli.text.entries import Entry, Skipped, Unreadable, cannot_read
+from topiccli.text.files import file_source
 from topiccli.text.limits import check_expansion
 from topiccli.text.readers import KINDS
 from topiccli.text.readers.header import LOOKAHEAD, Record, Wanted, column_named
-from topiccli.text.sources import file_source
-from topiccli.text.stream import BAD_BYTES, Stream, badly_encoded, encoding_name, mended
+from topiccli.text.stream import Stream
 from topiccli.text.wording import some_of
 
 Found = Record | Unreadable | Skipped
+_HEADED = ("csv", "table", "sheets")
 _SENTENCE = re.compile(r"[.!,，。！]|( \S+){2}|.{30}")
 
 
 def read(stream: Stream, settings: Input) -> Iterator[Entry]:
-    common = stream.source.metadata
-    wanted = Wanted(settings.text_column or ("text",), not settings.text_column)
+    common = stream.source.metadata | _partition(stream.source.folder or "")
+    wanted = Wanted.of(settings)
     entries = _records(stream, wanted)
     head, names = _peek(entries, wanted)
-    texts, note = wanted.names, ""
+    texts = wanted.names
     if names and not wanted.is_among(names):
         if len(names) > 1 or not wanted.is_default:
             raise wanted.missing(names)
         texts = (names[0],)
-        if stream.source.kind in ("csv", "sheets") and _SENTENCE.search(names[0]):
-            note = f"the row above, '{names[0][:40]}', was taken as the header"
+        if stream.source.kind in _HEADED and not wanted.columns and _SENTENCE.search(names[0]):
+            stream.note(
+                f"the row above, '{names[0][:40]}', was taken as the header (see --columns)"
+            )
     if names and settings.id_column and not column_named(settings.id_column, names):
         cause = f"no column is named '{settings.id_column}'. The columns are {some_of(names, 40)}"
         raise Unreadable(cause, "Name one of them with --id-column")
@@ -51,17 +57,29 @@ def read(stream: Stream, settings: Input) -> Iterator[Entry]:
         number, expanded = number + 1, expanded + overhead + sum(map(len, record.values()))
         check_expansion(stream.size, expanded, number)
         name = record[id_column].strip() if id_column else ""
-        text = "\n\n".join(record[column] for column in text_columns if column is not None)
+        cells = [record[column] for column in text_columns if column is not None]
         metadata = {k: v for k, v in record.items() if k != id_column and k not in text_columns}
-        yield Document(name or f"{stream.source.id}:{number}", text, common | metadata, note=note)
-        note = ""
+        name = name or f"{stream.source.id}:{number}"
+        yield cells_document(name, cells, common | metadata, stream.revision)
+
+
+def _partition(folder: str) -> dict[str, str]:
+    """The columns that Hive, Spark and Arrow keep in folder names, as in `year=2020/`."""
+    pairs = (step.partition("=") for step in folder.split("/"))
+    return {
+        unquote(name): "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for name, equals, value in pairs
+        if name and equals
+    }
 
 
 def keyed_rows(path: str, settings: Input) -> Iterator[tuple[str, Record]]:
     """Each row of a `--metadata` table: its id, and its other cells."""
     try:
         source = file_source(str(Path(path).absolute()), path)
-        if not source.kind or KINDS[source.kind].holds not in ("rows", "lines"):
+        if source.kind in ("", "bare", "text"):
+            source = source._replace(kind="table")
+        elif KINDS[source.kind].holds != "rows":
             raise Unreadable("not a table", "Use CSV, TSV, JSON Lines, JSON, xlsx or Parquet")
         with Stream(source, encoding_name(settings.encoding)) as stream:
             yield from _keyed(stream, settings)
@@ -71,7 +89,8 @@ def keyed_rows(path: str, settings: Input) -> Iterator[tuple[str, Record]]:
 
 
 def _keyed(stream: Stream, settings: Input) -> Iterator[tuple[str, Record]]:
-    choices = tuple(filter(None, (settings.id_column, "id")))
+    named = [settings.metadata_id] if settings.metadata_id else [settings.id_column, "id"]
+    choices = tuple(filter(None, named))
     wanted = Wanted(choices, is_default=False, is_ids=True)
     for number, record in enumerate(_records(stream, wanted)):
         check_expansion(stream.size, rows=number)
@@ -91,9 +110,7 @@ def _keyed(stream: Stream, settings: Input) -> Iterator[tuple[str, Record]]:
 
 
 def _records(stream: Stream, wanted: Wanted) -> Iterator[Found]:
-    """A pipe or a text file has no extension to tell which table it is."""
-    kind = KINDS[stream.source.kind]
-    return (kind if kind.holds == "rows" else KINDS["csv"]).reader().records(stream, wanted)
+    return KINDS[stream.source.kind].reader().records(stream, wanted)
 
 
 def _peek(entries: Iterator[Found], wanted: Wanted) -> tuple[list[Found], list[str]]:

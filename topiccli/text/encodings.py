@@ -1,0 +1,65 @@
+"""Encodings by the names that people know. One is never guessed."""
+
+import codecs
+from functools import cache
+
+import webencodings
+
+from topiccli.errors import InputError
+from topiccli.text.entries import Unreadable
+
+BAD_BYTES = "\udcff"
+"""Stands in decoded text for bytes that are not of the encoding. No decoder gives it otherwise."""
+_WEB_NAMES = {"utf-8-sig": "utf-8", "cp932": "shift_jis", "cp949": "euc-kr", "ascii": "utf-8"}
+_WEB_NAMES |= {"utf-16-le": "utf-16le", "utf-16-be": "utf-16be"}
+_WIDER = {"shift_jis": "cp932", "euc-kr": "cp949", "gbk": "gb18030"}  # as browsers read them
+_REFUSED = ("utf-7", "utf-32", "idna", "punycode", "unicode", "raw", "undefined", "charmap")
+
+codecs.register_error("topiccli", lambda error: (BAD_BYTES, error.end))
+
+
+@cache
+def codec(label: str) -> webencodings.Encoding | None:
+    """By a web label, or else by any of Python's names."""
+    label = label.strip()
+    found = webencodings.lookup(label) or webencodings.lookup(label.replace("_", "-"))
+    if found is None or found.name == "replacement":
+        try:
+            name = codecs.lookup(label).name
+            b"\0\0".decode(name, "ignore")  # Only a text encoding can.
+        except (LookupError, ValueError):
+            return None
+        if name.startswith(_REFUSED):
+            return None
+        found = webencodings.lookup(_WEB_NAMES.get(name, name))
+        if found is None or found.name == "replacement":
+            return webencodings.Encoding(name, codecs.lookup(name))
+    wider = _WIDER.get(found.name)
+    return webencodings.Encoding(found.name, codecs.lookup(wider)) if wider else found
+
+
+def encoding_name(label: str) -> str:
+    if (found := codec(label)) is None:
+        raise InputError(
+            f"--encoding {label} is not known. Use a name such as utf-8, utf-16, latin-1, cp1252,"
+            " gbk, big5 or shift_jis."
+        )
+    return str(found.name)
+
+
+def decoded(data: bytes | bytearray, encoding: str) -> str:
+    """A byte-order mark beats `encoding`."""
+    text: str = webencodings.decode(data, codec(encoding), "topiccli")[0]
+    return text
+
+
+def badly_encoded(encoding: str, line: int | None = None) -> Unreadable:
+    fix = (
+        "Name its encoding with --encoding (such as gbk or windows-1252),"
+        " or replace the bad bytes with --on-error replace"
+    )
+    return Unreadable(f"not valid {encoding.upper()}", fix, line)
+
+
+def mended(text: str) -> str:
+    return text.replace(BAD_BYTES, "\ufffd")

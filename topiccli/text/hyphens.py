@@ -1,0 +1,46 @@
+"""Joining words that a hyphen breaks at the end of a line."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+import regex
+
+_ANY_BREAK = re.compile(r"\n(?:(?<=[-\u2010\xad]\n)|(?<=[-\u2010\xad][ \r]\n))")
+_PART = r"[\p{Ll}\p{Lu}\p{M}]"
+_BROKEN = regex.compile(
+    rf"""(?P<hyphen>[-\u2010\xad]) (?<=(?P<chain>[-\u2010]?)(?P<start>{_PART}{{2,50}}).)
+    (?P<gap>[ \r]?\n (?:\n?\f\n?)? [ \t]{{0,80}})
+    (?P<end>{_PART}{{2,50}}+) (?=(?P<more>-\p{{L}})?)""",
+    regex.VERBOSE,
+)
+_WORDS = regex.compile(rf"{_PART}++(?:[-\u2010]{_PART}++)*+")
+_COMPOUNDING = ("self", "well")
+_SUSPENDED = ("and", "und", "oder")  # as in "pre- and post-war"
+
+
+def unbroken(text: str) -> str:
+    """`govern-` and `ment` become one word on the first line, so that lines and pages stay.
+
+    The hyphen stays where the text more often has the compound, as `long-term`, within a line.
+    """
+    if not _ANY_BREAK.search(text):
+        return text
+    forms: Counter[str] = Counter()
+    for word, times in Counter(_WORDS.findall(text.lower())).items():
+        parts = word.replace("\u2010", "-").split("-")
+        for form in (*parts, *map("-".join, pairwise(parts))):
+            forms[form] += times
+
+    def join(found: regex.Match[str]) -> str:
+        start, end = found["start"], found["end"]
+        if found["hyphen"] != "\xad":
+            is_one_word = end[0].islower() or (start + end).isupper()
+            is_compound = forms[f"{start}-{end}".lower()] > forms[(start + end).lower()]
+            is_likely = found["chain"] or found["more"] or start.lower() in _COMPOUNDING
+            is_compound |= bool(is_likely) and not forms[(start + end).lower()]
+            if is_compound or not is_one_word or end in _SUSPENDED:
+                return found[0]
+        return end + found["gap"]
+
+    return _BROKEN.sub(join, text)

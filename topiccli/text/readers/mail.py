@@ -1,0 +1,152 @@
+"""Mail, as one message or a mailbox: what each sender wrote, with the headers as metadata."""
+
+import re
+from collections.abc import Iterator
+from email import message_from_bytes
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.utils import parsedate_to_datetime
+
+from topiccli.config.settings import Input
+from topiccli.text.encodings import codec, decoded, mended
+from topiccli.text.entries import ATTACHMENTS, QUOTES, Document, Entry, Unreadable, parsing
+from topiccli.text.limits import check_document, check_expansion
+from topiccli.text.readers.html import page_text
+from topiccli.text.stream import Stream
+
+_COLUMNS = {"date": "Date", "sender": "From", "to": "To", "subject": "Subject"}
+_ENVELOPE = re.compile(rb"(?:\xef\xbb\xbf)?From \S.{0,300}\d\d:\d\d")
+_HTML_QUOTES = "blockquote, .gmail_quote, .gmail_attr, .moz-cite-prefix, .yahoo_quoted"
+_FIELD = r"\*?(?:{})\*? ?[:：].*\n"
+_FROM = _FIELD.format("From|Von|De|Da|Van|发件人|寄件者|差出人")
+_NEXT = _FIELD.format("Sent|Date|To|Subject|Gesendet|Datum|Envoyé|Enviad[oa]|Inviato|发送时间|日期")
+_FORWARDED = re.compile(
+    r"^[ \t]*(?:-{2,99} ?Forwarded message.*|Begin forwarded message:)\n+"
+    r"(?:[\w-]+: .*\n(?:[ \t]+\S.*\n)*)*",
+    re.IGNORECASE | re.MULTILINE,
+)
+_EARLIER = re.compile(  # Some programs put the whole earlier message below, unmarked.
+    r"^[ \t]{0,20}(?:-{2,99} ?(?:Original Message|Ursprüngliche Nachricht|Message d'origine"
+    rf"|Mensaje original|原始邮件) ?--|{_FROM}\n?{_NEXT})",
+    re.IGNORECASE | re.MULTILINE,
+)
+_QUOTED = re.compile(r"[ \t]*\|?>")
+_ATTRIBUTION = re.compile(
+    r"(?:@|\d\d:\d\d|wrote|writes|schrieb|écrit|escribió|写道).{0,99}[:：]\s*$"
+)
+_ATTRIBUTION_START = re.compile(r"(?:On|Am|Le|El|In article) .*[\d<]")
+
+
+def read(stream: Stream, settings: Input) -> Iterator[Entry]:
+    name = stream.source.id
+    if stream.source.kind == "eml":
+        yield _document(bytes(stream.data()), name, stream)
+        return
+    for number, (line, data) in enumerate(_messages(stream), 1):
+        check_expansion(stream.size, rows=16 * number)  # A message is the work of many rows.
+        try:
+            yield _document(data, f"{name}:{number}", stream)
+        except Unreadable as fault:
+            yield Unreadable(fault.cause, fault.fix, line)
+
+
+def _messages(stream: Stream) -> Iterator[tuple[int, bytes]]:
+    """Each message of a mailbox, with its first line's number."""
+    start, message = 0, bytearray()
+    file = stream.binary(by_line=True)
+    for number, line in enumerate(iter(lambda: file.readline(2**20), b""), 1):
+        if _ENVELOPE.match(line):
+            if start:
+                yield start, bytes(message)
+            start, message = number, bytearray()
+        elif start:
+            message += line[1:] if line.startswith(b">From ") else line
+            check_document(stream.size, len(message), start)
+        elif line.strip():
+            cause = "not a mailbox: it does not start with a line `From SENDER DATE`"
+            raise Unreadable(cause, "For one message, give --input-format eml")
+    if start:
+        yield start, bytes(message)
+
+
+def _document(data: bytes, name: str, stream: Stream) -> Document:
+    with parsing("mail"):
+        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+        if not message.keys():
+            raise Unreadable("not mail: it starts with no header", "Give --input-format text")
+        cells = {column: _header(message, field, stream) for column, field in _COLUMNS.items()}
+        text = "\n\n".join(_own_words(each, stream) for each in _bodies(message, stream))
+    return Document(name, text, stream.source.metadata | cells)
+
+
+def _header(message: Message, field: str, stream: Stream) -> str:
+    value = message.get(field, "")
+    try:
+        if field == "Date":
+            return parsedate_to_datetime(str(value)).isoformat(" ")
+        pieces = decode_header(value)
+    except (ValueError, OverflowError, HeaderParseError):
+        pieces = [(str(value), None)]
+    texts = (each if isinstance(each, str) else _text(each, how, stream) for each, how in pieces)
+    return " ".join(mended("".join(texts)).split())
+
+
+def _text(data: bytes, charset: str | None, stream: Stream) -> str:
+    is_declared = charset and charset != "us-ascii" and codec(charset)
+    return decoded(data, str(charset) if is_declared else stream.encoding)
+
+
+def _bodies(part: Message, stream: Stream) -> Iterator[str]:
+    """The text of each inline part; of alternatives, only the plainest that has any."""
+    kind = part.get_content_type()
+    parts = part.get_payload() if part.is_multipart() else []
+    children = [each for each in parts if isinstance(each, Message)]
+    if kind == "multipart/alternative":
+        for child in sorted(children, key=lambda each: each.get_content_type() != "text/plain"):
+            if (text := "\n\n".join(_bodies(child, stream))).strip():
+                yield text
+                return
+    elif kind.startswith("multipart/") and children:
+        for child in children:
+            yield from _bodies(child, stream)
+    elif kind not in ("text/plain", "text/html") or part.get_content_disposition() == "attachment":
+        stream.note(ATTACHMENTS)
+    else:
+        data = part.get_payload(decode=True)
+        assert isinstance(data, bytes)
+        text = _text(data, part.get_content_charset(), stream).replace("\r\n", "\n")
+        if kind == "text/html":
+            if "<blockquote" in text.lower() or "_quote" in text:
+                stream.note(QUOTES)
+            text = page_text(text, stream, _HTML_QUOTES)
+        elif str(part.get_param("delsp")).lower() == "yes":  # RFC 3676: wrapped inside words
+            text = re.sub(r" \n>*", "", text)
+        yield text
+
+
+def _own_words(text: str, stream: Stream) -> str:
+    """Without quoted lines, the line that says who wrote them, and earlier messages below."""
+    own = _EARLIER.split(_FORWARDED.sub("\n", text + "\n"), maxsplit=1)[0]
+    kept: list[str] = []
+    is_in_quote = has_quote = False
+    for line in [*own.split("\n"), None]:  # HTML has lost its quote, but not always that line.
+        if line is not None and not _QUOTED.match(line):
+            kept.append(line)
+            is_in_quote = is_in_quote and not line.strip()
+        elif not is_in_quote:
+            is_in_quote, has_quote = True, has_quote or line is not None
+            _drop_attribution(kept)
+    if has_quote or len(own) <= len(text):
+        stream.note(QUOTES)
+    return "\n".join(kept)
+
+
+def _drop_attribution(lines: list[str]) -> None:
+    while lines and not lines[-1].strip():
+        lines.pop()
+    if lines and len(lines[-1]) < 300 and _ATTRIBUTION.search(lines[-1]):
+        is_whole = _ATTRIBUTION_START.match(lines.pop())
+        if lines and not is_whole and _ATTRIBUTION_START.match(lines[-1]):  # It was wrapped.
+            lines.pop()
+    lines.append("")
