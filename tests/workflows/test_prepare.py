@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import topiccli
 from topiccli.api.views import Store
 from topiccli.corpus.corpus import open_store
 
@@ -236,3 +237,15 @@ def test_every_format_gives_the_same_counts(prepared):
         store = prepared(name)
         assert (store.vocabulary, bags(store)) == (expected.vocabulary, bags(expected))
         assert [row[0] for row in store.documents()] == list(frame["id"])
+
+
+def test_texts_are_kept_up_to_a_length_and_short_ones_once(prepared, tmp_path):
+    texts = ["tea rye", "tea\n\nrye " * 100, "rye tea " * 3000]
+    (tmp_path / "t.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in texts))
+    prepared("t.jsonl", *ALL)
+    kept = [texts[0], texts[1].strip(), texts[2][:20_000] + "…"]
+    assert (tmp_path / "store/texts.jsonl").read_text().startswith('""\n"tea')
+    topiccli.train(tmp_path / "store", tmp_path / "m", topics=2, iterations=1)
+    (tmp_path / "new.txt").write_text("tea " * 99)
+    model = topiccli.train("new.txt", "m", update="m", iterations=1).model_
+    assert list(model.documents.texts()) == [*kept, ("tea " * 99).strip()]

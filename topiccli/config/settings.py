@@ -48,7 +48,7 @@ class Input(Struct, frozen=True):
     ] = None
     chunk: Annotated[Count | None, about("Cut documents into passages of so many words.")] = None
     excerpts: Annotated[
-        bool, about("Keep the start of each document for display. Turn off for private text.")
+        bool, about("Keep each document's text for display. Turn off for private text.")
     ] = True
 
 

@@ -3,11 +3,13 @@
 import csv
 import hashlib
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, repeat
 
+import msgspec
 import numpy as np
 
 from topiccli.corpus.columns import MetadataColumn
@@ -16,9 +18,10 @@ from topiccli.folders.blobs import Draft, Files, Value
 from topiccli.folders.csv_text import unguard
 
 DOCUMENTS, EXCERPTS, FINGERPRINTS = "documents.csv", "excerpts.txt", "fingerprints.npy"
-SKIPPED, HELD_OUT = "skipped.csv", "held-out.npy"
-DOCUMENT_FILES = (DOCUMENTS, EXCERPTS, FINGERPRINTS, SKIPPED, HELD_OUT)
+SKIPPED, HELD_OUT, TEXTS = "skipped.csv", "held-out.npy", "texts.jsonl"
+DOCUMENT_FILES = (DOCUMENTS, EXCERPTS, TEXTS, FINGERPRINTS, SKIPPED, HELD_OUT)
 OWN_COLUMNS = ("id", "tokens")
+EXCERPT_CHARACTERS, TEXT_CHARACTERS = 200, 20_000
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,13 @@ class DocumentTable(Value):
         if EXCERPTS not in self.files:
             return repeat("", self.size)
         return (line[:-1] for line in self.files.text(EXCERPTS))
+
+    def texts(self) -> Iterator[str]:
+        """Each document as `kept_text` gave it, or its excerpt in a table that has no more."""
+        if TEXTS not in self.files:
+            return self.excerpts()
+        texts = map(msgspec.json.Decoder(str).decode, self.files[TEXTS].open())
+        return (text or excerpt for text, excerpt in zip(texts, self.excerpts(), strict=True))
 
     def skipped(self) -> Iterator[list[str]]:
         """The id of each skipped file or emptied document, and why."""
@@ -100,6 +110,34 @@ class DocumentTable(Value):
     def _read(self, name: str) -> Iterator[list[str]]:
         csv.field_size_limit(sys.maxsize)
         return ([unguard(cell) for cell in row] for row in csv.reader(self.files.text(name)))
+
+
+def kept_text(text: str) -> str:
+    return text if len(text) <= TEXT_CHARACTERS else text[:TEXT_CHARACTERS] + "…"
+
+
+@contextmanager
+def text_writer(draft: Draft) -> Iterator[Callable[[Sequence[str]], None]]:
+    """Give a function that appends texts and their excerpts. A short text is stored only once."""
+
+    def append(texts: Sequence[str]) -> None:
+        starts = [*map(_excerpt, texts)]
+        excerpts.writelines(f"{start}\n" for start in starts)
+        longer = ["" if text == start else text for text, start in zip(texts, starts, strict=True)]
+        whole.write(msgspec.json.Encoder().encode_lines(longer))
+
+    with draft.text(EXCERPTS) as excerpts, draft.create(TEXTS) as whole:
+        yield append
+
+
+def _excerpt(text: str) -> str:
+    start = text[: EXCERPT_CHARACTERS + 1]
+    if "  " in start or not start.isprintable():
+        start = " ".join(text[: 2 * EXCERPT_CHARACTERS].split())
+    if len(start) <= EXCERPT_CHARACTERS and len(text) <= 2 * EXCERPT_CHARACTERS:
+        return start
+    space = start.rfind(" ", EXCERPT_CHARACTERS - 30, EXCERPT_CHARACTERS)
+    return start[: space if space > 0 else EXCERPT_CHARACTERS - 1] + "…"
 
 
 def held_by_id(ids: Iterable[str]) -> np.ndarray:

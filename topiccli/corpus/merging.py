@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import TypeVar
 
 import numpy as np
@@ -63,7 +63,10 @@ class Merger:
         merged = chain([columns], self._merged(rows(old), named))
         draft.write_lines(names.DOCUMENTS, map(csv_row, merged))
         if names.EXCERPTS in new.files:
-            draft.write_lines(names.EXCERPTS, self._merged(old.excerpts(), list(new.excerpts())))
+            texts = self._merged(old.texts(), list(new.texts()))
+            with names.text_writer(draft) as append:
+                while some := list(islice(texts, 256)):
+                    append(some)
         draft.write_array(names.FINGERPRINTS, self.blocks(old.fingerprints, new.fingerprints))
         if names.HELD_OUT in new.files or old.held_out.any():
             draft.write_array(names.HELD_OUT, self.blocks(old.held_out, new.held_out))

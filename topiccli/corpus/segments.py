@@ -12,30 +12,30 @@ import msgspec
 import numpy as np
 
 from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.documents import kept_text
 from topiccli.corpus.phrases import join_phrases
 from topiccli.corpus.tokens import Tokens, from_bags, from_counts, tokenize
 from topiccli.text.entries import Document, Skipped
 from topiccli.text.tokenizer import Tokenizer
 
 SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS = 6 * 2**20, 2**15
-EXCERPT_CHARACTERS = 200
 
 
 class Segment(NamedTuple):
     ids: list[str]
     metadata: list[dict[str, str]]
-    excerpts: list[str]
+    texts: list[str]  # as they are kept for display
     notes: list[str]
     fingerprints: np.ndarray  # uint64
     tokens: Tokens
     skipped: list[Skipped]
 
     def only(self, wanted: np.ndarray) -> "Segment":
-        ids, metadata, excerpts, notes = self[:4]
+        ids, metadata, texts, notes = self[:4]
         return Segment(
             list(compress(ids, wanted)),
             list(compress(metadata, wanted)),
-            list(compress(excerpts, wanted)),
+            list(compress(texts, wanted)),
             list(compress(notes, wanted)),
             self.fingerprints[wanted],
             self.tokens.only(wanted),
@@ -105,7 +105,7 @@ def _segment(
     return Segment(
         [document.id for document in documents],
         [document.metadata for document in documents],
-        [_excerpt(text) if excerpts else "" for text in texts],
+        [kept_text(text) if excerpts else "" for text in texts],
         [document.note for document in documents],
         hashes(listed or texts),
         _tokens(documents, tokenizer),
@@ -113,27 +113,17 @@ def _segment(
     )
 
 
-def _excerpt(text: str) -> str:
-    start = text[: EXCERPT_CHARACTERS + 1]
-    if "  " in start or not start.isprintable():
-        start = " ".join(text[: 2 * EXCERPT_CHARACTERS].split())
-    if len(start) <= EXCERPT_CHARACTERS and len(text) <= 2 * EXCERPT_CHARACTERS:
-        return start
-    space = start.rfind(" ", EXCERPT_CHARACTERS - 30, EXCERPT_CHARACTERS)
-    return start[: space if space > 0 else EXCERPT_CHARACTERS - 1] + "…"
-
-
 def stored_segments(store: Corpus, tokenizer: Tokenizer) -> Iterator[Segment]:
     """A store's documents, with its words keyed by another tokenizer."""
     names = store.documents.columns[2:]
-    rows, excerpts = store.documents.rows(), store.documents.excerpts()
+    rows, texts = store.documents.rows(), store.documents.texts()
     for first, counts in store.counts.batches():
         size = counts.documents
         some = list(islice(rows, size))
         yield Segment(
             [row[0] for row in some],
             [dict(zip(names, row[2:], strict=True)) for row in some],
-            list(islice(excerpts, size)),
+            list(islice(texts, size)),
             [""] * size,
             np.array(store.documents.fingerprints[first : first + size]),
             from_counts(counts, store.vectorizer.words, tokenizer),

@@ -7,7 +7,7 @@ from typing import TextIO
 import numpy as np
 
 from topiccli.corpus.corpus import COUNTS, OFFSETS, WORDS
-from topiccli.corpus.documents import DOCUMENTS, EXCERPTS, FINGERPRINTS, OWN_COLUMNS
+from topiccli.corpus.documents import DOCUMENTS, FINGERPRINTS, OWN_COLUMNS, text_writer
 from topiccli.corpus.recipe import Recipe
 from topiccli.corpus.segments import BLANK, Segment
 from topiccli.corpus.vectorizer import Vectorizer
@@ -29,7 +29,7 @@ def write_documents(
         )
         rows = stack.enter_context(draft.text(DOCUMENTS))
         wanted = recipe.config.input.excerpts
-        excerpts = stack.enter_context(draft.text(EXCERPTS)) if wanted else None
+        add_texts = stack.enter_context(text_writer(draft)) if wanted else None
         add_offsets([0])
         rows.write(csv_row(_header(columns)) + "\n")
         for segment in segments:
@@ -50,8 +50,8 @@ def write_documents(
                     cells = cells | table.row(owner)
                 values = [cells.get(column, "") for column in columns]
                 rows.write(csv_row([name, str(length), *values]) + "\n")
-            if excerpts:
-                excerpts.writelines(f"{excerpt}\n" for excerpt in segment.excerpts)
+            if add_texts:
+                add_texts(segment.texts)
             skipped.writelines(f"{csv_row(row)}\n" for row in _emptied(segment, lengths))
             totals["documents"] += counts.documents
             totals["tokens"] += int(lengths.sum())
