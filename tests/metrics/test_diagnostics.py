@@ -3,7 +3,7 @@ import pytest
 
 from tests.handmade import topics_of, write_model
 from topiccli.metrics.diagnostics import exclusivity, flags, spread
-from topiccli.metrics.matching import similarities
+from topiccli.metrics.matching import closest_topics
 
 
 def test_exclusivity_is_the_mean_part_of_each_top_word():
@@ -33,7 +33,7 @@ def test_flags_name_the_larger_twin_and_leave_sound_topics_alone():
         {"rare": 2},
         {},
     )
-    cosines = similarities(topics, topics)
-    found = flags(topics, cosines, np.array([0.1, 0.1, 0.1, 0.8, 0.9, 0.9]))
+    closest = closest_topics(topics)
+    found = flags(topics, closest, np.array([0.1, 0.1, 0.1, 0.8, 0.9, 0.9]))
     assert found == [["duplicate of 1"], [], [], ["background"], ["tiny"], ["empty"]]
-    assert not any("background" in own for own in flags(topics, cosines, np.full(6, 0.5)))
+    assert not any("background" in own for own in flags(topics, closest, np.full(6, 0.5)))

@@ -4,7 +4,7 @@ import pytest
 from tests.handmade import topics_of
 from topiccli.corpus.alignment import Alignment
 from topiccli.metrics import matching
-from topiccli.metrics.matching import best_pairs, nearest_topics, similarities
+from topiccli.metrics.matching import best_pairs, closest_topics, nearest_topics, similarities
 
 
 def sides(a, b):
@@ -35,3 +35,14 @@ def test_nearest_topics_leave_out_the_topic_itself_and_empty_ones():
         (3, pytest.approx(0.8)),
         (1, pytest.approx(0.6)),
     ]
+
+
+def test_among_many_topics_the_closest_is_found_without_all_pairs(monkeypatch):
+    topics = topics_of(*({f"w{k // 2}": 9, f"own{k}": 3, "said": 1} for k in range(40)), {})
+    exact = closest_topics(topics)
+    monkeypatch.setattr(matching, "_ALL_PAIRS", 10)
+    quick = closest_topics(topics)
+    assert [own[0].b for own in quick[:40]] == [k ^ 1 for k in range(40)]
+    assert quick[3][0].similarity == pytest.approx(exact[3][0].similarity)
+    assert (quick[40], exact[40], len(exact[0])) == ([], [], 39)
+    assert max(map(len, quick)) < 12

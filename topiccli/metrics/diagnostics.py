@@ -7,6 +7,7 @@ generative models.
 
 import numpy as np
 
+from topiccli.metrics.matching import Match
 from topiccli.metrics.ranking import theta_blocks
 from topiccli.metrics.top_words import TOP_WORDS, top_words
 from topiccli.model.topics import Topics
@@ -42,7 +43,7 @@ def spread(theta: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     return np.maximum(cover - first, 0) / np.maximum(1 - first, 1e-3)
 
 
-def flags(topics: Topics, cosines: np.ndarray, spreads: np.ndarray) -> list[list[str]]:
+def flags(topics: Topics, closest: list[list[Match]], spreads: np.ndarray) -> list[list[str]]:
     """For each topic: `empty`, `tiny`, or any of `duplicate of N` and `background`."""
     found: list[list[str]] = [
         ["empty"] if topics.is_empty(topic) else ["tiny"] * bool(share < TINY_BELOW / len(topics))
@@ -50,13 +51,14 @@ def flags(topics: Topics, cosines: np.ndarray, spreads: np.ndarray) -> list[list
     ]
     judged = np.array([not own for own in found])
     background_from = max(BACKGROUND_FROM, 2 * np.median(spreads[judged]) if judged.any() else 0)
-    larger: list[int] = []
+    larger: set[int] = set()
     for topic in np.argsort(-topics.shares, kind="stable").tolist():
         if not judged[topic]:
             continue
-        if larger and cosines[topic, larger].max() >= DUPLICATE_FROM:
-            found[topic].append(f"duplicate of {larger[cosines[topic, larger].argmax()]}")
+        twin = next((match for match in closest[topic] if match.b in larger), None)
+        if twin and twin.similarity >= DUPLICATE_FROM:
+            found[topic].append(f"duplicate of {twin.b}")
         if spreads[topic] >= background_from:
             found[topic].append("background")
-        larger.append(topic)
+        larger.add(topic)
     return found

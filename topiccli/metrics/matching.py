@@ -3,14 +3,18 @@
 Pairs solve the assignment problem: Kuhn (1955), The Hungarian method for the assignment problem.
 """
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from topiccli.corpus.alignment import Alignment
+from topiccli.metrics.top_words import top_words
 from topiccli.model.topics import Topics
 
 _BLOCK_CELLS = 2**22
+_ALL_PAIRS, _KEY_WORDS, _RIVALS = 500, 5, 8
 
 
 class Match(NamedTuple):
@@ -49,6 +53,39 @@ def nearest_topics(topics: Topics, topic: int, top: int) -> list[Match]:
     order = np.argsort(-cosines, kind="stable").tolist()
     others = [other for other in order if other != topic and not topics.is_empty(other)]
     return [Match(topic, other, min(float(cosines[other]), 1)) for other in others[:top]]
+
+
+def closest_topics(topics: Topics) -> list[list[Match]]:
+    """Each topic's closest others, best first, empty ones aside. Time grows in step with K.
+
+    Among very many topics, one is compared only with those that its top words lead in.
+    """
+    live = np.array([topic for topic in range(len(topics)) if not topics.is_empty(topic)], int)
+    closest: list[list[Match]] = [[] for _ in range(len(topics))]
+    if len(topics) <= _ALL_PAIRS:
+        table = similarities(topics, topics)
+        found = ((topic, live, table[topic, live]) for topic in live.tolist())
+    else:
+        norms = _norms(topics.phi)
+        found = (
+            (topic, others, topics.phi[others] @ topics.phi[topic] / (norms[others] * norms[topic]))
+            for topic, others in _candidates(topics, live.tolist())
+        )
+    for topic, others, cosines in found:
+        order = [at for at in np.argsort(-cosines, kind="stable") if others[at] != topic]
+        closest[topic] = [Match(topic, int(others[at]), float(cosines[at])) for at in order]
+    return closest
+
+
+def _candidates(topics: Topics, live: list[int]) -> Iterator[tuple[int, np.ndarray]]:
+    words = {topic: top_words(topics, topic, _KEY_WORDS) for topic in live}
+    users = defaultdict(list)
+    for topic in live:
+        for word in words[topic]:
+            users[word].append((-topics.phi[topic, word], topic))
+    leading = {word: [k for _, k in sorted(own)[:_RIVALS]] for word, own in users.items()}
+    for topic in live:
+        yield topic, np.array(sorted({k for word in words[topic] for k in leading[word]}), int)
 
 
 def _norms(phi: np.ndarray) -> np.ndarray:

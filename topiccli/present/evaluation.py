@@ -8,7 +8,7 @@ import numpy as np
 from topiccli.corpus.batches import Batch
 from topiccli.errors import InputError
 from topiccli.metrics.diagnostics import exclusivity, flags, spread
-from topiccli.metrics.matching import similarities
+from topiccli.metrics.matching import closest_topics
 from topiccli.metrics.selection import Trial, recommend
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
@@ -62,8 +62,7 @@ def evaluation(model: Model, batches: Iterable[Batch], threads: int) -> Findings
         log.info("So few documents make npmi and umass rough; training_npmi is steadier.")
     unknown = 1 - text.known_tokens / text.tokens
     scores = np.column_stack([text.coherence, model.coherence[:, 0], exclusivity(topics)])
-    cosines = similarities(topics, topics)
-    flagged = flags(topics, cosines, spread(model.theta, model.documents.tokens))
+    flagged = flags(topics, closest_topics(topics), spread(model.theta, model.documents.tokens))
     rows = [
         [topic, topics.labels[topic], *map(short, [topics.shares[topic], *row]), flagged[topic]]
         for topic, row in enumerate(scores)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from topiccli.metrics.diagnostics import exclusivity, flags, spread
-from topiccli.metrics.matching import similarities
+from topiccli.metrics.matching import closest_topics, similarities
 from topiccli.metrics.ranking import Leaders, best, theta_blocks
 from topiccli.metrics.top_words import (
     TOP_WORDS,
@@ -37,7 +37,8 @@ def report_data(model: Model, topics: Topics, date_order: str | None) -> dict[st
     charts, tokens = metadata_charts(model, date_order), model.documents.tokens
     cosines = similarities(topics, topics)
     circles, exclusive = place_circles(cosines, topics.shares), exclusivity(topics)
-    flagged, leads = flags(topics, cosines, spread(model.theta, tokens)), _leads(model, tokens)
+    flagged = flags(topics, closest_topics(topics), spread(model.theta, tokens))
+    leads = _leads(model, tokens)
     documents = _documents(model, [c["name"] for c in charts.times[:1] + charts.groups[:2]])
     has_words = np.array([bool(own) for own in ranked])
 
