@@ -36,8 +36,12 @@ class Case(NamedTuple):
     extra: np.ndarray | None = None
 
     @property
+    def topics(self):
+        return self.alpha.shape[-1]
+
+    @property
     def prior(self):
-        table = np.repeat(self.beta[:, None], len(self.alpha), axis=1)
+        table = np.repeat(self.beta[:, None], self.topics, axis=1)
         return table if self.extra is None else table + self.extra
 
 
@@ -46,6 +50,7 @@ PLAIN = Case(
 )
 PER_WORD = PLAIN._replace(beta=np.array([0.3, 1.2, 0.1, 0.6]))
 PER_TOPIC = PER_WORD._replace(extra=np.array([[2, 0, 0], [0, 0.7, 0], [0, 0, 3], [0.2, 0, 1.5]]))
+PER_DOCUMENT = PLAIN._replace(alpha=np.array([[0.4, 0.9, 1.7], [2.1, 0.2, 0.6]]))
 
 
 def tally(rows, size, states, width):
@@ -56,7 +61,7 @@ def tally(rows, size, states, width):
 
 
 def posterior(case, states, others=0):
-    topics, prior = len(case.alpha), case.prior
+    topics, prior = case.topics, case.prior
     by_document = tally(case.documents, case.documents.max() + 1, states, topics)
     by_word = tally(case.words, len(prior), states, topics)
     joint = gammaln(by_document + case.alpha).sum((1, 2)) + gammaln(by_word + prior).sum((1, 2))
@@ -66,7 +71,7 @@ def posterior(case, states, others=0):
 
 
 def all_states(case):
-    return np.array(list(itertools.product(range(len(case.alpha)), repeat=len(case.words))))
+    return np.array(list(itertools.product(range(case.topics), repeat=len(case.words))))
 
 
 def fits(observed, probabilities):
@@ -84,7 +89,7 @@ def sweep_copies(kernel, case, states, key, free=None, streams=1, together=1, ot
 
     A block holds `together` chains. `others` gives the totals of a large corpus around them.
     """
-    (chains, length), topics = states.shape, len(case.alpha)
+    (chains, length), topics = states.shape, case.topics
     width, documents, words = width_of(topics), case.documents.max() + 1, len(case.beta)
     copies = np.arange(chains)[:, None]
     tokens = Assignments(
@@ -96,7 +101,8 @@ def sweep_copies(kernel, case, states, key, free=None, streams=1, together=1, ot
     by_word = tally(case.words, words, states, width).reshape(-1, width)
     mass = padded(case.prior.sum(0))
     mass[topics:] = 1
-    priors = Priors(padded(case.alpha), np.tile(case.beta, chains).astype("f4"), mass)
+    alpha = np.tile(case.alpha, (chains, 1)) if case.alpha.ndim == 2 else case.alpha
+    priors = Priors(padded(alpha), np.tile(case.beta, chains).astype("f4"), mass)
     extra = None if case.extra is None else padded(np.tile(case.extra, (chains, 1)))
     totals = np.zeros((chains // together + 1, width), np.int64)
     totals[0] = by_word[:words].sum(0) if others is None else padded(others)
@@ -125,8 +131,13 @@ def lists_of(by_document, topics):
     return TopicLists(entries, np.stack([starts, starts + used], 1), bits)
 
 
-@KERNELS
-@pytest.mark.parametrize("case", [PLAIN, PER_WORD, PER_TOPIC], ids=["plain", "word", "topic"])
+@pytest.mark.parametrize(
+    ("kernel", "case"),
+    [
+        *itertools.product(["dense", "sparse"], [PLAIN, PER_WORD, PER_TOPIC]),
+        ("dense", PER_DOCUMENT),
+    ],
+)
 def test_chains_reach_the_exact_posterior(kernel, case):
     states = np.zeros((CHAINS, 5), int)
     for sweep in range(SWEEPS):

@@ -28,7 +28,7 @@ class Assignments(NamedTuple):
 class Priors(NamedTuple):
     """All float32. Topic k's prior for word w is `beta[w]`, plus `prior_counts[w, k]` if given."""
 
-    alpha: np.ndarray  # width; 0 past the last topic
+    alpha: np.ndarray  # width, or for the dense kernel documents x width; 0 past the last topic
     beta: np.ndarray  # words
     mass: np.ndarray  # width: each topic's prior summed over the words; 1 past the last topic
 

@@ -86,6 +86,7 @@ def _sweep_for(width: int) -> Callable[..., int]:
                 while token < stop:
                     word = get(words, token)
                     in_word, in_document = word * width, get(documents, token) * width
+                    in_alpha = in_document * (alpha.ndim - 1)
                     upcoming = get(words, min(token + 1, stop - 1)) * width
                     running, smoothing = spread(-0.0), spread(get(beta, word))
                     for at in range(0, width, LANES):
@@ -94,7 +95,7 @@ def _sweep_for(width: int) -> Callable[..., int]:
                         if prior_counts is not None:
                             by_word = by_word + load(prior_counts, in_word + at)
                         by_document = load(document_topic_counts, in_document + at)
-                        by_document = (by_document + load(alpha, at)) * load(inverse, at)
+                        by_document = (by_document + load(alpha, in_alpha + at)) * load(inverse, at)
                         running = running + by_word * by_document
                         store(sums, row + at, running)
                     token, row = token + run, row + width

@@ -119,8 +119,10 @@ class SparseChain(Chain):
         self._starts = starts = offsets_of(room)
         bits = self.topics.bit_length()
         entries = aligned_zeros((int(starts[-1]),), np.int32)
-        entries[:] = self.topics if state is None else state["entries"]
-        if state is None:
+        if state is not None and "entries" in state:
+            entries[:] = state["entries"]
+        else:
+            entries[:] = self.topics
             self._fill(entries, bits)
         used = np.add.reduceat(entries != self.topics, starts[:-1], dtype=np.int32)
         self._documents = TopicLists(entries, np.stack([starts[:-1], starts[:-1] + used], 1), bits)
