@@ -1,6 +1,9 @@
+from datetime import datetime
+
 import pytest
 
 from topiccli.corpus.dates import periods_of
+from topiccli.corpus.periods import start_of
 from topiccli.errors import InputError
 
 SPELLINGS = """\
@@ -62,3 +65,32 @@ def test_a_column_is_dates_only_if_most_values_are():
     assert periods("2024-01-05", "news", "sport") == []
     assert periods("999", "1200", "1500.5") == []
     assert periods("2024-01-05", "2024-02-05", "n/a") == ["2024-01", "2024-02"]
+
+
+@pytest.mark.parametrize(
+    ("period", "name", "start"),
+    [
+        ("hour", "2024-12-31 15:00", "2024-12-31 15:00"),
+        ("day", "2024-12-31", "2024-12-31"),
+        ("week", "2025-W01", "2024-12-30"),
+        ("month", "2024-12", "2024-12-01"),
+        ("quarter", "2024-Q4", "2024-10-01"),
+        ("year", "2024", "2024-01-01"),
+        ("decade", "2020s", "2020-01-01"),
+    ],
+)
+def test_every_period(period, name, start):
+    spellings = ["2024-12-31T15:04:05+08:00", "12/31/2024 3:04 PM", "20241231T150405Z"]
+    spellings += ["Dec 31, 2024 at 3:04 p.m.", "2024/12/31 下午3:04"]
+    assert periods(*spellings, period=period) == [name] * 5
+    assert periods("1735657445", period=period) == [name]
+    assert start_of(name) == datetime.fromisoformat(start)
+
+
+def test_a_date_gives_no_period_that_is_finer_than_itself():
+    assert periods("2024-03-05", "2024-03-05 12:30 AM", period="hour") == ["2024-03-05 00:00"]
+    assert periods("2024-03", "2024", period="week") == []
+    assert periods("2024-03", "2024", period="quarter") == ["2024-Q1"]
+    assert periods("01/02/2024", period="quarter") == ["2024-Q1"]
+    with pytest.raises(InputError, match="ambiguous"):
+        periods("01/02/2024", period="day")

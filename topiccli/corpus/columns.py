@@ -24,6 +24,17 @@ class MetadataColumn(NamedTuple):
             return np.array([float(value or "nan") for value in self.values])
         return None
 
+    def has_dates(self, period: str | None = None) -> bool:
+        """Whether most values are dates, be it in an order that has yet to be named."""
+        from topiccli.corpus.dates import periods_of
+
+        try:
+            return bool(
+                periods_of([*filter(None, self.values)], period and "year", None, self.name)
+            )
+        except InputError:
+            return True
+
     def by_period(self, period: str | None, order: str | None) -> "MetadataColumn | None":
         """With dates cut to their period; None if they are no dates, and neither was asked for."""
         from topiccli.corpus.dates import periods_of
@@ -33,13 +44,14 @@ class MetadataColumn(NamedTuple):
         others = [value for value in given if value not in periods]
         if not periods and (period or order):
             example = f", such as {others[0]!r}," if others else ""
+            wanted = "an hour" if period == "hour" else f"a {period or 'date'}"
             raise InputError(
-                f"The values of '{self.name}'{example} do not give a {period or 'date'}."
+                f"The values of '{self.name}'{example} do not give {wanted}."
                 " Leave out --period and --date-order to group by the values as they are."
             )
         if periods and others:
-            message = "'%s': %d of its values, such as %r, give no date and count as blank."
-            log.warning(message, self.name, len(others), others[0])
+            message = "'%s': %d of its values, such as %r, give no %s and count as blank."
+            log.warning(message, self.name, len(others), others[0], period or "date")
         return self.regrouped(lambda value: periods.get(value, "")) if periods else None
 
     def regrouped(self, group_of: Callable[[str], str]) -> "MetadataColumn":

@@ -1,16 +1,15 @@
-"""Reading a column of dates in their usual spellings, to the year or month."""
+"""Reading a column of dates in their usual spellings, to the hour."""
 
 import re
 import unicodedata
 from collections.abc import Collection
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
+from topiccli.corpus.periods import PERIODS, Moment
 from topiccli.errors import InputError
 
-PERIODS = ("year", "month")
 ORDERS = ("dmy", "mdy", "ymd")
-YearMonth = tuple[int, int]  # the month is 0 where only a year is given
-Readings = dict[str, dict[str, YearMonth]]  # by value, then by order
+Readings = dict[str, dict[str, Moment]]  # by value, then by order
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_OF = {
@@ -19,13 +18,14 @@ _MONTH_OF = {
     for length in range(3, len(name) + 1)
 }
 _TIME = re.compile(
-    r"(?:(?<=\d)t)?\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*(?:[+-]\d\d:?\d*)?"
+    r"(?:(?<=\d)t)?([上下]午)?\s*(\d{1,2}):\d\d(?::\d\d(?:[.,]\d+)?)?\s*([ap]\.?m\.?)?"
+    r"\s*(?:[+-]\d\d:?\d*)?"
 )
 _WEEKDAY_OR_ZONE = re.compile(
     r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|z|utc|[a-z]{1,3}[sdme]t(?<!sept)|of|at)\b"
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:\s*[-/.年]\s*(\d\d?)(?:\s*[-/.月]\s*(\d\d?)[日号]?|月)?|年)?")
-_COMPACT = re.compile(r"((?:1[5-9]|20)\d\d)(\d\d)(\d\d)(?:t?\d{6}z?)?")
+_COMPACT = re.compile(r"((?:1[5-9]|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)\d{4}z?)?")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?(?:[eE]\+?\d\d?)?")
 _TIME_COLUMN = re.compile(
@@ -38,10 +38,12 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 def periods_of(
     values: Collection[str], period: str | None, order: str | None, column: str
 ) -> dict[str, str]:
-    """`2024` or `2024-03` for each distinct value that is a date; nothing unless most are.
+    """The period, such as `2024-03`, of each distinct value that is a date; none unless most are.
 
     Without a period, dates that lie within three calendar years go by month, and others by year.
     """
+    if period not in (None, *PERIODS):
+        raise InputError(f"The period cannot be {period!r}. Use one of {', '.join(PERIODS)}.")
     readings = _unix_times(values, period, column) or {
         value: found for value in values if (found := _readings(value))
     }
@@ -56,18 +58,16 @@ def periods_of(
             " Name the order to use with --date-order dmy or mdy."
         )
     dates = {value: found[orders[0]] for value, found in readings.items() if orders[0] in found}
-    size = PERIODS.index(period or _fitting_period(dates.values())) + 1
+    period = period or _fitting_period(dates.values())
     for value in dates:
-        if len({readings[value][order][:size] for order in orders}) > 1:
+        if len({readings[value][order] for order in orders}) > 1 and (
+            len({readings[value][order].within(period) for order in orders}) > 1
+        ):
             raise InputError(
                 f"The dates of '{column}' are ambiguous: in {value!r}, day and month cannot be"
                 f" told apart. Name their order with --date-order {' or '.join(orders)}."
             )
-    return {
-        value: f"{year:04}-{month:02}" if size == 2 else f"{year:04}"
-        for value, (year, month) in dates.items()
-        if month or size == 1
-    }
+    return {value: name for value, moment in dates.items() if (name := moment.within(period))}
 
 
 def _unix_times(values: Collection[str], period: str | None, column: str) -> Readings:
@@ -85,23 +85,40 @@ def _unix_times(values: Collection[str], period: str | None, column: str) -> Rea
         and largest < 1e13
     ):
         unit = 1e3  # Midnights, of centuries ago
-    days = {v: n // (86_400 * unit) for v, n in numbers.items() if abs(n) / unit < 1e10}
-    dates = {value: date(1970, 1, 1) + timedelta(day) for value, day in days.items()}
-    return {value: dict.fromkeys(ORDERS, (d.year, d.month)) for value, d in dates.items()}
+    hours = {v: n // (3600 * unit) for v, n in numbers.items() if abs(n) / unit < 1e10}
+    times = {value: datetime(1970, 1, 1) + timedelta(hours=hour) for value, hour in hours.items()}
+    return {value: dict.fromkeys(ORDERS, Moment(*t.timetuple()[:4])) for value, t in times.items()}
 
 
-def _fitting_period(dates: Collection[YearMonth]) -> str:
-    years = [year for year, _ in dates]
+def _fitting_period(dates: Collection[Moment]) -> str:
+    years = [each.year for each in dates]
     is_short = max(years, default=0) - min(years, default=0) < 3
-    return "month" if is_short and all(month for _, month in dates) else "year"
+    return "month" if is_short and all(each.month for each in dates) else "year"
 
 
-def _readings(value: str) -> dict[str, YearMonth]:
+def _readings(value: str) -> dict[str, Moment]:
     """What a value means under each order of day, month and year that makes it a date."""
     if len(value) > 80:
         return {}
     text = unicodedata.normalize("NFKC", value).lower()
-    text = _WEEKDAY_OR_ZONE.sub("", _TIME.sub(" ", text)).strip(" ,()")
+    hour = _hour(text)
+    days = _days(_WEEKDAY_OR_ZONE.sub("", _TIME.sub(" ", text)).strip(" ,()"))
+    return days if hour is None else {order: Moment(*day[:3], hour) for order, day in days.items()}
+
+
+def _hour(text: str) -> int | None:
+    """As it is written, whatever its zone."""
+    if found := _TIME.search(text):
+        hour, half = int(found[2]), found[1] or found[3]
+        hour = hour % 12 + 12 * (half[0] in "p下") if half and hour <= 12 else hour
+    elif (found := _COMPACT.fullmatch(text)) and found[4]:
+        hour = int(found[4])
+    else:
+        return None
+    return hour if hour < 24 else None
+
+
+def _days(text: str) -> dict[str, Moment]:
     if found := _YEAR_LAST.fullmatch(text):
         first, mark, second, last = found.groups()
         options = {"dmy": _checked(last, second, first)}
@@ -111,7 +128,7 @@ def _readings(value: str) -> dict[str, YearMonth]:
             options["ymd"] = _checked(first, second, last)
         return {order: reading for order, reading in options.items() if reading}
     if found := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
-        reading = _checked(*found.groups())
+        reading = _checked(*found.groups()[:3])
     elif found := _MONTH_YEAR.fullmatch(text):
         reading = _checked(found[2], found[1], None)
     else:
@@ -119,7 +136,7 @@ def _readings(value: str) -> dict[str, YearMonth]:
     return dict.fromkeys(ORDERS, reading) if reading else {}
 
 
-def _with_month_name(text: str) -> YearMonth | None:
+def _with_month_name(text: str) -> Moment | None:
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)", "", text))
     numbers = re.findall(r"\d+", text)
     if len(words) != 1 or words[0] not in _MONTH_OF or len(numbers) not in (1, 2):
@@ -130,11 +147,11 @@ def _with_month_name(text: str) -> YearMonth | None:
     return _checked(year, str(_MONTH_OF[words[0]]), day[0] if day else None)
 
 
-def _checked(year: str, month: str | None, day: str | None) -> YearMonth | None:
+def _checked(year: str, month: str | None, day: str | None) -> Moment | None:
     """Two-digit years run from 1969 to 2068, as in POSIX."""
     number = int(year) if len(year) == 4 else (int(year) - 69) % 100 + 1969
     try:
         date(number, int(month or 1), int(day or 1))
     except (ValueError, OverflowError):
         return None
-    return number, int(month or 0)
+    return Moment(number, int(month or 0), int(day or 0))

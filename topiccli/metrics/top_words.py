@@ -1,7 +1,10 @@
-"""The top words of topics, by probability or by relevance.
+"""The top words of topics, by probability, relevance or FREX.
 
 Relevance: Sievert and Shirley (2014), LDAvis: A method for visualizing and interpreting topics.
+FREX: Bischof and Airoldi (2012), Summarizing topical content with word frequency and exclusivity.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,6 +13,7 @@ from topiccli.metrics.ranking import best
 from topiccli.model.topics import Topics
 
 TOP_WORDS = 10
+RANKS = ("probability", "frex")
 _DRAWN = 0.01  # Below so many tokens, a word owes its probability to the prior alone.
 
 
@@ -41,3 +45,30 @@ def relevance_weights(topics: Topics, relevance: float) -> np.ndarray | None:
     if not 0 <= relevance <= 1:
         raise InputError("--relevance must be a number from 0 to 1.")
     return None if relevance == 1 else word_probabilities(topics) ** (relevance - 1)
+
+
+def word_ranking(
+    topics: Topics, rank: str = "probability", relevance: float = 1.0
+) -> Callable[[int, int], list[int]]:
+    """A function from a topic and a number of words to their columns, the best first."""
+    if rank not in RANKS:
+        raise InputError(f"--rank cannot be {rank!r}. Use {' or '.join(RANKS)}.")
+    weights = relevance_weights(topics, relevance)
+    if rank == "probability":
+        return lambda topic, top: top_words(topics, topic, top, weights)
+    if weights is not None:
+        raise InputError("--relevance does not go with --rank frex. Leave one out.")
+    totals = topics.phi.sum(axis=0, dtype=np.float64)
+    return lambda topic, top: best(
+        frex(topics.phi[topic], totals) * drawn(topics, topic), top, topics.vocabulary
+    )
+
+
+def frex(phi: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """The harmonic mean of each word's quantiles in φ[k] and in φ[k] / Σ_j φ[j]."""
+    return 2 / (1 / _quantiles(phi) + 1 / _quantiles(phi / totals))
+
+
+def _quantiles(values: np.ndarray) -> np.ndarray:
+    """The empirical distribution function at each value."""
+    return np.searchsorted(np.sort(values), values, side="right") / len(values)

@@ -1,17 +1,20 @@
 """A table as a value: what every view gives, for a writer or as records."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 FOR_PEOPLE = ("table", "markdown")
+FLAT = ("csv", "tsv", "xlsx")  # for programs, with one value in a cell
 _BAR_CELLS = 24
 
 
 class Column(NamedTuple):
     name: str
     spec: str = ""  # how people see its numbers, such as ".1%" or ","; "" for text
+    is_metadata: bool = False  # the user's cells: text that may spell numbers or dates
 
 
 class Table(NamedTuple):
@@ -67,6 +70,16 @@ def bars(values: Sequence[float]) -> list[str]:
     scale = 8 * _BAR_CELLS / (max(values, default=0) or 1)
     eighths = (round(value * scale) for value in values)
     return ["█" * (length // 8) + " ▏▎▍▌▋▊▉"[length % 8].strip() for length in eighths]
+
+
+def distinct(names: Iterable[str], taken: Iterable[str]) -> list[str]:
+    """Names for more columns, numbered where they would repeat one in any letter case."""
+    seen, found = {name.casefold() for name in taken}, []
+    for name in names:
+        options = chain([name], (f"{name}_{number}" for number in count(2)))
+        found.append(next(each for each in options if each.casefold() not in seen))
+        seen.add(found[-1].casefold())
+    return found
 
 
 def flat_cells(row: Sequence[Any]) -> Iterator[Any]:
