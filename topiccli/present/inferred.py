@@ -1,5 +1,6 @@
 """The result of inference for a document, and its row in each table format."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,10 +11,11 @@ from topiccli.metrics.explanations import MAIN_TOPICS, Explainer, neighbours
 from topiccli.metrics.ranking import largest
 from topiccli.model.model import Model
 from topiccli.present.captions import captions, main_topics
-from topiccli.present.table import FOR_PEOPLE, Column, as_shares, short
+from topiccli.present.table import FLAT, FOR_PEOPLE, Column, as_shares, distinct, short
 
 Lists = dict[str, list[tuple[Any, ...]]]
 """For one document, the ranked entries that each of the `Extras` adds."""
+_ADDED = ("top_topic", "top_label", "top_share", "status")
 
 
 class Inferred(NamedTuple):
@@ -49,10 +51,13 @@ class Extras(NamedTuple):
 
 
 class Layout:
-    """The columns of `infer`, and the rows that fill them."""
+    """The columns of `infer`, and the rows that fill them.
 
-    def __init__(self, model: Model, extras: Extras, format: str) -> None:
-        topics = model.named_topics
+    A layout that `is_added` to the user's own columns has no id, and leads with the main topic.
+    """
+
+    def __init__(self, model: Model, extras: Extras, format: str, is_added: bool = False) -> None:
+        topics, self._is_added = model.named_topics, is_added
         self._model, self._topics, self._format = model, topics, format
         self._explainer, self._caption = Explainer(topics), captions(topics)
         self._label = ("label",) if any(topics.labels) else ()
@@ -74,23 +79,29 @@ class Layout:
 
     def columns(self) -> list[Column]:
         if self._format in FOR_PEOPLE:
-            return [Column("id"), Column("known", ","), Column("topics")]
-        names = list(Inferred._fields[:-1])
+            return [Column("id"), Column("known", ","), Column("topics")][self._is_added :]
+        names = list(_ADDED if self._is_added else Inferred._fields[:-1])
         if not self._extras.top:
             names += [f"topic_{topic}" for topic in range(len(self._topics))]
-        names += ["top_label"] if self._label else []
+        names += ["top_label"] if self._label and not self._is_added else []
         for name, fields in self._fields.items():
             ranks = range(1, getattr(self._extras, name) + 1)
             numbered = [f"{name}_{rank}_{field}" for rank in ranks for field in fields]
-            names += numbered if self._format in ("csv", "tsv") else [name]
+            names += numbered if self._format in FLAT else [name]
         return [*map(Column, names)]
+
+    def after(self, own: Iterable[str]) -> list[Column]:
+        """The user's columns, which keep their names, and then these."""
+        kept, added = [Column(name, is_metadata=True) for name in own], self.columns()
+        names = distinct((column.name for column in added), (column.name for column in kept))
+        return kept + [Column(name, each.spec) for name, each in zip(names, added, strict=True)]
 
     def rows(self, results: list[Inferred], theta: np.ndarray, counts: Counts) -> list[list[Any]]:
         """`theta` and `counts` have a row for each of the results."""
         lists = self._lists(results, theta, counts)
         if self._format in FOR_PEOPLE:
-            return list(map(self._for_people, results, lists))
-        rows: list[list[Any]] = [list(result[:-1]) for result in results]
+            return [row[self._is_added :] for row in map(self._for_people, results, lists)]
+        rows = [self._main(result) if self._is_added else [*result[:-1]] for result in results]
         if not self._extras.top:
             for row, shares in zip(rows, as_shares(theta), strict=True):
                 row.append(shares)
@@ -98,6 +109,11 @@ class Layout:
             for row, result, entries in zip(rows, results, lists, strict=True):
                 row += self._additions(result, entries)
         return rows
+
+    def _main(self, result: Inferred) -> list[Any]:
+        if (topic := result.top_topic) is None:
+            return [None, None, None, result.status]
+        return [topic, self._caption(topic), short(result.theta[topic]), result.status]
 
     def _lists(self, results: list[Inferred], theta: np.ndarray, counts: Counts) -> list[Lists]:
         """A document with no known word has no entries."""
@@ -133,11 +149,11 @@ class Layout:
     def _additions(self, result: Inferred, lists: Lists) -> list[Any]:
         """JSON nests each list; CSV spreads it over numbered columns."""
         cells: list[Any] = []
-        if self._label:
+        if self._label and not self._is_added:
             cells += [None if result.top_topic is None else self._topics.labels[result.top_topic]]
         for name, fields in self._fields.items():
             entries = [entry[: len(fields)] for entry in lists[name]]
-            if self._format in ("csv", "tsv"):
+            if self._format in FLAT:
                 cells += [cell for entry in entries for cell in entry]
                 cells += [None] * len(fields) * (getattr(self._extras, name) - len(entries))
             else:

@@ -43,9 +43,14 @@ class Reader:
     def _passable(self) -> Iterator[Document | Skipped]:
         kind, notes, found = KINDS[self._source.kind], self.stream.notes, 0
         reader = rows if kind.holds == "rows" else kind.reader()
+        wants_row = isinstance(self._settings, rows.EveryCell)
+        lacks_row = wants_row and kind.holds not in ("rows", "files")
         try:
             for entry in reader.read(self.stream, self._settings):
                 found += 1
+                if lacks_row and isinstance(entry, Document):
+                    text = {"text": entry.text} if entry.counts is None else {}
+                    entry = entry._replace(metadata={"id": entry.id} | entry.metadata | text)
                 if notes and isinstance(entry, Document):
                     entry = entry.noted(*notes)
                     notes.clear()

@@ -1,6 +1,8 @@
 """Theta for new text, a batch at a time, here or on a cluster."""
 
 import logging
+import pickle
+import tempfile
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
@@ -10,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from topiccli.config.settings import Given
-from topiccli.corpus.batches import Batch
+from topiccli.corpus.batches import Batch, batches_of
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.errors import RunError
 from topiccli.folders.snapshot import Snapshot
@@ -77,6 +79,42 @@ def infer_rows(
     else:
         pages = pages_of(model, layout, batches, usable_threads(threads))
     return layout.columns(), _reported(pages, progress)
+
+
+def own_rows(
+    model: Model,
+    names: list[str],
+    given: Given,
+    extras: Extras,
+    format: str,
+    *,
+    output: Path | None = None,
+    threads: int | None = None,
+    progress: OnProgress = ignore,
+) -> tuple[list[Column], Generator[Rows, None, None]]:
+    """The same for `--keep-columns`. Rows wait in a file, as the last may bring a new column."""
+    layout, own = Layout(model, extras, format, is_added=True), dict[str, None]()
+    cores = usable_threads(threads)
+
+    def pages() -> Iterator[Page]:
+        for segment in reading.read_rows(model.vectorizer, names, given, output):
+            own.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
+            cells, batches = iter(segment.metadata), batches_of(segment, model.vectorizer.column_of)
+            for rows, tally in pages_of(model, layout, batches, cores):
+                yield [[next(cells), row] for row in rows], tally
+
+    def joined() -> Generator[Rows, None, None]:
+        with tempfile.TemporaryFile() as file:
+            for rows in _reported(pages(), progress):
+                pickle.dump(rows, file)
+            end = file.tell()
+            file.seek(0)
+            yield []  # The columns are known now.
+            while file.tell() < end:
+                yield [[*map(cells.get, own), *row] for cells, row in pickle.load(file)]
+
+    next(rows := joined())
+    return layout.after(own), rows
 
 
 def _pieces(width: int, batch: Batch) -> list[Batch]:

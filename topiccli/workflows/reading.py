@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from msgspec.structs import asdict
 
 from topiccli.config.settings import READING_KEYS, Config, Given, Input, full_name
 from topiccli.corpus.batches import Batch, batches_of
@@ -13,12 +15,13 @@ from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.parts import Part, PartReader, plan_parts
 from topiccli.corpus.recipe import check_text_settings, is_same
 from topiccli.corpus.remarks import Remarks
-from topiccli.corpus.segments import stored_segments
+from topiccli.corpus.segments import Segment, stored_segments
 from topiccli.corpus.tokens import from_counts
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.text.encodings import encoding_name
+from topiccli.text.readers.rows import EveryCell
 from topiccli.text.sources import Source, find_sources
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.workflows.inputs import store_among
@@ -49,20 +52,41 @@ def read_batches(
     check_reading_settings(vectorizer, names, given)
     settings, tokenizer = _settings(vectorizer, given), vectorizer.tokenizer
 
-    def batches() -> Iterator[Batch]:
+    def segments() -> Iterator[Segment]:
         if store := store_among(names):
-            segments = stored_segments(store, tokenizer)
+            yield from stored_segments(store, tokenizer)
         else:
-            parts = _text_parts(names, settings, output)
-            segments = (each for part in parts for each in PartReader(part, settings, tokenizer))
-        remarks, documents = Remarks(), 0
-        for segment in segments:
-            progress(Progress("Reading documents", documents := documents + len(segment.ids)))
-            remarks.add(segment.skipped, segment.ids, segment.notes)
-            yield from batches_of(segment, vectorizer.column_of)
-        remarks.report()
+            for part in _text_parts(names, settings, output):
+                yield from PartReader(part, settings, tokenizer)
 
-    return batches()
+    column_of = vectorizer.column_of
+    return (batch for each in _heard(segments(), progress) for batch in batches_of(each, column_of))
+
+
+def read_rows(
+    vectorizer: Vectorizer, names: list[str], given: Given, output: Path | None = None
+) -> Iterator[Segment]:
+    """Documents that are never cut into passages, with all of their own cells as metadata."""
+    check_reading_settings(vectorizer, names, given)
+    if store := store_among(names):
+        raise InputError(
+            f"{store.name} is a store, which does not keep your table as it was."
+            " Give --keep-columns the table itself."
+        )
+    settings = EveryCell(**asdict(_settings(vectorizer, given)) | {"chunk": None})
+    parts = _text_parts(names, settings, output)
+    readers = (PartReader(part, settings, vectorizer.tokenizer) for part in parts)
+    return _heard(chain.from_iterable(readers), ignore)
+
+
+def _heard(segments: Iterator[Segment], progress: OnProgress) -> Iterator[Segment]:
+    """The segments, and after the last a word on whatever was skipped or noted."""
+    remarks, documents = Remarks(), 0
+    for segment in segments:
+        progress(Progress("Reading documents", documents := documents + len(segment.ids)))
+        remarks.add(segment.skipped, segment.ids, segment.notes)
+        yield segment
+    remarks.report()
 
 
 def map_batches(

@@ -22,6 +22,10 @@ _HEADED = ("csv", "table", "sheets")
 _SENTENCE = re.compile(r"[.!,，。！]|( \S+){2}|.{30}")
 
 
+class EveryCell(Input, frozen=True):
+    """Settings under which a document's metadata is all of its row, id and text included."""
+
+
 def read(stream: Stream, settings: Input) -> Iterator[Entry]:
     common = stream.source.metadata | _partition(stream.source.folder or "")
     wanted = Wanted.of(settings)
@@ -59,8 +63,9 @@ def read(stream: Stream, settings: Input) -> Iterator[Entry]:
         name = record[id_column].strip() if id_column else ""
         cells = [record[column] for column in text_columns if column is not None]
         metadata = {k: v for k, v in record.items() if k != id_column and k not in text_columns}
+        metadata = record if isinstance(settings, EveryCell) else common | metadata
         name = name or f"{stream.source.id}:{number}"
-        yield cells_document(name, cells, common | metadata, stream.revision)
+        yield cells_document(name, cells, metadata, stream.revision)
 
 
 def _partition(folder: str) -> dict[str, str]:
