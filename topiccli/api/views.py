@@ -105,6 +105,19 @@ class ModelViews(Contents):
         """Each topic's share in each group of a metadata column."""
         return groups.groups_table(self.model_, column, period, date_order).records()
 
+    def effects(
+        self,
+        formula: str | None = None,
+        cluster: str | None = None,
+        topic: int | None = None,
+        date_order: str | None = None,
+    ) -> Records:
+        """Each term's effect on each topic's share, with its 95% interval."""
+        from topiccli.present.effects import effects_tables
+
+        (table,) = effects_tables(self.model_, formula, cluster, topic, date_order=date_order)
+        return table.records()
+
     def compare(self, later: "ModelViews", top: int = 10, min_similarity: float = 0.5) -> Records:
         """This model's topics, matched with those of another."""
         (table,) = comparison.comparison_tables(

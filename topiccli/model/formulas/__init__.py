@@ -1,0 +1,1 @@
+"""Formulas over the metadata: their syntax, and the numbers that they stand for."""
