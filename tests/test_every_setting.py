@@ -78,6 +78,11 @@ CASES = {
     "title": ["Mine"],
     "min_similarity": [1],
     "against": ["other"],
+    "merge": ["0,1"],
+    "split": [1],
+    "drop": [1],
+    "drop_words": ["soup"],
+    "name": ["1=Mine"],
 }
 SAME_RESULT = {"threads", "quiet", "force"}  # by design; their own tests show what they do
 BASES = {
@@ -87,6 +92,7 @@ BASES = {
     "topics": "model",
     "evaluate": "model text",
     "sweep": "text -k 2,3 --seeds 1 --format csv --set training.iterations=3",
+    "edit": "model text -o out --drop-words moon",
     "report": "model -o out",
     "export": "model -o out",
     "compare": "model other",

@@ -3,6 +3,7 @@
 import html
 import math
 from collections.abc import Iterable, Iterator
+from copy import copy
 from importlib import import_module
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.recipe import portable_settings
 from topiccli.corpus.segments import segments_of
 from topiccli.errors import InputError
+from topiccli.folders.blobs import Draft
 from topiccli.metrics.explanations import MAIN_TOPICS
 from topiccli.model.model import Model
 from topiccli.present.evaluation import advice, evaluation
@@ -130,6 +132,25 @@ class TopicModel(ModelViews):
         configs, held = (request.config.changed({"topics": k}) for k in ks), split(corpus)
         trials = [trial(held, config, seeds, self._resources()) for config in configs]
         return advice(trials).flat().records()
+
+    def edit(self, X: Any = None, **edits: Any) -> Self:
+        """A repaired copy. `X` is what was fitted, and is not needed for `name` alone.
+
+        >>> model.edit(texts, merge=[1, 3], split=7, drop=0, drop_words="mr", name={2: "Treaties"})
+        """
+        from topiccli.training.editing import edit
+        from topiccli.training.edits import checked_edits
+
+        asked, text = checked_edits(self.model_, **edits), None if X is None else self._batches(X)
+        edited = copy(self)
+        edited._model = edit(self.model_, asked, text, Draft())
+        changed = {
+            key: edited.config.get(key)
+            for key in ("topics", "alpha", "seed_words")
+            if edited.config.get(key) != self.config.get(key)
+        }
+        edited._given, edited._fitted_with = self._given | changed, self._fitted_with | changed
+        return edited
 
     def save(self, path: Location) -> Self:
         """Write the folder that every command reads."""

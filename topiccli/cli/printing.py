@@ -1,6 +1,7 @@
 """Where a command's tables go: `--format`, `-o`, and columns that line up in a terminal."""
 
 import json
+import logging
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,8 @@ from topiccli.errors import InputError
 
 if TYPE_CHECKING:
     from topiccli.present.table import Findings, Table
+
+log = logging.getLogger(__name__)
 
 FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown")
 _EXTENSIONS = {"txt": "table", "md": "markdown", "ndjson": "jsonl"} | {
@@ -49,6 +52,16 @@ def show(tables: "Iterable[Table]", format: str, output: Path | None = None) -> 
             else:
                 lines = table_text(table, format)
                 stream.writelines(map(printable, lines) if stream.isatty() else lines)
+
+
+def show_published(table: "Table") -> None:
+    """The result is a model, and it is there, so a failure to print is no failure."""
+    try:
+        show([table], "table")
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        log.warning("The topics were not printed: %s: %s.", error.filename, error.strerror)
 
 
 def show_findings(findings: "Findings", format: str, output: Path | None) -> None:

@@ -1,6 +1,5 @@
 """`topiccli train`."""
 
-import logging
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,9 +8,7 @@ import typer
 from topiccli.cli import options
 from topiccli.cli.display import reporting
 from topiccli.cli.flags import DOCUMENTS, MODEL, READING, WORDS, overrides, takes
-from topiccli.cli.printing import show
-
-log = logging.getLogger(__name__)
+from topiccli.cli.printing import show_published
 
 EXAMPLE = "topiccli train articles/ -k 20 -o model"
 
@@ -56,9 +53,4 @@ def train(
             **overrides(flags, assignments),
         )
     with reporting(quiet):
-        try:
-            show([topics_table(model, format="table")], "table")
-        except BrokenPipeError:
-            pass
-        except OSError as error:  # The result is the model, and it is there.
-            log.warning("The topics were not printed: %s: %s.", error.filename, error.strerror)
+        show_published(topics_table(model, format="table"))

@@ -54,6 +54,12 @@ class Counts(NamedTuple):
         offsets, counts = offsets_of(kept)[self.offsets], values[kept].astype(np.uint32)
         return Counts(offsets, self.words[kept], counts, self.vocabulary_size)
 
+    def without_words(self, is_dropped: np.ndarray) -> "Counts":
+        """The same documents over a vocabulary that lacks these words."""
+        offsets, words, counts, _ = self.recounted(self.counts * ~is_dropped[self.words])
+        columns = offsets_of(~is_dropped)
+        return Counts(offsets, columns[words].astype(np.uint32), counts, int(columns[-1]))
+
     def bounds(self, cells: int, documents: int) -> list[int]:
         """Cut points of runs with at most so many cells and documents; one document may exceed."""
         bounds = [0]

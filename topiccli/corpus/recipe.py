@@ -1,14 +1,16 @@
 """The recipe of a store: its text settings with the lists that they name, by content."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from topiccli.config.loading import anchored, dump_config, names_a_language
 from topiccli.config.settings import (
     READING_KEYS,
     SECTION_OF,
+    TEXT_KEYS,
     TEXT_SECTIONS,
     Config,
     Given,
@@ -32,6 +34,15 @@ from topiccli.text.encodings import encoding_name
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import stop_words, user_words
 from topiccli.version import __version__
+
+log = logging.getLogger(__name__)
+
+
+class Lists(NamedTuple):
+    """Lists that are taken from a model, in place of those that a config names."""
+
+    stop_words: frozenset[str] | None = None
+    user_words: frozenset[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -73,11 +84,14 @@ class Recipe:
             draft.files[METADATA] = Held(self.metadata.text().encode())
 
 
-def make_recipe(config: Config, base: Vectorizer | None = None) -> Recipe:
+def make_recipe(config: Config, base: Vectorizer | None = None, kept: Lists = Lists()) -> Recipe:  # noqa: B008
     """Read the lists that `config` names. With `base`, its words and passages stand instead."""
     if base is None:
         tokens = config.tokens
-        lists = stop_words(tokens), user_words(tokens)
+        lists = (
+            stop_words(tokens) if kept.stop_words is None else kept.stop_words,
+            user_words(tokens) if kept.user_words is None else kept.user_words,
+        )
         tokenizer = Tokenizer(tokens.pretokenized, tokens.pattern, tokens.stem, *lists)
         tokenizer.check()
     else:
@@ -94,9 +108,33 @@ def make_recipe(config: Config, base: Vectorizer | None = None) -> Recipe:
     }
     seeds = sorted({word for words in config.model.seed_words.values() for word in words})
     stop_files = [entry for entry in config.tokens.stopwords if not names_a_language(entry)]
-    sources = [*stop_files, *filter(None, (config.tokens.user_words, config.input.metadata))]
+    user_file = config.tokens.user_words if kept.user_words is None else None
+    sources = [*stop_files, *filter(None, (user_file, config.input.metadata))]
     config = Config(config.input, tokens, config.vocabulary).changed(saved)
     return Recipe(config, tokenizer, metadata, tuple(seeds), sources)
+
+
+def inherited_words(parent: Vectorizer, name: str, given: Given) -> tuple[dict[str, Any], Lists]:
+    """A parent's settings for words, and its lists, wherever the user has given no others."""
+    config, stops = parent.config, frozenset(parent.files.lines(STOP_WORDS))
+    keys = [key for key in TEXT_KEYS if SECTION_OF[key] != "input" and key != "stopwords"]
+    settings = {key: config.get(key) for key in keys if key not in given and config.differs(key)}
+    asked = Config().changed({**settings, **given}).tokens
+    users = frozenset(parent.files.lines(USER_WORDS)) if "user_words" in settings else None
+    if "extra_stopwords" in given:
+        usual, old, new = (
+            stop_words(Tokens(stopwords=lists, extra_stopwords=extras))
+            for lists, extras in (
+                (asked.stopwords, ()),
+                (("none",), config.tokens.extra_stopwords),
+                (("none",), asked.extra_stopwords),
+            )
+        )
+        stops = stops - (old - usual) | new
+    has_own_stops = "stopwords" not in given and stops != stop_words(asked)
+    if taken := [*settings, *["stopwords"] * has_own_stops]:
+        log.info("Words are read as in %s: %s.", name, ", ".join(map(full_name, taken)))
+    return settings, Lists(stops if has_own_stops else None, users)
 
 
 def saved_tokenizer(vectorizer: Vectorizer) -> Tokenizer:

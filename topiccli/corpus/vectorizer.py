@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from topiccli.folders.blobs import Files, Value
+from topiccli.errors import InputError
+from topiccli.folders.blobs import Files, Held, Value
 from topiccli.folders.csv_text import unguard
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 CONFIG, REVISION = "config.yaml", "revision.txt"
 VOCABULARY, STEMS, FREQUENCIES = "vocabulary.txt", "stems.txt", "frequencies.npy"
 STOP_WORDS, USER_WORDS, PHRASES = "stopwords.txt", "user-words.txt", "phrases.txt"
-REMOVED, METADATA = "removed.csv", "metadata.csv"
+REMOVED, DROPPED, METADATA = "removed.csv", "dropped-words.txt", "metadata.csv"
 
 
 @dataclass(frozen=True)
@@ -84,3 +85,32 @@ class Vectorizer(Value):
 
     def columns_of(self, text: str) -> list[int]:
         return [self.column_of[key] for key in self.keys_of(text) if key in self.column_of]
+
+    def find(self, word: str, owner: str) -> int:
+        """The column of a word as it is spelled here, or as it would be read in a document."""
+        from difflib import get_close_matches
+
+        keys = self.keys_of(word)
+        if len(keys) == 1 and keys[0] in self.column_of:
+            return self.column_of[keys[0]]
+        removed = {spelling: reason for spelling, reason, _ in self.removed()}
+        reasons = [removed[form] for form in (word, word.lower(), *keys[:1]) if form in removed]
+        if len(keys) > 1:
+            cause = f"It is read as {len(keys)} words: {', '.join(keys)}. Ask for one of them."
+        elif reasons:
+            cause = f"It was removed by --{reasons[0].replace('_', '-')}."
+        elif not keys:
+            cause = "It is a stop word, or is not read as a word."
+        else:
+            near = get_close_matches(keys[0], self.words, n=1, cutoff=0.75)
+            cause = f"Did you mean '{near[0]}'?" if near else "The training text did not have it."
+        raise InputError(f"'{word}' is not among the words of {owner}. {cause}")
+
+    def configured(self, config: "Config") -> "Vectorizer":
+        """With the settings of a model: its own for text, and the others from `config`."""
+        from topiccli.config.loading import dump_config
+        from topiccli.config.settings import SECTIONS, TEXT_KEYS
+
+        whole = config.changed({key: self.config.get(key) for key in TEXT_KEYS})
+        text = dump_config(whole, SECTIONS).encode()
+        return Vectorizer(Files(self.files, **{CONFIG: Held(text)}))

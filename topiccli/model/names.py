@@ -28,6 +28,10 @@ class Names(NamedTuple):
         names = dict(_entries(self.data, self.path, len(labels))) if self.data else {}
         return [names.get(topic) or label for topic, label in enumerate(labels)]
 
+    def rewritten(self, names: list[str]) -> "Names":
+        lines = (f"{topic}: {name}\n" for topic, name in enumerate(names) if name)
+        return Names("".join(lines).encode(), self.path)
+
 
 def read_names(model: Path) -> Names:
     folder, path = locate(model) or model, model / NAMES

@@ -144,31 +144,9 @@ def _reminder(topics: Topics, topic: int) -> str:
     return f"{label}: {words}" if label else words
 
 
-def _column_of(model: Model, word: str) -> int:
-    """Find a word as the model spells it, or else as it would be read in a document."""
-    from difflib import get_close_matches
-
-    vectorizer = model.vectorizer
-    keys = vectorizer.keys_of(word)
-    if len(keys) == 1 and keys[0] in vectorizer.column_of:
-        return vectorizer.column_of[keys[0]]
-    removed = {spelling: reason for spelling, reason, _ in vectorizer.removed()}
-    reasons = [removed[form] for form in (word, word.lower(), *keys[:1]) if form in removed]
-    if len(keys) > 1:
-        cause = f"It is read as {len(keys)} words: {', '.join(keys)}. Ask for one of them."
-    elif reasons:
-        cause = f"It was removed by --{reasons[0].replace('_', '-')}."
-    elif not keys:
-        cause = "It is a stop word, or is not read as a word."
-    else:
-        near = get_close_matches(keys[0], vectorizer.words, n=1, cutoff=0.75)
-        cause = f"Did you mean '{near[0]}'?" if near else "The training text did not have it."
-    raise InputError(f"'{word}' is not among the words of {model.name}. {cause}")
-
-
 def word_table(model: Model, text: str, top: int | None = None, format: str = "csv") -> Table:
     """The topics that drew a word: p(k|w), φ[k,w], and the word's rank in each."""
-    topics, word = model.named_topics, _column_of(model, text)
+    topics, word = model.named_topics, model.vectorizer.find(text, model.name)
     shares = topics.shares * topics.phi[:, word] / word_probabilities(topics)[word]
     order = [k for k in largest(shares, len(topics)) if drawn(topics, k)[word]]
 

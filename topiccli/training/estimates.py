@@ -30,7 +30,8 @@ def topics_of(
         order[len(seeded) :] = len(seeded) + np.argsort(-tokens[len(seeded) :], kind="stable")
     labels = list(parent.topics.labels) if parent else [""] * size
     for topic, label in zip(seeded_topics(request), seeded, strict=True):
-        labels[topic] = label
+        if not (labels[topic] and parent and label in parent.config.model.seed_words):
+            labels[topic] = label  # A name from `edit` stands.
 
     beta = None if scale is None else settings.beta * scale
     phi = np.empty((size, len(vocabulary)), np.float32)

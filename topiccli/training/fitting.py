@@ -6,14 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from topiccli.config.loading import dump_config
-from topiccli.config.settings import SECTIONS, Config
+from topiccli.config.settings import Config
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.merging import Merger
-from topiccli.corpus.vectorizer import CONFIG, FREQUENCIES, Vectorizer
+from topiccli.corpus.vectorizer import FREQUENCIES, Vectorizer
 from topiccli.engines.em.distributed import DistributedPasses
 from topiccli.errors import InputError
-from topiccli.folders.blobs import Draft, Files, Held, npy_sha256
+from topiccli.folders.blobs import Draft, Held, npy_sha256
 from topiccli.folders.manifest import fingerprint_of
 from topiccli.metrics.coherence import coherence
 from topiccli.model.model import BETA_FILE, COHERENCE, HISTORY, THETA, Model
@@ -21,6 +20,7 @@ from topiccli.model.names import Names
 from topiccli.progress import Progress
 from topiccli.training.checkpoints import Checkpoints, run_engine
 from topiccli.training.estimates import theta_blocks, topics_of
+from topiccli.training.inheritance import inherited_record
 from topiccli.training.memory import check_fits
 from topiccli.training.priors import engine_settings, inherited_scale, pooled_priors
 from topiccli.training.request import Request
@@ -82,30 +82,28 @@ def fit(
 
     # Models of one lineage share their topic numbers.
     fingerprints["lineage"] = parent.fingerprints["lineage"] if parent else npy_sha256(topics.phi)
+    details = {
+        "algorithm": config.model.algorithm,
+        "iterations": history[-1][0],
+        "beta_scale": scale,
+    }
     model = Model(
         topics,
-        _configured(corpus.vectorizer, config),
+        corpus.vectorizer.configured(
+            config.changed({"beta_file": config.model.beta_file and BETA_FILE})
+        ),
         corpus.documents,
         results.files,
         corpus.sizes["tokens"],
         fingerprints,
-        {"algorithm": config.model.algorithm, "iterations": history[-1][0], "beta_scale": scale},
+        details,
         parent.names._replace(problem="") if parent else Names(),
         seconds=seconds,
     )
-    return _after(parent, model, resources.draft("merged")) if parent and update else model
-
-
-def _configured(vectorizer: Vectorizer, config: Config) -> Vectorizer:
-    """With every setting: the corpus's for text, and the others as asked."""
-    text = vectorizer.config
-    whole = Config(
-        text.input, text.tokens, text.vocabulary, config.model, config.training, config.gate
-    )
-    saved = whole.changed({"beta_file": config.model.beta_file and BETA_FILE})
-    return Vectorizer(
-        Files(vectorizer.files, **{CONFIG: Held(dump_config(saved, SECTIONS).encode())})
-    )
+    if parent is None:
+        return model
+    model = replace(model, details=details | inherited_record(parent, model))
+    return _after(parent, model, resources.draft("merged")) if update else model
 
 
 def _after(parent: Model, model: Model, draft: Draft) -> Model:

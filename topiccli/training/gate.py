@@ -8,6 +8,7 @@ from topiccli.config.settings import Gate
 from topiccli.corpus.alignment import align
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.documents import held_by_id
+from topiccli.corpus.dropping import without_dropped
 from topiccli.errors import RejectedError
 from topiccli.metrics.matching import best_pairs, similarities
 from topiccli.metrics.perplexity import held_out_perplexity, perplexity
@@ -24,6 +25,8 @@ def gated_fit(
 ) -> tuple[Model, dict[str, float]]:
     """A model that has passed the gate, with the figures that the gate asked for."""
     gate, updated = request.config.gate, request.updated
+    if request.parent:
+        corpus = without_dropped(corpus, request.parent.vectorizer, resources.draft("dropped"))
     if (
         gate.min_documents
         and (found := np.count_nonzero(corpus.counts.lengths())) < gate.min_documents

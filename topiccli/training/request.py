@@ -1,18 +1,21 @@
 """What a fit is asked for: its settings, and the earlier model that it builds on."""
 
 import hashlib
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from topiccli.config.settings import SECTION_OF, TEXT_KEYS, Config, Given, full_name
 from topiccli.corpus.corpus import Corpus
-from topiccli.corpus.recipe import Recipe, check_text_settings, make_recipe
+from topiccli.corpus.recipe import Lists, Recipe, check_text_settings, inherited_words, make_recipe
 from topiccli.engines.algorithms import ALGORITHMS, Algorithm
 from topiccli.errors import InputError
 from topiccli.folders.manifest import fingerprint_of
 from topiccli.model.model import BETA_FILE, Model
 from topiccli.version import __version__
+
+log = logging.getLogger(__name__)
 
 _WORD_KEYS = [key for key in SECTION_OF if SECTION_OF[key] == "tokens"] + ["chunk", "excerpts"]
 _KEPT_BY_UPDATE = [key for key in SECTION_OF if SECTION_OF[key] == "model" and key != "seed"]
@@ -24,6 +27,7 @@ class Request:
     config: Config
     parent: Model | None = None
     is_update: bool = False  # The corpus holds only what is new to the parent.
+    lists: Lists = Lists()  # noqa: RUF009
 
     @property
     def updated(self) -> Model | None:
@@ -36,7 +40,9 @@ class Request:
     @cached_property
     def recipe(self) -> Recipe:
         """How text is to be made a corpus for it."""
-        return make_recipe(self.config, self.updated.vectorizer if self.updated else None)
+        return make_recipe(
+            self.config, self.updated.vectorizer if self.updated else None, self.lists
+        )
 
     @cached_property
     def beta_text(self) -> bytes | None:
@@ -57,15 +63,23 @@ def make_request(
     given: Given, store: Corpus | None = None, parent: Model | None = None, is_update: bool = False
 ) -> Request:
     """Fill in what is not given, and refuse whatever could not take effect."""
-    config = Config()
+    config, lists = Config(), Lists()
     if store:
         check_text_settings(store.vectorizer, store.name, given, TEXT_KEYS)
+    if parent and given.get("topics") in _counts_before_edits(parent):
+        log.info(
+            "Edits have left %s with %d topics, and that stands.", parent.name, len(parent.topics)
+        )
+        given = {**given, "topics": len(parent.topics)}
     if parent and is_update:
         config = _settings_of_update(parent, given)
     elif parent:
         _refuse_change(parent, given, "topics", "--from")
-        config = config.changed({"topics": len(parent.topics)})
-    request = Request(config.changed(given), parent, is_update)
+        words, lists = (
+            ({}, lists) if store else inherited_words(parent.vectorizer, parent.name, given)
+        )
+        config = config.changed({**words, "topics": len(parent.topics)})
+    request = Request(config.changed(given), parent, is_update, lists)
 
     model, algorithm = request.config.model, request.algorithm
     if len(model.alpha) not in (0, 1, model.topics):
@@ -91,6 +105,11 @@ def make_request(
                 f"{full_name(key)} has no effect on {algorithm.name}. Use -a lda-online."
             )
     return request
+
+
+def _counts_before_edits(parent: Model) -> set[int]:
+    """A nightly job's config still has one of these as its K."""
+    return {edit["topics"] for edit in parent.details.get("edits", ())} - {len(parent.topics)}
 
 
 def _settings_of_update(parent: Model, given: Given) -> Config:

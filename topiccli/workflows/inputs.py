@@ -1,5 +1,6 @@
 """What the commands take as input: paths of text, standard input, or one store."""
 
+import json
 import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.errors import InputError
+from topiccli.folders.manifest import RUN
 from topiccli.folders.snapshot import Snapshot, locate
 from topiccli.model.model import Model, load
 from topiccli.runtime.cluster import Cluster, connect
@@ -31,6 +33,25 @@ def store_among(inputs: list[str]) -> Corpus | None:
                 raise InputError(f"{name} is a store, so it must be the only input.")
             return store
     return None
+
+
+def recorded_inputs(inputs: list[str], model: Path) -> list[str]:
+    """For run.json: relative to the model, so that they still hold when a project is moved."""
+    if any(name == STDIN or Path(name).is_fifo() for name in inputs):
+        return []
+    return [
+        *dict.fromkeys(os.path.relpath(Path(name).resolve(), model.resolve()) for name in inputs)
+    ]
+
+
+def training_inputs(model: Model) -> list[str]:
+    """Where the model's text was, if it is on record and still there."""
+    try:
+        folder = Path(model.path or "").resolve()
+        names = json.loads((folder / RUN).read_bytes())["inputs"] if model.path else []
+        return [os.path.relpath((folder / name).resolve(strict=True)) for name in names]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
 
 
 def open_folder(path: Location) -> Corpus | Model:

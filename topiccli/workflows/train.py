@@ -16,7 +16,15 @@ from topiccli.progress import OnProgress, ignore
 from topiccli.runtime.machine import usable_threads
 from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
-from topiccli.workflows.inputs import Inputs, Location, as_inputs, cluster_for, store_among
+from topiccli.workflows.inputs import (
+    Inputs,
+    Location,
+    as_inputs,
+    cluster_for,
+    recorded_inputs,
+    store_among,
+    training_inputs,
+)
 from topiccli.workflows.prepare import read_corpus, request_fingerprint
 from topiccli.workflows.save import publish
 
@@ -85,6 +93,12 @@ def train(
 
             model, figures = gated_fit(request, corpus, old, resources)
         run = {"threads": threads, "iterations": model.details["iterations"], "gate": figures}
+        earlier = training_inputs(updated) if updated else []
+        run["inputs"] = (
+            recorded_inputs(earlier + names, claimed.path) if earlier or not updated else []
+        )
+        if old and old.details.get("edits") and not parent:
+            log.warning("A fresh run does not keep the edits of %s. --from would have.", old.name)
         return publish(model, claimed, run | {"seconds": model.seconds or {}})
 
 

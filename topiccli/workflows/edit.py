@@ -1,0 +1,37 @@
+"""`edit`: a model and its text to a repaired model."""
+
+from pathlib import Path
+from typing import Any
+
+from topiccli.config.settings import READING_KEYS, Given, full_name
+from topiccli.errors import InputError
+from topiccli.folders.blobs import Draft
+from topiccli.folders.output import claim
+from topiccli.model.model import Model, load
+from topiccli.progress import OnProgress
+from topiccli.training import editing
+from topiccli.training.edits import Edits, checked_edits
+from topiccli.workflows.inputs import recorded_inputs, store_among, training_inputs
+from topiccli.workflows.reading import read_batches
+from topiccli.workflows.save import publish
+
+
+def edit(
+    path: Path, inputs: list[str], output: Path, given: Given, progress: OnProgress, **asked: Any
+) -> tuple[Model, Model, Edits]:
+    """Gives the model before and after. Files are read as in training, unless `given` differs."""
+    with claim(output, "model") as claimed:
+        model, text = load(path), None
+        edits = checked_edits(model, **asked)
+        if inputs:
+            usual = (
+                {} if store_among(inputs) else {key: model.config.get(key) for key in READING_KEYS}
+            )
+            text = read_batches(model.vectorizer, inputs, {**usual, **given}, output, progress)
+        elif given:
+            raise InputError(
+                f"{full_name(next(iter(given)))} has no effect without INPUT. Drop it."
+            )
+        edited = editing.edit(model, edits, text, Draft(claimed.scratch))
+        run = {"inputs": recorded_inputs(inputs or training_inputs(model), output)}
+        return model, publish(edited, claimed, run), edits
