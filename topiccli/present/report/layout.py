@@ -1,10 +1,33 @@
 """Placing topics as circles in the unit square, similar ones close and none overlapping."""
 
+from dataclasses import replace
+
 import numpy as np
+
+from topiccli.metrics.matching import Match, similarities
+from topiccli.model.topics import Topics
 
 _COVERED = 0.36  # the part of the square that the circles fill
 _SMALLEST_RADIUS, _LARGEST_RADIUS = 0.003, 0.25
 _STEPS = 250
+_MOST_MAPPED = 300
+
+
+def map_topics(topics: Topics, closest: list[list[Match]]) -> tuple[np.ndarray, np.ndarray]:
+    """Each topic's circle, and whether it is among the largest, which alone are laid out.
+
+    Another lies at the edge of the closest of those.
+    """
+    largest = np.sort(np.argsort(-topics.shares, kind="stable")[:_MOST_MAPPED])
+    some = replace(topics, phi=topics.phi[largest])
+    cosines = similarities(some, some)
+    circles, mapped = np.zeros((len(topics), 3)), np.zeros(len(topics), bool)
+    circles[largest], mapped[largest] = place_circles(cosines, topics.shares[largest]), True
+    for topic in np.flatnonzero(~mapped):
+        host = next((match.b for match in closest[topic] if mapped[match.b]), largest[-1])
+        offset = circles[host, 2] * np.array([np.cos(2.4 * topic), np.sin(2.4 * topic)])
+        circles[topic] = *(circles[host, :2] + offset), _SMALLEST_RADIUS
+    return circles, mapped
 
 
 def place_circles(similarity: np.ndarray, shares: np.ndarray) -> np.ndarray:
@@ -23,7 +46,7 @@ def place_circles(similarity: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 
 def _embed(similarity: np.ndarray) -> np.ndarray:
-    """t-SNE with squared similarities as the neighbour weights. Points are complex numbers."""
+    """t-SNE (van der Maaten and Hinton, 2008) on squared similarities, in the complex plane."""
     size = len(similarity)
     weights = (similarity.astype(np.float32) ** 2 + 1e-6) * (1 - np.eye(size, dtype=np.float32))
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)

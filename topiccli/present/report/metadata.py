@@ -1,100 +1,83 @@
-"""Choosing the metadata columns that are worth a chart, and each topic's shares in them."""
+"""Choosing the metadata columns that are worth a chart."""
 
 import logging
-from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from topiccli.corpus.columns import MetadataColumn
 from topiccli.corpus.dates import periods_of
 from topiccli.errors import InputError
 from topiccli.model.model import Model
-from topiccli.present.groups import Groups, shares_by
+from topiccli.present.report.shares import Chart, chart_of, courses_of
 
 log = logging.getLogger(__name__)
 
-_MOST_GROUPS, _GROUPS_SHOWN = 1000, 10
-_MOST_TIME_COLUMNS, _MOST_GROUP_COLUMNS = 2, 8
+_MOST_COLUMNS_READ, _MOST_TIME_COLUMNS, _MOST_GROUP_COLUMNS = 40, 2, 8
+_MOST_GROUPS, _MOST_CELLS = 1000, 60_000  # a cell is one topic in one group
+_MOST_NUMBERS = 25  # a column with more different numbers measures, and does not group
+_LONGEST_VALUE = 120  # on average; a column of longer ones is text
 _YEARS = range(1000, 2200)  # a column with four-digit numbers beyond these counts something else
 
 
 class Charts(NamedTuple):
-    times: list[dict[str, Any]]
-    groups: list[dict[str, Any]]
+    times: list[Chart]
+    thirds: dict[str, Chart]  # by column of dates
+    groups: list[Chart]
+    uncharted: list[str]
 
 
 def metadata_charts(model: Model, date_order: str | None) -> Charts:
-    distinct, documents = _distinct_values(model)
-    varied = [name for name, values in distinct.items() if len(values) > 1]
-    dated = [name for name in varied if _are_dates(distinct[name], name)]
+    is_chunked = model.config.input.chunk is not None
+    names = [name for name in model.documents.columns[2:] if not (is_chunked and name == "passage")]
+    dated, grouping, others = [], [], names[_MOST_COLUMNS_READ:]
+    for column in map(model.documents.column, names[:_MOST_COLUMNS_READ]):
+        if len(column.values) < 2:
+            continue
+        if _are_dates(column):
+            dated.append(column)
+        elif _is_grouping(column):
+            grouping.append(column)
+        else:
+            others.append(column.name)
     if date_order and not dated:
         raise InputError(f"--date-order: {model.name} has no column of dates. Leave it out.")
-    grouping = [
-        name
-        for name in varied
-        if name not in dated and len(distinct[name]) <= min(_MOST_GROUPS, documents // 2)
-    ]
-    grouping.sort(key=lambda name: len(distinct[name]) > 10 * _GROUPS_SHOWN)
-    charted = dated[:_MOST_TIME_COLUMNS] + grouping[:_MOST_GROUP_COLUMNS]
-    if others := [name for name in varied if name not in charted]:
-        log.info("Not charted: %s. `topics --by COLUMN` shows any column.", ", ".join(others))
 
-    charts = Charts([], [])
-    for name in charted:
-        try:
-            groups = shares_by(model, name, order=date_order if name in dated else None)
-        except InputError as error:
-            log.warning("The report has no chart of '%s'. %s", name, error)
-            continue
-        if name in dated and groups.dated and sum(map(bool, groups.values)) > 1:
-            charts.times.append(_course(groups))
+    charts = Charts([], {}, [], others)
+    for column in dated:
+        if len(charts.thirds) == _MOST_TIME_COLUMNS:
+            charts.uncharted.append(column.name)
+        elif found := courses_of(model, column, date_order, len(dated) > 1):
+            charts.times.extend(found[0])
+            charts.thirds[column.name] = found[1]
+    room = _MOST_CELLS // len(model.topics)
+    grouping.sort(key=lambda column: (is_chunked and column.name == "source", len(column.values)))
+    for column in grouping:
+        size = len(column.values)
+        if len(charts.groups) < _MOST_GROUP_COLUMNS and size <= max(room, _MOST_NUMBERS):
+            is_ordered = column.numbers() is not None
+            charts.groups.append(chart_of(model, column) | {"ordered": is_ordered})
+            room -= size
         else:
-            charts.groups.append(_highest(groups))
+            charts.uncharted.append(column.name)
+    if charts.uncharted:
+        shown = ", ".join(charts.uncharted)
+        log.info("Not charted: %s. `topics --by COLUMN` shows any column.", shown)
     return charts
 
 
-def _distinct_values(model: Model) -> tuple[dict[str, set[str]], int]:
-    """Each column's values, or one more than can be charted; and the documents with tokens."""
-    distinct: dict[str, set[str]] = {name: set() for name in model.documents.columns[2:]}
-    documents = 0
-    for _, tokens, *cells in model.documents.rows():
-        if tokens != "0":
-            documents += 1
-            for values, cell in zip(distinct.values(), cells, strict=True):
-                if len(values) <= _MOST_GROUPS:
-                    values.add(cell.strip())
-    return distinct, documents
-
-
-def _are_dates(values: Collection[str], column: str) -> bool:
+def _are_dates(column: MetadataColumn) -> bool:
+    given = [value for value in column.values if value]
     try:
-        years = periods_of([value for value in values if value], "year", None, column).values()
+        years = periods_of(given[:: len(given) // 1000 + 1], "year", None, column.name).values()
     except InputError:  # dates, though in an order that the user must name
         return True
     return bool(years) and sum(int(year) in _YEARS for year in years) >= 0.9 * len(years)
 
 
-def _course(groups: Groups) -> dict[str, Any]:
-    """A position is a year, or a number of months since year 0."""
-    values = [value for value in groups.values if value]
-    monthly = "-" in values[0]
-    return {
-        "name": groups.column,
-        "monthly": monthly,
-        "values": values,
-        "positions": [12 * int(v[:4]) + int(v[5:]) - 1 if monthly else int(v) for v in values],
-        "documents": groups.documents[: len(values)].tolist(),
-        "shares": groups.shares[: len(values)].T.round(4).tolist(),
-    }
-
-
-def _highest(groups: Groups) -> dict[str, Any]:
-    """For each topic, the (value, documents, share) of the groups where it is highest."""
-    highest = [
-        [
-            (groups.values[at], int(groups.documents[at]), round(float(shares[at]), 4))
-            for at in np.argsort(-shares, kind="stable")[:_GROUPS_SHOWN]
-        ]
-        for shares in groups.shares.T
-    ]
-    return {"name": groups.column, "size": len(groups.values), "highest": highest}
+def _is_grouping(column: MetadataColumn) -> bool:
+    most = _MOST_GROUPS if column.numbers() is None else _MOST_NUMBERS
+    size, documents = len(column.values), int(np.count_nonzero(column.codes >= 0))
+    return (
+        size <= min(most, documents // 2) and sum(map(len, column.values)) <= _LONGEST_VALUE * size
+    )

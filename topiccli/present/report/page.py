@@ -3,24 +3,47 @@
 import base64
 import hashlib
 from importlib import resources
-from statistics import fmean
 from typing import Any
 
 import jinja2
 
 from topiccli.config.settings import SECTION_OF, Config, full_name
+from topiccli.corpus.documents import TEXTS
 from topiccli.corpus.vectorizer import STOP_WORDS
 from topiccli.engines.algorithms import ALGORITHMS
+from topiccli.metrics.shares import FEWEST_CLUSTERS
 from topiccli.model.model import Model
-from topiccli.present.report.content import RELEVANCE_STEPS, report_data
+from topiccli.present.report.content import report_data
 from topiccli.version import __version__
 
+_SCRIPTS = [
+    "dom",
+    "address",
+    "save",
+    "tables",
+    "charts",
+    "map",
+    "search",
+    "contrasts",
+    "topic",
+    "overview",
+    "compare",
+    "print",
+    "main",
+]
+_EDITS = {
+    "--merge": "merged topics",
+    "--split": "split topic",
+    "--drop": "dropped topic",
+    "--drop-words": "dropped the words",
+    "--name": "named topic",
+}
 _ALWAYS_SHOWN = ("algorithm", "topics", "seed", "stopwords", "min_docs", "max_share")
 
 
 def render(model: Model, title: str, date_order: str | None = None) -> str:
-    data = report_data(model, model.named_topics, date_order)
-    script = _source("draw.js") + _source("explorer.js")
+    data = report_data(model, date_order)
+    script = "".join(_source(f"scripts/{name}.js") for name in _SCRIPTS)
     algorithm = ALGORITHMS[model.config.model.algorithm]
     sizes = model.sizes
     pages = jinja2.Environment(
@@ -29,22 +52,41 @@ def render(model: Model, title: str, date_order: str | None = None) -> str:
     pages.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return pages.from_string(_source("page.html")).render(
         title=title,
-        facts=[(sizes[f"{name}s"], name) for name in ("topic", "document", "token", "word")],
+        facts=[(sizes[f"{name}s"], name) for name in ("topic", "document")],
+        tokens=sizes["tokens"],
+        texts=_kept_text(model),
+        text_limit=data["textLimit"],
+        has_stability=data["topics"][0]["stability"] is not None,
+        unstable=sum("unstable" in dict(topic["cautions"]) for topic in data["topics"]),
+        edits=["; ".join(map(_told, step["edits"])) for step in model.details.get("edits", [])],
+        by_source=any(chart["sources"] for chart in data["times"] + data["groups"]),
+        fewest=FEWEST_CLUSTERS,
+        unmapped=sum(not topic["mapped"] for topic in data["topics"]),
+        uncharted=data["uncharted"],
         method=algorithm.description,
         objective=algorithm.objective,
-        means={
-            name: fmean(topic[name] for topic in data["topics"])
-            for name in ("npmi", "umass", "exclusivity")
-        },
         settings=_settings(model),
         fingerprint=model.fingerprint[:12],
         release=model.manifest.release if model.manifest else __version__,
-        relevance_step=1 / RELEVANCE_STEPS,
         data=data,
         style=_source("style.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _told(edit: str) -> str:
+    flag, _, value = edit.partition(" ")
+    value = value.replace("=", " “", 1) + "”" if flag == "--name" else value.replace(",", ", ")
+    return f"{_EDITS.get(flag, flag)} {value}"
+
+
+def _kept_text(model: Model) -> str:
+    if not model.config.input.excerpts:
+        return "private"
+    if not any(model.documents.excerpts()):
+        return "counts"
+    return "whole" if TEXTS in model.documents.files else "starts"
 
 
 def _source(name: str) -> str:

@@ -1,0 +1,100 @@
+"""Finding a topic's words in a text, and the passage that has most of them."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import regex
+
+from topiccli.corpus.vectorizer import Vectorizer
+
+_PASSAGE, _HAN_PASSAGE = 320, 150
+_HAN = regex.compile(r"\p{Han}")
+_WORD = regex.compile(r"[[\p{L}\p{M}\p{N}]--\p{Han}]+", regex.V1)
+_INSIDE_WORD = regex.compile(r"[[\p{L}\p{M}\p{N}]--\p{Han}]{2}", regex.V1)
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)]*\s+|[。！？]|\n\s*\n")
+
+Weights = dict[str, float]
+"""How much each of a topic's words speaks for it, by spelling."""
+
+
+class Mark(NamedTuple):
+    start: int
+    stop: int
+    word: str
+
+
+def word_forms(vectorizer: Vectorizer, texts: Iterable[str]) -> dict[str, list[str]]:
+    """For each spelling of the vocabulary, the other words of these texts that count as it."""
+    forms = defaultdict(list)
+    if vectorizer.keys is not vectorizer.words:
+        spelling_of = dict(zip(vectorizer.keys, vectorizer.words, strict=True))
+        words = sorted({word for text in texts for word in _WORD.findall(text.lower())})
+        for word, key in zip(words, vectorizer.tokenizer.keys(words), strict=True):
+            forms[spelling_of.get(key, "")].append(word)
+    return forms
+
+
+class Finder:
+    """Finds a topic's words in a text, in any letter case and in any of their `forms`."""
+
+    def __init__(self, words: Iterable[str], forms: dict[str, list[str]]) -> None:
+        # A lone Han character is mostly part of another word.
+        spellings = (word for word in words if len(word) > 1)
+        self._word_of = {_plain(form): w for w in spellings for form in (*forms.get(w, ()), w)}
+        longest_first = sorted(self._word_of, key=len, reverse=True)
+        choices = (re.escape(form).replace(r"\ ", r"[\s_-]+") for form in longest_first)
+        self._pattern = re.compile("|".join(choices) or "(?!)")
+
+    def marks(self, text: str) -> list[Mark]:
+        lower = text.replace("İ", "i").lower().replace("’", "'")  # as long as the text
+        return [
+            Mark(*found.span(), self._word_of.get(_plain(found[0]), ""))
+            for found in self._pattern.finditer(lower)
+            if not any(at and _INSIDE_WORD.match(lower, at - 1) for at in found.span())
+        ]
+
+
+def _plain(word: str) -> str:
+    return " ".join(word.lower().replace("_", " ").split()) or word
+
+
+def best_passage(text: str, marks: list[Mark], weights: Weights) -> tuple[int, int]:
+    """The stretch with most weight of different words, from a sentence's start if one is near."""
+    size = _HAN_PASSAGE if len(_HAN.findall(text[:200])) > 60 else _PASSAGE
+    if len(text) <= 1.25 * size:
+        return 0, len(text)
+    starts = [mark.start for mark in marks]
+
+    def inside(first: int) -> list[Mark]:
+        return marks[first : bisect_left(starts, starts[first] + 0.85 * size)]
+
+    def score(first: int) -> float:
+        words = [mark.word for mark in inside(first)]
+        return sum(weights.get(word, 0) for word in dict.fromkeys(words)) + 1e-3 * len(words)
+
+    start, last = 0, 0
+    if marks:
+        best = inside(max(range(len(marks)), key=score))
+        first, last = best[0].start, best[-1].stop
+        earliest = max(0, min(last - size, len(text) - size, first - size // 3))
+        sentences = [end.end() for end in _SENTENCE_END.finditer(text, earliest, first)]
+        if sentences:
+            start = sentences[0] if len(text) - sentences[-1] < size else sentences[-1]
+        elif earliest:
+            start = max(earliest, min(first - size // 6, len(text) - size))
+            start = text.find(" ", start, first) + 1 or start
+    stop = max(start + size, last)
+    if stop < len(text):
+        ends = [
+            end.end() for end in _SENTENCE_END.finditer(text, max(last, stop - size // 4), stop)
+        ]
+        stop = ends[-1] if ends else max(text.rfind(" ", max(last, stop - 30), stop), 0) or stop
+    return start, min(stop, len(text))
+
+
+def offsets(marks: list[Mark], start: int, stop: int, lead: int = 0) -> list[int]:
+    inside = (mark for mark in marks if start <= mark.start and mark.stop <= stop)
+    return [at - start + lead for mark in inside for at in mark[:2]]

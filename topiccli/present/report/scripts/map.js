@@ -1,0 +1,210 @@
+// The map of topics: labels that do not collide, zoom, and a legend.
+
+const camera = { zoom: 1, x: 0.5, y: 0.5 }; // the point of the unit square that is in the middle
+const MOST_ZOOM = 8;
+
+/** What each circle says: the topic's name, or a telling word that no larger topic has taken. */
+const [mapWords, mapPhrases] = [[], []]; // a phrase adds a second word, where there is room
+{
+  const taken = new Set();
+  for (const id of [...topics.keys()].sort((a, b) => topics[b].share - topics[a].share)) {
+    const telling = topics[id].rankings[7].map((word) => words.spellings[word]);
+    mapWords[id] = topics[id].label || (telling.find((word) => !taken.has(word)) ?? telling[0] ?? "");
+    const second = topics[id].label ? null : telling.find((word) => word !== mapWords[id]);
+    mapPhrases[id] = [mapWords[id], second].filter(Boolean).join(", ");
+    taken.add(mapWords[id]);
+  }
+}
+
+/** Places for a label, nearest first. One that `must` be shown may go far, on a leader line. */
+function* placesFor({ x, y, r, must }, width, room) {
+  const inside = clamp(x, width / 2, room - width / 2);
+  for (const shift of [0, 0.4 * r, -0.4 * r, 0.8 * r, -0.8 * r, r + 6, -r - 6]) yield [inside, y + shift];
+  for (const side of [1, -1]) yield [x + side * (width / 2 - 4), y];
+  for (let reach = r + 9; must && reach < 400; reach += 14) {
+    for (const turn of [2, 6, 0, 4, 1, 3, 5, 7]) {
+      const angle = (turn * Math.PI) / 4;
+      yield [x + (reach + width / 2 - 8) * Math.cos(angle), y + reach * Math.sin(angle)];
+    }
+  }
+}
+
+/** Labels in order of importance, each at the first free place. Others' circles are no place. */
+function placeLabels(circles, width, height) {
+  const boxes = [];
+  const isFree = (x, y, half) => x >= half && x <= width - half && y >= 9 && y <= height - 9 &&
+    boxes.every((box) => Math.abs(box.x - x) >= box.half + half || Math.abs(box.y - y) >= 17);
+  const isOwn = (circle, x, y) => circle.must ||
+    circles.every((other) => other === circle || Math.hypot(other.x - x, other.y - y) > other.r);
+  const place = (circle, text) => {
+    const half = widthOf(text, 12, circle.must ? 600 : 400) / 2 + 2;
+    for (const [x, y] of placesFor(circle, 2 * half, width)) {
+      if (isFree(x, y, half) && isOwn(circle, x, y)) return boxes.push({ circle, text, x, y, half });
+    }
+    return 0;
+  };
+  const roomy = (width * height) / circles.length > 14_000;
+  const textsOf = ({ id, must }) => [
+    ...(must || roomy ? [[mapPhrases[id], Math.min(190, width / 2.4)]] : []),
+    [mapWords[id], 110],
+  ].map(([text, room]) => shortened(`${id} ${text}`.trim(), room, 12));
+  const unplaced = circles.filter((circle) => !textsOf(circle).some((text) => place(circle, text)));
+  for (const circle of unplaced) place(circle, String(circle.id));
+  return boxes;
+}
+
+const mapLegend = (width, y, chosen, sought) => legendOf([
+  chosen !== null && ["This topic", { fill: "var(--bar)", stroke: "var(--accent)" }],
+  chosen !== null && ["Most like it", { fill: "var(--bubble)", stroke: "var(--accent)" }],
+  sought.size && ["Found by the search", { fill: "var(--mark)" }],
+  ["A topic; its area is its share of the text", { fill: "var(--bubble)" }],
+  topics.some(isDoubtful) && ["Read with care", { fill: "var(--rest)", stroke: "var(--soft)", "stroke-dasharray": "3 2" }],
+].filter(Boolean), width, y);
+
+function drawMap(width, say, chosen, sought) {
+  const height = Math.round(clamp(width * (topics.length > 40 ? 0.75 : 0.45), topics.length > 20 ? 440 : 320, 680));
+  const near = chosen === null ? [] : topics[chosen].nearest;
+  const rank = (id) => (id === chosen ? 3 : near.includes(id) ? 2 : sought.has(id) ? 1 : 0);
+  const ids = [...topics.keys()].filter((id) => topics[id].mapped || rank(id) > 1);
+  ids.sort((a, b) => rank(b) - rank(a) || topics[b].share - topics[a].share);
+  const scene = svg("svg", { width, height, overflow: "hidden" });
+  const [legend, bottom] = mapLegend(width, height + 20, chosen, sought);
+  const chart = frame(width, bottom + 6, svg("rect", { width, height, rx: 6, fill: "none", stroke: "var(--line)" }), scene, legend);
+  const view = say ? camera : { zoom: 1, x: 0.5, y: 0.5 };
+  let [circles, current] = [[], ids[0]];
+
+  function paint() {
+    const edge = 0.5 / view.zoom;
+    [view.x, view.y] = [clamp(view.x, edge, 1 - edge), clamp(view.y, edge, 1 - edge)];
+    circles = ids.map((id) => ({
+      id,
+      must: rank(id) > 1,
+      x: width * (0.5 + 0.96 * (topics[id].x - view.x) * view.zoom),
+      y: height * (0.5 + 0.96 * (topics[id].y - view.y) * view.zoom),
+      r: Math.max(3, 0.96 * topics[id].radius * Math.min(width, height) * view.zoom ** 0.7),
+    })).filter(({ x, y, r }) => x > -r && x < width + r && y > -r && y < height + r);
+    const bubbles = circles.map(({ id, x, y, r, must }) => {
+      const doubtful = isDoubtful(topics[id]);
+      return svg("circle", {
+        "data-topic": id, class: "pick", cx: x.toFixed(1), cy: y.toFixed(1), r: r.toFixed(1),
+        fill: id === chosen ? "var(--bar)" : sought.has(id) ? "var(--mark)" : doubtful ? "var(--rest)" : "var(--bubble)",
+        stroke: must ? "var(--accent)" : doubtful ? "var(--soft)" : "none",
+        "stroke-width": id === chosen ? 2.5 : must ? 1.5 : 0.7, "stroke-dasharray": doubtful && "3 2",
+      });
+    });
+    const labels = placeLabels(circles, width, height).map(({ circle, text, x, y, half }) => [
+      (Math.abs(x - circle.x) > circle.r + half || Math.abs(y - circle.y) > circle.r + 10) &&
+        rule(circle.x, circle.y, clamp(circle.x, x - half, x + half), clamp(circle.y, y - 8, y + 8), "var(--accent)"),
+      label(text, x.toFixed(1), (y + 4).toFixed(1), {
+        "data-topic": circle.id, class: "pick", "text-anchor": "middle", fill: "var(--ink)", "font-weight": circle.must && 600,
+        stroke: "var(--card)", "stroke-width": 3, "stroke-opacity": 0.55, "stroke-linejoin": "round", "paint-order": "stroke",
+      }),
+    ]);
+    put(scene, bubbles.reverse(), labels);
+    chart.style.touchAction = view.zoom > 1 ? "none" : "pan-y";
+  }
+
+  function read(id) {
+    current = id;
+    scene.querySelector(".pointed")?.classList.remove("pointed");
+    scene.querySelector(`circle[data-topic="${id}"]`)?.classList.add("pointed");
+    const top = topics[id].top.slice(0, 6).join(", ");
+    say(`${topics[id].label ? `${titleOf(id)} (${top})` : `Topic ${id}: ${top}`}; ${percent(topics[id].share)} of the text.`);
+  }
+
+  /** Zoom about a point of the chart, or else about the topic at hand. */
+  chart.zoomBy = (factor, point) => {
+    const zoom = clamp(view.zoom * factor, 1, MOST_ZOOM);
+    const drift = 1 / view.zoom - 1 / zoom;
+    if (point) Object.assign(view, { x: view.x + (point.x / width - 0.5) * drift, y: view.y + (point.y / height - 0.5) * drift });
+    else if (view.zoom === 1 && chosen !== null) Object.assign(view, { x: topics[chosen].x, y: topics[chosen].y });
+    view.zoom = zoom;
+    paint();
+  };
+  chart.panBy = (dx, dy) => {
+    Object.assign(view, { x: view.x - dx / width / view.zoom, y: view.y - dy / height / view.zoom });
+    paint();
+  };
+  chart.step = (by) => {
+    const order = circles.map(({ id }) => id).sort((a, b) => a - b);
+    if (order.length) read(order[clamp(order.indexOf(current) + by, 0, order.length - 1)]);
+  };
+  paint();
+  if (!say) return chart;
+  read(current);
+  return steered(chart, read, () => current);
+}
+
+/** Pointing reads a topic out and a click opens it. Drag, pinch and Ctrl with the wheel move the map. */
+function steered(chart, read, current) {
+  const fingers = new Map();
+  let travelled = 0;
+  const topicAt = (event) => Number(event.target.dataset.topic ?? NaN);
+  const lift = (event) => fingers.delete(event.pointerId);
+  return fill(chart, {
+    tabindex: 0,
+    onpointerdown(event) {
+      fingers.set(event.pointerId, pointIn(chart, event));
+      travelled = 0;
+    },
+    onpointermove(event) {
+      const [from, to] = [fingers.get(event.pointerId), pointIn(chart, event)];
+      if (!from) return event.pointerType === "mouse" && topicAt(event) >= 0 ? read(topicAt(event)) : undefined;
+      travelled += Math.hypot(to.x - from.x, to.y - from.y);
+      fingers.set(event.pointerId, to);
+      if (travelled < 5) return;
+      chart.setPointerCapture(event.pointerId);
+      const other = [...fingers.values()].find((point) => point !== to);
+      const gap = (point) => Math.hypot(point.x - other.x, point.y - other.y) || 1;
+      if (other) chart.zoomBy(gap(to) / gap(from), other);
+      else chart.panBy(to.x - from.x, to.y - from.y);
+    },
+    onpointerup: lift,
+    onpointercancel: lift,
+    onclick(event) {
+      const id = topicAt(event);
+      if (travelled >= 5 || !(id >= 0)) return;
+      if (event.pointerType === "touch" && id !== current()) read(id); // a second tap opens it
+      else openTopic(id);
+    },
+    onwheel(event) {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      chart.zoomBy(2 ** clamp(-event.deltaY / 100, -0.5, 0.5), pointIn(chart, event));
+    },
+    onkeydown(event) {
+      const factor = { "+": 1.6, "=": 1.6, "-": 1 / 1.6 }[event.key];
+      const pan = event.shiftKey && { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] }[event.key];
+      if (event.ctrlKey || event.metaKey || event.altKey) return;
+      if (event.key === "Enter") openTopic(current());
+      else if (factor) chart.zoomBy(factor);
+      else if (pan) chart.panBy(...pan);
+      else if (stepOf(event)) chart.step(stepOf(event));
+      else return;
+      event.preventDefault();
+    },
+  });
+}
+
+function showMap(chosen, sought = new Set()) {
+  const box = byId("map");
+  if (box.dataset.chosen !== String(chosen)) camera.zoom = 1; // so that the neighbours are in sight
+  box.dataset.chosen = chosen;
+  figure(box, {
+    title: chosen === null ? "Map of the topics" : `${titleOf(chosen)}, on the map of topics`,
+    subtitle: `${TITLE}. Topics with similar words lie close.`,
+    draw: (width, say) => drawMap(width, say, chosen, sought),
+    rows: topics.map((topic, id) => ({ id, ...topic })),
+    columns: [
+      ...topicColumns(),
+      numberColumn("Share", (row) => row.share, percent),
+      textColumn("Most like it", (row) => row.nearest.map((id) => `${id} ${mapWords[id]}`).join(", ")),
+      ...["x", "y"].map((axis) => ({ name: axis, of: (row) => row[axis], seen: false })),
+    ],
+  });
+  const zoom = (factor) => () => box.firstChild.zoomBy(factor);
+  oneStop(put(byId("zoom"),
+    button("+", zoom(1.6), { class: "tool", "aria-label": "Zoom in" }),
+    button("−", zoom(1 / 1.6), { class: "tool", "aria-label": "Zoom out" }),
+    button("Whole map", zoom(0), { class: "tool" })));
+}

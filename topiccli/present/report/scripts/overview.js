@@ -1,0 +1,114 @@
+// The views of all topics at once: the overview and the scores.
+
+const allTopics = () => topics.map((topic, id) => ({ id, ...topic }));
+const verdictColumn = (name, of) => textColumn(name, of, {
+  show: (row) => html("span", { class: /^(clear|likely|rises|falls)/.test(of(row)) ? null : "note" }, of(row)),
+});
+
+/** One cell for a group's share, interval and size, which the CSV has apart. It sorts by the share. */
+function groupColumns(name, of, { named = true, sized = true, wide = false } = {}) {
+  const show = (group) => [
+    named && [html("bdi", {}, group.name), " "], html("b", {}, percent(group.value)),
+    html("span", { class: "note under" },
+      [isMeasured(group) && rangeOf(group), sized && `n\u00a0=\u00a0${whole(group.documents)}`].filter(Boolean).join(", ")),
+  ];
+  const parts = { ...(named && { "": "name" }), ": share": "value", ": low": "low", ": high": "high", ": documents": "documents" };
+  return [
+    textColumn(name, (row) => of(row).value, { show: (row) => show(of(row)), saved: false, falling: true, wide }),
+    ...Object.entries(parts).map(([part, key]) => ({ name: name + part, of: (row) => of(row)[key], seen: false })),
+  ];
+}
+
+function topicTable() {
+  const [column, most] = [timeColumn(), largest(topics.map((topic) => topic.share))];
+  const meter = (row) => [html("i", { class: "meter", style: `width:${(3 * row.share) / most}rem` }), percent(row.share)];
+  const further = (row) => html("span", { class: "note further" }, row.top.slice(row.label ? 0 : 3).join(", "));
+  return table({
+    title: "All topics",
+    rows: allTopics(),
+    limit: topics.length > 15 ? 12 : 15,
+    columns: [
+      textColumn("Topic", (row) => row.id, { show: (row) => [topicLink(row.id), " ", badges(row), further(row)] }),
+      textColumn("Name", (row) => nameOf(row.id), { seen: false }),
+      textColumn("Words", (row) => row.top.join(", "), { seen: false }),
+      textColumn("Cautions", (row) => row.cautions.map(([name]) => name).join(", "), { seen: false }),
+      { name: "Share", of: (row) => row.share, show: meter },
+      topics[0].stability !== null && numberColumn("Stability", (row) => row.stability, (value) => value.toFixed(2), { wide: true }),
+      column && { name: `${column.values[0]} to ${column.values.at(-1)}`, saved: false,
+        of: (row) => peakOf(groupsOf(column, row.id)).position, show: (row) => sparkline(column, row.id) },
+    ].filter(Boolean),
+  });
+}
+
+const gapTable = (column, limit) => table({
+  title: `Topics that differ most by ${column.name}`,
+  rows: topics.map((_, id) => widestGap(column, id)).sort((a, b) => b.rank - a.rank),
+  limit,
+  columns: [
+    ...topicColumns(),
+    ...groupColumns("More in", (row) => row.most),
+    ...groupColumns("Less in", (row) => row.least),
+    numberColumn("Gap, points", (row) => row.gap, points, { wide: true }),
+    verdictColumn("Difference", (row) => row.verdict),
+    { name: "q-value", of: (row) => row.q, seen: false },
+  ],
+});
+
+/** Those that rise and those that fall take turns, so that the first rows have both. */
+function trendTable(column, limit) {
+  const courses = topics.map((_, id) => courseOf(column, id)).sort((a, b) => b.rank - a.rank);
+  const [rising, falling] = [true, false].map((up) => courses.filter((row) => row.rank > 0 && row.shape.startsWith("rises") === up));
+  const turns = courses.flatMap((_, at) => [rising[at], falling[at]]).filter(Boolean);
+  const { early, late } = courses[0];
+  const ends = [early, late].map((end) => `${end.name} (${counted(end.documents, "document")})`).join(" against ");
+  return [note(`${ends}. A topic rises or falls only if the intervals do not overlap.`), table({
+    title: `Topics that rise and fall, by ${column.title}`,
+    rows: [...turns, ...courses.filter((row) => row.rank <= 0)],
+    limit,
+    columns: [
+      ...topicColumns(),
+      verdictColumn("Course", (row) => row.shape),
+      { name: "Over time", saved: false, wide: true, of: (row) => row.peak.position, show: (row) => sparkline(column, row.id) },
+      ...groupColumns("Peak", (row) => row.peak),
+      ...groupColumns(early.name, (row) => row.early, { named: false, sized: false, wide: true }),
+      ...groupColumns(late.name, (row) => row.late, { named: false, sized: false, wide: true }),
+      numberColumn("Change", (row) => row.change, points),
+    ],
+  })];
+}
+
+function showOverview() {
+  put(byId("all-topics"), topicTable());
+  if (data.groups.length) put(byId("gaps"), gapTable(groupColumn(), 6));
+  if (data.times.length) put(byId("trends"), trendTable(timeColumn(), 8));
+  byId("overview").append(byId("map-card"));
+  showMap(null);
+}
+
+function showAbout() {
+  const score = (name, key, digits) => numberColumn(name, (row) => row[key], (value) => value.toFixed(digits));
+  put(byId("scores"), table({
+    title: "Scores of all topics",
+    rows: allTopics(),
+    limit: 30,
+    columns: [
+      ...topicColumns(),
+      numberColumn("Share", (row) => row.share, percent, { wide: true }),
+      topics[0].stability !== null && score("Stability", "stability", 2),
+      score("Coherence (NPMI)", "npmi", 3),
+      { ...score("UMass", "umass", 2), wide: true },
+      score("Exclusivity", "exclusivity", 2),
+    ].filter(Boolean),
+  }));
+  const rows = data.history.map(([position, value]) =>
+    ({ position, value, reading: `Iteration ${whole(position)}: ${value.toFixed(4)}` }));
+  if (!rows.length) return;
+  const marks = (count) => ticks(rows[0].position, rows.at(-1).position, count, 1).map((at) => [at, whole(at)]);
+  figure(byId("curve"), {
+    title: "Training curve",
+    subtitle: `The objective per token, by iteration. ${TITLE}.`,
+    rows,
+    columns: [numberColumn("Iteration", (row) => row.position, whole), numberColumn("Objective", (row) => row.value, String)],
+    draw: (width, say) => lineChart(width, say, { rows, marks, format: String, start: rows.length - 1 }),
+  });
+}
