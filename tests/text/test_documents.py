@@ -9,7 +9,7 @@ import pytest
 
 from topiccli.errors import InputError
 from topiccli.text import limits
-from topiccli.text.entries import ATTACHMENTS, QUOTES, Document
+from topiccli.text.entries import ATTACHMENTS, DECLARED, QUOTES, UNSHOWN, Document
 from topiccli.text.hyphens import unbroken
 
 
@@ -40,7 +40,8 @@ def test_hyphens_at_line_ends(text, joined):
         ("<body>one</body></html><p>two<br>three<p hidden>no", "one two three"),
         ("<ruby>银<rt>yin</rt></ruby>行<p>a<table><tr><td>b<td>c</table>", "银行 a b c"),
         ('<meta charset="gb2312"><p>银行'.encode("gbk"), "银行"),
-        ('<meta charset="gb2312"><p>银行', "银行"),
+        ("one<a href=#n><sup>1</sup></a>two<math><annotation>tex</annotation></math>", "one 1 two"),
+        ('<html xmlns="http://www.w3.org/1999/xhtml"><script src="a"/><p>bank', "bank"),
         (b"<meta http-equiv=content-type content='text/html; charset=latin1'>\x93\xe9", "“é"),
         ("<p>é".encode("utf-16"), "é"),
     ],
@@ -49,10 +50,31 @@ def test_html_by_the_standard(read, page, text):
     assert words(read("a.html", page)) == [text]
 
 
+def test_a_flag_beats_a_stale_declaration(read):
+    assert read("a.html", '<meta charset="latin1">café')[0].note == DECLARED
+    assert words(read("a.html", encoding="utf-8-sig")) == ["café"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "content"),
+    [
+        ("mbox", "From a@example.org Tue Mar  5 10:00:00 2024\nSubject: x\n\ntea"),
+        ("eml", "Message-ID: <a@example.org>\nSubject: x\n\ntea"),
+        ("html", "<!DOCTYPE html><script>x</script>tea"),
+        ("vtt", "WEBVTT\n\n00:01.000 --> 00:03.000\ntea"),
+        ("srt", "1\n00:00:01,000 --> 00:00:03,000\ntea"),
+    ],
+)
+def test_another_kind_under_a_plain_name_is_reported(read, kind, content):
+    read("1.", content)
+    assert f"--input-format {kind}" in read("")[0].note
+    assert words(read("", input_format=kind)) == ["tea"]
+
+
 def test_word_files_double_and_glue_nothing(read, tmp_path):
     box = "<txbxContent><p><t>boxed</t></p></txbxContent>"
     parts = {
-        "document": f"<p><t>before</t><Choice>{box}</Choice><Fallback>{box}</Fallback><t>left</t>"
+        "document": f"<p><t>har</t><Choice>{box}</Choice><Fallback>{box}</Fallback><t>bour</t>"
         "<ptab/><t>right</t></p><p><moveFrom><t>moved</t></moveFrom><moveTo><t>moved</t></moveTo>"
         "</p><p><t>银</t><rt><t>yin</t></rt><t>行</t></p>",
         **{name: f"<p><t>{name}</t></p>" for name in ("endnotes", "footnotes", "header")},
@@ -60,7 +82,35 @@ def test_word_files_double_and_glue_nothing(read, tmp_path):
     with zipfile.ZipFile(tmp_path / "a.docx", "w") as package:
         for name, xml in parts.items():
             package.writestr(f"word/{name}.xml", f'<part xmlns="word">{xml}</part>')
-    assert words(read("a.docx")) == ["before boxed left right moved 银行 footnotes endnotes"]
+    assert words(read("a.docx")) == ["harbour right boxed moved 银行 footnotes endnotes"]
+
+
+def field(kind):
+    return f'<r><fldChar fldCharType="{kind}"/></r>'
+
+
+@pytest.mark.parametrize(
+    ("xml", "note"),
+    [
+        ("<t>tea</t><oMath><t>x</t></oMath><t>cake</t>", ""),
+        ("<t>tea</t><drawing><inline/></drawing><t>cake</t>", ""),
+        ("<t>tea</t><footnoteReference/><del><t>x</t></del><t>cake</t>", ""),
+        ('<pPr><rPr><vanish/></rPr></pPr><r><rPr><vanish val="0"/></rPr><t>tea cake</t></r>', ""),
+        ("<r><rPr><vanish/></rPr><t>x</t></r><r><t>tea cake</t></r>", UNSHOWN),
+        ("<showingPlcHdr/><sdtContent><t>Click</t></sdtContent><t>tea cake</t>", UNSHOWN),
+        (
+            f"{field('begin')}<instrText> TOC </instrText>{field('begin')}{field('end')}<t>tea</t>"
+            f"{field('end')}{field('begin')}<instrText>REF</instrText><t>tea cake</t>",
+            UNSHOWN,
+        ),
+    ],
+    ids=range(7),
+)
+def test_word_files_read_what_the_author_wrote(read, tmp_path, xml, note):
+    with zipfile.ZipFile(tmp_path / "a.docx", "w") as package:
+        package.writestr("word/document.xml", f'<p xmlns="word">{xml}</p>')
+    (found,) = read("a.docx")
+    assert (found.text.split(), found.note) == (["tea", "cake"], note)
 
 
 def mail(body, subtype="plain"):
@@ -103,13 +153,21 @@ def test_replies_lose_what_they_quote(read, body, subtype):
     assert (found.text.split(), found.note) == (["yes", "ok"], QUOTES)
 
 
-def test_a_mailbox(read):
-    envelope = b"From a@example.org Tue Mar  5 10:00:00 2024\n"
-    box = b"".join(envelope + bytes(mail(body)) + b"\n" for body in ("From here\n>From me", "two"))
+@pytest.mark.parametrize("envelope", [b"From a@b.org Tue Mar  5 10:00:00 2024\n", b"From \r\n"])
+def test_a_mailbox(read, envelope):
+    box = b"".join(envelope + bytes(mail(body)) + b"\n" for body in ("From 10:00\n>From me", "two"))
     found = read("a.mbox", box)
-    assert (words(found), found[1].id) == (["From here From me", "two"], "a.mbox:2")
+    assert (words(found), found[1].id) == (["From 10:00 From me", "two"], "a.mbox:2")
     with pytest.raises(InputError, match="not a mailbox"):
         read("a.mbox", "words")
+
+
+def test_the_limits_of_mail(read):
+    nested = "".join(f"Content-Type: multipart/mixed; boundary={n}\n\n--{n}\n" for n in range(70))
+    with pytest.raises(InputError, match="limit of 64 levels"):
+        read("a.eml", nested)
+    with pytest.raises(InputError, match="header is longer than the limit"):
+        read("a.eml", "To: " + "a" * 200_000)
 
 
 @pytest.mark.parametrize(
@@ -125,6 +183,12 @@ def test_a_mailbox(read):
             "WEBVTT\nKind: captions\n\nNOTE no\n\nintro\n00:01.000 --> 00:03.000 align:start\n"
             "<v B>tea\n\n00:03.000 --> 00:04.000\ntea\nca<00:03.500><c>ke</c>\n",
         ),
+        (
+            "a.vtt",
+            "WEBVTT\n\n00:01.000 --> 00:03.000\nHost: tea\n \nsecond\n"
+            "00:03.000 --> 00:04.000\nGuest 2: (LAUGHS) cake\n",
+        ),
+        ("a.srt", "1\n00:00:01,000 --> 00:00:03,000\n(door opens)\n- HOST: tea\ncake\n"),
     ],
 )
 def test_subtitles(read, name, content):

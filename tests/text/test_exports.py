@@ -50,6 +50,7 @@ def test_tabs_may_have_quotes(read, tmp_path):
         ["When,Who,Say why", '"{""ImportId"":""a""}","{""ImportId"":""b""}",'],
         ["Start Date,Response ID,Say why"],
         [",,Open-Ended Response"],
+        [",Response,Other (please specify)"],
     ],
 )
 def test_further_header_rows(read, headers):
@@ -119,6 +120,46 @@ def test_marks_for_no_text(read):
 def test_token_lists(read, tmp_path, cell):
     pd.DataFrame({"text": [cell, "[]", "[sic]"]}).to_csv(tmp_path / "a.csv")
     assert texts(read("a.csv")) == ["tea\nit's\né", "", "[sic]"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("[tea, cake]", "tea\ncake"),
+        ("{tea,cake}", "tea\ncake"),
+        ('{"body": "tea", "n": 1.5, "more": [{"key": "cake"}]}', "tea\ncake"),
+        (r"tea\r\ncake", "tea\ncake"),
+        (r"b'caf\xc3\xa9\ncake'", "café\ncake"),
+        (r"in C:\new", None),
+        (r"if $\nu$ is small", None),
+        (r"\alpha \newline", None),
+        ("[see this, and that]", None),
+    ],
+)
+def test_values_that_a_program_wrote(read, tmp_path, cell, text):
+    pd.DataFrame({"text": [cell]}).to_csv(tmp_path / "a.csv")
+    (found,) = read("a.csv")
+    assert (found.text, bool(found.note)) == (text or cell, bool(text))
+
+
+def test_joined_files_with_byte_order_marks(read):
+    assert texts(read("a.csv", '\ufeff"id","text"\n1,tea\n' * 2)) == ["tea", "tea"]
+
+
+def test_a_line_break_without_quotes_is_reported(read):
+    assert "lacked quotes" in read("a.tsv", "id\ttext\tyear\n1\ttea\ncake\t2020\n")[1].note
+    assert not read("a.tsv", "id\ttext\tyear\n1\ttea\n2\tcake\t2020\n")[1].note
+
+
+def test_row_names_as_r_writes_them(read):
+    with pytest.raises(InputError, match="--columns and --header-rows 1"):
+        read("a.tsv", '"text"\t"year"\n"1"\t"tea"\t2020\n"2"\t"cake"\tNA\n')
+    assert texts(read("a.tsv", columns="id,text,year", header_rows=1)) == ["tea", "cake"]
+
+
+def test_text_beside_a_list_of_texts_is_reported(read):
+    chat = '{"text": "about", "messages": [{"text": "tea"}, 1]}'
+    assert "--text-column messages.text" in read("a.json", chat)[0].note
 
 
 FRAME = pd.DataFrame({"text": ["tea", "cake"], "year": [2020, 2021]})

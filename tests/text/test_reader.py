@@ -41,8 +41,7 @@ def test_bad_bytes(read):
 
 
 def test_utf16_without_a_mark_is_not_misread(read):
-    with pytest.raises(InputError, match="utf-16le"):
-        read("a.txt", "harbour cranes".encode("utf-16-le"))
+    assert "--encoding utf-16le" in read("a.txt", "harbour cranes".encode("utf-16-le"))[0].note
     assert read("a.txt", encoding="utf-16le")[0].text == "harbour cranes"
 
 

@@ -16,6 +16,8 @@ _SHAPING = [
     "webencodings",
     "pypdfium2",
     "selectolax",
+    "w3lib",
+    "python-calamine",
 ]
 
 

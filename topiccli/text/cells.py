@@ -1,15 +1,16 @@
-"""What a table's text cell may hold in place of text: a mark for none, or a list of words."""
+"""What a table's text cell may hold in place of text: a mark for none, or a program's value."""
 
 import json
 import re
 from ast import literal_eval
 from collections.abc import Iterable
+from contextlib import suppress
 
-from topiccli.text.entries import MISSING, TOKEN_LISTS, Document
+from topiccli.text.entries import ESCAPES, MISSING, TOKEN_LISTS, Document
 
 _NO_TEXT = re.compile(
     r"""\#?n/?a | n\.a\.? | <na> | -?nan | nat | \(?null\)? | none | nil | undefined | \\n
-    | \(blank\) | \#(?:value!|ref!|name\?|div/0!|null!|num!|error!)
+    | character\(0\) | \(blank\) | \#(?:value!|ref!|name\?|div/0!|null!|num!|error!)
     | \[\ ?(?:deleted|removed)(?:\ by\ \w+)?\ ?\]
     | <media\ omitted> | this\ message\ was\ deleted\.?
     | \[? (?:no\ abstract(?:\ (?:is\ )?(?:available|provided))? | abstract\ not\ available) [].]*
@@ -18,7 +19,20 @@ _NO_TEXT = re.compile(
 )
 _STRING = re.compile(r"""u?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")""")
 _LIST = re.compile(rf"(?:\[|c?\(|\{{)(?:[][\s,]|{_STRING.pattern})*+(?:(?<=\])|[)}}])")
+_BARE_LIST = re.compile(r"[\[{][^][{}\s,]++(?:, ?[^][{}\s,]++)++[]}]")  # Spark or PostgreSQL
+_OBJECT = re.compile(
+    rf"""\[?\s*\{{\s*(?={_STRING.pattern}\s*:)
+    (?:[][{{}}\s,:\d.eE+-] | [Tt]rue | [Ff]alse | null | None | {_STRING.pattern})*+""",
+    re.VERBOSE,
+)
+_KEY_OR_VALUE = re.compile(rf"({_STRING.pattern})(\s*:)?")
+_BYTES = re.compile(rf"b{_STRING.pattern}")
+# A path or a formula has other backslashes too, or else is `C:\new` or `\nu`.
+_ESCAPED = re.compile(r"""(?:[^\\\n]|(?<!\b[A-Z]:)\\(?!n(?:u|abla|eq?)\b)[nrt\\"'])*+""")
+_ESCAPE = re.compile(r"\\(.)")
+_CONTROLS = {"n": "\n", "r": "", "t": "\t"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_VALUES = "its text is an object, of which every value was read, and no key"
 
 
 def cells_document(
@@ -27,14 +41,32 @@ def cells_document(
     """The document whose text is in these cells."""
     texts, notes = [], {}
     for cell in cells:
-        if revision < 2:
-            pass
-        elif len(cell) < 40 and _NO_TEXT.fullmatch(cell.strip()):
-            cell, notes[MISSING] = "", True
-        elif cell.endswith(("]", ")", "}")) and _LIST.fullmatch(cell):  # Python, NumPy, JSON or R
-            cell, notes[TOKEN_LISTS] = "\n".join(map(_unquoted, _STRING.findall(cell))), True
+        if revision > 1 and (len(cell) < 40 or cell[-1] in "])}'\"" or "\\n" in cell):
+            cell, note = _as_text(cell)
+            if note:
+                notes[note] = True
         texts.append(cell)
     return Document(name, "\n\n".join(texts), metadata, None, "; ".join(notes))
+
+
+def _as_text(cell: str) -> tuple[str, str]:
+    """The text that a cell stands for, and the rule that says so."""
+    if len(cell) < 40 and _NO_TEXT.fullmatch(cell.strip()):
+        return "", MISSING
+    if cell.endswith(("]", ")", "}")):
+        if _LIST.fullmatch(cell):  # Python, NumPy, JSON or R
+            return "\n".join(map(_unquoted, _STRING.findall(cell))), TOKEN_LISTS
+        if _OBJECT.fullmatch(cell):
+            values = (text for text, is_key in _KEY_OR_VALUE.findall(cell) if not is_key)
+            return "\n".join(map(_unquoted, values)), _VALUES
+        if _BARE_LIST.fullmatch(cell):
+            return "\n".join(each.strip(' "') for each in cell[1:-1].split(",")), TOKEN_LISTS
+    if cell.startswith(("b'", 'b"')) and _BYTES.fullmatch(cell):  # Python's `str` of UTF-8 bytes
+        with suppress(ValueError, SyntaxError):
+            return literal_eval(cell).decode(errors="replace"), ESCAPES
+    if "\\n" in cell and _ESCAPED.fullmatch(cell):  # as databases write a line break
+        return _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), cell), ESCAPES
+    return cell, ""
 
 
 def _unquoted(literal: str) -> str:

@@ -10,9 +10,6 @@ from topiccli.text.entries import Unreadable
 
 BAD_BYTES = "\udcff"
 """Stands in decoded text for bytes that are not of the encoding. No decoder gives it otherwise."""
-_WEB_NAMES = {"utf-8-sig": "utf-8", "cp932": "shift_jis", "cp949": "euc-kr", "ascii": "utf-8"}
-_WEB_NAMES |= {"utf-16-le": "utf-16le", "utf-16-be": "utf-16be"}
-_WIDER = {"shift_jis": "cp932", "euc-kr": "cp949", "gbk": "gb18030"}  # as browsers read them
 _REFUSED = ("utf-7", "utf-32", "idna", "punycode", "unicode", "raw", "undefined", "charmap")
 
 codecs.register_error("topiccli", lambda error: (BAD_BYTES, error.end))
@@ -21,21 +18,16 @@ codecs.register_error("topiccli", lambda error: (BAD_BYTES, error.end))
 @cache
 def codec(label: str) -> webencodings.Encoding | None:
     """By a web label, or else by any of Python's names."""
-    label = label.strip()
     found = webencodings.lookup(label) or webencodings.lookup(label.replace("_", "-"))
-    if found is None or found.name == "replacement":
-        try:
-            name = codecs.lookup(label).name
-            b"\0\0".decode(name, "ignore")  # Only a text encoding can.
-        except (LookupError, ValueError):
-            return None
-        if name.startswith(_REFUSED):
-            return None
-        found = webencodings.lookup(_WEB_NAMES.get(name, name))
-        if found is None or found.name == "replacement":
-            return webencodings.Encoding(name, codecs.lookup(name))
-    wider = _WIDER.get(found.name)
-    return webencodings.Encoding(found.name, codecs.lookup(wider)) if wider else found
+    if found and found.name != "replacement":
+        return found
+    try:
+        known = codecs.lookup(label)
+    except (LookupError, ValueError):
+        return None
+    if known.name.startswith(_REFUSED) or not known._is_text_encoding:
+        return None
+    return webencodings.lookup(known.name) or webencodings.Encoding(known.name, known)
 
 
 def encoding_name(label: str) -> str:

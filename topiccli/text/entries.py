@@ -12,11 +12,15 @@ REVISION = 2
 ROUTINE = (
     MISSING := "a missing-value mark or a placeholder was read as no text",
     TOKEN_LISTS := "a list of tokens was read as its words",
+    ESCAPES := "escapes such as \\n were read as the characters that they stand for",
+    DECLARED := "read in the encoding that the page declares (--encoding utf-8-sig overrides it)",
+    UNSHOWN := "hidden text, a form's prompts or a table of contents was left out",
     BINARY_CELLS := "binary cells were left blank",
     HYPHENS := "words broken at a line's end were joined",
     QUOTES := "quoted replies were left out",
     ATTACHMENTS := "attachments were left out",
     SOUNDS := "descriptions in brackets were left out",
+    SPEAKERS := "speakers' names were left out",
     REPEATED_CAPTIONS := "a caption shown twice was read once",
 )
 """Notes of a rule that changed what was read. Any other note is a warning."""
@@ -62,7 +66,7 @@ def cannot_read(error: Exception) -> Unreadable:
 
 
 @contextmanager
-def parsing(kind: str) -> Iterator[None]:
+def parsing(kind: str, fix: str = "") -> Iterator[None]:
     """Whatever a library raises over a file is that file's fault."""
     try:
         yield
@@ -75,4 +79,4 @@ def parsing(kind: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno:
             raise cannot_read(error) from None
         detail = " ".join(str(error).split())[:200].rstrip(".")
-        raise Unreadable(f"cannot be read as {kind}: {detail}") from None
+        raise Unreadable(f"cannot be read as {kind}: {detail}", fix) from None

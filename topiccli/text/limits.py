@@ -7,6 +7,8 @@ MAX_DOCUMENT = 256 * 2**20
 MAX_COUNT = 2**32 - 1
 """The most times that one word may be in one document."""
 MAX_NESTING, MAX_HTML_NESTING = 64, 4096
+MAX_HEADER = 100_000
+"""The most characters in one header field of a mail."""
 MAX_EXPANSION = 100
 FREE_BYTES, FREE_DOCUMENT, FREE_ROWS = 256 * 2**20, 16 * 2**20, 2_000_000
 """What a file may stand for however small it is: in all, in one document, and in rows."""
@@ -37,5 +39,5 @@ def check_document(size: int, length: int, line: int | None = None) -> None:
     raise Unreadable(cause, "Split it, or use --lines if each line is a document", line)
 
 
-def too_deep() -> Unreadable:
-    return Unreadable(f"JSON is nested past the limit of {MAX_NESTING} levels")
+def too_deep(what: str = "JSON") -> Unreadable:
+    return Unreadable(f"{what} is nested past the limit of {MAX_NESTING} levels")

@@ -11,6 +11,7 @@ from topiccli.text.readers import KINDS, rows
 from topiccli.text.stream import Span, Stream, changed, digest_of
 
 _REPLACED = "bad bytes were replaced"
+_NOT_TEXT = "it holds zero bytes, which text does not (for UTF-16, give --encoding utf-16le)"
 
 
 class Reader:
@@ -79,7 +80,7 @@ class Reader:
             metadata = {mended(name): mended(value) for name, value in entry.metadata.items()}
             whole = entry._replace(id=mended(entry.id), text=mended(entry.text), metadata=metadata)
             return whole.noted(_REPLACED)
-        return entry
+        return entry.noted(_NOT_TEXT) if "\0" in entry.text else entry
 
     def _passed(self, fault: Unreadable, name: str) -> Skipped:
         """Stop at a fault, or record it and go on."""

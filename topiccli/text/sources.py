@@ -17,8 +17,9 @@ from topiccli.text.kinds import Found, check_flags, settled
 
 _HIDDEN = (".", "~$", "__MACOSX")
 _BOOKKEEPING = re.compile(  # of Spark, Hive and Dask
-    r"_(?:SUCCESS|(?:committed|started)_.*|(?:common_|spark_)?metadata|temporary|delta_log)"
+    r"_(?:SUCCESS|(?:committed|started)_.*|(?:common_|spark_)?metadata|temporary)"
 )
+_DELTA = "a Delta table's log, without which rows that it deleted are read too (VACUUM it first)"
 
 
 def find_sources(
@@ -108,6 +109,8 @@ class _Finder:
                     self.found.append(Skipped(below, "hidden"))
                 elif _BOOKKEEPING.fullmatch(entry.name):
                     self.found.append(Skipped(below, "the bookkeeping of a data set"))
+                elif entry.name == "_delta_log":
+                    self.found.append(Skipped(below, _DELTA, is_fault=True))
                 elif not is_folder:
                     self.add_file(entry.path, below, name)
                 elif (real := os.path.realpath(entry)) == self._output:

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import re
 import select
 import sys
 import zlib
@@ -18,13 +17,12 @@ import webencodings
 
 from topiccli.errors import InputError, RunError
 from topiccli.text.encodings import codec, decoded
-from topiccli.text.entries import REVISION, Document, Unreadable, cannot_read
+from topiccli.text.entries import REVISION, Document, cannot_read
 from topiccli.text.files import STDIN, Source
 from topiccli.text.limits import MAX_EXPANSION, check_document, check_expansion
 
 _BLOCK = 2**18
 _CODECS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
-_UNMARKED_UTF16 = re.compile("\0?(?:[^\0]\0){6}")
 
 
 class Span(NamedTuple):
@@ -149,7 +147,7 @@ class Stream:
 
     def text(self) -> str:
         """The whole text, with line feeds for line ends."""
-        text = self.checked(decoded(self.data(), self.encoding))
+        text = decoded(self.data(), self.encoding)
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def pieces(self) -> Iterator[str]:
@@ -157,13 +155,8 @@ class Stream:
         encoding = self.span.encoding if self.span else self.encoding
         decoder = webencodings.IncrementalDecoder(codec(encoding), "topiccli")
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        is_start = self.span is None
         for block in self._blocks():
-            piece = newlines.decode(decoder.decode(block))
-            if is_start:
-                self.checked(piece)
-            is_start = False
-            yield piece
+            yield newlines.decode(decoder.decode(block))
         yield newlines.decode(decoder.decode(b"", final=True), final=True)
 
     def lines(self) -> Iterator[str]:
@@ -187,13 +180,6 @@ class Stream:
     def document(self, text: str, note: str = "") -> Document:
         """The whole source as one document."""
         return Document(self.source.id, text, self.source.metadata, note=note)
-
-    def checked(self, text: str) -> str:
-        """The start of the text, unless it shows that the encoding is wrong."""
-        if _UNMARKED_UTF16.match(text):
-            cause = "every other byte is zero, as in UTF-16 with no byte-order mark"
-            raise Unreadable(cause, "Give --encoding utf-16le or utf-16be")
-        return text
 
     def _blocks(self) -> Iterator[bytes]:
         try:

@@ -101,9 +101,7 @@ def _tar_members(stream: Stream) -> Members:
 
 
 def _name(data: bytes, stream: Stream) -> str:
-    encoding = codec(stream.encoding)
+    """Names are in the encoding of the text. A byte that is not becomes `%e9`."""
+    encoding = codec("ascii" if data.isascii() else stream.encoding)
     assert encoding is not None
-    try:
-        return data.decode()
-    except UnicodeError:
-        return str(encoding.codec_info.decode(data, "backslashreplace")[0]).replace("\\x", "%")
+    return str(encoding.codec_info.decode(data, "backslashreplace")[0]).replace("\\x", "%")

@@ -17,6 +17,8 @@ Record = dict[str, str]
 LOOKAHEAD = 100
 """The rows among which the header must be."""
 _IMPORT_ID = '{"ImportId":'
+_ANSWER_LABELS = {"Response", "Open-Ended Response", "Other (please specify)"}
+_BROKEN_ROW = "this row and the one before make up one, as if a line break in it lacked quotes"
 _NUMERIC = re.compile(r"[-+$]?\d[\d\s.,:/TZ+%-]*")
 _LABELS = ("id", "no", "no.", "year", "date", "age", "time")
 
@@ -122,6 +124,7 @@ def headed_records(
     unnamed = [name for name, given in zip(names, header, strict=True) if not given]
     width = max((place for place, given in enumerate(header, 1) if given), default=0)
     headers, rows = _further_headers(header, rows, wanted, stream)
+    before = 0  # the cells of the row before
     for line, cells in rows:
         if isinstance(cells, Unreadable):
             yield cells
@@ -132,13 +135,25 @@ def headed_records(
         elif any(cells[len(names) :]):
             has = "--columns names" if wanted.columns else "the header has"
             cause = f"the row has {len(cells)} cells, but {has} {len(names)}"
-            yield Unreadable(cause, "Put quotes around text that holds the separator", line)
-        elif any(cells) and (cells != header or len(names) == 1):  # Joined files repeat headers.
+            fix = "Put quotes around text that holds the separator"
+            if len(cells) == len(names) + 1 and not wanted.columns:
+                fix += ". If rows start with a name, as R's do, give --columns and --header-rows 1"
+            yield Unreadable(cause, fix, line)
+        elif any(cells) and not _is_header_again(cells, header):
+            if is_rest := before > 0 and width > 1 and before + len(cells) == width + 1:
+                stream.note(_BROKEN_ROW)
+            before = 0 if is_rest else len(cells)
             record = dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
             for name in unnamed:
                 if not record[name]:
                     del record[name]
             yield record
+
+
+def _is_header_again(cells: list[str], header: list[str]) -> bool:
+    """Joined files repeat their header, and any byte-order mark before it."""
+    is_alike = len(cells) == len(header) > 1 and cells[-1] == header[-1]
+    return is_alike and [cells[0].lstrip("\ufeff").strip('"'), *cells[1:]] == header
 
 
 def _further_headers(
@@ -174,7 +189,7 @@ def _is_labels(cells: list[str], header: list[str]) -> bool:
     return (
         (respelled > 1 and cells != header)  # `Start Date` below `StartDate`
         or {"responseid", "startdate"} <= set(letters[0]) - set(letters[1])  # older Qualtrics
-        or (not cells[0] and "Open-Ended Response" in cells)  # SurveyMonkey
+        or (not cells[0] and not _ANSWER_LABELS.isdisjoint(cells))  # SurveyMonkey
     )
 
 

@@ -6,23 +6,22 @@ from collections.abc import Iterator
 
 from topiccli.config.settings import Input
 from topiccli.runtime.extras import from_extra
-from topiccli.text.encodings import BAD_BYTES, codec, decoded
-from topiccli.text.entries import Entry, Unreadable, parsing
+from topiccli.text.encodings import BAD_BYTES, decoded
+from topiccli.text.entries import DECLARED, Entry, Unreadable, parsing
 from topiccli.text.limits import MAX_HTML_NESTING, check_expansion
 from topiccli.text.stream import Stream
 
 _UNSEEN = """script, style, template, noscript, noembed, iframe, title, nav, rt, rp, datalist,
-    [hidden]:not([hidden=until-found]), [style*="display:none"], [style*="display: none"]"""
+    annotation, audio, video, canvas, desc, [hidden]:not([hidden=until-found]),
+    [style*="display:none" i], [style*="display: none" i]"""
 _BLOCKS = """address, article, aside, blockquote, button, caption, center, dd, details, dialog, div,
     dl, dt, fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hgroup, hr,
-    legend, li, main, menu, ol, option, p, pre, section, summary,
-    table, td, text, textarea, th, ul"""
-_MARKS = {_BLOCKS: "\ufdd0", "br": "\ufdd1", "img, input, label, select, svg": " "}
+    legend, li, main, menu, ol, option, p, pre, search, section, summary,
+    table, td, text, textarea, th, ul, xmp"""
+_APART = "img, input, label, math, select, svg, sup > a, a > sup"  # The last two mark a footnote.
+_MARKS = {_BLOCKS: "\ufdd0", "br": "\ufdd1", _APART: " "}
 _LINE_ENDS = {0xFDD0: "\n\n", 0xFDD1: "\n"}  # Noncharacters, which outlast collapsing white space
-_DECLARATION = re.compile(
-    rb"""<!--.*?--> | <(?:meta[^<>]*?charset|\?xml[^<>]*?encoding) \s*=\s*["']?([\w:.-]+)""",
-    re.VERBOSE | re.IGNORECASE | re.DOTALL,
-)
+_EMPTY_ELEMENT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*+(?<=/)>")
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*+)[^<>]*+>", re.IGNORECASE)
 _UNNESTED = re.compile(
     "a|p|li|t[dhr]|d[dt]|r[pt]|option|[bhw]b?r|img|input|meta|link|area|col|source|param|embed"
@@ -32,13 +31,16 @@ _REOPENED = re.compile("[bisu]|big|code|em|font|nobr|small|strike|strong|tt")
 
 
 def read(stream: Stream, settings: Input) -> Iterator[Entry]:
-    data = stream.data()
-    markup = stream.checked(decoded(data, stream.encoding))
-    # Scrapers save pages as UTF-8 under their old declaration, so it counts only for other bytes.
-    if BAD_BYTES in markup and stream.encoding == "utf-8":
-        labels = (label.decode() for label in _DECLARATION.findall(data[:8192]) if label)
-        usable = (label for label in labels if codec(label) and "16" not in label)
-        markup = decoded(data, next(usable, "utf-8"))
+    """A byte-order mark beats `--encoding`, which beats the page's own declaration."""
+    library = from_extra("w3lib.encoding", "documents", f"Reading {stream.source.shown}")
+    data, encoding = bytes(stream.data()), stream.encoding
+    if encoding == "utf-8" and stream.revision > 1:
+        encoding = library.html_body_declared_encoding(data) or encoding
+    markup = decoded(data, encoding)
+    if encoding != stream.encoding and not markup.isascii():
+        stream.note(DECLARED)
+    if "/1999/xhtml" in markup[:1024]:  # In HTML, `<script/>` would hold the rest of the page.
+        markup = _EMPTY_ELEMENT.sub("", markup)
     yield stream.document(page_text(markup, stream))
 
 
@@ -56,7 +58,7 @@ def page_text(markup: str, stream: Stream, unwanted: str = "") -> str:
         for selector, mark in _MARKS.items():
             for node in body.css(selector):
                 node.insert_before(mark)
-                if selector == _BLOCKS:
+                if selector != "br":
                     node.insert_after(mark)
         text = " ".join(body.text().split())
     text = re.sub("\n{3,}", "\n\n", re.sub(" (?=\n)|(?<=\n) ", "", text.translate(_LINE_ENDS)))

@@ -36,6 +36,10 @@ def rows_in(value: dict, wanted: Wanted, stream: Stream, is_alone: bool) -> Iter
             if wanted.columns:
                 return list(cells[0])
             stream.note("its list was read as the pieces of one text (--columns makes rows of it)")
+        for key, rows in value.items() if is_alone and not wanted.is_ids else ():
+            if isinstance(rows, list) and any(_is_row(row, wanted) for row in rows[:LOOKAHEAD]):
+                flag = f"--text-column {key[:60]}.{wanted.names[0]}"
+                stream.note(f"a list in it has text too, which was not read ({flag} reads it)")
         return None
     if is_numbered:  # a Series
         return _indexed(list(value), ({"text": cell} for cell in cells))

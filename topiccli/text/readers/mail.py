@@ -7,16 +7,25 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 from topiccli.config.settings import Input
 from topiccli.text.encodings import codec, decoded, mended
 from topiccli.text.entries import ATTACHMENTS, QUOTES, Document, Entry, Unreadable, parsing
-from topiccli.text.limits import check_document, check_expansion
+from topiccli.text.limits import (
+    MAX_HEADER,
+    MAX_NESTING,
+    check_document,
+    check_expansion,
+    too_deep,
+)
 from topiccli.text.readers.html import page_text
 from topiccli.text.stream import Stream
 
 _COLUMNS = {"date": "Date", "sender": "From", "to": "To", "subject": "Subject"}
-_ENVELOPE = re.compile(rb"(?:\xef\xbb\xbf)?From \S.{0,300}\d\d:\d\d")
+_ENVELOPE = re.compile(  # Thunderbird may write neither a sender nor a date.
+    rb"(?:\xef\xbb\xbf)?From (?:-?\s*$|.{0,300}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.{4,20}\d:\d\d)"
+)
 _HTML_QUOTES = "blockquote, .gmail_quote, .gmail_attr, .moz-cite-prefix, .yahoo_quoted"
 _FIELD = r"\*?(?:{})\*? ?[:：].*\n"
 _FROM = _FIELD.format("From|Von|De|Da|Van|发件人|寄件者|差出人")
@@ -70,9 +79,27 @@ def _messages(stream: Stream) -> Iterator[tuple[int, bytes]]:
         yield start, bytes(message)
 
 
+class _Part(Message):
+    """The parser's time grows with lines times depth, and with the square of a header's length."""
+
+    depth = 0
+
+    def attach(self, payload: Any) -> None:
+        payload.depth = self.depth + 1
+        if payload.depth > MAX_NESTING:
+            raise too_deep("mail")
+        super().attach(payload)
+
+    def set_raw(self, name: str, value: Any) -> None:
+        if len(value) > MAX_HEADER:
+            raise Unreadable(f"a header is longer than the limit of {MAX_HEADER:,} characters")
+        super().set_raw(name, value)
+
+
 def _document(data: bytes, name: str, stream: Stream) -> Document:
+    check_expansion(stream.size, rows=data.count(b"\n") + 16 * data.count(b"\n--"))
     with parsing("mail"):
-        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), _Part)
         if not message.keys():
             raise Unreadable("not mail: it starts with no header", "Give --input-format text")
         cells = {column: _header(message, field, stream) for column, field in _COLUMNS.items()}
@@ -115,7 +142,8 @@ def _bodies(part: Message, stream: Stream) -> Iterator[str]:
     else:
         data = part.get_payload(decode=True)
         assert isinstance(data, bytes)
-        text = _text(data, part.get_content_charset(), stream).replace("\r\n", "\n")
+        text = _text(data, part.get_content_charset(), stream)
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
         if kind == "text/html":
             if "<blockquote" in text.lower() or "_quote" in text:
                 stream.note(QUOTES)

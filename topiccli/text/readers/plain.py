@@ -11,6 +11,14 @@ from topiccli.text.stream import Stream
 _HEADER = re.compile(
     r'(?i)(?=.{0,99}[\t,;|])(?:"?\w{0,40}"?[\t,;|]){0,99}"?text"?(?:[\t,;|]"?\w|\n|$)|\[?\{"'
 )
+_OTHER_KIND = re.compile(
+    r"""(?P<mbox> From\ \S.{0,300}\d\d:\d\d.{0,30}\n[\w-]{1,99}:\ )
+    | (?P<eml> (?i:Return-Path|Received|Delivered-To|Message-ID|MIME-Version|From|Path|Xref)
+        :\ .{1,999}\n(?:[\w-]{1,99}:\ |[ \t]) )
+    | (?P<html> (?:<\?xml.{0,99}?>)?\s{0,99}<(?i:!doctype\ html|html\b) )
+    | (?P<vtt> WEBVTT\b ) | (?P<srt> 1\n\d\d:\d\d:\d\d,\d+\ --> )""",
+    re.VERBOSE,
+)
 
 
 def read(stream: Stream, settings: Input) -> Iterator[Entry]:
@@ -18,8 +26,12 @@ def read(stream: Stream, settings: Input) -> Iterator[Entry]:
     texts = stream.lines() if settings.lines else iter([stream.text()])
     if (first := next(texts, None)) is None:
         return
-    if source.folder is None and not span and not settings.input_format and _HEADER.match(first):
-        stream.note("it starts like a table, but was read as text (--text-column makes it one)")
+    if not span and not settings.input_format:
+        if source.folder is None and _HEADER.match(first):
+            stream.note("it starts like a table, but was read as text (--text-column makes it one)")
+        elif other := _OTHER_KIND.match(first):
+            kind = other.lastgroup
+            stream.note(f"it starts like {kind}, but was read as text (see --input-format {kind})")
     name, metadata = source.id, source.metadata
     if source.kind == "bare" and source.folder is not None and not span and "\0" in first[:1024]:
         yield Skipped(name, "a binary file")

@@ -22,7 +22,8 @@ def records(stream: Stream, wanted: Wanted) -> Iterator[Record | Unreadable | Sk
     source = stream.source
     calamine = from_extra("python_calamine", "documents", f"Reading {source.shown}")
     kinds, states = calamine.SheetTypeEnum, calamine.SheetVisibleEnum
-    with parsing("a spreadsheet"), stream.seekable() as file:
+    fix = "If it is text under that name, give --input-format tsv" * source.id.endswith(".xls")
+    with parsing("a spreadsheet", fix), stream.seekable() as file:
         (content := compacted(file, stream.size)).seek(0)
         with calamine.CalamineWorkbook.from_filelike(content) as book:
             about = [each for each in book.sheets_metadata if each.typ == kinds.WorkSheet]
