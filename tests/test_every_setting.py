@@ -178,7 +178,10 @@ def test_every_flag(command, outcome):
 
     options = [each for each in COMMANDS[command].params if each.param_type_name == "option"]
     spellings = [(each.name, spelled(each)) for each in options if each.name not in SAME_RESULT]
-    quiet = ["id_column"] if command == "evaluate" else []  # It shows no ids.
+    # evaluate shows no ids, and edit knows its text by content, whatever rows repeat or are blank.
+    quiet = {"evaluate": ["id_column"], "edit": ["id_column", "columns", "header_rows"]}.get(
+        command, []
+    )
     assert [*ignored(outcome, command, spellings)] == quiet
 
 

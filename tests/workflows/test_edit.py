@@ -9,6 +9,7 @@ import topiccli
 from tests.corpora import AS_IS, files_of, planted, write_lines
 from topiccli.corpus.alignment import align
 from topiccli.metrics.matching import similarities
+from topiccli.present.edits import suggested_edit
 
 ALGORITHMS = ["lda", "plsa", "lda-vb", "lda-online"]
 TOPICS = 8
@@ -176,3 +177,26 @@ def test_from_warns_when_a_name_no_longer_fits(edit, cli, tmp_path):
     assert (
         "does not keep the edits" in cli("train", "text.txt", "--lines", "-k2", "-o", "named").err
     )
+
+
+def test_evaluate_suggests_the_edit_that_repairs(edit, cli, tmp_path):
+    def suggestion(model):
+        found = json.loads(cli("evaluate", model, "other.txt", "--lines", "--format=json").out)
+        return found["suggested_edit"]
+
+    text_of(tmp_path / "other.txt", 400, 9)
+    assert suggestion("lda") is None
+    edit("lda text.txt --merge 1,7 -o 'my model'")
+    assert suggestion("my model") == (
+        "topiccli edit 'my model' text.txt --split 1 -o 'my model-edited'"
+    )
+    edit(suggestion("my model").removeprefix("topiccli edit"))
+    assert cosines("lda", "my model-edited").max(axis=1).min() > 0.98
+
+
+def test_suggested_edits_do_not_contradict_each_other(edit):
+    flags = [["mixed"], ["duplicate of 0"], ["duplicate of 1", "junk"], ["junk", "mixed"]]
+    flags += [["mixed"], ["background"], ["tiny"], []]
+    command = suggested_edit(topiccli.load("lda").model_, flags, ["text.txt"])
+    assert command.endswith("lda text.txt --merge 0,1,2 --split 4 --drop 3,6 -o lda-edited")
+    edit(command.removeprefix("topiccli edit"))

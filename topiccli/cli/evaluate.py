@@ -25,11 +25,14 @@ def evaluate(
     from topiccli.model.model import load
     from topiccli.present.evaluation import evaluation
     from topiccli.runtime.machine import usable_threads
+    from topiccli.workflows.inputs import training_inputs
     from topiccli.workflows.reading import read_batches
 
     format, given = choose_format(format, output), given_settings(None, overrides(flags))
     with reporting(quiet) as progress:
         fitted = load(model)
         batches = read_batches(fitted.vectorizer, inputs, given, output, progress)
-        findings = evaluation(fitted, batches, usable_threads(threads))
+        findings = evaluation(
+            fitted, batches, usable_threads(threads), inputs, training_inputs(fitted)
+        )
     show_findings(findings, format, output)

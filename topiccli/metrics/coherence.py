@@ -5,6 +5,7 @@ UMass: Mimno et al. (2011), Optimizing semantic coherence in topic models.
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +14,20 @@ from topiccli.kernels.portable import log
 from topiccli.metrics.top_words import TOP_WORDS, top_words
 from topiccli.model.topics import Topics
 
+MIXED_BETWEEN, MIXED_GAP = 0.04, 0.17  # the most NPMI between two groups; how much more within
+_LEAST_EXPECTED = 20  # meetings between them, below which the text is too short to tell
+
+
+class Cooccurrence(NamedTuple):
+    together: np.ndarray  # D(a,b) at [topic, a, b], for the ranks a <= b of its top words
+    documents: int  # N
+
 
 def coherence(topics: Topics, batches: Iterable[Counts]) -> np.ndarray:
+    return pair_scores(cooccurrence(topics, batches))
+
+
+def pair_scores(found: Cooccurrence) -> np.ndarray:
     """Topics x 2: NPMI and UMass, each a mean over the pairs of a topic's top ten words.
 
     Of the N documents that have words, D(a) hold word a, and D(a,b) also the lower-ranked b.
@@ -25,14 +38,8 @@ def coherence(topics: Topics, batches: Iterable[Counts]) -> np.ndarray:
     NPMI is -1 for words that never meet and 1 for words in every document. A pair with a word
     that the text lacks is left out; a topic left with no pair scores 0 and log(1 / N).
     """
-    words = np.full((len(topics), TOP_WORDS), len(topics.vocabulary))
-    for topic, row in enumerate(words):
-        found = top_words(topics, topic, TOP_WORDS)
-        row[: len(found)] = found
-    together, documents = _shared_documents(words, batches)
-    total = float(max(documents, 1))
-
-    sums, pairs = np.zeros((len(topics), 2)), np.zeros(len(topics))
+    together, total = found.together, float(max(found.documents, 1))
+    sums, pairs = np.zeros((len(together), 2)), np.zeros(len(together))
     for a, b in zip(*np.triu_indices(TOP_WORDS, 1), strict=True):
         seen = (together[:, a, a] > 0) & (together[:, b, b] > 0)
         first, second, both = (together[seen, i, j] for i, j in ((a, a), (b, b), (a, b)))
@@ -45,8 +52,30 @@ def coherence(topics: Topics, batches: Iterable[Counts]) -> np.ndarray:
     return sums / np.maximum(pairs, 1)[:, None]
 
 
-def _shared_documents(words: np.ndarray, batches: Iterable[Counts]) -> tuple[np.ndarray, int]:
-    """D(a,b) at [topic, a, b] for a <= b, and N. Each word's documents are a row of bits."""
+def are_mixed(found: Cooccurrence) -> np.ndarray:
+    """Whether each topic's top words fall into two groups that meet no more often than by chance.
+
+    A group has three words or more. NPMI is smoothed by one meeting, seen and expected.
+    """
+    sides = np.arange(2 ** (TOP_WORDS - 1))[:, None] >> np.arange(TOP_WORDS) & 1
+    sides = sides[np.abs(2 * sides.sum(axis=1) - TOP_WORDS) <= TOP_WORDS - 6]
+    a, b = np.triu_indices(TOP_WORDS, 1)
+    alone = found.together.diagonal(0, 1, 2)
+    expected = alone[:, a] * alone[:, b] / max(found.documents, 1)
+    seen = found.together[:, a, b] + 1
+    npmi = np.log(seen / (expected + 1)) / np.log((found.documents + 2) / seen)
+    pairs = [(sides[:, a] + sides[:, b] == kind).T for kind in range(3)]
+    first, between, second = (npmi @ (some / some.sum(axis=0)) for some in pairs)
+    is_apart = (between <= MIXED_BETWEEN) & (expected @ pairs[1] >= _LEAST_EXPECTED)
+    return (is_apart & (np.minimum(first, second) >= between + MIXED_GAP)).any(axis=1)
+
+
+def cooccurrence(topics: Topics, batches: Iterable[Counts]) -> Cooccurrence:
+    """Each word's documents are a row of bits."""
+    words = np.full((len(topics), TOP_WORDS), len(topics.vocabulary))
+    for topic, row in enumerate(words):
+        found = top_words(topics, topic, TOP_WORDS)
+        row[: len(found)] = found
     distinct, slots = np.unique(words, return_inverse=True)
     slots = slots.reshape(words.shape)
     together, documents = np.zeros((*words.shape, TOP_WORDS)), 0
@@ -64,4 +93,4 @@ def _shared_documents(words: np.ndarray, batches: Iterable[Counts]) -> tuple[np.
             held = bits.reshape(-1, width)[slots]
             for a in range(TOP_WORDS):
                 together[:, a, a:] += np.bitwise_count(held[:, a : a + 1] & held[:, a:]).sum(2)
-    return together, documents
+    return Cooccurrence(together, documents)

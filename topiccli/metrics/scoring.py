@@ -8,7 +8,7 @@ import numpy as np
 
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.counts import Counts
-from topiccli.metrics.coherence import coherence
+from topiccli.metrics.coherence import are_mixed, cooccurrence, pair_scores
 from topiccli.metrics.perplexity import Completion
 from topiccli.model.model import Model
 
@@ -20,6 +20,7 @@ class TextScores(NamedTuple):
     known_tokens: int
     perplexity: float | None
     coherence: np.ndarray
+    is_mixed: np.ndarray
 
 
 def score_text(model: Model, batches: Iterable[Batch], threads: int) -> TextScores:
@@ -36,6 +37,6 @@ def score_text(model: Model, batches: Iterable[Batch], threads: int) -> TextScor
             seen.update(tokens=int(batch.tokens.sum()), known=int(known.sum()))
             yield batch.counts
 
-    coherences = coherence(model.topics, scored())
+    found = cooccurrence(model.topics, scored())
     counted = seen["documents"], seen["trained_on"], seen["tokens"], seen["known"]
-    return TextScores(*counted, completion.perplexity, coherences)
+    return TextScores(*counted, completion.perplexity, pair_scores(found), are_mixed(found))

@@ -2,6 +2,8 @@
 
 import shlex
 from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from topiccli.metrics.top_words import top_spellings
@@ -43,7 +45,19 @@ def edit_table(old: Model, new: Model, edits: Edits) -> Table:
     return Table("topics", [*columns, Column("share", ".1%"), Column("words")], rows, title)
 
 
-def suggested_flags(flags: list[list[str]]) -> list[str]:
+def suggested_edit(model: Model, flags: list[list[str]], text: Sequence[str]) -> str | None:
+    """Ready for a shell. A path that starts with a dash must not pass for a flag."""
+    if not (edits := _remedies(flags)):
+        return None
+    names = [str(model.path or "MODEL"), *(text or ["TEXT"])]
+    paths = [f"./{name}" if name.startswith("-") and name != "-" else name for name in names]
+    output = (
+        f"{Path(paths[0]).resolve() if model.path and not model.path.name else paths[0]}-edited"
+    )
+    return shlex.join(["topiccli", "edit", *paths, *edits, "-o", output])
+
+
+def _remedies(flags: list[list[str]]) -> list[str]:
     """From each topic's diagnostic flags: edits that do not contradict each other."""
     twins = {
         topic: int(flag.split()[-1])
@@ -58,17 +72,8 @@ def suggested_flags(flags: list[list[str]]) -> list[str]:
             first = twins[first]
         groups[first].append(topic)
     free = [topic for topic in range(len(flags)) if topic not in twins and topic not in groups]
-    drops = [topic for topic in free if {"empty", "junk"} & set(flags[topic])]
+    drops = [topic for topic in free if {"empty", "tiny", "junk"} & set(flags[topic])]
     splits = [topic for topic in free if "mixed" in flags[topic] and topic not in drops]
     lists = [("--merge", sorted([first, *others])) for first, others in sorted(groups.items())]
     lists += [("--split", splits), ("--drop", drops if len(drops) < len(flags) else [])]
     return [part for flag, some in lists if some for part in (flag, ",".join(map(str, some)))]
-
-
-def edit_command(model: Model, flags: list[str], text: list[str]) -> str:
-    """Ready for a shell. A path that starts with a dash must not pass for a flag."""
-    folder = str(model.path or "MODEL")
-    paths = [
-        f"./{path}" if path.startswith("-") else path for path in (folder, *(text or ["TEXT"]))
-    ]
-    return shlex.join(["topiccli", "edit", *paths, *flags, "-o", f"{paths[0].rstrip('/')}-edited"])

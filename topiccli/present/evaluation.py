@@ -13,6 +13,7 @@ from topiccli.metrics.selection import Trial, recommend
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.present.captions import caption
+from topiccli.present.edits import suggested_edit
 from topiccli.present.table import Column, Findings, Table, short
 
 _SPECS = {"topics": "d", "perplexity": ",.1f", "npmi": ".3f", "stability": ".2f", "seconds": ",.1f"}
@@ -20,6 +21,7 @@ _SPECS = {"topics": "d", "perplexity": ",.1f", "npmi": ".3f", "stability": ".2f"
 log = logging.getLogger(__name__)
 
 _FEW_DOCUMENTS_A_TOPIC = 20
+_REPAIR = "Read the flagged topics. If you agree, this repairs them:"
 _SCORES = [  # name, how people see it, meaning
     ("npmi", ".3f", "how often top words meet in this text, -1 to 1"),
     ("umass", ".2f", "the same on another scale, up to about 0"),
@@ -41,7 +43,14 @@ def advice(trials: Sequence[Trial]) -> Findings:
     return Findings(summary, Table("results", columns, trials), for_people)
 
 
-def evaluation(model: Model, batches: Iterable[Batch], threads: int) -> Findings:
+def evaluation(
+    model: Model,
+    batches: Iterable[Batch],
+    threads: int,
+    inputs: Sequence[str] = (),
+    training_inputs: Sequence[str] = (),
+) -> Findings:
+    """The paths of this text and of the model's own are for the `edit` that it may suggest."""
     from topiccli.metrics.scoring import score_text  # It loads the kernels.
 
     topics, text = model.named_topics, score_text(model, batches, threads)
@@ -63,6 +72,10 @@ def evaluation(model: Model, batches: Iterable[Batch], threads: int) -> Findings
     unknown = 1 - text.known_tokens / text.tokens
     scores = np.column_stack([text.coherence, model.coherence[:, 0], exclusivity(topics)])
     flagged = flags(topics, closest_topics(topics), spread(model.theta, model.documents.tokens))
+    for topic in np.flatnonzero(text.is_mixed):
+        flagged[topic].append("mixed")
+    is_own_text = text.trained_on >= np.count_nonzero(model.documents.tokens)
+    command = suggested_edit(model, flagged, inputs if is_own_text else training_inputs)
     rows = [
         [topic, topics.labels[topic], *map(short, [topics.shares[topic], *row]), flagged[topic]]
         for topic, row in enumerate(scores)
@@ -91,7 +104,11 @@ def evaluation(model: Model, batches: Iterable[Batch], threads: int) -> Findings
         Table("topics", [columns[0], Column("about"), *columns[2:]], captioned),
         Table("scores", header, overview, title),
     ]
-    return Findings(summary, Table("topics", columns, rows), for_people)
+    if command:  # As a title, it is never wrapped.
+        for_people += [Table("edit", [], [], line) for line in (_REPAIR, command)]
+    return Findings(
+        summary, Table("topics", columns, rows), for_people, {"suggested_edit": command}
+    )
 
 
 def _yardstick(topics: Topics) -> str:

@@ -93,9 +93,10 @@ class Findings(NamedTuple):
     summary: dict[str, Any]
     parts: Table
     for_people: list[Table]
+    remarks: dict[str, Any] | None = None  # for JSON, but too long to repeat on every row
 
     def nested(self) -> dict[str, Any]:
-        return {**self.summary, self.parts.name: self.parts.records()}
+        return {**self.summary, self.parts.name: self.parts.records(), **(self.remarks or {})}
 
     def flat(self) -> Table:
         """A row for each part, which repeats the summary."""
