@@ -12,6 +12,7 @@ class Planted(NamedTuple):
     counts: np.ndarray  # documents x words
     metadata: dict[str, list[str]]
     phi: np.ndarray
+    theta: np.ndarray
 
     def order(self, phi: np.ndarray, vocabulary: list[str]) -> np.ndarray:
         """The fitted topic of each true one."""
@@ -56,6 +57,7 @@ def _corpus(
     own = np.kron(np.eye(TOPICS), np.full(OWN_WORDS, 0.25 / OWN_WORDS))
     phi = np.hstack([own, 0.75 * random.dirichlet(np.full(SHARED_WORDS, 0.5), TOPICS)])
     theta = random.gamma(CONCENTRATION * means) + 1e-300
-    counts = random.multinomial(lengths, theta / theta.sum(axis=1, keepdims=True) @ phi)
+    theta /= theta.sum(axis=1, keepdims=True)
+    counts = random.multinomial(lengths, theta @ phi)
     metadata = {"group": ["ab"[each] for each in group], "cluster": [f"c{n}" for n in cluster]}
-    return Planted(counts, metadata, phi)
+    return Planted(counts, metadata, phi, theta)

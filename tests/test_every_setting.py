@@ -83,6 +83,8 @@ CASES = {
     "drop": [1],
     "drop_words": ["soup"],
     "name": ["1=Mine"],
+    "formula": ["team + day"],
+    "cluster": ["day"],
 }
 SAME_RESULT = {"threads", "quiet", "force"}  # by design; their own tests show what they do
 BASES = {
@@ -93,6 +95,7 @@ BASES = {
     "evaluate": "model text",
     "sweep": "text -k 2,3 --seeds 1 --format csv --set training.iterations=3",
     "edit": "model text -o out --drop-words moon",
+    "effects": "model --formula team",
     "report": "model -o out",
     "export": "model -o out",
     "compare": "model other",

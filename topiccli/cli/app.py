@@ -18,7 +18,10 @@ from topiccli.version import __version__
 
 PANELS = {
     "Commands": ("prepare", "train", "infer", "topics"),
-    "Judge and share": ("evaluate", "sweep", "edit", "report", "export", "compare", "verify"),
+    "Judge and share": (
+        *("evaluate", "sweep", "edit", "effects"),
+        *("report", "export", "compare", "verify"),
+    ),
 }
 EXIT_CODES = {InputError: 2, RejectedError: 3, BusyError: 75}
 

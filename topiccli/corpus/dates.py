@@ -44,30 +44,50 @@ def periods_of(
     """
     if period not in (None, *PERIODS):
         raise InputError(f"The period cannot be {period!r}. Use one of {', '.join(PERIODS)}.")
+    readings, orders = _read(values, period, order, column)
+    dates = {value: found[orders[0]] for value, found in readings.items() if orders[0] in found}
+    period = period or _fitting_period(dates.values())
+    _check_unambiguous(readings, orders, period, column)
+    return {value: name for value, moment in dates.items() if (name := moment.within(period))}
+
+
+def moments_of(
+    values: Collection[str], order: str | None, column: str
+) -> tuple[dict[str, Moment], str]:
+    """The same dates as closely as they are given, and the order that they were read in."""
+    readings, orders = _read(values, None, order, column)
+    _check_unambiguous(readings, orders, "day", column)
+    return {v: found[orders[0]] for v, found in readings.items() if orders[0] in found}, orders[0]
+
+
+def _read(
+    values: Collection[str], period: str | None, order: str | None, column: str
+) -> tuple[Readings, list[str]]:
+    """Each date's readings, and the orders that suit them all."""
     readings = _unix_times(values, period, column) or {
         value: found for value in values if (found := _readings(value))
     }
     if 2 * len(readings) <= len(values):
-        return {}
+        readings = {}
     if period is None and len(readings) < len(values) and all(map(_NUMBER.fullmatch, values)):
-        return {}  # Amounts or codes, of which some only look like years.
+        readings = {}  # Amounts or codes, of which some only look like years.
     orders = [order] if order else [o for o in ORDERS if all(o in r for r in readings.values())]
     if not orders:
         raise InputError(
             f"The dates of '{column}' do not all put day and month in one order."
             " Name the order to use with --date-order dmy or mdy."
         )
-    dates = {value: found[orders[0]] for value, found in readings.items() if orders[0] in found}
-    period = period or _fitting_period(dates.values())
-    for value in dates:
-        if len({readings[value][order] for order in orders}) > 1 and (
-            len({readings[value][order].within(period) for order in orders}) > 1
-        ):
+    return readings, orders
+
+
+def _check_unambiguous(readings: Readings, orders: list[str], period: str, column: str) -> None:
+    for value, found in readings.items() if len(orders) > 1 else ():
+        moments = {found[order] for order in orders}
+        if len(moments) > 1 and len({moment.within(period) for moment in moments}) > 1:
             raise InputError(
                 f"The dates of '{column}' are ambiguous: in {value!r}, day and month cannot be"
                 f" told apart. Name their order with --date-order {' or '.join(orders)}."
             )
-    return {value: name for value, moment in dates.items() if (name := moment.within(period))}
 
 
 def _unix_times(values: Collection[str], period: str | None, column: str) -> Readings:

@@ -33,6 +33,7 @@ class Effects(NamedTuple):
     documents: int
     clusters: int
     clustered_by: str
+    references: dict[str, str]  # the level that each category's others are set against
 
 
 def effects(
@@ -44,6 +45,8 @@ def effects(
     if not (codes >= 0).any():
         raise InputError(f"'{name}' has no values to cluster by. Name another column.")
     design, columns, used, missing = frame_of(formula, model.documents, codes >= 0, date_order)
+    if date_order and not any(each.date_order for each in design.variables):
+        raise InputError("--date-order has no effect, as the formula names no dates. Drop it.")
     if unclustered := int(np.count_nonzero((tokens > 0) & (codes < 0))):
         missing[name] = unclustered
     if missing:
@@ -60,7 +63,7 @@ def effects(
             f"Too few {unit} for an interval: {size:,}, with {len(terms)} coefficients."
             + (" Name a finer column with --cluster." if name else " Use a shorter formula.")
         )
-    patterns, places = design.patterns(columns, date_order)
+    patterns, places = design.patterns(columns)
     q, r = _decomposed(patterns[places[used]], terms)
 
     outcomes, start = np.empty((len(q), len(model.topics)), np.float32), 0
@@ -84,6 +87,7 @@ def effects(
         *(terms, phrases, np.array(units), np.array(is_curve)),
         *(estimate, np.sqrt(found.variance), estimate - margin, estimate + margin),
         *(p_value, q_values(p_value), len(q), size, name),
+        {each.column: each.levels[0] for each in design.variables if each.levels},
     )
 
 

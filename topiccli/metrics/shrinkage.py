@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import psi
 
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.metrics.ranking import theta_blocks
@@ -22,8 +23,11 @@ from topiccli.runtime.threads import row_slices
 UNCERTAINTY = 0.3
 """The standard error of a correction, as a share of it. It stands for the errors of φ and α."""
 TRUSTED_TOKENS = 20
-_CELLS, _FEWEST_TOKENS, _MOST_TOKENS = 4_000_000, 20_000, 80_000
+_CELLS, _FEWEST_TOKENS, _MOST_TOKENS = 4_000_000, 4_000, 80_000
 _LONGEST, _SWEEPS = 200, 30
+_MOST_STRENGTH = 30
+_MOST_PAIRED = 300
+"""With more topics, one number stands for C⁻¹, so that time stays linear in K."""
 _LEAST_SEPARATION = 0.05
 """Of an eigenvalue of C. Topics that words cannot tell apart are corrected no further."""
 
@@ -51,7 +55,8 @@ def corrected_blocks(
     """
     tokens, gain = model.documents.tokens, _gain(model)
     for numbers, theta in theta_blocks(model.theta, tokens * used):
-        yield numbers, theta, _pull(theta, _priors(model, numbers), tokens[numbers]) @ gain
+        pull = _pull(theta, _priors(model, numbers), tokens[numbers])
+        yield numbers, theta, np.dot(pull, gain)
 
 
 def _priors(model: Model, numbers: np.ndarray) -> np.ndarray:
@@ -86,18 +91,26 @@ def _bootstrapped_gain(model: Model) -> np.ndarray:
 
     words, columns = np.unique(drawn.words, return_inverse=True)
     weights, drawn = model.topics.phi[:, words].T.copy(), drawn._replace(words=columns)
-    excess = _inverse_confusion(weights, drawn) - np.eye(size)
+    identity = excess = np.array(1.0)
+    if size <= _MOST_PAIRED:
+        identity = np.eye(size)
+        excess = _inverse_confusion(weights, drawn) - identity
     if model.details.get("algorithm", "lda") == "lda":
         fitted = _sampled(weights, drawn, alpha, random)
     else:
         fitted = _inferred(weights, drawn, model.topics.alpha)
 
-    # The strength at which what is left of the error does not go with the true θ.
-    pull, centred = _pull(fitted, alpha, drawn.lengths), theta - theta.mean(axis=0)
-    error = drawn.counts() / drawn.lengths[:, None] - fitted - has_prior * pull
-    expected = np.vdot(centred, pull @ excess)
-    strength = np.clip(np.vdot(centred, error) / expected, 0, 10) if expected > 0 else 0
-    return has_prior * np.eye(size) + strength * excess
+    # A change in α[k] moves the mean of anything by its covariance with this score. So take the
+    # strength at which the error that is left does not go with the score.
+    counts, lengths = drawn.counts(), drawn.lengths[:, None]
+    total = alpha.sum(axis=1, keepdims=True)
+    score = alpha * (psi(alpha + counts) - psi(alpha) - psi(total + lengths) + psi(total))
+    score -= score.mean(axis=0)
+    pull = _pull(fitted, alpha, drawn.lengths)
+    error = counts / lengths - fitted - has_prior * pull
+    expected = np.vdot(score, np.dot(pull, excess))
+    strength = np.clip(np.vdot(score, error) / expected, 0, _MOST_STRENGTH) if expected > 0 else 0
+    return has_prior * identity + strength * excess
 
 
 def _draw(

@@ -1,5 +1,6 @@
 """The effects of metadata on the topics, as a table."""
 
+import logging
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +14,7 @@ from topiccli.present.captions import captions
 from topiccli.present.table import FOR_PEOPLE, Column, Table, short
 from topiccli.present.topic_views import check_topic
 
+log = logging.getLogger(__name__)
 CLEAR = 0.05
 """The q-value below which an effect is called clear."""
 _FIGURES = ("estimate", "std_error", "low", "high", "p_value", "q_value")
@@ -37,6 +39,8 @@ def effects_tables(
     topics = list(range(len(model.topics))) if only is None else [only]
     if format in FOR_PEOPLE:
         return list(_for_people(model, found, topics, top or _SHOWN))
+    references = (f" '{name}' is set against {level}." for name, level in found.references.items())
+    log.info("%s.%s", _basis(found), "".join(references))
     labels, tables = model.named_topics.labels, [getattr(found, name) for name in _FIGURES]
 
     def row(term: int, topic: int) -> list[Any]:
@@ -56,13 +60,16 @@ def _largest(found: Effects, term: int, topics: list[int], top: int) -> list[int
     return sorted(topics, key=lambda topic: -abs(found.estimate[term, topic]))[:top]
 
 
+def _basis(found: Effects) -> str:
+    clusters = f" in {found.clusters:,} clusters by {found.clustered_by}"
+    return f"{found.documents:,} documents" + clusters * bool(found.clustered_by)
+
+
 def _for_people(model: Model, found: Effects, topics: list[int], top: int) -> Iterator[Table]:
     caption = captions(model.named_topics)
-    basis = f"{found.documents:,} documents"
-    if found.clusters < found.documents:
-        basis += f" in {found.clusters:,} clusters"
-        basis += f" by {found.clustered_by}" if found.clustered_by else ""
-    title = f"Changes in a topic's share, in percentage points, other terms held equal. {basis}."
+    title = "Differences in a topic's share, in percentage points, other terms held equal."
+    if found.is_curve[1:].any():
+        log.info("The coefficients of the curves are left out. --format csv gives them all.")
 
     def cells(term: int, topic: int) -> list[Any]:
         scale, q = 100 * found.units[term], found.q_value[term, topic]
@@ -77,7 +84,7 @@ def _for_people(model: Model, found: Effects, topics: list[int], top: int) -> It
 
     figures = [Column("share", "s"), Column("95% interval", "s"), Column("q", "s"), Column("")]
     terms = np.flatnonzero(~found.is_curve).tolist() or list(range(1, len(found.terms)))
-    yield Table("effects", [], [], title)
+    yield Table("effects", [], [], f"{title} {_basis(found)}.")
     if len(topics) == 1:
         (topic,) = topics
         chosen = sorted(terms, key=lambda n: -abs(found.units[n] * found.estimate[n, topic]))[:top]

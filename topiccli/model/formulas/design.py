@@ -29,17 +29,26 @@ class Design(NamedTuple):
         found = []
         for term in self.terms:
             own = [self.variables[number] for number, _ in term]
+            where = self._where({number for number, _ in term})
+            if term and all(is_full and self.variables[n].levels for n, is_full in term):
+                where += ", against a share of 0"
             for parts in product(*(self.variables[n].parts(is_full) for n, is_full in term)):
                 name = ":".join(v.text + part.suffix for v, part in zip(own, parts, strict=True))
                 phrase = " × ".join(part.phrase for part in parts)
+                phrase = phrase or "the share"
                 is_curve = not parts or any(part.is_curve for part in parts)
                 unit = math.prod(part.unit for part in parts)
-                found.append(Part(name or INTERCEPT, phrase or INTERCEPT, unit, is_curve))
+                found.append(Part(name or INTERCEPT, phrase + where, unit, is_curve))
         return found
 
-    def patterns(
-        self, columns: Sequence[MetadataColumn], order: str | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _where(self, own: set[int]) -> str:
+        """A term that is part of an interaction holds where the other factors are at 0."""
+        wider = [{number for number, _ in term} for term in self.terms]
+        others = sorted({number for term in wider if own < term for number in term - own})
+        origins = " and ".join(self.variables[number].origin() for number in others)
+        return f", where {origins}" if origins else ""
+
+    def patterns(self, columns: Sequence[MetadataColumn]) -> tuple[np.ndarray, np.ndarray]:
         """The design's distinct rows, and each document's place among them.
 
         `columns` has one for each variable. What depends on a missing or unknown value is NaN.
@@ -53,7 +62,7 @@ class Design(NamedTuple):
             block = np.ones((len(first), 1))
             for number, is_full in term:
                 column = columns[number]
-                table = self.variables[number].table([*column.values, ""], order, is_full)
+                table = self.variables[number].table([*column.values, ""], is_full)
                 block = block[:, :, None] * table[column.codes[first], None, :]
                 block = block.reshape(len(first), math.prod(block.shape[1:]))
             blocks.append(block)

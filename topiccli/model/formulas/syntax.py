@@ -37,7 +37,7 @@ def parse(formula: str) -> tuple[list[Factor], list[list[int]]]:
         with warnings.catch_warnings(action="ignore"):
             parsed = library.Formula(formula)
     except Exception as error:  # Its own errors, and whatever Python's parser raises.
-        reason = str(error).partition("\n")[0].rstrip(".")
+        reason = re.split(r"\n|\.(?: |$)| \(<", str(error))[0]
         raise InputError(f"The formula cannot be read: {reason}. {_EXAMPLE}") from None
     if not isinstance(parsed, library.SimpleFormula):
         raise InputError(

@@ -12,13 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.corpus.columns import MetadataColumn
-from topiccli.corpus.dates import periods_of
+from topiccli.corpus.dates import moments_of
+from topiccli.corpus.periods import Moment
 from topiccli.errors import InputError
 from topiccli.model.formulas.syntax import Factor
 from topiccli.text.wording import some_of
 
 _MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
 _ALSO_MISSING_NUMBERS = {"na", "none", ".", "-", "?"}
+_STEPS = [
+    *((100, "a century"), (10, "a decade"), (1, "a year"), (1 / 12, "a month")),
+    *((7 / 365.25, "a week"), (1 / 365.25, "a day"), (1 / 8766, "an hour")),
+]
 
 
 class Part(NamedTuple):
@@ -35,13 +40,13 @@ class Variable(NamedTuple):
     column: str
     function: str  # "C" for all categories
     levels: list[str] = []  # noqa: RUF012  # the reference first
-    is_date: bool = False
+    date_order: str = ""  # "" for numbers
     knots: list[float] = []  # noqa: RUF012  # with the least and the greatest value
     degree: int = 1
     mean: float = 0
     spread: float = 1
 
-    def table(self, values: Sequence[str], order: str | None, is_full: bool) -> np.ndarray:
+    def table(self, values: Sequence[str], is_full: bool) -> np.ndarray:
         """A row for each value; NaN for one that is missing, or is not known."""
         if self.function == "C":
             found = np.full((len(values), len(self.levels)), np.nan)
@@ -50,7 +55,7 @@ class Variable(NamedTuple):
                 if (place := places.get(_level(value))) is not None:
                     row[:], row[place] = 0, 1
             return found if is_full else found[:, 1:]
-        x = _years(values, order, self.column) if self.is_date else _numbers(values)
+        x = _years(values, self.date_order, self.column)[0] if self.date_order else _numbers(values)
         if self.function == "bs":
             return _splines(np.clip(x, self.knots[0], self.knots[-1]), self.knots, self.degree)
         if self.function == "log":
@@ -79,22 +84,37 @@ class Variable(NamedTuple):
             return [Part("", f"{name}: doubled", math.log(2))]
         if self.function == "scale":
             return [Part("", f"{name}: one standard deviation more")]
-        if self.knots[-1] - self.knots[0] == 1 and not self.is_date:
+        if self.knots[-1] - self.knots[0] == 1 and not self.date_order:
             return [Part("", f"{name}: {self.knots[-1]:g} against {self.knots[0]:g}")]
         unit = 10.0 ** math.floor(math.log10(2 * self.spread))
-        step = f"year{'s' * (unit != 1)} later" if self.is_date else "more"
-        return [Part("", f"{name}: {unit:,.12g} {step}", unit)]
+        step = f"{unit:,.12g} more"
+        if self.date_order:
+            unit, step = next((s for s in _STEPS if s[0] <= 2 * self.spread), _STEPS[-1])
+            step += " later"
+        return [Part("", f"{name}: {step}", unit)]
+
+    def origin(self) -> str:
+        """The value at which all of its columns are 0."""
+        if self.function == "C":
+            return f"{self.column} is {self.levels[0]}"
+        if self.function in ("", "log"):
+            return f"{self.column} is {int(self.function == 'log')}"
+        at = self.knots[0] if self.function == "bs" else self.mean
+        return f"{self.column} is {self._shown(at)}"
 
     def _shown(self, number: float) -> str:
-        if not self.is_date:
+        if not self.date_order:
             return f"{number:g}"
         start = date(int(number), 1, 1)
-        days = round(number % 1 * (365 + calendar.isleap(start.year)))
+        days = int(1e-6 + number % 1 * (365 + calendar.isleap(start.year)))
         return date.fromordinal(start.toordinal() + days).isoformat()
 
 
 def readings(factor: Factor, column: MetadataColumn, order: str | None) -> tuple[np.ndarray, str]:
-    """Each value as a number, or NaN if it is missing; and whether they are numbers or dates."""
+    """Each value as a number, or NaN if it is missing; and their kind.
+
+    That is "categories", "numbers", or for dates their order of day, month and year.
+    """
     values = column.values
     is_given = np.array([value not in _MISSING for value in values], bool)
     if factor.function == "C":
@@ -105,9 +125,10 @@ def readings(factor: Factor, column: MetadataColumn, order: str | None) -> tuple
         for value, number in zip(values, numbers, strict=True)
         if np.isnan(number) and value not in _MISSING and value.lower() not in _ALSO_MISSING_NUMBERS
     ]
-    is_compact = all(len(value) == 8 and value.isdigit() for value in values if value)
-    if (others or is_compact) and not np.isnan(years := _years(values, order, column.name)).all():
-        return years, "dates"
+    if others or np.nanmax(numbers, initial=0) > 1e7:  # 20240304, or seconds since 1970
+        years, order = _years(values, order, column.name)
+        if not np.isnan(years).all():
+            return years, order
     if not others:
         if factor.function == "log" and np.nanmin(numbers, initial=1) <= 0:
             raise InputError(
@@ -150,7 +171,7 @@ def learn(
     if not np.diff(knots).all():  # Most documents share a value.
         knots = np.quantile(distinct, places)
     mean, spread = float(x.mean()), float(x.std(ddof=1))
-    own = kind == "dates", knots.tolist(), degree, mean, spread
+    own = kind.removeprefix("numbers"), knots.tolist(), degree, mean, spread
     return Variable(factor.text, column.name, factor.function, [], *own)
 
 
@@ -174,15 +195,15 @@ def _numbers(values: Sequence[str]) -> np.ndarray:
     return np.fromiter(map(number, values), np.float64)
 
 
-def _years(values: Sequence[str], order: str | None, name: str) -> np.ndarray:
-    """Dates as years with a fraction."""
-    days = periods_of([value for value in values if value not in _MISSING], None, order, name)
+def _years(values: Sequence[str], order: str | None, name: str) -> tuple[np.ndarray, str]:
+    """Dates as years with a fraction, and the order that they were read in."""
+    moments, order = moments_of([value for value in values if value not in _MISSING], order, name)
 
-    def year(value: str) -> float:
-        day = date(*map(int, [*days[value].split("-"), "1", "1"][:3]))
-        return day.year + (day.timetuple().tm_yday - 1) / (365 + calendar.isleap(day.year))
+    def year(moment: Moment) -> float:
+        day = date(moment.year, moment.month or 1, moment.day or 1).timetuple().tm_yday - 1
+        return moment.year + (day + (moment.hour or 0) / 24) / (365 + calendar.isleap(moment.year))
 
-    return np.array([year(value) if value in days else np.nan for value in values])
+    return np.array([year(moments[v]) if v in moments else np.nan for v in values]), order
 
 
 def _log(x: np.ndarray) -> np.ndarray:

@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import formulaic
+import numpy as np
+import pandas as pd
+import pytest
+
+from topiccli.corpus.documents import DOCUMENTS, DocumentTable
+from topiccli.errors import InputError
+from topiccli.folders.blobs import Files, Held
+from topiccli.model.formulas.design import frame_of
+
+RANDOM = np.random.default_rng(0)
+FRAME = pd.DataFrame(
+    {
+        "party": RANDOM.choice(["Green", "Labour", "Tory"], 60),
+        "sex": RANDOM.choice(["f", "m"], 60),
+        "year": RANDOM.integers(1900, 2000, 60),
+        "net pay": RANDOM.lognormal(size=60).round(3),
+    }
+)
+
+
+def matrix(formula, frame=FRAME):
+    text = pd.concat([pd.DataFrame({"id": frame.index, "tokens": 5}), frame], axis=1)
+    table = DocumentTable(Files({DOCUMENTS: Held(text.to_csv(index=False).encode())}), len(frame))
+    design, columns, used, _ = frame_of(formula, table, np.ones(len(frame), bool))
+    patterns, places = design.patterns(columns)
+    return pd.DataFrame(patterns[places[used]], columns=[part.suffix for part in design.parts()])
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "party + bs(year, df=5)",
+        "party * sex + party:year",
+        "0 + party + sex",
+        "sex / year + scale(year):party - sex:year",
+        "bs(year, df=3, degree=1) * sex + log(`net pay`) + center(`net pay`)",
+    ],
+)
+def test_designs_are_those_of_the_library(formula):
+    ours, theirs = matrix(formula), formulaic.model_matrix(formula, FRAME)
+    assert list(ours) == list(theirs)
+    assert ours.to_numpy() == pytest.approx(theirs.to_numpy(float))
+
+
+@pytest.mark.parametrize("level", ["ref='Tory'", "tory", "Treatment('Tory')"])
+def test_a_reference_level(level):
+    assert list(matrix(f"C(party, {level})")) == ["Intercept", "party[T.Green]", "party[T.Labour]"]
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        ["2023-01-01", "2023-03-15", "2024-01-01"],
+        ["01/01/2023", "15/03/2023", "01/01/2024"],
+        ["Jan 1, 2023", "March 15, 2023", "1 January 2024"],
+        ["20230101", "20230315", "20240101"],
+        ["1672531200", "1678838400", "1704067200"],
+    ],
+)
+def test_dates_are_years(days):
+    found = matrix("date", pd.DataFrame({"date": [*days, "", "NA"]}))
+    assert list(found.date) == pytest.approx([2023, 2023.2, 2024], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["open('ran', 'w')", "{open('ran', 'w')}", "log(open('ran', 'w'))", "C(sex, open('ran', 'w'))"],
+)
+def test_a_formula_runs_no_code(call, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="not run as code"):
+        matrix(f"party + {call}")
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("parti", "no column 'parti'. It has: party, sex"),
+        ("party +", "cannot be read"),
+        ("share ~ party", "nothing left of ~"),
+        ("C(party, ref='Whig')", "no level 'Whig'. It has 'Green', 'Labour', 'Tory'"),
+        ("bs(party)", "no numbers or dates: 'Green'"),
+        ("bs(year, df=2)", "df must be a whole number, 3 to 50"),
+        ("*".join("abcdefghij"), "too large"),
+        ("C(year) * C(`net pay`)", "at most 500"),
+    ],
+)
+def test_refusals(formula, message):
+    with pytest.raises(InputError, match=message):
+        matrix(formula)

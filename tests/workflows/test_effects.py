@@ -1,0 +1,69 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+
+import topiccli
+
+SUBJECTS = "moon star comet orbit planet", "soup salt onion pan butter"
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    """Twenty speeches of five passages. The Reds give one to the sky, and the Blues four."""
+    folder = tmp_path_factory.mktemp("effects")
+    rows = ["id,party,colour,speaker,age,text"]
+    for n in range(20):
+        party, sky = ("Blue", 4) if n % 2 else ("Red", 1)
+        text = " ".join(f"{SUBJECTS[part >= sky + (n < 4)]} " * 8 for part in range(5))
+        rows.append(f"s{n},{party},{party.upper()},p{n % 10},{30 + n % 7 if n else 'NA'},{text}")
+    (folder / "speeches.csv").write_text("\n".join(rows))
+    topiccli.train(folder / "speeches.csv", folder / "model", topics=2, chunk=40, max_share=1)
+    return folder / "model"
+
+
+def test_programs_get_every_term_and_python_the_same(cli, model):
+    code, out, err = cli("effects", model, "--formula", "party", "--format", "csv")
+    rows = list(csv.DictReader(io.StringIO(out)))
+    assert out.startswith("topic,label,term,estimate,std_error,low,high,p_value,q_value\n")
+    assert [row["term"] for row in rows] == ["Intercept", "party[T.Red]"] * 2
+    assert sorted(float(row["estimate"]) for row in rows[1::2]) == pytest.approx([-0.6, 0.6], 0.01)
+    assert code == 0 and "20 clusters by source. 'party' is set against Blue." in err
+    records = topiccli.load(model).effects("party")
+    assert [{key: str(value) for key, value in row.items()} for row in records] == rows
+
+
+def test_people_get_points_and_missing_values_are_counted(cli, model):
+    _, out, err = cli("effects", model, "--formula", "party + age", "--cluster", "speaker")
+    assert "party: Red against Blue. Clear for 2 of 2 topics." in out
+    assert "points lower" in out and "95 documents in 10 clusters by speaker" in out
+    assert "Left out 5 of 100 documents: 'age' is missing for 5" in err
+    assert "Only 10 clusters of 'speaker'" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Give --formula"),
+        (["--formula=party + colour"], "'colour[T.RED]' follows from 'party[T.Red]'"),
+        (["--formula=age", "--cluster=party"], "Too few clusters of 'party'"),
+        (["--formula=speaker", "--cluster=speaker"], "each effect rests on a single one"),
+        (["--formula=party", "--cluster=town"], "no column 'town'"),
+    ],
+)
+def test_refusals(arguments, message, cli, model):
+    code, _, err = cli("effects", model, *arguments)
+    assert code == 2 and message in " ".join(err.split())
+
+
+def test_short_documents_get_a_warning(caplog):
+    model = topiccli.TopicModel(2, max_share=1, iterations=10)
+    model.fit([*SUBJECTS] * 10, metadata={"side": ["a", "a", "b", "b"] * 5}).effects("side")
+    assert "The median document has 5 tokens" in caplog.text
+
+
+def test_a_model_of_format_1():
+    model = topiccli.load(Path(__file__).parent.parent / "formats/v1/lda")
+    found = model.effects(model.columns[2], cluster="id")
+    assert all(row["low"] < row["estimate"] < row["high"] for row in found)

@@ -1,0 +1,42 @@
+"""The `effects` command."""
+
+from typing import Annotated
+
+import typer
+
+from topiccli.cli import options
+from topiccli.cli.display import reporting
+from topiccli.cli.printing import choose_format, show
+
+EXAMPLE = "topiccli effects model --formula 'party + bs(year, df=5)' --cluster president"
+
+
+def effects(
+    model: options.ModelPath,
+    formula: Annotated[
+        str | None,
+        typer.Option("--formula", metavar="FORMULA", help="Metadata columns, joined by +, : or *."),
+    ] = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option(
+            "--cluster",
+            metavar="COLUMN",
+            help="Documents that belong together. Default: the passages of one source.",
+        ),
+    ] = None,
+    topic: Annotated[int | None, typer.Option("--topic", metavar="N", help="One topic.")] = None,
+    top: Annotated[int | None, options.count("--top", "The largest effects of each term.")] = None,
+    date_order: options.DateOrder = None,
+    format: options.Format = None,
+    output: options.OutputFile = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Estimate how each topic's share goes with the metadata, with 95% intervals."""
+    from topiccli.model.model import load
+    from topiccli.present.effects import effects_tables
+
+    format = choose_format(format, output)
+    with reporting(quiet):
+        tables = effects_tables(load(model), formula, cluster, topic, format, top, date_order)
+    show(tables, format, output)
