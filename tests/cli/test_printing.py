@@ -54,8 +54,8 @@ def test_the_flag_beats_the_extension_which_beats_the_default():
     assert choose_format("TSV", Path("a.csv")) == "tsv"
     assert choose_format(None, Path("a.MD"), "csv") == "markdown"
     assert choose_format(None, Path("a"), "csv") == "csv"
-    with pytest.raises(InputError, match=r"\.xlsx"):
-        choose_format(None, Path("a.xlsx"))
+    with pytest.raises(InputError, match=r"\.docx"):
+        choose_format(None, Path("a.docx"))
     with pytest.raises(InputError, match="jsonl, markdown"):
         choose_format("xml", None)
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from topiccli.api.frames import Intake, intake
+from topiccli.api.frames import Intake, intake, own_columns
 from topiccli.api.views import ModelViews, Records
 from topiccli.config.loading import check_keys, given_settings
 from topiccli.config.settings import READING_KEYS, SECTION_OF, Config, full_name
@@ -106,12 +106,23 @@ class TopicModel(ModelViews):
         return self._output(self.model_.transform(documents, threads), X)
 
     def infer(
-        self, X: Any, *, top: int = 0, explain: bool = False, predict: int = 0, similar: int = 0
+        self,
+        X: Any,
+        *,
+        top: int = 0,
+        explain: bool = False,
+        predict: int = 0,
+        similar: int = 0,
+        keep_columns: bool = False,
     ) -> Records:
         """The records of `infer --format jsonl`, a document each."""
-        layout = Layout(self.model_, Extras(top, MAIN_TOPICS * explain, predict, similar), "jsonl")
+        extras = Extras(top, MAIN_TOPICS * explain, predict, similar)
+        X = list(X) if isinstance(X, Iterator) else X
+        layout = Layout(self.model_, extras, "jsonl", keep_columns)
         pages = pages_of(self.model_, layout, self._batches(X), self._resources().threads)
-        return Table("", layout.columns(), (row for rows, _ in pages for row in rows)).records()
+        own = own_columns(X) if keep_columns else {}
+        rows = zip(*own.values(), (row for rows, _ in pages for row in rows), strict=True)
+        return Table("", layout.after(own), ([*cells, *row] for *cells, row in rows)).records()
 
     def evaluate(self, X: Any) -> Records:
         """Each topic's scores on text that it has not seen, beside those of the whole model."""

@@ -71,6 +71,15 @@ def intake(
     return found._replace(documents=documents)
 
 
+def own_columns(data: Any) -> dict[str, list[Any]]:
+    """A data frame's values as they are, with None for a missing one. Texts are a column."""
+    is_frame = hasattr(data, "columns") or isinstance(data, Mapping)
+    if not is_frame and getattr(data, "ndim", 1) == 2 and data.dtype.kind in "biuf":
+        return {}
+    table = _table(data) if is_frame else {str(getattr(data, "name", "") or "text"): _values(data)}
+    return {name: [None if _is_missing(v) else v for v in column] for name, column in table.items()}
+
+
 def _texts(values: list[Any], revision: int) -> Intake:
     rows = [
         [*filter(None, map(_cell, each))]
@@ -144,13 +153,17 @@ def _values(column: Any) -> list[Any]:
     return list(column)
 
 
+def _is_missing(value: Any) -> bool:
+    return value is None or type(value).__name__ == "NAType" or bool(np.any(value != value))
+
+
 def _cell(value: Any) -> str:
     """As a table's file would spell it. Whatever stands for a missing value is blank."""
     if isinstance(value, str):  # Half of a surrogate pair is no text.
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, bytes):
         raise InputError("A value is bytes, not text. Decode it first.")
-    if value is None or type(value).__name__ == "NAType" or np.any(value != value):
+    if _is_missing(value):
         return ""
     if isinstance(value, float) and value.is_integer():  # A gap turns integers into floats.
         return str(int(value))

@@ -1,6 +1,7 @@
 """What a store or a fitted model shows. Each view of a command is a method that gives records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from numbers import Integral
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,11 @@ from topiccli.folders.files import replacing
 from topiccli.folders.guard import guard_output
 from topiccli.model.model import Model
 from topiccli.present import comparison, document_views, groups, topic_views
+from topiccli.present.methods import methods
+from topiccli.present.table import Table
 from topiccli.workflows.export import export
 from topiccli.workflows.inputs import Location
+from topiccli.workflows.plot import Plot, plot
 
 Records = list[dict[str, Any]]
 """Plain dicts, which `pandas.DataFrame` and `polars.DataFrame` take."""
@@ -60,6 +64,16 @@ class Contents:
         """Write the files of the `export` command."""
         export(self._value, Path(output), format)
 
+    def to_excel(self, output: Location, **sheets: Records) -> None:
+        """Write records as a workbook, with a sheet for each keyword."""
+        from topiccli.present.workbook import write_workbook
+
+        if Path(output).suffix.lower() != ".xlsx" or not sheets:
+            raise InputError("Give a name and tables, as in to_excel('a.xlsx', words=records).")
+        guard_output(Path(output), [self.path])
+        with replacing(Path(output), stamped=True) as (draft,), draft.open("wb") as file:
+            write_workbook((Table.of(name, records) for name, records in sheets.items()), file)
+
 
 class Store(Contents):
     counts = _part("counts")
@@ -82,17 +96,22 @@ class ModelViews(Contents):
 
     _value = model_
 
-    def top_words(self, top: int = 10, relevance: float = 1.0) -> Records:
-        """A record for each of every topic's top words."""
-        return topic_views.topics_table(self.model_, _count(top), relevance).records()
+    def top_words(
+        self, top: int = 10, relevance: float = 1.0, rank: str = "probability", wide: bool = False
+    ) -> Records:
+        """A record for each of every topic's top words; if `wide`, for each topic."""
+        table = topic_views.topics_table(self.model_, _count(top), relevance, "csv", rank, wide)
+        return table.records()
 
     def top_documents(self, top: int = 5) -> Records:
         """A record for each of every topic's top documents."""
         return document_views.documents_table(self.model_, _count(top)).records()
 
-    def topic(self, topic: int, top: int | None = None, relevance: float = 1.0) -> dict[str, Any]:
+    def topic(
+        self, topic: int, top: int | None = None, relevance: float = 1.0, rank: str = "probability"
+    ) -> dict[str, Any]:
         """One topic's `words`, `documents` and `nearest` topics, each as records."""
-        (table,) = topic_views.topic_tables(self.model_, topic, _count(top), relevance)
+        (table,) = topic_views.topic_tables(self.model_, topic, _count(top), relevance, rank=rank)
         return table.records()[0]
 
     def word_topics(self, word: str, top: int = 10) -> Records:
@@ -100,10 +119,14 @@ class ModelViews(Contents):
         return topic_views.word_table(self.model_, word, _count(top)).records()
 
     def shares_by(
-        self, column: str, period: str | None = None, date_order: str | None = None
+        self,
+        column: str | Sequence[str],
+        period: str | None = None,
+        date_order: str | None = None,
+        wide: bool = False,
     ) -> Records:
-        """Each topic's share in each group of a metadata column."""
-        return groups.groups_table(self.model_, column, period, date_order).records()
+        """Each topic's share in each group of a metadata column, or of a list of two."""
+        return groups.groups_table(self.model_, column, period, date_order, wide=wide).records()
 
     def effects(
         self,
@@ -124,6 +147,20 @@ class ModelViews(Contents):
             self.model_, later.model_, _count(top), min_similarity
         )
         return table.records()
+
+    def methods(self) -> str:
+        """The paragraph that a paper needs, with its references."""
+        return methods(self.model_)
+
+    def plot(self, output: Location, kind: str | None = None, **options: Any) -> None:
+        """Write a figure. The options are the command's; `topic` and `by` may be lists."""
+        if unknown := sorted(set(options) - set(Plot._fields)):
+            raise InputError(
+                f"plot has no option '{unknown[0]}'. It has {', '.join(Plot._fields)}."
+            )
+        if isinstance(topic := options.get("topic"), Integral):
+            options["topic"] = [topic]
+        plot(self.model_, Path(output), Plot(kind, **options))
 
     def report(
         self, output: Location, title: str | None = None, date_order: str | None = None

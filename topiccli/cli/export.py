@@ -7,6 +7,8 @@ import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
+from topiccli.cli.streams import destination, is_standard_output
+from topiccli.errors import InputError
 
 EXAMPLE = "topiccli export model --format excel -o tables"
 
@@ -14,22 +16,31 @@ EXAMPLE = "topiccli export model --format excel -o tables"
 def export(
     source: Annotated[Path, typer.Argument(metavar="MODEL|STORE", help="A model or a store.")],
     output: Annotated[
-        Path, options.output("PATH", "A folder, or a .npz, .uci, .ldac or .mm file.")
-    ],
+        Path | None,
+        options.output("PATH", "A folder, or one file. Only the methods can do without."),
+    ] = None,
     format: Annotated[
         str | None,
         typer.Option(
             "--format",
             metavar="NAME",
-            help="For a model: csv (default), long, excel, pyldavis or mallet."
+            help="For a model: csv (default), long, excel, xlsx, pyldavis, mallet or methods."
             " For a store: uci (default), ldac or mm.",
         ),
     ] = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Write a model's θ and φ, or a store's counts, for other tools."""
+    """Write a model's θ and φ for other tools, its methods paragraph, or a store's counts."""
+    from topiccli.model.model import load
+    from topiccli.present.methods import methods
     from topiccli.workflows import export as workflow
     from topiccli.workflows.inputs import open_folder
 
     with reporting(quiet):
-        workflow.export(open_folder(source), output, format)
+        if (format or "").strip().lower() == "methods" and is_standard_output(output):
+            with destination(None) as stream:
+                stream.write(methods(load(source)))
+        elif output is None:
+            raise InputError("Name the folder or file to write, as in -o tables.")
+        else:
+            workflow.export(open_folder(source), output, format)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from topiccli.cli import options
 from topiccli.cli.display import reporting
 from topiccli.cli.flags import READING, overrides, takes
 from topiccli.cli.printing import choose_format, show
+from topiccli.errors import InputError
 from topiccli.progress import ignore
 
 EXAMPLE = "topiccli infer model new-articles/ -o theta.csv"
@@ -27,6 +29,9 @@ def infer(
     similar: Annotated[
         int | None, options.count("--similar", "Add the N nearest training documents.")
     ] = None,
+    keep_columns: Annotated[
+        bool, options.switch("--keep-columns", help="Give your table back with the topics added.")
+    ] = False,
     format: options.Format = None,
     output: options.OutputFile = None,
     threads: options.Threads = None,
@@ -40,15 +45,18 @@ def infer(
     from topiccli.model.model import load
     from topiccli.present.inferred import Extras
     from topiccli.present.table import Table
-    from topiccli.workflows.infer import infer_rows
+    from topiccli.workflows.infer import infer_rows, own_rows
 
+    if keep_columns and scheduler:
+        raise InputError("--keep-columns does not go with --scheduler. Leave one out.")
+    rows_of = own_rows if keep_columns else partial(infer_rows, scheduler=scheduler)
     on_terminal = output is None and sys.stdout.isatty()
     format = choose_format(format, output, "table" if on_terminal else "csv")
     # Rows that reach the terminal, at once or through a pipe, would run into a progress bar.
     piped = output is None and not sys.stdout.seekable()
     may_collide = (on_terminal or piped) and sys.stderr.isatty()
     with reporting(quiet) as progress:
-        columns, batches = infer_rows(
+        columns, batches = rows_of(
             load(model),
             inputs,
             given_settings(None, overrides(flags)),
@@ -56,7 +64,6 @@ def infer(
             format,
             output=output,
             threads=threads,
-            scheduler=scheduler,
             progress=ignore if may_collide else progress,
         )
         with closing(batches):

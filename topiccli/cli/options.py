@@ -50,10 +50,37 @@ Scheduler = Annotated[
 ]
 Format = Annotated[
     str | None,
-    typer.Option("--format", metavar="NAME", help="table, csv, tsv, json, jsonl or markdown."),
+    typer.Option(
+        "--format", metavar="NAME", help="table, csv, tsv, json, jsonl, markdown or xlsx."
+    ),
 ]
 OutputFile = Annotated[Path | None, output("FILE", "Write here; the extension picks the format.")]
 Order = StrEnum("Order", ["dmy", "mdy", "ymd"])
 DateOrder = Annotated[
     Order | None, typer.Option("--date-order", case_sensitive=False, help="How to read 03/04/2024.")
+]
+Length = StrEnum("Length", ["hour", "day", "week", "month", "quarter", "year", "decade"])
+Period = Annotated[
+    Length | None,
+    typer.Option(
+        "--period",
+        case_sensitive=False,
+        metavar="NAME",
+        help="Group dates by hour, day, week, month, quarter, year or decade.",
+    ),
+]
+By = Annotated[
+    list[str] | None,
+    typer.Option("--by", metavar="COLUMN", help="Shares by a metadata column. Repeat it for two."),
+]
+Ranking = StrEnum("Ranking", ["probability", "frex"])
+Rank = Annotated[
+    Ranking | None,
+    typer.Option(
+        "--rank", case_sensitive=False, help="frex puts frequent and exclusive words first."
+    ),
+]
+Relevance = Annotated[
+    float | None,
+    fraction("--relevance", "Below 1, common words give way to telling ones. Try 0.6."),
 ]

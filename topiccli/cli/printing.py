@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from topiccli.cli.display import printable
-from topiccli.cli.streams import destination
+from topiccli.cli.streams import destination, is_standard_output
 from topiccli.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown")
+FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown", "xlsx")
 _EXTENSIONS = {"txt": "table", "md": "markdown", "ndjson": "jsonl"} | {
     name: name for name in FORMATS[1:]
 }
@@ -29,13 +29,15 @@ def choose_format(format: str | None, output: Path | None, default: str = "table
         name = format.strip().lower()
         if name not in FORMATS and name not in _EXTENSIONS:
             raise InputError(f"--format cannot be {format!r}. Use one of {', '.join(FORMATS)}.")
+        if name == "xlsx" and is_standard_output(output):
+            raise InputError("A workbook needs a file. Give -o FILE.xlsx.")
         return _EXTENSIONS.get(name, name)
     if output is None or not output.suffix:
         return default
     if (extension := output.suffix[1:].lower()) not in _EXTENSIONS:
         raise InputError(
             f"{output}: {output.suffix} is no format that topiccli writes. End the name in .csv,"
-            " .tsv, .json, .jsonl, .md or .txt, or give --format."
+            " .tsv, .xlsx, .json, .jsonl, .md or .txt, or give --format."
         )
     return _EXTENSIONS[extension]
 
@@ -45,6 +47,10 @@ def show(tables: "Iterable[Table]", format: str, output: Path | None = None) -> 
     from topiccli.present.writers import table_text
 
     with destination(output) as stream:
+        if format == "xlsx":
+            from topiccli.present.workbook import write_workbook
+
+            return write_workbook(tables, stream.buffer)
         for number, table in enumerate(tables):
             stream.write("\n" if number else "")
             if format == "table":

@@ -1,6 +1,5 @@
 """The `topics` command."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +10,6 @@ from topiccli.cli.display import reporting
 from topiccli.cli.printing import choose_format, show
 
 EXAMPLE = "topiccli topics model --topic 3 --relevance 0.6"
-
-Period = StrEnum("Period", ["year", "month"])
 
 
 def topics(
@@ -27,20 +24,16 @@ def topics(
         int | None,
         typer.Option("--topic", metavar="N", help="One topic: words, documents, nearest topics."),
     ] = None,
-    relevance: Annotated[
-        float | None,
-        options.fraction("--relevance", "Below 1, common words give way to telling ones. Try 0.6."),
+    wide: Annotated[
+        bool | None, options.switch("--wide", help="A row a topic; with --by, a column a group.")
     ] = None,
+    rank: options.Rank = None,
+    relevance: options.Relevance = None,
     word: Annotated[
         str | None, typer.Option("--word", metavar="WORD", help="The topics of one word.")
     ] = None,
-    by: Annotated[
-        str | None, typer.Option("--by", metavar="COLUMN", help="Shares by a metadata column.")
-    ] = None,
-    period: Annotated[
-        Period | None,
-        typer.Option("--period", case_sensitive=False, help="How --by groups dates."),
-    ] = None,
+    by: options.By = None,
+    period: options.Period = None,
     date_order: options.DateOrder = None,
     skipped: Annotated[
         bool | None, options.switch("--skipped", help="List skipped files and emptied documents.")
@@ -56,6 +49,8 @@ def topics(
     from topiccli.workflows import topics as workflow
 
     format = choose_format(format, output)
-    view = workflow.View(skipped, removed, word, by, topic, relevance, period, date_order)
+    view = workflow.View(
+        skipped, removed, word, by or None, topic, wide, rank, relevance, period, date_order
+    )
     with reporting(quiet):
         show(workflow.topics(model, view, format, top), format, output)

@@ -24,6 +24,7 @@ _EXPORTS = re.compile(
     rb"|id,tokens,topic,label,share\n|(word|id,tokens(,.*)?),\"?topic_0( .*|(,topic_\d+)*)\n)"
     rb"|0\t\d+\.\d{5}\t.* \n|0\t.*\t[01]\.\d{8}\n|PK(?s:.{28})topic_term_dists\.npy"
     rb"|\d+\n\d+\n\d+\n\d+ \d+ \d+\n|\d+( \d+:\d+)*\n\d+( \d+:\d+)*\n"
+    rb"|The corpus comprised \d.* the model's fingerprint is \w{12}\.\n"
     rb"|%%MatrixMarket matrix coordinate real general\n\d"
 )
 

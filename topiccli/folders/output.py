@@ -64,7 +64,7 @@ class Output:
     def publish(self, run: dict[str, Any], retire: dict[str, str] | None = None) -> None:
         """Replace the output with `staged`. `retire` renames files that the user put in it."""
         seconds = run.get("seconds", {}) | {"total": time.monotonic() - self._started}
-        facts = {"finished": now(), **run, "seconds": seconds, "versions": _versions()}
+        facts = {"finished": now(), **run, "seconds": seconds, "versions": versions()}
         (self.staged / RUN).write_bytes(to_json(facts))
         for file in self.staged.iterdir():
             sync(file)
@@ -184,7 +184,7 @@ def _link_or_copy(source: str | Path, target: str | Path) -> None:
         shutil.copy2(source, target, follow_symlinks=False)
 
 
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     found = {name: getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES}
     known = {name: str(version) for name, version in found.items() if version}
     return {

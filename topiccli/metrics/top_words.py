@@ -16,6 +16,9 @@ TOP_WORDS = 10
 RANKS = ("probability", "frex")
 _DRAWN = 0.01  # Below so many tokens, a word owes its probability to the prior alone.
 
+Ranking = Callable[[int, int], list[int]]
+"""From a topic and a number of words to their columns, the best first."""
+
 
 def drawn(topics: Topics, topic: int) -> np.ndarray:
     """Whether the topic drew each word. An empty topic drew none."""
@@ -47,10 +50,7 @@ def relevance_weights(topics: Topics, relevance: float) -> np.ndarray | None:
     return None if relevance == 1 else word_probabilities(topics) ** (relevance - 1)
 
 
-def word_ranking(
-    topics: Topics, rank: str = "probability", relevance: float = 1.0
-) -> Callable[[int, int], list[int]]:
-    """A function from a topic and a number of words to their columns, the best first."""
+def word_ranking(topics: Topics, rank: str = "probability", relevance: float = 1.0) -> Ranking:
     if rank not in RANKS:
         raise InputError(f"--rank cannot be {rank!r}. Use {' or '.join(RANKS)}.")
     weights = relevance_weights(topics, relevance)

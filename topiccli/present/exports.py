@@ -19,7 +19,7 @@ from topiccli.present.writers import one_line, table_text
 
 log = logging.getLogger(__name__)
 
-PYLDAVIS = "pyldavis.npz"
+PYLDAVIS, WORKBOOK = "pyldavis.npz", "tables.xlsx"
 _EXCEL_ROWS, _EXCEL_COLUMNS = 2**20, 2**14
 
 
@@ -30,11 +30,26 @@ def write_csv(model: Model, topics: Topics, files: list[Path]) -> None:
 
 def write_excel(model: Model, topics: Topics, files: list[Path]) -> None:
     """The wide tables, with names in the header and the byte-order mark that Excel needs."""
-    names = [f"topic_{k}" + (label and f" {label}") for k, label in enumerate(topics.labels)]
-    _write_tables(files, _wide_tables(model, topics, names), "utf-8-sig")
+    _write_tables(files, _wide_tables(model, topics, _named(topics)), "utf-8-sig")
     rows = max(len(model.theta), len(topics.vocabulary)) + 1
     if rows > _EXCEL_ROWS or len(model.documents.columns) + len(topics) > _EXCEL_COLUMNS:
         log.warning("Excel will not show it all: it stops at 1,048,576 rows and 16,384 columns.")
+
+
+def write_xlsx(model: Model, topics: Topics, files: list[Path]) -> None:
+    """The same as the sheets of one workbook, the topics first."""
+    from topiccli.present.workbook import write_workbook
+
+    theta, phi, listing = _wide_tables(model, topics, _named(topics))
+    own = range(2, len(model.documents.columns))
+    columns = [each._replace(is_metadata=at in own) for at, each in enumerate(theta.columns)]
+    rows = ([name, int(tokens), *rest] for name, tokens, *rest in theta.rows)
+    with files[0].open("wb") as file:
+        write_workbook([listing, Table("theta", columns, rows), phi], file)
+
+
+def _named(topics: Topics) -> list[str]:
+    return [f"topic_{k}" + (label and f" {label}") for k, label in enumerate(topics.labels)]
 
 
 def write_long(model: Model, topics: Topics, files: list[Path]) -> None:
@@ -99,6 +114,7 @@ WRITERS: dict[str, tuple[Callable[[Model, Topics, list[Path]], None], list[str]]
     "csv": (write_csv, _TABLES),
     "long": (write_long, _TABLES),
     "excel": (write_excel, _TABLES),
+    "xlsx": (write_xlsx, [WORKBOOK]),
     "pyldavis": (write_pyldavis, [PYLDAVIS]),
     "mallet": (write_mallet, ["topic-keys.txt", "doc-topics.txt"]),
 }

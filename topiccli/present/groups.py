@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from topiccli.corpus.columns import MetadataColumn
 from topiccli.errors import InputError
 from topiccli.metrics.ranking import largest, theta_blocks
 from topiccli.model.model import Model
@@ -32,23 +33,27 @@ class Groups(NamedTuple):
     shares: np.ndarray  # groups x topics: the share of the group's tokens
 
 
+def dated_columns(
+    model: Model, by: str | Sequence[str], period: str | None
+) -> list[tuple[MetadataColumn, bool]]:
+    """The columns of `--by`, and whether a period is meant for each."""
+    names = [by] if isinstance(by, str) else by
+    given = [*{column.name: column for column in map(model.documents.column, names)}.values()]
+    if len(given) not in (1, 2):
+        raise InputError(f"--by takes one column or two, but is given {len(given)}.")
+    meant = [len(given) > 1 and column.has_dates(period) for column in given]
+    meant[-1] |= not any(meant)  # With no dates, a period is then refused, with the reason.
+    return list(zip(given, meant, strict=True))
+
+
 def grouping(
     model: Model, by: str | Sequence[str], period: str | None = None, order: str | None = None
 ) -> Grouping:
     """The combinations of values that occur. Of two columns, `period` cuts those with dates."""
-    by = [by] if isinstance(by, str) else by
-    given = [*{column.name: column for column in map(model.documents.column, by)}.values()]
-    names = [column.name for column in given]
-    if len(names) not in (1, 2):
-        raise InputError(f"--by takes one column or two, but is given {len(names)}.")
-    wanted = [len(given) > 1 and column.has_dates(period) for column in given]
-    if not any(wanted):  # A period is then refused, with the reason.
-        wanted[-1] = True
-    periods = [
-        column.by_period(period, order) if is_wanted else None
-        for column, is_wanted in zip(given, wanted, strict=True)
-    ]
-    columns = [dates or column for dates, column in zip(periods, given, strict=True)]
+    given = dated_columns(model, by, period)
+    periods = [column.by_period(period, order) if is_meant else None for column, is_meant in given]
+    columns = [dates or column for dates, (column, _) in zip(periods, given, strict=True)]
+    names = [column.name for column in columns]
     sizes, codes = [len(column.values) for column in columns], columns[0].codes.copy()
     counted = codes >= 0
     crossed = np.ravel_multi_index([column.codes[counted] for column in columns], sizes)

@@ -28,6 +28,12 @@ class Table(NamedTuple):
     rows: Iterable[Sequence[Any]]
     title: str = ""  # shown to people only
 
+    @classmethod
+    def of(cls, name: str, records: Sequence[dict[str, Any]]) -> "Table":
+        keys = list(dict.fromkeys(chain.from_iterable(records)))
+        columns = [Column(str(key)) for key in keys]
+        return cls(name, columns, ([*map(record.get, keys)] for record in records))
+
     def records(self) -> list[dict[str, Any]]:
         """A plain dict for each row, as `pandas.DataFrame` takes them."""
         names = [column.name for column in self.columns]

@@ -11,17 +11,17 @@ from topiccli.metrics.matching import nearest_topics
 from topiccli.metrics.ranking import largest
 from topiccli.metrics.top_words import (
     TOP_WORDS,
+    Ranking,
     drawn,
-    relevance_weights,
     top_spellings,
-    top_words,
     word_probabilities,
+    word_ranking,
 )
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.present.captions import EMPTY, without_blank_labels
 from topiccli.present.document_views import TopDocument, top_documents
-from topiccli.present.table import FOR_PEOPLE, Column, Table, bars, short
+from topiccli.present.table import FLAT, FOR_PEOPLE, Column, Table, bars, short
 from topiccli.present.writers import table_text
 
 FILE_WORDS = 20
@@ -44,23 +44,27 @@ def word_entries(topics: Topics, topic: int, words: Iterable[int]) -> list[dict[
 
 
 def topics_table(
-    model: Model, top: int | None = None, relevance: float = 1.0, format: str = "csv"
+    model: Model,
+    top: int | None = None,
+    relevance: float = 1.0,
+    format: str = "csv",
+    rank: str = "probability",
+    wide: bool = False,
 ) -> Table:
-    """People get a row a topic, JSON a record a topic, and CSV and TSV a row a word."""
-    return _listing(model.named_topics, top or TOP_WORDS, relevance, format)
+    """People get a row a topic, JSON a record a topic, and CSV a row a word unless it is `wide`."""
+    topics = model.named_topics
+    return _listing(topics, top or TOP_WORDS, word_ranking(topics, rank, relevance), format, wide)
 
 
-def _listing(topics: Topics, top: int, relevance: float, format: str) -> Table:
-    weights = relevance_weights(topics, relevance)
-
+def _listing(topics: Topics, top: int, ranking: Ranking, format: str, wide: bool = False) -> Table:
     def records() -> Iterator[tuple[int, str, float, list[dict[str, Any]]]]:
         for topic in range(len(topics)):
-            words = word_entries(topics, topic, top_words(topics, topic, top, weights))
+            words = word_entries(topics, topic, ranking(topic, top))
             yield topic, topics.labels[topic], short(topics.shares[topic]), words
 
-    if format in ("json", "jsonl"):
+    if format in ("json", "jsonl") and not wide:
         return Table("topics", [*map(Column, ("id", "label", "share", "words"))], records())
-    if format in ("csv", "tsv"):
+    if format in FLAT and not wide:
         names = ("topic", "label", "share", "rank", "word", "probability")
         cells = (
             [*facts, *entry]
@@ -70,24 +74,33 @@ def _listing(topics: Topics, top: int, relevance: float, format: str) -> Table:
         )
         return Table("topics", [*map(Column, names)], cells)
     columns = [Column("topic", "d"), Column("label"), Column("share", ".1%"), Column("words")]
-    rows = ([*facts, [word["word"] for word in words] or EMPTY] for *facts, words in records())
-    return without_blank_labels(Table("topics", columns, rows), topics)
+    none = EMPTY if format in FOR_PEOPLE else []
+    rows = ([*facts, [word["word"] for word in words] or none] for *facts, words in records())
+    table = Table("topics", columns, rows)
+    return without_blank_labels(table, topics) if format in FOR_PEOPLE else table
 
 
 def write_topic_files(folder: Path, topics: Topics) -> None:
     for name, format in (("topics.md", "markdown"), ("topics.csv", "csv")):
         with (folder / name).open("w", encoding="utf-8", newline="") as file:
-            file.writelines(table_text(_listing(topics, FILE_WORDS, 1, format), format))
+            file.writelines(
+                table_text(_listing(topics, FILE_WORDS, word_ranking(topics), format), format)
+            )
 
 
 def topic_tables(
-    model: Model, topic: int, top: int | None = None, relevance: float = 1.0, format: str = "json"
+    model: Model,
+    topic: int,
+    top: int | None = None,
+    relevance: float = 1.0,
+    format: str = "json",
+    rank: str = "probability",
 ) -> list[Table]:
     """One topic's words, top documents and nearest topics. Programs get them as one table."""
     topics = model.named_topics
     check_topic(model, topic)
     label, share = topics.labels[topic], short(topics.shares[topic])
-    columns = top_words(topics, topic, top or _WORDS, relevance_weights(topics, relevance))
+    columns = word_ranking(topics, rank, relevance)(topic, top or _WORDS)
     words = word_entries(topics, topic, columns)
     documents = [
         found._replace(share=short(found.share))
@@ -108,9 +121,9 @@ def topic_tables(
     if format not in FOR_PEOPLE:
         names = ("topic", "label", "part", "rank", "item", "value", "text")
         rows = [
-            [topic, label, part, rank, *[*entry.values(), None][:3]]
+            [topic, label, part, place, *[*entry.values(), None][:3]]
             for part, entries in parts.items()
-            for rank, entry in enumerate(entries, 1)
+            for place, entry in enumerate(entries, 1)
         ]
         return [Table("topics", [*map(Column, names)], rows)]
 

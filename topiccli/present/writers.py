@@ -44,6 +44,10 @@ def one_line(text: str) -> str:
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def as_markdown(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
 def inert_json(text: str) -> str:
     """The same JSON, with the control characters that JSON allows escaped as well."""
     if text.isascii() and "\x7f" not in text:
@@ -83,10 +87,10 @@ def _json_document(table: Table) -> Iterator[str]:
 
 def _markdown(table: Table) -> Iterator[str]:
     def line(cells: Iterable[str]) -> str:
-        return "| " + " | ".join(_MARKUP.sub(r"\\\g<0>", cell) for cell in cells) + " |\n"
+        return "| " + " | ".join(map(as_markdown, cells)) + " |\n"
 
     if table.title:
-        yield "## " + _MARKUP.sub(r"\\\g<0>", one_line(table.title)) + "\n\n"
+        yield "## " + as_markdown(one_line(table.title)) + "\n\n"
     if not table.columns:
         return
     yield line(one_line(column.name) for column in table.columns)

@@ -10,16 +10,18 @@ from topiccli.folders.files import is_unedited, replacing
 from topiccli.folders.guard import guard_output, is_result
 from topiccli.folders.manifest import is_ours
 from topiccli.model.model import Model
-from topiccli.present.exports import PYLDAVIS, WRITERS
+from topiccli.present.exports import PYLDAVIS, WORKBOOK, WRITERS
+from topiccli.present.methods import methods
 
 log = logging.getLogger(__name__)
 
-_FORMATS = {"model": tuple(WRITERS), "store": COUNT_FORMATS}  # the first is the default
-_MAIN_FILES = {"pyldavis": Path(PYLDAVIS)} | {
+_FORMATS = {"model": (*WRITERS, "methods"), "store": COUNT_FORMATS}  # the first is the default
+_MAIN_FILES = {"pyldavis": Path(PYLDAVIS), "xlsx": Path(WORKBOOK)} | {
     name: Path(f"counts.{name}") for name in COUNT_FORMATS
 }
 _BY_EXTENSION = {file.suffix: format for format, file in _MAIN_FILES.items()}
-_FILE_EXTENSIONS = (*_BY_EXTENSION, ".csv", ".tsv", ".xlsx", ".json", ".txt", ".mtx", ".html")
+_MAIN_FILES["methods"] = Path("methods.txt")
+_FILE_EXTENSIONS = (*_BY_EXTENSION, ".csv", ".tsv", ".json", ".txt", ".mtx", ".html")
 
 
 def export(source: Corpus | Model, output: Path, format: str | None = None) -> None:
@@ -32,7 +34,9 @@ def export(source: Corpus | Model, output: Path, format: str | None = None) -> N
             f"{source.name} is a {kind}, which cannot be exported as {format!r}."
             f" Use --format with one of {', '.join(_FORMATS[kind])}."
         )
-    names_file = extension in _FILE_EXTENSIONS
+    names_file = extension in _FILE_EXTENSIONS or (format == "methods" and bool(extension))
+    if format == "methods" and extension not in ("", ".txt", ".md"):
+        raise InputError(f"{output}: the methods are text. End the name in .txt or .md.")
     if names_file and format not in _MAIN_FILES:
         raise InputError(
             f"{output}: --format {format} writes several files. Name a folder, as in -o tables."
@@ -42,13 +46,8 @@ def export(source: Corpus | Model, output: Path, format: str | None = None) -> N
         raise InputError(f"{folder}: cannot use it as a folder: a file is in the way.")
     if is_ours(folder):
         raise InputError(f"{folder} holds a model or a store. Export to another folder.")
-    names = (
-        [output.name]
-        if names_file
-        else WRITERS[format][1]
-        if kind == "model"
-        else [f"counts.{format}"]
-    )
+    main = output if names_file else _MAIN_FILES.get(format)
+    names = [main.name] if main else WRITERS[format][1]
     paths = [folder / name for name in names]
     for path in paths:
         guard_output(path, [source.path], named=names_file)
@@ -60,6 +59,8 @@ def export(source: Corpus | Model, output: Path, format: str | None = None) -> N
     with replacing(*paths, stamped=True) as drafts:
         if isinstance(source, Corpus):
             write_counts(source, format, *drafts)
+        elif format == "methods":
+            drafts[0].write_bytes(methods(source, extension == ".md").encode(errors="replace"))
         else:
             WRITERS[format][0](source, source.named_topics, drafts)
     log.info("Wrote %s.", ", ".join(map(str, sorted(paths))))

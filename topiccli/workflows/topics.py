@@ -14,8 +14,10 @@ _VIEWS = {  # The option that picks a view, the first that is given; and those t
     "skipped": (),
     "removed": (),
     "word": (),
-    "by": ("topic", "period", "date_order"),
-    "topic": ("relevance",),
+    "by": ("topic", "period", "date_order", "wide"),
+    "topic": ("rank", "relevance"),
+    "wide": ("rank", "relevance"),
+    "rank": ("relevance",),
     "relevance": (),
 }
 
@@ -26,8 +28,10 @@ class View(NamedTuple):
     skipped: bool | None = None
     removed: bool | None = None
     word: str | None = None
-    by: str | None = None
+    by: list[str] | None = None
     topic: int | None = None
+    wide: bool | None = None
+    rank: str | None = None
     relevance: float | None = None
     period: str | None = None
     date_order: str | None = None
@@ -68,12 +72,14 @@ def _check_combination(given: list[str]) -> None:
 
 def _model_tables(model: Model, view: View, format: str, top: int | None) -> list[Table]:
     relevance = 1.0 if view.relevance is None else view.relevance
+    rank, wide = view.rank or "probability", bool(view.wide)
     if view.word is not None:
         return [word_table(model, view.word, top, format)]
     if view.by is not None:
         from topiccli.present.groups import groups_table
 
-        return [groups_table(model, view.by, view.period, view.date_order, top, view.topic, format)]
+        dates = view.period, view.date_order
+        return [groups_table(model, view.by, *dates, top, view.topic, format, wide)]
     if view.topic is not None:
-        return topic_tables(model, view.topic, top, relevance, format)
-    return [topics_table(model, top, relevance, format)]
+        return topic_tables(model, view.topic, top, relevance, format, rank)
+    return [topics_table(model, top, relevance, format, rank, wide)]

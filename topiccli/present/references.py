@@ -1,0 +1,22 @@
+"""The works that a methods paragraph cites, by the form in which it cites them."""
+
+REFERENCES = {
+    "Blei, Ng and Jordan, 2003": "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent"
+    " Dirichlet allocation. Journal of Machine Learning Research, 3, 993–1022.",
+    "Griffiths and Steyvers, 2004": "Griffiths, T. L. and Steyvers, M. (2004). Finding scientific"
+    " topics. Proceedings of the National Academy of Sciences, 101(suppl. 1), 5228–5235.",
+    "Hoffman, Blei and Bach, 2010": "Hoffman, M. D., Blei, D. M. and Bach, F. (2010). Online"
+    " learning for latent Dirichlet allocation. Advances in Neural Information Processing"
+    " Systems, 23, 856–864.",
+    "Hofmann, 1999": "Hofmann, T. (1999). Probabilistic latent semantic analysis. Proceedings of"
+    " the 15th Conference on Uncertainty in Artificial Intelligence, 289–296.",
+    "Lau, Newman and Baldwin, 2014": "Lau, J. H., Newman, D. and Baldwin, T. (2014). Machine"
+    " reading tea leaves: Automatically evaluating topic coherence and topic model quality."
+    " Proceedings of the 14th Conference of the European Chapter of the Association for"
+    " Computational Linguistics, 530–539.",
+    "Mimno and McCallum, 2008": "Mimno, D. and McCallum, A. (2008). Topic models conditioned on"
+    " arbitrary features with Dirichlet-multinomial regression. Proceedings of the 24th"
+    " Conference on Uncertainty in Artificial Intelligence, 411–418.",
+    "Minka, 2000": "Minka, T. P. (2000). Estimating a Dirichlet distribution. Technical report.",
+    "Porter, 2001": "Porter, M. F. (2001). Snowball: A language for stemming algorithms.",
+}
