@@ -17,7 +17,7 @@ import pytest
 from scipy.special import gammaln
 from scipy.stats import chi2
 
-from topiccli.engines.gibbs.chain import STREAMS
+from topiccli.engines.gibbs.partition import interleaving
 from topiccli.kernels.blocks import Assignments, Priors, Rounds
 from topiccli.kernels.gibbs_dense import dense_sampler
 from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
@@ -57,7 +57,7 @@ def tally(rows, size, states, width):
     """Chains x rows x topics."""
     cells = (np.arange(len(states))[:, None] * size + rows) * width + states
     table = np.bincount(cells.ravel(), minlength=len(states) * size * width)
-    return table.reshape(len(states), size, width).astype(np.int32)
+    return table.reshape(len(states), size, width).astype(np.uint16)
 
 
 def posterior(case, states, others=0):
@@ -91,11 +91,13 @@ def sweep_copies(kernel, case, states, key, free=None, streams=1, together=1, ot
     """
     (chains, length), topics = states.shape, case.topics
     width, documents, words = width_of(topics), case.documents.max() + 1, len(case.beta)
-    copies = np.arange(chains)[:, None]
+    copies, size = np.arange(chains)[:, None], length * together
+    order = interleaving(size) if streams > 1 else np.arange(size)
+    order = (np.arange(0, states.size, size)[:, None] + order).ravel()
     tokens = Assignments(
-        (copies * documents + case.documents).astype("u4").ravel(),
-        (copies * words + case.words).astype("u4").ravel(),
-        states.astype("u2").ravel(),
+        (copies * documents + case.documents).astype("u4").ravel()[order],
+        (copies * words + case.words).astype("u4").ravel()[order],
+        states.astype("u2").ravel()[order],
     )
     by_document = tally(case.documents, documents, states, width).reshape(-1, width)
     by_word = tally(case.words, words, states, width).reshape(-1, width)
@@ -114,8 +116,9 @@ def sweep_copies(kernel, case, states, key, free=None, streams=1, together=1, ot
     else:
         sample, by_document = sparse_sampler(width), lists_of(by_document, topics)
     tables = tokens, by_document, by_word, extra, priors, rounds, topics
-    assert sample(*tables, key, np.arange(len(starts))) == len(starts)
-    after = tokens.topics.reshape(states.shape).astype(int)
+    sample(*tables, key, np.arange(len(starts)))
+    after = np.empty(states.shape, int)
+    after.flat[order] = tokens.topics
     assert after.max() < topics
     assert (by_word == tally(case.words, words, after, width).reshape(-1, width)).all()
     return after
@@ -127,7 +130,7 @@ def lists_of(by_document, topics):
     entries, starts = np.full(len(used) * room, topics, np.int32), np.arange(len(used)) * room
     rows, columns = np.nonzero(by_document)
     places = starts[rows] + np.arange(len(rows)) - np.searchsorted(rows, rows)
-    entries[places] = by_document[rows, columns] << bits | columns
+    entries[places] = by_document[rows, columns].astype(int) << bits | columns
     return TopicLists(entries, np.stack([starts, starts + used], 1), bits)
 
 
@@ -149,27 +152,27 @@ def test_chains_reach_the_exact_posterior(kernel, case):
     assert fits(observed, posterior(case, all_states(case)))
 
 
-def test_eight_streams_in_different_documents_reach_the_exact_posterior():
-    """As in a real corpus, the streams share only topic totals, which eight tokens hardly move."""
+def test_streams_in_different_documents_reach_the_exact_posterior():
+    """As in a real corpus, the streams share only topic totals, which sixteen tokens hardly move."""
     states, others = np.zeros((CHAINS, 5), int), np.array([30_000, 20_000, 50_000])
     for sweep in range(SWEEPS):
         key = key_of(0, "test", sweep)
-        states = sweep_copies("dense", PER_TOPIC, states, key, None, STREAMS, STREAMS, others)
+        states = sweep_copies("dense", PER_TOPIC, states, key, None, LANES, LANES, others)
     observed = np.bincount(states @ 3 ** np.arange(4, -1, -1), minlength=243)
     assert fits(observed, posterior(PER_TOPIC, all_states(PER_TOPIC), others))
     assert not fits(observed, posterior(PER_TOPIC, all_states(PER_TOPIC), others[::-1]))
 
 
-def test_eight_streams_that_share_rows_each_draw_given_the_other_tokens():
+def test_streams_that_share_rows_each_draw_given_the_other_tokens():
     case, states = crowded(2)
-    chains = np.tile(states[0], (50_000, 1))
-    drawn = sweep_copies("dense", case, chains, key_of(0, "test"), STREAMS, STREAMS)[:, :STREAMS]
-    law = np.ones(1)
-    for token in range(STREAMS):
-        kept = np.r_[token, STREAMS:60]
+    chains, step = np.tile(states[0], (50_000, 1)), interleaving(60)[:8]
+    drawn = sweep_copies("dense", case, chains, key_of(0, "test"), len(step), LANES)[:, step]
+    law, rest = np.ones(1), np.setdiff1d(np.arange(60), step)
+    for token in step:
+        kept = np.r_[token, rest]
         alone = case._replace(documents=case.documents[kept], words=case.words[kept])
-        law = np.outer(law, posterior(alone, np.c_[[0, 1], states[:, STREAMS:]])).ravel()
-    assert fits(np.bincount(drawn @ 2 ** np.arange(STREAMS)[::-1], minlength=len(law)), law)
+        law = np.outer(law, posterior(alone, np.c_[[0, 1], states[[0, 0]][:, rest]])).ravel()
+    assert fits(np.bincount(drawn @ 2 ** np.arange(8)[::-1], minlength=len(law)), law)
 
 
 def planted_conditional(bug, case, state, token):
@@ -220,6 +223,15 @@ def test_one_draw_around_the_lane_and_page_width(kernel, topics):
     case, states = crowded(topics)
     drawn = sweep_copies(kernel, case, np.tile(states[-1], (20_000, 1)), key_of(0, "test"), free=1)
     assert fits(np.bincount(drawn[:, 0], minlength=topics), posterior(case, states))
+
+
+@pytest.mark.parametrize("topics", [15, 17, 257])
+def test_a_draw_in_every_stream_around_the_lane_width(topics):
+    case, states = crowded(topics)
+    chains, others = np.tile(states[-1], (1280 * LANES, 1)), np.arange(topics) * 1000 + 10**5
+    key = key_of(0, "test")
+    drawn = sweep_copies("dense", case, chains, key, LANES, LANES, LANES, others)[:, 0]
+    assert fits(np.bincount(drawn, minlength=topics), posterior(case, states, others))
 
 
 def key_that_gives(bits):

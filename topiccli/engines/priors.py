@@ -85,7 +85,7 @@ def nonzero_word_counts(
     extra = 0.0 if prior_counts is None else prior_counts.reshape(-1)[cells].astype(np.float64)
     if beta.min() != beta.max():
         return WordTopicCounts(beta[cells // counts.shape[1]], extra, values.astype(np.float64))
-    if prior_counts is None and values.dtype.kind == "i":
+    if prior_counts is None and values.dtype.kind in "iu":
         return WordTopicCounts(float(beta[0]), extra, *np.unique(values, return_counts=True))
     return WordTopicCounts(float(beta[0]), extra, values.astype(np.float64))
 

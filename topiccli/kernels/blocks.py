@@ -12,11 +12,12 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from topiccli.kernels.compiling import helper
-from topiccli.kernels.randomness import MIX
-from topiccli.kernels.scalars import atomic_add, atomic_get, get, put
+from topiccli.kernels.compiling import helper, kernel
+from topiccli.kernels.draws import emit_mix
+from topiccli.kernels.scalars import atomic_add, atomic_get, bump, get, put
 
-_SPINS = 200_000
+_SPINS, _NAP_MICROSECONDS = 60_000, 20
+_sleep: Any = types.ExternalFunction("usleep", types.int32(types.uint32))
 
 
 class Assignments(NamedTuple):
@@ -50,9 +51,7 @@ def uniforms(_: Any, counter: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         word, real = ir.IntType(64), ir.FloatType()
-        x = builder.mul(args[0], word(MIX[0]))
-        for shift, factor in ((30, MIX[1]), (27, MIX[2])):
-            x = builder.mul(builder.xor(x, builder.lshr(x, word(shift))), word(factor))
+        x = emit_mix(builder, args[0])
         halves = (builder.and_(builder.lshr(x, word(shift)), word(2**24 - 1)) for shift in (40, 16))
         draws = [builder.fmul(builder.sitofp(half, real), real(2.0**-24)) for half in halves]
         return context.make_tuple(builder, result, draws)
@@ -61,22 +60,19 @@ def uniforms(_: Any, counter: Any) -> Any:
 
 
 @helper
-def await_round(rounds: Rounds, block: int) -> bool:
-    """Gives False after a short while, so that a thread without a core of its own can sleep."""
-    earlier, spins = block - block % (rounds.totals.shape[0] - 1), 0
-    while atomic_get(rounds.finished, 0) < earlier:
-        spins += 1
-        if spins == _SPINS:
-            return False
-    return True
-
-
-@helper
 def open_block(rounds: Rounds, block: int, opening: Any) -> bool:
-    """Unless another thread has it, take a block and set the float32 `opening` to n[k]."""
+    """Wait for a block's round. Unless another thread has it, take it and set `opening` to n[k].
+
+    A long wait means that some thread has lost its core, so this one sleeps and leaves it its own.
+    """
+    groups, width = rounds.totals.shape[0] - 1, rounds.totals.shape[1]
+    spins = 0
+    while atomic_get(rounds.finished, 0) < block - block % groups:
+        spins += 1
+        if spins > _SPINS:
+            _sleep(min(spins - _SPINS, 10) * _NAP_MICROSECONDS)
     if atomic_add(rounds.claims, block, 1):
         return False
-    groups, width = rounds.totals.shape[0] - 1, rounds.totals.shape[1]
     for topic in range(width):
         count = 0
         for row in range(block // groups + 1):
@@ -94,3 +90,10 @@ def close_block(rounds: Rounds, block: int, changes: Any) -> None:
         atomic_add(rounds.totals, row * width + topic, get(changes, topic))
         put(changes, topic, 0)
     atomic_add(rounds.finished, 0, 1)
+
+
+@kernel
+def tally(rows: np.ndarray, topics: np.ndarray, table: np.ndarray) -> None:
+    """Add each token to its cell of a count table."""
+    for token in range(len(rows)):
+        bump(table, get(rows, token) * table.shape[1] + get(topics, token), 1)

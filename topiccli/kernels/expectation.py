@@ -96,7 +96,7 @@ def document_fitter(width: int, variational: bool) -> Callable[..., None]:
                         upcoming = get(words, min(cell + 12, last_cell)) * width
                         products = spread(-0.0)
                         for at in range(0, width, LANES):
-                            prefetch(word_weights, upcoming + at)
+                            prefetch(word_weights, upcoming + at, 1)
                             products = products + load(own, at) * load(word_weights, word + at)
                         put(ratios, cell, np.float32(get(counts, cell)) / total(products))
                     for cell in range(first, last):
@@ -141,9 +141,9 @@ def word_summer(width: int) -> Callable[..., None]:
             for cell in range(get(offsets, index), get(offsets, index + 1)):
                 row, ratio = get(documents, cell) * width, spread(get(ratios, get(places, cell)))
                 upcoming = get(documents, min(cell + 14, last_cell)) * width
-                prefetch(ratios, get(places, min(cell + 24, last_cell)))
+                prefetch(ratios, get(places, min(cell + 24, last_cell)), 1)
                 for at in range(0, width, LANES):
-                    prefetch(weights, upcoming + at)
+                    prefetch(weights, upcoming + at, 1)
                     store(sums, at, load(sums, at) + ratio * load(weights, row + at))
             for at in range(0, width, LANES):
                 counts = load(sums, at) * load(word_weights, word * width + at)

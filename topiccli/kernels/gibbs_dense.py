@@ -6,17 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topiccli.kernels.blocks import (
-    Assignments,
-    Priors,
-    Rounds,
-    await_round,
-    close_block,
-    open_block,
-    uniforms,
-)
+from topiccli.kernels.blocks import Assignments, Priors, Rounds, close_block, open_block, uniforms
 from topiccli.kernels.compiling import kernel
-from topiccli.kernels.lanes import drawn_lane, load, local_row, mass_left, spread, store
+from topiccli.kernels.draws import draw_lanes, drawn_lane, drawn_row, mass_left, uniform_lanes
+from topiccli.kernels.lanes import load, local_row, spread, store
 from topiccli.kernels.layout import LANES, aligned_zeros
 from topiccli.kernels.scalars import bump, get, get_bits, prefetch, put
 
@@ -26,12 +19,13 @@ class _Scratch(NamedTuple):
 
     opening: np.ndarray  # float32: n[k] when the block began
     changes: np.ndarray  # int32: what the block has added since
-    sums: np.ndarray  # float32, streams x width: running sums of the weights, lane by lane
+    sums: np.ndarray  # float32, LANES x width: each stream's running sums of weights, lane by lane
 
 
 @cache
-def _sweep_for(width: int) -> Callable[..., int]:
+def _sweep_for(width: int) -> Callable[..., None]:
     """The kernel for rows of this width, compiled with its loops over topics unrolled."""
+    rows, last = width // LANES, width - LANES
 
     @kernel
     def sweep(
@@ -46,19 +40,20 @@ def _sweep_for(width: int) -> Callable[..., int]:
         topics: int,
         key: int,
         blocks: np.ndarray,
-    ) -> int:
-        """Resample those of `blocks` that no other thread takes. Gives how many it got past.
+    ) -> None:
+        """Resample those of `blocks` that no other thread takes.
 
             p(z = k) ∝ (n[w,k] + β[w,k]) / (n[k] + Σβ[k]) · (n[d,k] + α[k])
 
-        The count tables are int32, rows x width. One chain of draws is bound by latency, so a
-        block is cut into `streams` distant runs, and a step takes one token out of each, draws
-        them all and puts them back. One stream is the exact sampler.
+        The count tables are uint16 or int32, rows x width. One chain of draws is bound by latency,
+        so a block may interleave up to LANES distant runs of tokens: a step takes the next token
+        of each out of the counts, draws them all and puts them back. One stream is the exact
+        sampler.
         """
         documents, words, assigned = tokens
         alpha, beta, mass = priors
         opening, changes, sums = scratch
-        inverse = local_row(width)
+        inverse, drawn, lefts = local_row(width), local_row(LANES), local_row(LANES)
 
         def count(token: int, change: int) -> None:
             topic = get(assigned, token)
@@ -66,63 +61,57 @@ def _sweep_for(width: int) -> Callable[..., int]:
             bump(word_topic_counts, get(words, token) * width + topic, change)
             bump(changes, topic, change)
 
-        for passed in range(len(blocks)):
-            block = get(blocks, passed)
-            if not await_round(rounds, block):
-                return passed
+        def assign(token: int, row: int, lane: int, left: int) -> None:
+            topic = lane + LANES * drawn_row(sums, row + lane, rows, left)
+            put(assigned, token, min(topic, topics - 1))
+
+        for block in blocks:
             if not open_block(rounds, block, opening):
                 continue
-            start, stop = get(rounds.starts, block), get(rounds.stops, block)
-            run = (stop - start + streams - 1) // streams
-            for first in range(start, start + run):
-                token = first
-                while token < stop:
-                    count(token, -1)
-                    token += run
+            first, stop = get(rounds.starts, block), get(rounds.stops, block)
+            while first < stop:
+                size = min(streams, stop - first)
+                ahead = min(first + LANES, stop - size)
+                for stream in range(size):
+                    count(first + stream, -1)
                 for at in range(0, width, LANES):
-                    size = load(opening, at) + load(changes, at) + load(mass, at)
-                    store(inverse, at, spread(1) / size)
-                token, row = first, 0
-                while token < stop:
-                    word = get(words, token)
-                    in_word, in_document = word * width, get(documents, token) * width
+                    total = load(opening, at) + load(changes, at) + load(mass, at)
+                    store(inverse, at, spread(1) / total)
+                for stream in range(size):
+                    prefetch(word_topic_counts, get(words, ahead + stream) * width, width)
+                    prefetch(document_topic_counts, get(documents, ahead + stream) * width, width)
+                    word = get(words, first + stream)
+                    in_word, in_document = word * width, get(documents, first + stream) * width
                     in_alpha = in_document * (alpha.ndim - 1)
-                    upcoming = get(words, min(token + 1, stop - 1)) * width
                     running, smoothing = spread(-0.0), spread(get(beta, word))
                     for at in range(0, width, LANES):
-                        prefetch(word_topic_counts, upcoming + at)
                         by_word = load(word_topic_counts, in_word + at) + smoothing
                         if prior_counts is not None:
+                            prefetch(prior_counts, get(words, ahead + stream) * width + at, 1)
                             by_word = by_word + load(prior_counts, in_word + at)
                         by_document = load(document_topic_counts, in_document + at)
-                        by_document = (by_document + load(alpha, in_alpha + at)) * load(inverse, at)
-                        running = running + by_word * by_document
-                        store(sums, row + at, running)
-                    token, row = token + run, row + width
-                token, row = first, width - LANES
-                while token < stop:
-                    store(sums, row, mass_left(load(sums, row), uniforms(key + token)[0]))
-                    token, row = token + run, row + width
-                token, row = first, 0
-                while token < stop:
-                    topic = lane = drawn_lane(load(sums, row + width - LANES))
-                    left = get_bits(sums, row + width - LANES + lane)
-                    for at in range(0, width - LANES, LANES):
-                        topic += LANES * (get_bits(sums, row + at + lane) <= left)
-                    put(assigned, token, min(topic, topics - 1))
-                    token, row = token + run, row + width
-                token = first
-                while token < stop:
-                    count(token, 1)
-                    token += run
+                        by_document = by_document + load(alpha, in_alpha + at)
+                        running = running + by_word * (by_document * load(inverse, at))
+                        store(sums, stream * width + at, running)
+                if size == 1:
+                    left = mass_left(load(sums, last), uniforms(key + first)[0])
+                    store(lefts, 0, left)
+                    assign(first, 0, drawn_lane(left), get_bits(lefts, drawn_lane(left)))
+                else:
+                    draw_lanes(sums, last, width, uniform_lanes(key + first), drawn, lefts)
+                    for stream in range(size):
+                        lane, row = get_bits(drawn, stream), stream * width
+                        assign(first + stream, row, lane, get_bits(lefts, stream))
+                for stream in range(size):
+                    count(first + stream, 1)
+                first += size
             close_block(rounds, block, changes)
-        return len(blocks)
 
     return sweep
 
 
-def dense_sampler(width: int, streams: int) -> Callable[..., int]:
+def dense_sampler(width: int, streams: int) -> Callable[..., None]:
     """The kernel with one thread's scratch."""
     opening, changes = aligned_zeros((width,)), aligned_zeros((width,), np.int32)
-    scratch = _Scratch(opening, changes, aligned_zeros((streams, width)))
+    scratch = _Scratch(opening, changes, aligned_zeros((LANES, width)))
     return partial(_sweep_for(width), scratch, streams)

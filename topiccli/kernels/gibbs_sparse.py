@@ -13,13 +13,13 @@ from topiccli.kernels.blocks import (
     Assignments,
     Priors,
     Rounds,
-    await_round,
     close_block,
     open_block,
     uniforms,
 )
 from topiccli.kernels.compiling import kernel
-from topiccli.kernels.lanes import drawn_lane, load, mass_left, spread, store
+from topiccli.kernels.draws import drawn_lane, mass_left
+from topiccli.kernels.lanes import load, spread, store
 from topiccli.kernels.layout import LANES, aligned_zeros
 from topiccli.kernels.scalars import bump, get, get_bits, prefetch, put
 from topiccli.kernels.topic_lists import find_entry, load_column, weigh_entries
@@ -60,8 +60,8 @@ def _sweep(
     topics: int,
     key: int,
     blocks: np.ndarray,
-) -> int:
-    """Resample those of `blocks` that no other thread takes. Gives how many it got past.
+) -> None:
+    """Resample those of `blocks` that no other thread takes.
 
         p(z = k) ∝ n[d,k] f[k] + α[k] f[k],  where f[k] = (n[w,k] + β[w,k]) / (n[k] + Σβ[k])
 
@@ -90,21 +90,18 @@ def _sweep(
         put(columns, column, get(columns, column) + (smooth - get(smoothing, topic)))
         put(smoothing, topic, smooth)
 
-    for passed in range(len(blocks)):
-        block = get(blocks, passed)
-        if not await_round(rounds, block):
-            return passed
+    for block in blocks:
         if not open_block(rounds, block, opening):
             continue
         for at in range(0, width, LANES):
             store(inverse, at, spread(1) / (load(opening, at) + load(mass, at)))
         stop, current, refresh_at = get(rounds.stops, block), -1, 0
         for token in range(get(rounds.starts, block), stop):
-            prefetch(spans, 2 * get(documents, min(token + 8, stop - 1)))
+            prefetch(spans, 2 * get(documents, min(token + 8, stop - 1)), 1)
             upcoming = get(spans, 2 * get(documents, min(token + 3, stop - 1)))
-            prefetch(entries, upcoming)
-            prefetch(entries, upcoming + LANES)
-            prefetch(entries, upcoming + 2 * LANES)
+            prefetch(entries, upcoming, 1)
+            prefetch(entries, upcoming + LANES, 1)
+            prefetch(entries, upcoming + 2 * LANES, 1)
             word, old, span = get(words, token), get(assigned, token), 2 * get(documents, token)
             count(word, old, -1)
             if word != current or token == refresh_at:
@@ -168,10 +165,9 @@ def _sweep(
             put(assigned, token, new)
             count(word, new, 1)
         close_block(rounds, block, changes)
-    return len(blocks)
 
 
-def sparse_sampler(width: int) -> Callable[..., int]:
+def sparse_sampler(width: int) -> Callable[..., None]:
     """The kernel with one thread's scratch."""
     pages = -(-width // PAGE)
     opening, inverse, factors, smoothing, sums = aligned_zeros((5, pages * (PAGE + LANES) + LANES))

@@ -18,6 +18,7 @@ from topiccli.kernels.layout import LANES
 
 INT = ir.IntType(32)
 FLOATS, INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(INT, LANES)
+SHORTS = ir.VectorType(ir.IntType(16), LANES)
 ZEROS = ir.Constant(FLOATS, [0.0] * LANES)
 
 
@@ -57,7 +58,7 @@ def emit_load(builder: Any, address: Any, vector: Any) -> Any:
     return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
 
 
-def _emit_store(builder: Any, address: Any, vector: Any) -> None:
+def emit_store(builder: Any, address: Any, vector: Any) -> None:
     builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=4)
 
 
@@ -97,12 +98,15 @@ def spread(_: Any, value: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
-    """Sixteen cells of a float32, int32 or uint32 array."""
+    """Sixteen cells of a float32, int32, uint32 or uint16 array."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = emit_address(context, builder, signature, args)
         if array.dtype == types.float32:
             return emit_load(builder, address, FLOATS)
+        if array.dtype == types.uint16:
+            cells = builder.load(builder.bitcast(address, SHORTS.as_pointer()), align=2)
+            return builder.sitofp(builder.zext(cells, INTS), FLOATS)
         convert = builder.sitofp if array.dtype.signed else builder.uitofp
         return convert(emit_load(builder, address, INTS), FLOATS)
 
@@ -114,7 +118,7 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     """Write sixteen cells of a float32 array."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        _emit_store(builder, emit_address(context, builder, signature, args), args[2])
+        emit_store(builder, emit_address(context, builder, signature, args), args[2])
 
     return types.void(array, types.int64, lanes), emit
 
@@ -126,7 +130,7 @@ def add_whole(_: Any, array: Any, start: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = emit_address(context, builder, signature, args)
         cells = builder.add(emit_load(builder, address, INTS), builder.fptosi(args[2], INTS))
-        _emit_store(builder, address, cells)
+        emit_store(builder, address, cells)
 
     return types.void(array, types.int64, lanes), emit
 
@@ -163,42 +167,3 @@ def largest(_: Any, value: Any) -> Any:
         return _emit_fold(builder, args[0], lambda *pair: _emit_larger(builder, *pair))
 
     return types.float32(lanes), emit
-
-
-@intrinsic
-def mass_left(_: Any, weights: Any, uniform: Any) -> Any:
-    """For each lane, how far a uniform point of the whole mass lies past the lanes before it.
-
-    Lanes come in the order 0, 8, 1, 9, ..., so that all but the first sum need only half a vector.
-    """
-    half = LANES // 2
-
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        low, high = (emit_shuffle(builder, args[0], range(at, at + half)) for at in (0, half))
-        whole, before = builder.fadd(low, high), None
-        for step in (1, 2, 4):
-            other = emit_shuffle(builder, whole, [i ^ step for i in range(half)])
-            earlier = emit_shuffle(builder, other, [i if i & step else -1 for i in range(half)])
-            before = earlier if before is None else builder.fadd(before, earlier)
-            whole = builder.fadd(whole, other)
-        uniforms = emit_shuffle(builder, emit_spread(builder, args[1]), range(half))
-        left = builder.fsub(builder.fmul(whole, uniforms), before)
-        return builder.shuffle_vector(
-            left, builder.fsub(left, low), ir.Constant(INTS, list(range(LANES)))
-        )
-
-    return lanes(lanes, types.float32), emit
-
-
-@intrinsic
-def drawn_lane(_: Any, left: Any) -> Any:
-    """The lane that holds the point of `mass_left`: the last that it does not lie before."""
-
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        signs = builder.icmp_signed("<", builder.bitcast(args[0], INTS), ir.Constant(INTS, None))
-        word = ir.IntType(64)
-        after = builder.ctpop(builder.zext(builder.bitcast(signs, ir.IntType(LANES)), word))
-        order = sum((i // 2 + i % 2 * 8) << 4 * (LANES - 1 - i) for i in range(LANES))
-        return builder.and_(builder.lshr(word(order), builder.shl(after, word(2))), word(15))
-
-    return types.int64(lanes), emit

@@ -9,6 +9,8 @@ from numba.extending import intrinsic
 
 from topiccli.kernels.lanes import INT, emit_address
 
+_LINE_BYTES = 64
+
 
 def _widened(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) else kind
@@ -60,19 +62,20 @@ def bump(_: Any, array: Any, index: Any, change: Any) -> Any:
     return types.int64(array, types.int64, types.int64), emit
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Ask for a cell's cache line. The index may lie outside the array."""
+@intrinsic(prefer_literal=True)
+def prefetch(_: Any, array: Any, index: Any, cells: Any) -> Any:
+    """Ask for the cache lines of a constant number of cells. They may lie outside the array."""
+    size = cells.literal_value * array.dtype.bitwidth // 8
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(
-            emit_address(context, builder, signature, args, 0), cgutils.voidptr_t
-        )
-        kind = ir.FunctionType(ir.VoidType(), [address.type, INT, INT, INT])
+        first = emit_address(context, builder, signature, args, 0)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INT, INT, INT])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [address, INT(0), INT(3), INT(1)])
+        for offset in range(0, size, _LINE_BYTES):
+            address = builder.gep(builder.bitcast(first, cgutils.voidptr_t), [INT(offset)])
+            builder.call(hint, [address, INT(0), INT(3), INT(1)])
 
-    return types.void(array, types.int64), emit
+    return types.void(array, types.int64, cells), emit
 
 
 @intrinsic

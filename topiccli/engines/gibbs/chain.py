@@ -1,6 +1,5 @@
 """A Gibbs chain: each token's topic, the counts that follow from them, and a sweep over them."""
 
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
@@ -10,15 +9,14 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.engines.engine import State
-from topiccli.engines.gibbs.partition import block_orders, groups_for, partition_tokens
-from topiccli.kernels.blocks import Assignments, Priors, Rounds
+from topiccli.engines.gibbs.partition import block_orders, groups_for, partition_tokens, streams_for
+from topiccli.kernels.blocks import Assignments, Priors, Rounds, tally
 from topiccli.kernels.gibbs_dense import dense_sampler
 from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
 from topiccli.kernels.layout import LANES, aligned_zeros, width_of
 from topiccli.kernels.randomness import random_bits
 from topiccli.runtime.threads import row_slices, thread_map
 
-STREAMS = 8
 MOST_DENSE_TOPICS = 320
 
 
@@ -43,7 +41,7 @@ class Chain(ABC):
                 self.tokens.topics[piece] = draws * np.uint64(topics) >> np.uint64(32)
             else:
                 self.tokens.topics[piece] = state["topics"][piece]
-        self.word_topic_counts = self._tally(blocks.words, counts.vocabulary_size)
+        self.word_topic_counts = self._tally(blocks.words, counts.word_totals())
         totals = np.zeros((groups + 1, self.width), np.int64)
         totals[0] = self.word_topic_counts.sum(axis=0)
         counters = np.zeros(groups**2, np.int64), aligned_zeros((1,), np.int64)
@@ -51,16 +49,16 @@ class Chain(ABC):
         self.topic_totals = totals[0, :topics]
         self._count_documents(state)
 
-    def sampler(self, priors: Priors, extra: np.ndarray | None) -> Callable[[int, np.ndarray], int]:
+    def sampler(
+        self, priors: Priors, extra: np.ndarray | None
+    ) -> Callable[[int, np.ndarray], None]:
         """One thread's kernel, lacking its key and blocks. `extra` adds to beta, topic by topic."""
         tables = self.tokens, self._documents, self.word_topic_counts, extra
         return partial(self._kernel(), *tables, priors, self._rounds, self.topics)
 
     def sweep(self, priors: Priors, extra: np.ndarray | None, key: int, threads: int) -> None:
         def work(blocks: np.ndarray) -> None:
-            sample = self.sampler(priors, extra)
-            while len(blocks := blocks[sample(key, blocks) :]):
-                time.sleep(0)
+            self.sampler(priors, extra)(key, blocks)
 
         thread_map(work, block_orders(self.blocks.groups, threads), threads)
         totals = self._rounds.totals
@@ -70,18 +68,18 @@ class Chain(ABC):
     def state(self) -> dict[str, np.ndarray]:
         return {"topics": self.tokens.topics}
 
-    def _tally(self, rows: np.ndarray, size: int) -> np.ndarray:
-        table = aligned_zeros((size, self.width), np.int32)
-        for piece in row_slices(len(rows), 1):
-            cells = rows[piece].astype(np.int64) * self.width + self.tokens.topics[piece]
-            np.add.at(table.reshape(-1), cells, np.int32(1))
+    def _tally(self, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:
+        """A count table, in 16 bits if its rows' `totals` allow: twice as much fits a cache."""
+        kind = np.uint16 if totals.max() < 2**16 else np.int32
+        table = aligned_zeros((len(totals), self.width), kind)
+        tally(rows, self.tokens.topics, table)
         return table
 
     @abstractmethod
     def _count_documents(self, state: State | None) -> None: ...
 
     @abstractmethod
-    def _kernel(self) -> Callable[..., int]: ...
+    def _kernel(self) -> Callable[..., None]: ...
 
     @abstractmethod
     def nonzero_document_counts(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
@@ -96,10 +94,10 @@ class DenseChain(Chain):
     by_word = False
 
     def _count_documents(self, state: State | None) -> None:
-        self._documents = self._tally(self.blocks.documents, len(self.lengths))
+        self._documents = self._tally(self.blocks.documents, self.lengths)
 
-    def _kernel(self) -> Callable[..., int]:
-        return dense_sampler(self.width, 1 if self.blocks.groups == 1 else STREAMS)
+    def _kernel(self) -> Callable[..., None]:
+        return dense_sampler(self.width, streams_for(self.blocks.groups))
 
     def nonzero_document_counts(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
         counts = self._documents[rows].reshape(-1)
@@ -141,7 +139,7 @@ class SparseChain(Chain):
         # The order within each list decides which topic a uniform picks.
         return super().state() | {"entries": self._documents.entries}
 
-    def _kernel(self) -> Callable[..., int]:
+    def _kernel(self) -> Callable[..., None]:
         return sparse_sampler(self.width)
 
     def nonzero_document_counts(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:

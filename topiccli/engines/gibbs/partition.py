@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.kernels.layout import LANES
 
 MIN_BLOCK_TOKENS = 2**14
 MAX_GROUPS = 128
@@ -31,8 +32,21 @@ def groups_for(tokens: int) -> int:
     return groups
 
 
+def streams_for(groups: int) -> int:
+    """How many tokens of a block the dense kernel draws at once. A single block stays exact."""
+    return 1 if groups == 1 else LANES
+
+
+def interleaving(size: int) -> np.ndarray:
+    """Cut range(size) into LANES runs, longest first, and take from each in turn."""
+    (run, longer), streams = divmod(size, LANES), np.arange(LANES)
+    return (np.arange(run + 1)[:, None] + streams * run + np.minimum(streams, longer)).ravel()[
+        :size
+    ]
+
+
 def partition_tokens(counts: Counts, groups: int, *, by_word: bool) -> Partition:
-    """Within a block, tokens come document by document, or word by word."""
+    """Within a block, tokens come word by word, or else as interleaved streams of documents."""
     firsts = offsets_of(counts.lengths())
     tokens = int(firsts[-1])
     cuts = np.searchsorted(firsts, np.arange(groups + 1) * tokens // groups)
@@ -48,6 +62,11 @@ def partition_tokens(counts: Counts, groups: int, *, by_word: bool) -> Partition
         words[span] = np.repeat(part.words[order], repeats)
         sizes[group] = np.bincount(cell_groups, part.counts, groups)
         counts.release()
+        if not by_word and streams_for(groups) > 1:
+            for first, last in pairwise(firsts[start] + offsets_of(sizes[group])):
+                order = interleaving(last - first)
+                for rows in (documents[first:last], words[first:last]):
+                    rows[:] = rows[order]
     bounds, side = offsets_of(sizes.ravel()), np.arange(groups)
     # Even shifts come first, so that a word group seldom moves to another thread's cache.
     shifts = np.array(sorted(range(groups), key=lambda shift: f"{shift:08b}"[::-1]))
