@@ -58,7 +58,9 @@ def main() -> None:
     given = parser.parse_args()
     logging.disable(logging.WARNING)
     settings = {"prevalence": given.prevalence} if given.prevalence else {}
-    run = partial(trials, corpora=given.corpora, algorithm=given.algorithm, **settings)
+
+    def run(make: Callable[[int], planted.Planted]) -> Trials:
+        return trials(make, given.corpora, algorithm=given.algorithm, **settings)
 
     print("| Corpus | Regressing θ | `effects` |\n|---|---|---|")
     for tokens in given.tokens:

@@ -86,8 +86,12 @@ def effects(
     return Effects(
         *(terms, phrases, np.array(units), np.array(is_curve)),
         *(estimate, np.sqrt(found.variance), estimate - margin, estimate + margin),
-        *(p_value, q_values(p_value), len(q), size, name),
-        {each.column: each.levels[0] for each in design.variables if each.levels},
+        p_value=p_value,
+        q_value=q_values(p_value),
+        documents=len(q),
+        clusters=size,
+        clustered_by=name,
+        references={each.column: each.levels[0] for each in design.variables if each.levels},
     )
 
 

@@ -46,8 +46,8 @@ def group_shares(
     corrections, squares = np.zeros((size, topics)), np.zeros(topics)
     for numbers, theta, correction in corrected_blocks(model, used):
         corrected, weight = theta + correction, weights[numbers, None]
-        some, places = np.unique(cells[numbers], return_inverse=True)
-        sums[some] += sums_by(places) @ (weight * corrected)
+        met, places = np.unique(cells[numbers], return_inverse=True)
+        sums[met] += sums_by(places) @ (weight * corrected)
         corrections += sums_by(codes[numbers], size) @ (weight * correction)
         squares += weights[numbers] @ np.square(corrected)
 

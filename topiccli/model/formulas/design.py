@@ -84,7 +84,7 @@ def frame_of(
     by_name = {name: table.column(name) for name in dict.fromkeys(f.column for f in factors)}
     columns = [by_name[factor.column] for factor in factors]
     read = [readings(*pair, order) for pair in zip(factors, columns, strict=True)]
-    used, missing = among.copy(), {}
+    used, missing = among.copy(), dict[str, int]()
     for column, (numbers, _) in zip(columns, read, strict=True):
         lacks = among & np.isnan(np.append(numbers, np.nan))[column.codes]
         used &= ~lacks

@@ -149,7 +149,8 @@ def learn(
     """From the `readings` of a column, and the codes of the documents that are used."""
     if kind == "categories":
         spellings = {_level(column.values[n]): column.values[n] for n in np.unique(codes)[::-1]}
-        levels = sorted(spellings.values(), key={v: n for n, v in enumerate(column.values)}.get)
+        kept = set(spellings.values())
+        levels = [value for value in column.values if value in kept]
         if (reference := factor.options.get("ref")) is not None:
             if (first := spellings.get(_level(str(reference)))) is None:
                 raise InputError(
