@@ -83,6 +83,10 @@ CASES = {
     "drop": [1],
     "drop_words": ["soup"],
     "name": ["1=Mine"],
+    "wide": [True, "--format=csv"],
+    "rank": ["frex"],
+    "keep_columns": [True],
+    "kind": ["cloud"],
     "formula": ["team + day"],
     "cluster": ["day"],
 }
@@ -96,6 +100,7 @@ BASES = {
     "sweep": "text -k 2,3 --seeds 1 --format csv --set training.iterations=3",
     "edit": "model text -o out --drop-words moon",
     "effects": "model --formula team",
+    "plot": "model --topic 0 --top 5 -o out.svg",
     "report": "model -o out",
     "export": "model -o out",
     "compare": "model other",
@@ -148,7 +153,7 @@ def outcome(cli, files):
                 shutil.copytree("model", "out")  # something to drift from
             code, out, _ = cli(command, *base, *arguments)
             written = {}
-            for path in filter(Path.exists, map(Path, ("out", "elsewhere"))):
+            for path in filter(Path.exists, map(Path, ("out", "out.svg", "elsewhere"))):
                 for file in path.iterdir() if path.is_dir() else [path]:
                     if file.name not in ("config.yaml", "manifest.json", "run.json"):
                         written[file] = file.read_bytes()

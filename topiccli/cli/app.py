@@ -19,7 +19,7 @@ from topiccli.version import __version__
 PANELS = {
     "Commands": ("prepare", "train", "infer", "topics"),
     "Judge and share": (
-        *("evaluate", "sweep", "edit", "effects"),
+        *("evaluate", "sweep", "edit", "effects", "plot"),
         *("report", "export", "compare", "verify"),
     ),
 }

@@ -113,7 +113,8 @@ def _words(model: Model, given: _Settings) -> Iterator[str]:
         chinese = ", with Chinese segmented by jieba" if _has_chinese(model) else ""
         yield f"The text was normalized (NFKC), lower-cased and split into words{rule}{chinese}."
     if given.user_words:
-        yield f"We kept {counted(len(files.lines(USER_WORDS)), 'listed term')} whole and unfiltered."
+        terms = counted(len(files.lines(USER_WORDS)), "listed term")
+        yield f"We kept {terms} whole and unfiltered."
     if stem := given.stem:
         yield f"Words were matched by their Snowball stems (language “{stem}”; Porter, 2001)."
     if given.phrases:

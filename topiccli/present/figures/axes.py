@@ -38,8 +38,15 @@ class Dimension(NamedTuple):
             return self
         message = "The figure shows the %d commonest of the %s values of '%s'."
         log.warning(message, most, f"{len(self.values):,}", self.name)
+        return self.only(sorted(self._by_size()[:most]))
+
+    def for_colours(self) -> "Dimension":
+        """The largest groups first, as the first colours differ most. Numbers keep their order."""
+        return self if self.values[0][0].isdigit() else self.only(self._by_size())
+
+    def _by_size(self) -> list[int]:
         sizes = np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
-        return self.only(sorted(np.argsort(-sizes, kind="stable")[:most].tolist()))
+        return np.argsort(-sizes, kind="stable").tolist()
 
 
 def dimensions(

@@ -32,7 +32,7 @@ def shares(
         )
     first = first if first.period else first.commonest(_MOST_ROWS)
     second = Dimension("", [""], np.zeros_like(first.codes))
-    second = others[0].commonest(len(COLOURS)) if others else second
+    second = others[0].commonest(len(COLOURS)).for_colours() if others else second
     shape = len(second.values), len(first.values), len(model.topics)
     codes = np.where(
         (first.codes < 0) | (second.codes < 0), -1, second.codes * shape[1] + first.codes
@@ -58,7 +58,7 @@ def shares(
             panel.set_title(canvas.name(topic, int(11 * width)))
         canvas.figure.supylabel(canvas.text(first.name, 60))
 
-    unit = f"values of {found.clustered_by}" if found.clustered_by else "documents"
+    unit = "clusters" if found.clustered_by else "documents"
     is_lone = ~np.isnan(found.shares) & np.isnan(found.low)
     note = f"{'Bands' if first.period else 'Lines'} are 95% intervals"
     note += f", clustered by {found.clustered_by}." if found.clustered_by else "."
@@ -76,8 +76,9 @@ def _style(number: int, size: float = 4.5) -> dict[str, Any]:
 
 
 def _points(panel: Axes, x: np.ndarray, y: np.ndarray, is_hollow: np.ndarray, **style: Any) -> None:
+    style |= {"linestyle": "", "clip_on": False, "in_layout": False}  # whole, even at 0%
     for some, fill in ((~is_hollow, style["color"]), (is_hollow, "white")):
-        panel.plot(x[some], y[some], linestyle="", markerfacecolor=fill, clip_on=False, **style)
+        panel.plot(x[some], y[some], markerfacecolor=fill, **style)
 
 
 def _dots(panel: Axes, series: np.ndarray, labels: list[str]) -> None:

@@ -27,7 +27,7 @@ def word_bars(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) 
         label_rows(panel, labels + [""] * (rows - len(labels)))
         percent(panel.xaxis, 3)
         panel.set_xlim(left=0)
-        panel.set_title(_heading(canvas, topic, int(7.5 * width)))
+        panel.set_title(_heading(canvas, topic, int(8.6 * width)))
     canvas.below("Probability of the word in the topic")
 
 
@@ -74,7 +74,8 @@ def _cloud(
     panel: Axes, words: list[str], sizes: np.ndarray, families: list[str], room: float
 ) -> None:
     """`room` is the panel's width in points."""
-    measure, font = text_to_path.get_text_width_height_descent, FontProperties(families, size=100)
+    measure = text_to_path.get_text_width_height_descent
+    font = FontProperties(family=families, size=100)
     extents = np.array([measure(word, font, False) for word in words]) * sizes[:, None] / 100
     halves = extents[:, :2] / 2 + _GAP * np.array([1.5, 1])
     centres = packed(halves)

@@ -1,0 +1,47 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import topiccli
+from topiccli.present.references import REFERENCES
+
+TEXTS = [f"the oil{n % 4} gas{n % 4} w{n % 5} rare{n}" for n in range(40)]
+
+
+def fitted(**settings):
+    return topiccli.TopicModel(topics=4, iterations=3, threads=1, **settings).fit(TEXTS)
+
+
+def test_the_paragraph_tells_the_corpus_filters_edits_and_versions(cli):
+    model = fitted(seed=7).edit(TEXTS, merge=[1, 3], drop_words="w0", name={0: "Oil"}).save("m")
+    text = cli("export", "m", "--format", "methods").out
+    for fact in (
+        "comprised 40 documents",
+        "fewer than 2 documents (40 words)",
+        "with 4 topics by collapsed Gibbs sampling",
+        "seed 7",
+        "merged topics 1 and 3 and dropped the words “w0”, which left 3 topics",
+        "named 1 topic",
+        f"topiccli {topiccli.__version__} with Python",
+    ):
+        assert fact in text
+    assert text == model.methods()
+    assert cli("export", "m", "--format", "methods", "-o", "methods.md").code == 0
+    assert "\n## References\n" in Path("methods.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("algorithm", ["lda", "plsa", "lda-vb", "lda-online"])
+def test_every_citation_has_its_reference(algorithm):
+    text, _, works = fitted(algorithm=algorithm).methods().partition("\n\nReferences\n\n")
+    cited = re.findall(r"([A-Z][^(;]*?, (?:19|20)\d\d)[;)]", re.sub(r"(^|\))[^(]*", r"\1", text))
+    assert cited and sorted(works.strip().split("\n\n")) == sorted({*map(REFERENCES.get, cited)})
+
+
+def test_a_setting_with_no_sentence_of_its_own_is_still_told():
+    assert "gate.min_documents = 5" in fitted(min_documents=5).methods()
+
+
+def test_a_model_of_format_1_has_methods(cli):
+    old = Path(__file__).parents[1] / "formats/v1/lda"
+    assert "Gibbs sampling" in cli("export", old, "--format", "methods").out

@@ -1,0 +1,126 @@
+"""Figures: what is drawn, read from the figure itself, and the files."""
+
+import warnings
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.text import Text
+
+import topiccli
+from tests.handmade import topics_of, write_model
+from topiccli.metrics.shares import group_shares
+from topiccli.present.figures import canvas, fonts
+from topiccli.present.figures.words import packed
+
+NAME = r"Oil at $5 or $\frac"
+TOPICS = topics_of({"said": 30, "oil": 20, "gas": 10}, {"said": 25, "corn": 15}, labels=[NAME, ""])
+SHARES = [0.2 + 0.5 * (n % 3 > 0) + 0.01 * (n % 7) for n in range(48)]
+DOCUMENTS = [
+    (f"d{n}", 200, [share, 1 - share], "Whig" if n % 3 else "Democratic-Republican", 2000 + n // 12)
+    for n, share in enumerate(SHARES)
+]
+
+
+@pytest.fixture
+def model(tmp_path):
+    return topiccli.load(write_model(tmp_path / "m", TOPICS, DOCUMENTS, ["party", "year"]).path)
+
+
+@pytest.fixture
+def draw(cli, model, monkeypatch):
+    """The figure of a command line and its texts. A missing glyph or a failed layout fails it."""
+    figures, save = [], canvas.Canvas.save
+    monkeypatch.setattr(canvas.Canvas, "save", lambda *a: figures.append(a[0].figure) or save(*a))
+    monkeypatch.setattr(canvas, "_DPI", 100)
+
+    def call(*arguments):
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", UserWarning)
+            result = cli("plot", "m", *arguments, "-o", "f.png")
+        assert result.code == 0, result.err
+        return figures[-1], "\n".join(text.get_text() for text in figures[-1].findobj(Text))
+
+    return call
+
+
+def test_bars_are_the_probabilities_of_a_named_topics_words(draw):
+    figure, text = draw("--topic=0", "--top=2", "--title=Mine")
+    (panel,) = figure.axes
+    assert [bar.get_width() for bar in panel.patches] == pytest.approx([1 / 2, 1 / 3], abs=1e-3)
+    assert [label.get_text() for label in panel.get_yticklabels()] == ["said", "oil"]
+    assert all(each in text for each in (f"0: {NAME}", "Probability of the word", "Mine"))
+
+
+def test_a_cloud_has_words_that_do_not_touch(draw):
+    (panel,) = draw("--kind=cloud", "--topic=0")[0].axes
+    assert [word.get_text() for word in panel.texts] == ["said", "oil", "gas"]
+    boxes = [word.get_window_extent() for word in panel.texts]
+    assert boxes[0].height > boxes[2].height
+    halves = np.random.default_rng(0).uniform(2, 30, (40, 2))
+    centres = packed(halves)
+    for a, b in combinations(range(40), 2):
+        assert (abs(centres[a] - centres[b]) >= halves[a] + halves[b]).any()
+
+
+def test_shares_by_group_have_their_intervals(draw, model):
+    figure, text = draw("--by=party", "--topic=0")
+    found = group_shares(model.model_, model.model_.documents.column("party").codes, 2, None, True)
+    ends = np.array(figure.axes[0].collections[0].get_segments())[:, :, 0]
+    assert pytest.approx(np.stack([found.low[:, 0], found.high[:, 0]])) == ends.T
+    assert "95% intervals" in text and "Democratic-Republican" in text
+
+
+def test_dates_run_along_the_axis_and_groups_get_colours(draw):
+    figure, text = draw("--by=party", "--by=year", "--topic=0")
+    whigs = figure.axes[0].lines[0]
+    assert whigs.get_ydata() == pytest.approx([0.73] * 4, abs=0.02)
+    assert (whigs.get_color(), figure.legends[0].texts[0].get_text()) == ("#0072B2", "Whig")
+    assert "2003" in text
+
+
+def test_effects_are_those_of_the_table(draw, model):
+    figure, text = draw("--formula=party")
+    rows = [row for row in model.effects("party") if "Whig" in row["term"]]
+    ends = np.array(figure.axes[0].collections[0].get_segments())[:, :, 0] / 100
+    assert ends == pytest.approx(np.array([[row["low"], row["high"]] for row in rows]), abs=1e-4)
+    assert "percentage points" in text
+
+
+@pytest.mark.parametrize(
+    ("end", "start"), [("png", b"\x89PNG"), ("SVG", b"<?xml"), ("pdf", b"%PDF")]
+)
+def test_python_and_the_command_write_the_same_bytes(cli, model, end, start):
+    assert cli("plot", "m", "--kind=shares", "-o", f"a.{end}").code == 0
+    model.plot(f"b.{end}", "shares")
+    assert Path(f"a.{end}").read_bytes() == Path(f"b.{end}").read_bytes()
+    assert Path(f"a.{end}").read_bytes().startswith(start)
+
+
+def test_chinese_is_drawn_or_a_font_is_named(cli, draw, monkeypatch):
+    Path("m/names.txt").write_text("0: 石油价格\n", "utf-8")
+    with monkeypatch.context() as bare:
+        bare.setattr(fonts, "_installed", list)
+        code, _, err = cli("plot", "m", "-o", "none.png")
+    assert code == 2 and "fonts-noto-cjk" in err and not Path("none.png").exists()
+    if not any("石" in fonts._characters(path) for path in fonts._installed()):
+        pytest.skip("no Chinese font is installed")
+    assert "石油价格" in draw("--topic=0")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("-o f.jpg", ".png, .svg or .pdf"),
+        ("--topic 2", "topic 2"),
+        ("--kind cloud --by party", "--by does not go with --kind cloud"),
+        ("--period year", "--period needs --by"),
+        ("--by colour", "party"),
+        ("--kind effects", "--formula"),
+    ],
+)
+def test_what_cannot_be_drawn_is_refused(cli, model, arguments, message):
+    output = [] if "-o " in arguments else ["-o", "f.png"]
+    code, _, err = cli("plot", "m", *output, *arguments.split())
+    assert code == 2 and message in err and not Path("f.png").exists()
