@@ -19,7 +19,8 @@ from topiccli.folders.csv_text import unguard
 
 DOCUMENTS, EXCERPTS, FINGERPRINTS = "documents.csv", "excerpts.txt", "fingerprints.npy"
 SKIPPED, HELD_OUT, TEXTS = "skipped.csv", "held-out.npy", "texts.jsonl"
-DOCUMENT_FILES = (DOCUMENTS, EXCERPTS, TEXTS, FINGERPRINTS, SKIPPED, HELD_OUT)
+ORIGINALS = "originals.npy"
+DOCUMENT_FILES = (DOCUMENTS, EXCERPTS, TEXTS, FINGERPRINTS, SKIPPED, HELD_OUT, ORIGINALS)
 OWN_COLUMNS = ("id", "tokens")
 EXCERPT_CHARACTERS, TEXT_CHARACTERS = 200, 20_000
 
@@ -80,9 +81,25 @@ class DocumentTable(Value):
             return self.files.array(HELD_OUT)
         return held_by_id(self.ids()) if self.is_held_by_id else np.zeros(self.size, bool)
 
+    @cached_property
+    def originals(self) -> np.ndarray:
+        """The row that `dedupe` found each document to be a copy of, or else its own."""
+        return self.files.array(ORIGINALS) if ORIGINALS in self.files else np.arange(self.size)
+
+    @cached_property
+    def is_copy(self) -> np.ndarray:
+        if ORIGINALS not in self.files:
+            return np.zeros(self.size, bool)
+        return self.originals != np.arange(self.size)
+
+    @property
+    def is_learned(self) -> np.ndarray:
+        return ~(self.held_out | self.is_copy)
+
     def holding_out(self, held: np.ndarray) -> "DocumentTable":
+        """A copy goes with its original."""
         draft = Draft(files=self.files)
-        draft.write_array(HELD_OUT, held)
+        draft.write_array(HELD_OUT, held[self.originals])
         return replace(self, files=draft.files)
 
     def column(self, name: str) -> MetadataColumn:

@@ -23,11 +23,14 @@ class Merger:
     def __init__(self, old: DocumentTable, new: DocumentTable) -> None:
         self._old, self._new, self._ids = old, new, list(new.ids())
         by_id = {name: number for number, name in enumerate(self._ids)}
-        by_text = {text: number for number, text in enumerate(new.fingerprints.tolist())}
+        by_text: dict[int, list[int]] = {}
+        for number, text in reversed([*enumerate(new.fingerprints.tolist())]):
+            by_text.setdefault(text, []).append(number)
         self.replacing: dict[int, int] = {}  # by old row, the new document
         is_added, taken = np.ones(len(new), bool), set()
         for row, name in enumerate(old.ids()):
-            found = by_text.get(int(old.fingerprints[row])) if old.held_out[row] else None
+            equals = by_text.get(int(old.fingerprints[row])) if old.held_out[row] else None
+            found = equals.pop() if equals else None
             if found is None and not _POSITION.search(name):
                 found = by_id.get(name)
             if found is not None and is_added[found]:
@@ -70,6 +73,12 @@ class Merger:
         draft.write_array(names.FINGERPRINTS, self.blocks(old.fingerprints, new.fingerprints))
         if names.HELD_OUT in new.files or old.held_out.any():
             draft.write_array(names.HELD_OUT, self.blocks(old.held_out, new.held_out))
+        if names.ORIGINALS in new.files:
+            rows_of_new = np.empty(len(new), np.int64)
+            rows_of_new[self._added] = len(old) + np.arange(len(self._added))
+            rows_of_new[[*self.replacing.values()]] = [*self.replacing]
+            originals = self.blocks(old.originals, rows_of_new[new.originals])
+            draft.write_array(names.ORIGINALS, originals)
         read = set(self._ids)
         earlier = (row for row in old.skipped() if row[0] not in read)
         skipped = map(csv_row, chain([["id", "reason"]], earlier, new.skipped()))

@@ -70,7 +70,7 @@ def held_out_perplexity(model: Model, corpus: Corpus, threads: int = 1) -> float
 
 def held_out_batches(corpus: Corpus, word_totals: np.ndarray) -> Iterator[Counts]:
     """Words that have all of their `word_totals` there are unknown to a model, and left out."""
-    held = corpus.documents.held_out
+    held = corpus.documents.held_out & ~corpus.documents.is_copy
     is_known = word_totals > sum(batch.word_totals() for batch in corpus.batches_of(held))
     return (each.recounted(each.counts * is_known[each.words]) for each in corpus.batches_of(held))
 

@@ -73,7 +73,7 @@ def _carried(names: list[str], model: Model, edits: Edits) -> list[str]:
 
 
 def _reassigned(model: Model, edits: Edits, counts: Counts, draft: Draft) -> Model:
-    old, is_learned = model.topics, ~model.documents.held_out
+    old, is_learned = model.topics, model.documents.is_learned
     assignment, vectorizer = Assignment(model, counts, is_learned), model.vectorizer
     if edits.words:
         is_dropped = np.isin(vectorizer.words, edits.words)
