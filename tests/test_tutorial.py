@@ -26,4 +26,11 @@ def test_the_tutorials_commands_run_and_show_what_it_says(tmp_path):
     assert shares.query("group < 1900")["share"].mean() < 0.01
     assert shares.query("group >= 1990")["share"].mean() > 0.1
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert all(text in page for text in ("Army and navy", "Abraham Lincoln", ">1790–"))
+    assert all(text in page for text in ("Navy", "Abraham Lincoln", "1790s", "split topic 0"))
+
+    effects = pd.read_excel(tmp_path / "effects.xlsx", engine="openpyxl")
+    parties = effects[effects.term.str.contains("Republican")]
+    assert len(parties) == 21 and parties.estimate.abs().max() < 0.05
+    assert (parties.q_value < 0.05).sum() <= 2 and "Republican against Democratic" in done.stdout
+    assert (tmp_path / "effects.png").read_bytes().startswith(b"\x89PNG")
+    assert "we split topic 0" in (tmp_path / "methods.txt").read_text("utf-8")

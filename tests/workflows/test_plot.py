@@ -74,9 +74,9 @@ def test_shares_by_group_have_their_intervals(draw, model):
 
 def test_dates_run_along_the_axis_and_groups_get_colours(draw):
     figure, text = draw("--by=party", "--by=year", "--topic=0")
-    whigs = figure.axes[0].lines[0]
+    whigs = figure.axes[0].lines[3]
     assert whigs.get_ydata() == pytest.approx([0.73] * 4, abs=0.02)
-    assert (whigs.get_color(), figure.legends[0].texts[0].get_text()) == ("#0072B2", "Whig")
+    assert (whigs.get_color(), figure.legends[0].texts[1].get_text()) == ("#D55E00", "Whig")
     assert "2003" in text
 
 

@@ -41,8 +41,9 @@ class Dimension(NamedTuple):
         return self.only(sorted(self._by_size()[:most]))
 
     def for_colours(self) -> "Dimension":
-        """The largest groups first, as the first colours differ most. Numbers keep their order."""
-        return self if self.values[0][0].isdigit() else self.only(self._by_size())
+        """The two largest first, as the first colours differ most. Numbers keep their order."""
+        places = self._by_size()
+        return self if self.values[0][0].isdigit() else self.only(sorted(places[:2]) + places[2:])
 
     def _by_size(self) -> list[int]:
         sizes = np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))

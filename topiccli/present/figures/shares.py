@@ -30,7 +30,9 @@ def shares(
             f"'{first.name}' spans {len(first.values):,} {first.period}s, and a figure holds"
             f" {_MOST_PERIODS:,}. Give a longer --period."
         )
-    first = first if first.period else first.commonest(_MOST_ROWS)
+    is_few = not (first.period or others) and len(first.values) <= _FEW_GROUPS and len(asked) != 1
+    if not first.period:
+        first = first.for_colours() if is_few else first.commonest(_MOST_ROWS)
     second = Dimension("", [""], np.zeros_like(first.codes))
     second = others[0].commonest(len(COLOURS)).for_colours() if others else second
     shape = len(second.values), len(first.values), len(model.topics)
@@ -44,7 +46,7 @@ def shares(
     if first.period:
         chosen = canvas.chosen(asked, 24)
         _courses(canvas, chosen, table, first)
-    elif not others and len(first.values) <= _FEW_GROUPS and len(asked) != 1:
+    elif is_few:  # one panel, with a row a topic and a colour a group
         chosen, second = canvas.chosen(asked, _MOST_ROWS), first
         chosen.sort(key=lambda topic: -model.topics.shares[topic])
         (panel,) = canvas.panels(1, 6.5, 0.5 + len(chosen) * (0.12 + 0.09 * shape[1]))

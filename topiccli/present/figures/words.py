@@ -67,7 +67,10 @@ def _title(canvas: Canvas, topic: int) -> str:
 
 
 def _heading(canvas: Canvas, topic: int, width: int, lines: int = 2) -> str:
-    return canvas.text(f"{_title(canvas, topic)} ({canvas.topics.shares[topic]:.1%})", width, lines)
+    """With the topic's share, if the name leaves room for it."""
+    title = _title(canvas, topic)
+    whole = canvas.text(f"{title} ({canvas.topics.shares[topic]:.1%})", width, lines)
+    return whole if whole.endswith("%)") else canvas.text(title, width, lines)
 
 
 def _cloud(
