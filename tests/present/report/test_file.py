@@ -11,6 +11,8 @@ from topiccli.metrics.shares import group_shares
 from topiccli.present.report import evidence
 from topiccli.present.report.passages import Finder, best_passage, word_forms
 
+COFFEE = ["コーヒー", "กาแฟ", "커피"]
+
 
 def test_only_columns_that_group_or_date_are_charted(report):
     data = data_of(report)
@@ -26,6 +28,8 @@ def test_the_number_of_a_passage_is_not_offered(cli, sample, tmp_path):
     data = data_of(tmp_path / "report.html")
     assert [chart["name"] for chart in data["groups"]] == ["folder", "source"]
     assert set(data["groups"][1]["low"][0]) == {None}  # The passages of one file count once.
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "cut from <b>84</b> sources" in page and "The documents are very short" in page
 
 
 def test_ambiguous_dates_cost_their_chart_and_say_why(cli, tmp_path):
@@ -99,10 +103,11 @@ def test_texts_are_cut_to_keep_the_page_small(cli, model, tmp_path, monkeypatch)
         ("The interest\nrate, the interest", ["interest\nrate", "interest"]),
         ("买oil的银行家", ["oil", "银行"]),
         ("c++ or c", ["c++"]),
+        ("そのコーヒーを, ชอบกาแฟมาก, 커피를", ["コーヒー", "กาแฟ", "커피"]),
     ],
 )
 def test_whole_words_are_marked(text, marked):
-    finder = Finder(["oil", "interest", "interest_rate", "银行", "家", "c++"], {})
+    finder = Finder(["oil", "interest", "interest_rate", "银行", "家", "c++", *COFFEE], {})
     assert [text[start:stop] for start, stop, _ in finder.marks(text)] == marked
 
 

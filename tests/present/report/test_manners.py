@@ -76,6 +76,8 @@ def test_the_keyboard_reaches_everything_in_a_few_steps(visit):
 def test_a_phone_has_the_overview_and_shows_a_chosen_topic(visit):
     page = visit(phone=True)
     assert page.locator("#gaps").is_visible() and page.locator("#trends").is_visible()
+    for table in page.locator("#overview .scroll").all():
+        assert table.evaluate("(box) => box.scrollWidth <= box.clientWidth")
     page.locator("#all-topics a").nth(3).tap()
     page.locator("#topics input[value='4']").tap()
     for place in ("#topic-title", "#documents .passage"):

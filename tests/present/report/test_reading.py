@@ -19,7 +19,7 @@ LABELS = """[...document.querySelectorAll('#map text[data-topic]')].map((text) =
 
 def test_the_first_screen_explains_itself_in_plain_words(visit):
     text = visit("").locator("body").inner_text()
-    assert all(word in text for word in ("A topic is", "share is", "Stability"))
+    assert all(word in text for word in ("A topic is", "share is", "Stability", "coherence is"))
     assert not re.search("λ|token|NPMI", text)
 
 
@@ -49,7 +49,7 @@ def test_a_private_model_shows_no_text_and_says_so(visit, cli, sample, tmp_path)
         assert not file.exists() or "zebulon" not in file.read_text().lower()
     page = visit("#topic-0", file=tmp_path / "report.html")
     assert "kept out" in page.locator("#document-note").inner_text()
-    assert (page.locator("#documents li").count(), page.locator(".passage").count()) == (4, 0)
+    assert (page.locator("#documents li").count(), page.locator(".passage").count()) == (8, 0)
 
 
 def test_a_model_of_format_1_shows_what_it_holds(visit, cli, tmp_path):
@@ -152,6 +152,10 @@ def test_search_finds_names_and_says_why_a_word_is_absent(visit):
         page.fill("#search", typed)
         assert why in page.locator("#nothing").inner_text()
         assert not page.locator("#topic").is_visible()
+    page.fill("#search", "Topic 12")
+    assert "There is no topic 12" in page.locator("#nothing").inner_text()
+    page.fill("#search", "7")
+    assert page.locator("#topic-title .number").inner_text() == "7"
     page.fill("#search", "telesc")
     assert "Showing “telescope”" in page.locator("#found").inner_text()
     page.fill("#search", "")

@@ -21,6 +21,7 @@ _CAUTIONS = {
     "tiny": "Too little text belongs to it to say much.",
     "duplicate": "It has nearly the same words as a larger topic.",
     "background": "It is spread thinly over most documents: more a manner than a subject.",
+    "junk": "Its words seldom meet in the same documents, so it may be no subject at all.",
     "unstable": "It seldom comes back when the program starts afresh. Do not build on it.",
 }
 

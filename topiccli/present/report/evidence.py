@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topiccli.corpus.documents import TEXT_CHARACTERS
+from topiccli.corpus.documents import TEXT_CHARACTERS, DocumentTable
 from topiccli.metrics.ranking import Leaders, theta_blocks
 from topiccli.model.model import Model
 from topiccli.present.report.passages import Finder, Weights, best_passage, offsets, word_forms
@@ -26,11 +26,7 @@ class Documents(NamedTuple):
 def strongest_documents(model: Model, weights: list[Weights], columns: list[str]) -> Documents:
     """Copies appear once. The texts are cut to the longest limit that keeps the page small."""
     size = int(np.clip(_ALL_DOCUMENTS // len(weights), _FEWEST_DOCUMENTS, _MOST_DOCUMENTS))
-    _, firsts, counts = np.unique(
-        model.documents.fingerprints, return_index=True, return_counts=True
-    )
-    copies = np.zeros(len(model.documents.fingerprints), int)
-    copies[firsts] = counts
+    copies = _copies(model.documents)
     leaders = Leaders(len(weights), 2 * size)
     for numbers, theta in theta_blocks(model.theta, model.documents.tokens * (copies > 0)):
         leaders.add(numbers, theta.T)
@@ -79,6 +75,12 @@ def strongest_documents(model: Model, weights: list[Weights], columns: list[str]
 
     places = [model.documents.columns.index(name) for name in columns]
     return Documents([*map(describe, place)], by_topic, limit)
+
+
+def _copies(table: DocumentTable) -> np.ndarray:
+    """How many documents each stands for, with its equals and what `dedupe` found; a copy, 0."""
+    _, firsts, places = np.unique(table.fingerprints, return_index=True, return_inverse=True)
+    return np.bincount(table.originals[firsts[places]], minlength=len(places))
 
 
 def _tidied(text: str) -> str:

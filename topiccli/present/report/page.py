@@ -6,12 +6,15 @@ from importlib import resources
 from typing import Any
 
 import jinja2
+import numpy as np
 
 from topiccli.config.settings import SECTION_OF, Config, full_name
 from topiccli.corpus.documents import TEXTS
 from topiccli.corpus.vectorizer import STOP_WORDS
 from topiccli.engines.algorithms import ALGORITHMS
+from topiccli.metrics.clusters import clusters_of
 from topiccli.metrics.shares import FEWEST_CLUSTERS
+from topiccli.metrics.shrinkage import TRUSTED_TOKENS
 from topiccli.model.model import Model
 from topiccli.present.report.content import report_data
 from topiccli.version import __version__
@@ -45,7 +48,7 @@ def render(model: Model, title: str, date_order: str | None = None) -> str:
     data = report_data(model, date_order)
     script = "".join(_source(f"scripts/{name}.js") for name in _SCRIPTS)
     algorithm = ALGORITHMS[model.config.model.algorithm]
-    sizes = model.sizes
+    sizes, tokens = model.sizes, model.documents.tokens[model.documents.tokens > 0]
     pages = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
@@ -59,7 +62,9 @@ def render(model: Model, title: str, date_order: str | None = None) -> str:
         has_stability=data["topics"][0]["stability"] is not None,
         unstable=sum("unstable" in dict(topic["cautions"]) for topic in data["topics"]),
         edits=["; ".join(map(_told, step["edits"])) for step in model.details.get("edits", [])],
-        by_source=any(chart["sources"] for chart in data["times"] + data["groups"]),
+        sources=_sources(model),
+        copies=int(model.documents.is_copy.sum()),
+        are_short=tokens.size and np.median(tokens) < TRUSTED_TOKENS,
         fewest=FEWEST_CLUSTERS,
         unmapped=sum(not topic["mapped"] for topic in data["topics"]),
         uncharted=data["uncharted"],
@@ -73,6 +78,12 @@ def render(model: Model, title: str, date_order: str | None = None) -> str:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _sources(model: Model) -> int:
+    """How many texts the passages were cut from; 0 if the documents are whole."""
+    name, codes = clusters_of(model)
+    return len(np.unique(codes[codes >= 0])) if name else 0
 
 
 def _told(edit: str) -> str:

@@ -11,9 +11,11 @@ import regex
 from topiccli.corpus.vectorizer import Vectorizer
 
 _PASSAGE, _HAN_PASSAGE = 320, 150
-_HAN = regex.compile(r"\p{Han}")
-_WORD = regex.compile(r"[[\p{L}\p{M}\p{N}]--\p{Han}]+", regex.V1)
-_INSIDE_WORD = regex.compile(r"[[\p{L}\p{M}\p{N}]--\p{Han}]{2}", regex.V1)
+_HAN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+# A letter of a script that puts a space after each word. Korean joins its particles on.
+_SPACED = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}]]"
+_WORD = regex.compile(_SPACED + "+", regex.V1)
+_INSIDE_WORD = regex.compile(_SPACED + "{2}", regex.V1)
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]*\s+|[。！？]|\n\s*\n")
 
 Weights = dict[str, float]

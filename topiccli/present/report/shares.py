@@ -18,7 +18,7 @@ from topiccli.model.model import Model
 log = logging.getLogger(__name__)
 
 _MOST_PERIODS, _FEWEST_PERIODS, _MOST_CELLS = 400, 25, 30_000
-_USUAL_PERIODS, _USUAL_DOCUMENTS = 60, 10
+_USUAL_PERIODS, _USUAL_DOCUMENTS, _ENOUGH_MONTHS = 60, 10, 9
 
 Chart = dict[str, Any]
 
@@ -64,6 +64,8 @@ def courses_of(
     usual = max(fitting, default=0)
     if len(cuts[usual][1].values) < 3 and usual + 1 < len(cuts):  # two points draw no course
         usual += 1
+    if usual and cuts[usual][0] == "week" and len(cuts[usual - 1][1].values) >= _ENOUGH_MONTHS:
+        usual -= 1  # Few readers can place a week by its number.
     charts = []
     for period, cut in [cuts[at] for at in (usual, usual + 1, usual - 1) if 0 <= at < len(cuts)]:
         title = f"{period} ({column.name})" if is_named else period

@@ -78,7 +78,7 @@ function barChart(width, say, { rows, format, pick, sides }) {
   const x = (value) => scale(0, high, left, right)(Math.min(value, high));
   const height = top + step * rows.length;
   const cursor = svg("rect", { class: "cursor", width, height: step, rx: 4, fill: "none" });
-  const grid = ticks(0, high, (right - left) / 60).filter((value) => value <= high).map((value) => [
+  const grid = ticks(0, high, Math.max((right - left) / 50, 2.5)).filter((value) => value <= high).map((value) => [
     rule(x(value), top - 3, x(value), height, value ? "var(--line)" : "var(--soft)"),
     label(format(value), x(value), top - 9, { "text-anchor": "middle" }),
   ]);

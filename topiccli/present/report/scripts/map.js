@@ -9,6 +9,7 @@ const [mapWords, mapPhrases] = [[], []]; // a phrase adds a second word, where t
   const taken = new Set();
   for (const id of [...topics.keys()].sort((a, b) => topics[b].share - topics[a].share)) {
     const telling = topics[id].rankings[7].map((word) => words.spellings[word]);
+    telling.sort((a, b) => (a.length === 1) - (b.length === 1)); // a lone character says little
     mapWords[id] = topics[id].label || (telling.find((word) => !taken.has(word)) ?? telling[0] ?? "");
     const second = topics[id].label ? null : telling.find((word) => word !== mapWords[id]);
     mapPhrases[id] = [mapWords[id], second].filter(Boolean).join(", ");
@@ -16,12 +17,12 @@ const [mapWords, mapPhrases] = [[], []]; // a phrase adds a second word, where t
   }
 }
 
-/** Places for a label, nearest first. One that `must` be shown may go far, on a leader line. */
-function* placesFor({ x, y, r, must }, width, room) {
+/** Places for a label, nearest first. Those that are `far` get a leader line. */
+function* placesFor({ x, y, r }, width, room, far) {
   const inside = clamp(x, width / 2, room - width / 2);
   for (const shift of [0, 0.4 * r, -0.4 * r, 0.8 * r, -0.8 * r, r + 6, -r - 6]) yield [inside, y + shift];
   for (const side of [1, -1]) yield [x + side * (width / 2 - 4), y];
-  for (let reach = r + 9; must && reach < 400; reach += 14) {
+  for (let reach = r + 9; far && reach < 400; reach += 14) {
     for (const turn of [2, 6, 0, 4, 1, 3, 5, 7]) {
       const angle = (turn * Math.PI) / 4;
       yield [x + (reach + width / 2 - 8) * Math.cos(angle), y + reach * Math.sin(angle)];
@@ -34,21 +35,21 @@ function placeLabels(circles, width, height) {
   const boxes = [];
   const isFree = (x, y, half) => x >= half && x <= width - half && y >= 9 && y <= height - 9 &&
     boxes.every((box) => Math.abs(box.x - x) >= box.half + half || Math.abs(box.y - y) >= 17);
-  const isOwn = (circle, x, y) => circle.must ||
-    circles.every((other) => other === circle || Math.hypot(other.x - x, other.y - y) > other.r);
-  const place = (circle, text) => {
+  const isOwn = (circle, x, y) => circles.every((other) => other === circle || Math.hypot(other.x - x, other.y - y) > other.r);
+  const place = (circle, text, far = false) => {
     const half = widthOf(text, 12, circle.must ? 600 : 400) / 2 + 2;
-    for (const [x, y] of placesFor(circle, 2 * half, width)) {
-      if (isFree(x, y, half) && isOwn(circle, x, y)) return boxes.push({ circle, text, x, y, half });
+    for (const [x, y] of placesFor(circle, 2 * half, width, far)) {
+      if (isFree(x, y, half) && (far || isOwn(circle, x, y))) return boxes.push({ circle, text, x, y, half });
     }
     return 0;
   };
-  const roomy = (width * height) / circles.length > 14_000;
+  const roomy = (width * height) / circles.length > 9_000;
   const textsOf = ({ id, must }) => [
-    ...(must || roomy ? [[mapPhrases[id], Math.min(190, width / 2.4)]] : []),
+    ...(roomy || (must && (width > 600 || topics[id].label)) ? [[mapPhrases[id], Math.min(190, width / 2.4)]] : []),
     [mapWords[id], 110],
   ].map(([text, room]) => shortened(`${id} ${text}`.trim(), room, 12));
-  const unplaced = circles.filter((circle) => !textsOf(circle).some((text) => place(circle, text)));
+  const unplaced = circles.filter((circle) => !textsOf(circle).some((text) => place(circle, text)) &&
+    !(circle.must && place(circle, textsOf(circle).at(-1), true)));
   for (const circle of unplaced) place(circle, String(circle.id));
   return boxes;
 }

@@ -78,6 +78,7 @@ function trendTable(column, limit) {
 }
 
 function showOverview() {
+  put(byId("to-scores"), link({ view: "about" }, { class: "plain" }, "See every topic’s scores."));
   put(byId("all-topics"), topicTable());
   if (data.groups.length) put(byId("gaps"), gapTable(groupColumn(), 6));
   if (data.times.length) put(byId("trends"), trendTable(timeColumn(), 8));
@@ -98,6 +99,7 @@ function showAbout() {
       score("Coherence (NPMI)", "npmi", 3),
       { ...score("UMass", "umass", 2), wide: true },
       score("Exclusivity", "exclusivity", 2),
+      topics.some(isDoubtful) && textColumn("Cautions", (row) => row.cautions.map(([name]) => name).join(", "), { show: badges, wide: true }),
     ].filter(Boolean),
   }));
   const rows = data.history.map(([position, value]) =>

@@ -6,13 +6,14 @@ function printedTopic(id) {
   const [topic, time, column] = [topics[id], timeColumn(), groupColumn()];
   const [entry] = topic.documents;
   const chart = time && timeChart(time, id, 100);
-  const highest = column && bestOf(preferMeasured(groupsOf(column, id)), (group) => group.low ?? group.value);
+  const gap = column && widestGap(column, id);
+  const told = (group) => `${group.name} (${percent(group.value)}, n\u00a0=\u00a0${whole(group.documents)})`;
   return html("article", {},
     html("div", {},
       html("h3", {}, html("span", { class: "number" }, id), " ", html("bdi", {}, nameOf(id)), " ", badges(topic)),
       html("p", {}, html("b", {}, percent(topic.share)), " of the text",
         topic.stability !== null && `; stability ${topic.stability.toFixed(2)}`, `. ${topic.top.join(", ")}`),
-      highest && note(readingOf(highest, "High in ")),
+      gap?.verdict === "clear" && note(`Clearly more in ${told(gap.most)} than in ${told(gap.least)}.`),
       entry?.excerpt && note(html("q", {}, marked(entry.excerpt, entry.marks)), ` ${data.documents[entry.document].id}`)),
     chart && html("div", { class: "course" }, chart.draw(240, null), note(peakOf(chart.rows).reading)));
 }
@@ -24,7 +25,8 @@ function preparePrint() {
   put(byId("print"),
     guide,
     section("Map of the topics", drawMap(PAPER, null, null, new Set())),
-    data.groups.length > 0 && section(`Topics that differ most by ${groupColumn().name}`, gapTable(groupColumn(), 6)),
+    data.groups.length > 0 && section(`Topics that differ most by ${groupColumn().name}`,
+      note(byId("gap-note").textContent), gapTable(groupColumn(), 6)),
     data.times.length > 0 && section("Topics that rise and fall", trendTable(timeColumn(), 8)),
     html("h2", {}, "All topics"),
     [...topics.keys()].map(printedTopic));

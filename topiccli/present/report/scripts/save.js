@@ -1,8 +1,9 @@
 // Taking things away: tables as CSV, and charts as SVG and PNG.
 
-function download(title, extension, blob) {
+/** `content` is a blob or a data address. */
+function download(title, extension, content) {
   const name = title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 70).replace(/^-|-$/g, "").toLowerCase();
-  const address = URL.createObjectURL(blob);
+  const address = content instanceof Blob ? URL.createObjectURL(content) : content;
   html("a", { href: address, download: `${name}.${extension}` }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }
@@ -57,5 +58,5 @@ async function savePng(chart) {
   const sharpness = Math.min(2.5, 16_000 / height); // browsers refuse a taller canvas
   const canvas = html("canvas", { width: Math.round(sharpness * width), height: Math.round(sharpness * height) });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  canvas.toBlob((blob) => download(chart.title, "png", blob));
+  download(chart.title, "png", canvas.toDataURL()); // toBlob waits for an idle moment, up to 7 s
 }

@@ -1,7 +1,8 @@
 // Finding topics by words, names and numbers, and saying why a word is not there.
 
 const fold = (text) => text.normalize("NFKC").toLowerCase().replaceAll("’", "'").replaceAll("_", " ");
-const HAN = /\p{Script=Han}/u;
+const UNSPACED = /[\p{sc=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}]/u;
+const RUNS = new RegExp(`(?:(?!\\p{P})${UNSPACED.source})+|(?:(?!${UNSPACED.source})[\\p{L}\\p{N}\\p{M}])+`, "gu");
 const EDGES = /^[^\p{L}\p{N}]+|[^\p{L}\p{N}\p{M}]+$/gu;
 const MOST_TERMS = 12;
 let lexicon; // built at the first search, so that the page opens sooner
@@ -33,8 +34,8 @@ function termsOf(query) {
   const terms = query.split(/\s+/).flatMap((piece) => {
     const listed = [piece, piece.replace(/^["'“(]+|["'”),.;:!?]+$/g, ""), piece.replace(EDGES, "")].find(isListed);
     if (listed) return [listed];
-    const runs = piece.replace(/'s\b/g, "").match(/\p{Script=Han}+|(?:(?!\p{Script=Han})[\p{L}\p{N}\p{M}])+/gu) ?? [];
-    return runs.flatMap((run) => (HAN.test(run) ? segmented(run) : [run]));
+    const runs = piece.replace(/'s\b/g, "").match(RUNS) ?? [];
+    return runs.flatMap((run) => (UNSPACED.test(run) ? segmented(run) : [run]));
   }).slice(0, MOST_TERMS);
   for (let at = 0; at < terms.length; at += 1) {
     const size = [4, 3, 2].find((length) => lexicon.known.has(terms.slice(at, at + length).join(" ")));
@@ -73,14 +74,15 @@ function search(typed = "") {
   const query = fold(typed.slice(0, 300)).trim();
   if (!query) return null;
   lexicon ??= openLexicon();
-  const terms = lexicon.known.has(query) ? [query] : termsOf(query);
+  const [, prefix, number] = /^(topic\s*|#)?(\d+)$/.exec(query) ?? [];
+  const isNumber = Boolean(prefix) || Number(number) < topics.length;
+  const terms = lexicon.known.has(query) ? [query] : isNumber ? [] : termsOf(query);
   const found = terms.map((term, at) => lookUp(term, at === terms.length - 1));
   const sought = [...new Set(found.map(({ word }) => word).filter((word) => word >= 0))];
 
-  const number = /^(?:topic\s*|#)?(\d+)$/.exec(query)?.[1];
   const parts = query.match(/[\p{L}\p{N}\p{M}]+/gu) ?? [query];
   const isNamed = (name) => name && parts.every((part) =>
-    HAN.test(part) ? name.includes(part) : name.split(/[^\p{L}\p{N}\p{M}]+/u).some((own) => own.startsWith(part)));
+    UNSPACED.test(part) ? name.includes(part) : name.split(/[^\p{L}\p{N}\p{M}]+/u).some((own) => own.startsWith(part)));
   const named = [...topics.keys()].filter((id) => id === Number(number) || isNamed(fold(topics[id].label)));
 
   const shares = new Map();
@@ -90,17 +92,18 @@ function search(typed = "") {
   const score = (id) => sum(shares.get(id).map(Math.sqrt)); // favours a topic that has every word
   const byWords = [...shares.keys()].filter((id) => !named.includes(id)).sort((a, b) => score(b) - score(a));
 
-  const quoted = sought.map((word) => `“${words.spellings[word]}”`).join(" and ");
+  const quoted = sought.map((word) => `“${words.spellings[word]}”`).join(", ").replace(/, (?=“[^“]*$)/, " and ");
   const remarks = found.filter(({ word, remark }) => remark && (word >= 0 || !named.length)).map(({ remark }) => remark);
   if (byWords.length) remarks.push(`Topics by their share of the uses of ${quoted}:`);
-  else if (named.length) remarks.push(`Topics of that ${number ? "number" : "name"}:`);
+  else if (named.length) remarks.push(`Topics of that ${isNumber ? "number" : "name"}:`);
+  else if (isNumber) remarks.push(`There is no topic ${number}: they are numbered 0 to ${topics.length - 1}.`);
   else if (!remarks.length) remarks.push(terms.length ? `No topic has much of ${quoted}.` : `“${typed.trim()}” has no word in it.`);
   const start = terms.slice(0, -1).map((term) => `${term} `).join("");
   return {
     sought,
     remarks,
     hits: [
-      ...named.map((id) => ({ id, text: number ? "number" : "name" })),
+      ...named.map((id) => ({ id, text: id === Number(number) ? "number" : "name" })),
       ...byWords.map((id) => ({ id, text: percent(sum(shares.get(id)) / sought.length, 0) })),
     ],
     suggestions: (found.at(-1)?.others ?? []).filter((word) => !sought.includes(word)).slice(0, 5)

@@ -1,6 +1,6 @@
 // One topic: its documents, words, course over time and groups.
 
-const FIRST_DOCUMENTS = 4;
+const [FIRST_DOCUMENTS, SHORT_PASSAGE] = [4, 1000]; // twice as many if passages are narrower, in pixels
 const USUAL_WORDS = 10; // the slider's step that ranks by frequency alone
 
 const isDoubtful = (topic) => topic.cautions.length > 0;
@@ -39,6 +39,7 @@ function documentRow({ document: number, share, copies, excerpt, marks, textMark
 
 function showDocuments(id) {
   const [list, entries] = [put(byId("documents")), topics[id].documents];
+  const size = FIRST_DOCUMENTS * (entries.every(({ excerpt }) => widthOf(excerpt) < SHORT_PASSAGE) ? 2 : 1);
   const more = button("", () => {
     const next = list.children.length;
     extend();
@@ -47,7 +48,7 @@ function showDocuments(id) {
 
   function extend() {
     const shown = list.children.length;
-    fill(list, {}, entries.slice(shown, shown + FIRST_DOCUMENTS).map(documentRow));
+    fill(list, {}, entries.slice(shown, shown + size).map(documentRow));
     more.textContent = `More documents (${entries.length - list.children.length})`;
     more.hidden = list.children.length === entries.length;
   }
