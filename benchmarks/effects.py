@@ -69,11 +69,16 @@ def main() -> None:
             "{:.3f}, covers {:.0%}".format(*coverage(*pair)) for pair in (found[:2], found[2:])
         )
         print(f"| An effect of .20, {tokens} tokens |", " | ".join(cells), "|", flush=True)
-    nulls = {f"{n} clusters": partial(planted.with_clusters, clusters=n) for n in given.clusters}
-    for name, make in (nulls | {"the lengths": partial(planted.with_lengths)}).items():
+    nulls = {
+        f"Only {n} clusters differ": partial(planted.with_clusters, clusters=n)
+        for n in given.clusters
+    }
+    nulls["Only the lengths differ"] = partial(planted.with_lengths)
+    nulls["A shuffled column"] = partial(planted.with_shuffled_groups)
+    for name, make in nulls.items():
         found = run(partial(make, tokens=20))
         cells = (f"{false_alarms(*pair):.1%} false alarms" for pair in (found[:2], found[2:]))
-        print(f"| Only {name} differ |", " | ".join(cells), "|", flush=True)
+        print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,13 @@ def with_effect(seed: int, tokens: int, documents: int = 1600) -> Planted:
     return _corpus(random, means, np.full(documents, tokens), group, np.arange(documents))
 
 
+def with_shuffled_groups(seed: int, tokens: int, documents: int = 1600) -> Planted:
+    """The same corpus, with the groups dealt out anew."""
+    corpus = with_effect(seed, tokens, documents)
+    np.random.default_rng([seed, 1]).shuffle(corpus.metadata["group"])
+    return corpus
+
+
 def with_clusters(seed: int, tokens: int, clusters: int = 16, documents: int = 1600) -> Planted:
     """Clusters of very unequal sizes, each with its own topics. Its group is a coin's toss."""
     random = np.random.default_rng(seed)

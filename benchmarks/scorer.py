@@ -77,7 +77,7 @@ def make_split(train: list[Document], test: list[Document]) -> Split:
 
 
 def score(phi: np.ndarray, vocabulary: Sequence[str], alpha: np.ndarray, split: Split) -> Score:
-    """Judge `phi` (topics x `vocabulary`), given `alpha` as one number or one for each topic."""
+    """Judge `phi` (topics x `vocabulary`), given one `alpha`, one a topic, or a row a document."""
     aligned = align(phi, vocabulary, split)
     theta = fit_theta(aligned, alpha, split.observed)
     return Score(perplexity(aligned, theta, split.scored), npmi(aligned, split.presence))
@@ -97,7 +97,7 @@ def fit_theta(phi: np.ndarray, alpha: np.ndarray, counts: sparse.csr_array) -> n
     topics = len(phi)
     by_word = np.ascontiguousarray(phi.T)
     lengths = np.diff(counts.indptr)
-    order = np.argsort(lengths)
+    order, priors = np.argsort(lengths), np.broadcast_to(alpha, (len(lengths), topics))
     theta = np.empty((len(order), topics))
     for start in range(0, len(order), BATCH):
         batch = order[start : start + BATCH]
@@ -108,7 +108,8 @@ def fit_theta(phi: np.ndarray, alpha: np.ndarray, counts: sparse.csr_array) -> n
         columns = by_word[counts.indices[entries]]
         fitted = np.full((len(batch), 1, topics), 1 / topics)
         for _ in range(EM_STEPS):
-            fitted = fitted * (weights / (fitted @ columns.swapaxes(1, 2)) @ columns) + alpha
+            fitted = fitted * (weights / (fitted @ columns.swapaxes(1, 2)) @ columns)
+            fitted += priors[batch, None]
             fitted /= fitted.sum(axis=2, keepdims=True)
         theta[batch] = fitted[:, 0]
     return theta

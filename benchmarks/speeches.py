@@ -17,14 +17,18 @@ MIN_TOKENS = 5
 
 
 def tokenize(files: Iterable[Path]) -> list[Document]:
-    """Shuffled, so that the held-out tenth is like the rest."""
-    paragraphs = [
-        re.findall(r"[a-z]{3,}", line.lower())
+    return [tokens for _, tokens in paragraphs(files)]
+
+
+def paragraphs(files: Iterable[Path]) -> list[tuple[Path, Document]]:
+    """Each with its file. Shuffled, so that the held-out tenth is like the rest."""
+    lines = [
+        (file, re.findall(r"[a-z]{3,}", line.lower()))
         for file in files
         for line in file.read_text(encoding="utf-8").splitlines()
     ]
-    spread = Counter(word for tokens in paragraphs for word in dict.fromkeys(tokens))
+    spread = Counter(word for _, tokens in lines for word in dict.fromkeys(tokens))
     kept = {word for word, count in spread.most_common()[COMMON_WORDS:] if count >= MIN_DOCUMENTS}
-    documents = [[word for word in tokens if word in kept] for tokens in paragraphs]
+    documents = [(file, [word for word in tokens if word in kept]) for file, tokens in lines]
     random.Random(0).shuffle(documents)
-    return [document for document in documents if len(document) >= MIN_TOKENS]
+    return [(file, tokens) for file, tokens in documents if len(tokens) >= MIN_TOKENS]

@@ -89,6 +89,7 @@ CASES = {
     "kind": ["cloud"],
     "formula": ["team + day"],
     "cluster": ["day"],
+    "prevalence": ["team"],
 }
 SAME_RESULT = {"threads", "quiet", "force"}  # by design; their own tests show what they do
 BASES = {

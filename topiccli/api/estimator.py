@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from copy import copy
 from importlib import import_module
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -27,11 +28,13 @@ from topiccli.present.inferred import Extras, Layout
 from topiccli.present.table import Table
 from topiccli.present.topic_views import topics_table
 from topiccli.present.writers import readable_cells
+from topiccli.progress import ignore
 from topiccli.runtime.machine import usable_threads
 from topiccli.text.entries import REVISION
+from topiccli.text.passages import as_read
 from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
-from topiccli.workflows.infer import pages_of
+from topiccli.workflows.infer import pages_of, reported
 from topiccli.workflows.inputs import Location
 from topiccli.workflows.save import save
 
@@ -95,9 +98,9 @@ class TopicModel(ModelViews):
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> Any:
         """Fit, and give `theta`. Under `chunk`, that has passages, so the texts are inferred."""
         model = self.fit(X, **options).model_
-        return (
-            self.transform(X) if model.config.input.chunk else self._output(model.theta.copy(), X)
-        )
+        if model.config.input.chunk:
+            return self.transform(X, metadata=options.get("metadata"))
+        return self._output(model.theta.copy(), X)
 
     def transform(self, X: Any, *, metadata: Any = None, vocabulary: Any = None) -> Any:
         """θ, a row a document. Safe from several threads."""
@@ -109,6 +112,7 @@ class TopicModel(ModelViews):
         self,
         X: Any,
         *,
+        metadata: Any = None,
         top: int = 0,
         explain: bool = False,
         predict: int = 0,
@@ -119,18 +123,21 @@ class TopicModel(ModelViews):
         extras = Extras(top, MAIN_TOPICS * explain, predict, similar)
         X = list(X) if isinstance(X, Iterator) else X
         layout = Layout(self.model_, extras, "jsonl", keep_columns)
-        pages = pages_of(self.model_, layout, self._batches(X), self._resources().threads)
+        batches = self._batches(X, metadata, is_whole=keep_columns)
+        pages = pages_of(self.model_, layout, batches, self._resources().threads)
+        inferred = chain.from_iterable(reported(self.model_, pages, ignore))
         own = own_columns(X) if keep_columns else {}
-        rows = zip(*own.values(), (row for rows, _ in pages for row in rows), strict=True)
+        rows = zip(*own.values(), inferred, strict=True)
         return Table("", layout.after(own), ([*cells, *row] for *cells, row in rows)).records()
 
-    def evaluate(self, X: Any) -> Records:
+    def evaluate(self, X: Any, *, metadata: Any = None) -> Records:
         """Each topic's scores on text that it has not seen, beside those of the whole model."""
-        return evaluation(self.model_, self._batches(X), self._resources().threads).flat().records()
+        batches = self._batches(X, metadata)
+        return evaluation(self.model_, batches, self._resources().threads).flat().records()
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, *, metadata: Any = None) -> float:
         """Mean log-probability of a held-out token: minus the logarithm of the perplexity."""
-        return -math.log(self.evaluate(X)[0]["perplexity"])
+        return -math.log(self.evaluate(X, metadata=metadata)[0]["perplexity"])
 
     def sweep(
         self, X: Any, counts: Iterable[int] = (10, 20, 40, 80), seeds: int = 3, **options: Any
@@ -212,9 +219,12 @@ class TopicModel(ModelViews):
             return self._matrix_words or self.vocabulary
         return vocabulary
 
-    def _batches(self, X: Any) -> Iterator[Batch]:
-        vectorizer = self.model_.vectorizer
-        for segment in segments_of(self._intake(X).documents, vectorizer.tokenizer, False):
+    def _batches(self, X: Any, metadata: Any = None, is_whole: bool = False) -> Iterator[Batch]:
+        """Read as the commands read a file, and so cut into passages under `chunk`."""
+        vectorizer, whole = self.model_.vectorizer, self._intake(X, metadata).documents
+        tokenizer, chunk = vectorizer.tokenizer, None if is_whole else vectorizer.config.input.chunk
+        documents = (read for each in whole for read in as_read(each, tokenizer, chunk))
+        for segment in segments_of(documents, tokenizer, False):
             yield from batches_of(segment, vectorizer.column_of)
 
     def _resources(self) -> Resources:

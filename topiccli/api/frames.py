@@ -160,7 +160,7 @@ def _is_missing(value: Any) -> bool:
 def _cell(value: Any) -> str:
     """As a table's file would spell it. Whatever stands for a missing value is blank."""
     if isinstance(value, str):  # Half of a surrogate pair is no text.
-        return value if value.isascii() else value.encode(errors="replace").decode()
+        return str(value) if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, bytes):
         raise InputError("A value is bytes, not text. Decode it first.")
     if _is_missing(value):

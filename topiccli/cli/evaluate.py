@@ -4,13 +4,13 @@ from typing import Any
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.flags import READING, overrides, takes
+from topiccli.cli.flags import METADATA, READING, overrides, takes
 from topiccli.cli.printing import choose_format, show_findings
 
 EXAMPLE = "topiccli evaluate model new-articles/"
 
 
-@takes(READING)
+@takes(READING, METADATA)
 def evaluate(
     model: options.ModelPath,
     inputs: options.Inputs,

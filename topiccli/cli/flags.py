@@ -23,11 +23,11 @@ READING: Flags = {
     "include": (Many, "GLOB", "Read only these files; repeatable."),
     "exclude": (Many, "GLOB", "Leave out these files; repeatable."),
 }
-DOCUMENTS: Flags = {
+METADATA: Flags = {
     "metadata": (str, "FILE", "A table to join by id."),
     "metadata_id": (str, "NAME", "Its column of ids or file names."),
-    "chunk": (int, "N", "Cut into passages of N words."),
 }
+DOCUMENTS: Flags = METADATA | {"chunk": (int, "N", "Cut into passages of N words.")}
 WORDS: Flags = {
     "pretokenized": (bool, "", "Split on white space, change nothing."),
     "stopwords": (
@@ -56,6 +56,7 @@ MODEL: Flags = {
     "alpha": (str, "A,...", "Prior per topic: one number, or K of them."),
     "beta": (float, "B", "Prior per word (0.01)."),
     "fixed_priors": (bool, "", "Do not learn alpha and beta."),
+    "prevalence": (str, "FORMULA", "Metadata that shapes each document's prior."),
 }
 _PANELS = {"Reading text": READING | DOCUMENTS, "Words": WORDS, "Model": MODEL}
 

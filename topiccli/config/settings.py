@@ -92,6 +92,9 @@ class Model(Struct, frozen=True):
         dict[str, tuple[str, ...]],
         about("Topics to ask for, each a label and its words. They come first, in this order."),
     ] = field(default_factory=dict)
+    prevalence: Annotated[
+        str | None, about("A formula over the metadata that shapes each document's prior.")
+    ] = None
 
 
 class Training(Struct, frozen=True):

@@ -16,15 +16,24 @@ class Batch(NamedTuple):
     tokens: np.ndarray  # words after stop words, known or not
     counts: Counts  # in the model's columns
     fingerprints: np.ndarray
+    metadata: list[dict[str, str]]
 
     def split(self, documents: int) -> Iterator["Batch"]:
         for start in range(0, len(self.ids), documents):
             some = slice(start, min(start + documents, len(self.ids)))
             rows = self.counts.rows(some.start, some.stop)
-            yield Batch(self.ids[some], self.tokens[some], rows, self.fingerprints[some])
+            yield Batch(
+                self.ids[some],
+                self.tokens[some],
+                rows,
+                self.fingerprints[some],
+                self.metadata[some],
+            )
 
 
 def batches_of(segment: Segment, column_of: dict[str, int]) -> Iterator[Batch]:
     tokens = segment.tokens
     counts = tokens.counts(tokens.columns(column_of), len(column_of))
-    return Batch(segment.ids, tokens.lengths(), counts, segment.fingerprints).split(BATCH_DOCUMENTS)
+    return Batch(
+        segment.ids, tokens.lengths(), counts, segment.fingerprints, segment.metadata
+    ).split(BATCH_DOCUMENTS)

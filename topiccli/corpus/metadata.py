@@ -84,6 +84,13 @@ class Metadata:
         cells = zip(self.columns, self._rows.get(name, ()), strict=False)
         return {column: cell for column, cell in cells if cell}
 
+    def rows(self, names: list[str]) -> list[dict[str, str]]:
+        """For documents that come some at a time. Keys are matched within each such run."""
+        self._fits = {}
+        vars(self).pop("_key_of", None)
+        self.see(names)
+        return [*map(self.row, names)]
+
     def report(self) -> None:
         if shared := sorted(key for key in self._unused if len(self._fits.get(key, ())) > 1):
             log.warning(

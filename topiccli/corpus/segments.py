@@ -82,11 +82,13 @@ def segments_of(
     yield from finished()
 
 
-def token_runs(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[Tokens]:
-    """The tokens alone, of documents that are all texts or all counts."""
+def token_runs(
+    documents: Iterable[Document], tokenizer: Tokenizer
+) -> Iterator[tuple[list[Document], Tokens]]:
+    """Some documents at a time with their tokens alone. All are texts, or all counts."""
     remaining = iter(documents)
     while some := list(islice(remaining, 2**10)):
-        yield _tokens(some, tokenizer)
+        yield some, _tokens(some, tokenizer)
 
 
 def _tokens(documents: list[Document], tokenizer: Tokenizer) -> Tokens:

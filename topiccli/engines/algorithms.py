@@ -14,6 +14,7 @@ class Algorithm(NamedTuple):
     can_update: bool = True
     runs_on_cluster: bool = False
     takes_minibatches: bool = False
+    takes_prevalence: bool = False
 
     @property
     def engine(self) -> Any:
@@ -24,7 +25,8 @@ class Algorithm(NamedTuple):
 _ELBO = "evidence lower bound"
 _ALL = (
     Algorithm(
-        "lda", "LDA by Gibbs sampling", "log joint probability", "gibbs.sampler:Gibbs", "tokens"
+        *("lda", "LDA by Gibbs sampling", "log joint probability", "gibbs.sampler:Gibbs", "tokens"),
+        takes_prevalence=False,
     ),
     Algorithm(
         *("plsa", "PLSA by EM", "log-likelihood", "em.plsa:Plsa", "documents"),

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topiccli.engines.prevalence import Covariates
+
 State = Mapping[str, np.ndarray]
 Saved = dict[str, np.ndarray | Iterable[np.ndarray]]
 """State on its way to a checkpoint. An array too large to hold comes in blocks of rows."""
@@ -31,6 +33,10 @@ class Settings:
     batch_size: int | None = None
     tau: float = 64.0
     kappa: float = 0.7
+    covariates: Covariates | None = None
+    """The metadata that shapes each document's prior."""
+    coefficients: np.ndarray | None = None
+    """Their λ, where it is given and not to be learned."""
 
     @property
     def cools(self) -> bool:
@@ -58,6 +64,8 @@ class Estimate(NamedTuple):
     """What `Settings.beta` was multiplied by in learning. PLSA has neither prior."""
     theta: Iterable[np.ndarray] | None
     """In blocks of rows. None where θ is to be inferred from φ."""
+    coefficients: np.ndarray | None = None
+    """The λ of `Settings.covariates`."""
 
 
 class Engine(ABC):

@@ -25,18 +25,24 @@ class Inference:
         for rows in row_slices(words, self._width):
             self._weights[rows, : self._topics] = phi[:, rows].T
 
-    def theta(self, counts: Counts, threads: int = 1) -> np.ndarray:
-        """Documents x topics. A row depends on its document alone; no words give the prior mean."""
+    def theta(
+        self, counts: Counts, threads: int = 1, priors: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Documents x topics. A row depends on its document alone; no words give the prior mean.
+
+        `priors` gives each document an α of its own.
+        """
         fit_documents = document_fitter(self._width, False)
-        theta, alpha = np.empty((counts.documents, self._topics), np.float32), padded(self._alpha)
+        theta = np.empty((counts.documents, self._topics), np.float32)
 
         def fit_piece(bounds: tuple[int, int]) -> None:
             piece = counts.rows(*bounds)
+            alpha = self._alpha if priors is None else priors[slice(*bounds)]
             found = even_start(piece.lengths(), self._topics)
             fit = Fit(found, aligned_zeros(found.shape), np.empty(len(piece.words), np.float32))
             cells, weights = by_document(piece), frozen(self._weights)
-            fit_documents(cells, weights, alpha, fit, STEPS, TOLERANCE, 0, piece.documents)
-            theta[slice(*bounds)] = normalized(found[:, : self._topics] + self._alpha)
+            fit_documents(cells, weights, padded(alpha), fit, STEPS, TOLERANCE, 0, piece.documents)
+            theta[slice(*bounds)] = normalized(found[:, : self._topics] + alpha)
 
         thread_map(fit_piece, pairwise(counts.bounds(_PIECE_CELLS, _PIECE_CELLS)), threads)
         return theta

@@ -61,12 +61,14 @@ def document_fitter(width: int, variational: bool) -> Callable[..., None]:
 
         A step sets a[k] ∝ n[k] + α[k], or ∝ exp ψ(n[k] + α[k]) if variational, then n from r. A
         document is done after `steps`, or when a step moves under `tolerance` of its tokens.
+        Unless variational, `alpha` may have a row for each document.
         """
         offsets, words, counts = cells
         topic_counts, weights, ratios = fit
         own, sums, last_cell = local_row(width), local_row(width), len(words) - 1
         for document in range(start, stop):
             row = document * width
+            in_alpha = row * (alpha.ndim - 1)
             for _ in range(steps):
                 if variational:
                     peak = spread(-np.inf)
@@ -79,7 +81,7 @@ def document_fitter(width: int, variational: bool) -> Callable[..., None]:
                 else:
                     mass = spread(LOWEST_THETA)
                     for at in range(0, width, LANES):
-                        store(own, at, load(topic_counts, row + at) + load(alpha, at))
+                        store(own, at, load(topic_counts, row + at) + load(alpha, in_alpha + at))
                         mass = mass + load(own, at)
                     mass = spread(np.float32(1) / total(mass))
                     for at in range(0, width, LANES):

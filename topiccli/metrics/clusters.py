@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topiccli.corpus.documents import DocumentTable
 from topiccli.model.model import Model
 
 
@@ -13,17 +14,25 @@ class Clusters(NamedTuple):
 
 
 def clusters_of(model: Model, name: str | None = None) -> Clusters:
-    """By a column; without one, passages by their source. `id` sets each document apart."""
+    """By a column; without one, passages by their source, and copies with their original.
+
+    `id` sets each document apart.
+    """
     table = model.documents
     codes = np.where(table.tokens > 0, np.arange(len(table)), -1)
-    if name is None and not {"source", "passage"} <= set(table.columns):
-        return Clusters("", codes)
-    if name is not None and name.strip().casefold() == "id":
-        return Clusters("", codes)
-    column = table.column("source" if name is None else name)
+    if name is not None:
+        return Clusters("", codes) if name.strip().casefold() == "id" else _by(table, name, -1)
+    found = Clusters("original" * bool(table.is_copy.any()), codes)
+    if {"source", "passage"} <= set(table.columns):
+        found = _by(table, "source", len(table) + 1 + codes)
+    shared = found.codes[table.originals]
+    return found._replace(codes=np.where((codes < 0) | (shared < 0), found.codes, shared))
+
+
+def _by(table: DocumentTable, name: str, of_blanks: np.ndarray | int) -> Clusters:
+    column = table.column(name)
     is_blank = np.array([not value for value in column.values] + [False])[column.codes]
-    alone = len(column.values) + codes if name is None else -1
-    return Clusters(column.name, np.where(is_blank, alone, column.codes))
+    return Clusters(column.name, np.where(is_blank, of_blanks, column.codes))
 
 
 def renumbered(codes: np.ndarray) -> np.ndarray:

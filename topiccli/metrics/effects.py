@@ -37,9 +37,12 @@ class Effects(NamedTuple):
 
 
 def effects(
-    model: Model, formula: str, cluster: str | None = None, date_order: str | None = None
+    model: Model, formula: str | None, cluster: str | None = None, date_order: str | None = None
 ) -> Effects:
     """Regress θ, freed of its shrinkage, on a formula. Every document weighs the same."""
+    if formula is None and (formula := model.config.model.prevalence) is None:
+        known = ", ".join(model.documents.columns[2:]) or "none"
+        raise InputError(f"Give --formula, naming columns of the metadata. It has: {known}.")
     name, codes = clusters_of(model, cluster)
     tokens = model.documents.tokens
     if not (codes >= 0).any():

@@ -36,12 +36,13 @@ class Completion:
             return None
         return float(portable.exp(np.array([-self._log_likelihood / self.scored_tokens]))[0])
 
-    def add(self, counts: Counts) -> None:
+    def add(self, counts: Counts, priors: np.ndarray | None = None) -> None:
         most = max(1, _WORKING_VALUES // self._by_word.shape[1])
-        for _, batch in counts.batches(cells=2**17, documents=most):
+        for start, batch in counts.batches(cells=2**17, documents=most):
             observed, scored = halves(batch, self._word_hashes)
             if len(scored.words):
-                self._score(self._inference.theta(observed, self._threads), scored)
+                own = None if priors is None else priors[start : start + batch.documents]
+                self._score(self._inference.theta(observed, self._threads, own), scored)
 
     def _score(self, theta: np.ndarray, scored: Counts) -> None:
         documents, step = scored.cell_documents(), max(1, 2**17 // theta.shape[1])
@@ -64,8 +65,16 @@ def perplexity(topics: Topics, batches: Iterable[Counts], threads: int = 1) -> f
 
 def held_out_perplexity(model: Model, corpus: Corpus, threads: int = 1) -> float | None:
     """On the documents that its corpus kept from a model."""
-    batches = held_out_batches(corpus, model.vectorizer.frequencies[:, 0])
-    return perplexity(model.topics, batches, threads)
+    completion, start = Completion(model.topics, threads), 0
+    priors, prevalence, alpha = None, model.prevalence, model.topics.alpha
+    covariates = prevalence and prevalence.of_table(corpus.documents)
+    held = np.flatnonzero(corpus.documents.held_out)
+    for counts in held_out_batches(corpus, model.vectorizer.frequencies[:, 0]):
+        rows, start = held[start : start + counts.documents], start + counts.documents
+        if prevalence and covariates and alpha is not None:
+            priors = covariates.priors(alpha, prevalence.coefficients, rows)
+        completion.add(counts, priors)
+    return completion.perplexity
 
 
 def held_out_batches(corpus: Corpus, word_totals: np.ndarray) -> Iterator[Counts]:

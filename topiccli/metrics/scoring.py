@@ -29,14 +29,16 @@ def score_text(model: Model, batches: Iterable[Batch], threads: int) -> TextScor
 
     def scored() -> Iterator[Counts]:
         for batch in batches:
-            completion.add(batch.counts)
+            priors, lacking = model.priors(batch.metadata)
+            completion.add(batch.counts, priors)
             known = batch.counts.lengths()
             prints = batch.fingerprints[known > 0]
             repeats = learned.searchsorted(prints, "right") > learned.searchsorted(prints)
             seen.update(documents=len(known), trained_on=int(repeats.sum()))
-            seen.update(tokens=int(batch.tokens.sum()), known=int(known.sum()))
+            seen.update(tokens=int(batch.tokens.sum()), known=int(known.sum()), lacking=lacking)
             yield batch.counts
 
     found = cooccurrence(model.topics, scored())
+    model.report_lacking(seen["lacking"], seen["documents"])
     counted = seen["documents"], seen["trained_on"], seen["tokens"], seen["known"]
     return TextScores(*counted, completion.perplexity, pair_scores(found), are_mixed(found))

@@ -61,6 +61,8 @@ def corrected_blocks(
 
 def _priors(model: Model, numbers: np.ndarray) -> np.ndarray:
     """PLSA has none, and its θ errs towards the corpus's shares."""
+    if (own := model.own_priors(numbers)) is not None:
+        return own
     alpha = model.topics.shares if model.topics.alpha is None else model.topics.alpha
     return np.broadcast_to(alpha, (len(numbers), len(alpha)))
 

@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,10 +21,13 @@ from topiccli.model.topics import Topics
 if TYPE_CHECKING:
     from topiccli.config.settings import Config
     from topiccli.engines.inference import Inference
+    from topiccli.engines.prevalence import Covariates
+    from topiccli.model.prevalence import Prevalence
     from topiccli.text.entries import Document
 
 THETA, COHERENCE, HISTORY, BETA_FILE = "theta.npy", "coherence.npy", "history.csv", "word-beta.txt"
-_RESULT_FILES = (THETA, COHERENCE, HISTORY, BETA_FILE)
+DESIGN, COEFFICIENTS = "prevalence.json", "prevalence.npy"
+_RESULT_FILES = (THETA, COHERENCE, HISTORY, BETA_FILE, DESIGN, COEFFICIENTS)
 _TOPIC_ARRAYS = {name: f"{name}.npy" for name in ("phi", "alpha", "beta", "mass", "shares")}
 _LISTINGS = ("topics.md", "topics.csv")
 
@@ -90,12 +93,48 @@ class Model(Value):
 
         return Inference(self.topics.phi, self.topics.alpha)
 
-    def transform(self, documents: Iterable["Document"], threads: int = 1) -> np.ndarray:
+    @cached_property
+    def prevalence(self) -> "Prevalence | None":
+        if DESIGN not in self.results:
+            return None
+        from topiccli.model.prevalence import Prevalence
+
+        return Prevalence.read(self.results)
+
+    @cached_property
+    def covariates(self) -> "Covariates":
+        """Of its own documents, if it has a prevalence."""
+        assert self.prevalence
+        return self.prevalence.of_table(self.documents)
+
+    def own_priors(self, documents: np.ndarray | slice) -> np.ndarray | None:
+        """α[d,k] of some of its own documents; None where all have the α of `topics`."""
+        if self.prevalence is None or (alpha := self.topics.alpha) is None:
+            return None
+        return self.covariates.priors(alpha, self.prevalence.coefficients, documents)
+
+    def priors(self, metadata: Sequence[Mapping[str, str]]) -> tuple[np.ndarray | None, int]:
+        """The same for new documents, and how many of them lack a value that it knows."""
+        if self.prevalence is None or (alpha := self.topics.alpha) is None or not metadata:
+            return None, 0
+        covariates = self.prevalence.of_rows(metadata)
+        lacking = int(np.count_nonzero(covariates.places < 0))
+        return covariates.priors(alpha, self.prevalence.coefficients, slice(None)), lacking
+
+    def report_lacking(self, lacking: int, documents: int) -> None:
+        if self.prevalence:
+            self.prevalence.report_lacking(lacking, documents)
+
+    def transform(self, documents: Sequence["Document"], threads: int = 1) -> np.ndarray:
         """θ, a row a document. Safe from several threads."""
         from topiccli.corpus.segments import token_runs
 
-        runs = token_runs(documents, self.vectorizer.tokenizer)
-        blocks = [self.inference.theta(self.vectorizer.counts(run), threads) for run in runs]
+        blocks, lacking = [], 0
+        for some, run in token_runs(documents, self.vectorizer.tokenizer):
+            priors, more = self.priors([each.metadata for each in some])
+            blocks.append(self.inference.theta(self.vectorizer.counts(run), threads, priors))
+            lacking += more
+        self.report_lacking(lacking, len(documents))
         return np.concatenate(blocks or [np.empty((0, len(self.topics)), np.float32)])
 
     def save(self, folder: Path) -> None:

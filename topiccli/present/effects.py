@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from topiccli.errors import InputError
 from topiccli.metrics.effects import Effects, effects
 from topiccli.model.model import Model
 from topiccli.present.captions import captions
@@ -32,9 +31,6 @@ def effects_tables(
 ) -> list[Table]:
     """People see the largest effects; programs get every term of every topic."""
     check_topic(model, only)
-    if formula is None:
-        columns = ", ".join(model.documents.columns[2:]) or "none"
-        raise InputError(f"Give --formula, naming columns of the metadata. It has: {columns}.")
     found = effects(model, formula, cluster, date_order)
     topics = list(range(len(model.topics))) if only is None else [only]
     if format in FOR_PEOPLE:

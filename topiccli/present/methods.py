@@ -181,6 +181,11 @@ def _priors(model: Model, given: _Settings) -> Iterator[str]:
             f"The Dirichlet priors, given as {_listed(starts)}, were learned from the data"
             f" (Minka, 2000), and ended at {values}."
         )
+    if given.prevalence:
+        yield (
+            "Each document's α was further scaled by its metadata, by Dirichlet-multinomial"
+            f" regression (Mimno and McCallum, 2008) on the formula “{given.prevalence}”."
+        )
     if given.beta_file:
         yield "A list gave some words their own β."
 

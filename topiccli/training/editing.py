@@ -17,6 +17,7 @@ from topiccli.model.topics import Topics
 from topiccli.runtime.threads import row_slices
 from topiccli.text.wording import counted
 from topiccli.training.edits import Edits
+from topiccli.training.prevalence import regrouped
 from topiccli.training.reassignment import Assignment
 
 
@@ -108,10 +109,11 @@ def _reassigned(model: Model, edits: Edits, counts: Counts, draft: Draft) -> Mod
         [""] * len(mass),
     )
     results = Draft(draft.folder, model.results)
-    results.write_array(THETA, map(assignment.theta, row_slices(counts.documents, len(topics))))
+    if prevalence := regrouped(model, sources):
+        prevalence.write(results)
     learned = counts.recounted(counts.counts * is_learned[counts.cell_documents()])
     results.write_array(COHERENCE, coherence(topics, [learned]))
-    return replace(
+    edited = replace(
         model,
         topics=topics,
         vectorizer=vectorizer,
@@ -119,6 +121,9 @@ def _reassigned(model: Model, edits: Edits, counts: Counts, draft: Draft) -> Mod
         results=results.files,
         tokens=int(vectorizer.frequencies[:, 0].sum()),
     )
+    blocks = row_slices(counts.documents, len(topics))
+    results.write_array(THETA, (assignment.theta(rows, edited.own_priors(rows)) for rows in blocks))
+    return replace(edited, results=results.files)
 
 
 def _own_counts(model: Model, text: Iterable[Batch]) -> Counts:

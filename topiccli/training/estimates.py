@@ -1,6 +1,6 @@
 """From an engine's estimate to topics and θ as users number them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 
 import numpy as np
@@ -19,7 +19,7 @@ def topics_of(
     estimate: Estimate, settings: Settings, request: Request, vocabulary: list[str]
 ) -> tuple[Topics, np.ndarray]:
     """The topics as users number them, and the engine's number for each."""
-    sums, samples, alpha, scale, _ = estimate
+    sums, samples, alpha, scale = estimate[:4]
     size, parent, seeded = settings.topics, request.parent, list(request.config.model.seed_words)
     tokens = column_sums(sums, size) / samples
     mass = tokens + settings.prior_totals()
@@ -49,13 +49,14 @@ def topics_of(
     ), order
 
 
-def theta_blocks(
+def completed_theta(
     own: Iterable[np.ndarray] | None,
     topics: Topics,
     order: np.ndarray,
     counts: Counts,
     is_learned: np.ndarray,
     threads: int,
+    priors_of: Callable[[np.ndarray], np.ndarray] | None = None,
 ) -> Iterator[np.ndarray]:
     """The engine's θ where it has one, and inferred θ for the rest."""
     inference, start = cache(partial(Inference, topics.phi, topics.alpha)), 0
@@ -65,7 +66,8 @@ def theta_blocks(
     for block in own or ():
         theta, rows = block[:, order], np.flatnonzero(~is_learned[start : start + len(block)])
         if len(rows):
-            theta[rows] = inference().theta(counts.gather(start + rows), threads)
+            priors = priors_of(start + rows) if priors_of else None
+            theta[rows] = inference().theta(counts.gather(start + rows), threads, priors)
         start += len(block)
         yield _finite(theta).astype(np.float32)
 

@@ -19,9 +19,10 @@ from topiccli.model.model import BETA_FILE, COHERENCE, HISTORY, THETA, Model
 from topiccli.model.names import Names
 from topiccli.progress import Progress
 from topiccli.training.checkpoints import Checkpoints, run_engine
-from topiccli.training.estimates import theta_blocks, topics_of
+from topiccli.training.estimates import completed_theta, topics_of
 from topiccli.training.inheritance import inherited_record
 from topiccli.training.memory import check_fits
+from topiccli.training.prevalence import starting_prevalence
 from topiccli.training.priors import engine_settings, inherited_scale, pooled_priors
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
@@ -48,8 +49,12 @@ def fit(
         "request": request.fingerprint(corpus.fingerprints["request"]),
     } | ({"parent": parent.fingerprint} if parent else {})
 
-    settings = engine_settings(request, corpus)
-    counts, folder, is_learned = corpus.counts, corpus.path, ~corpus.documents.held_out
+    settings, prevalence, priors_of = engine_settings(request, corpus), None, None
+    if config.model.prevalence is not None:
+        prevalence, covariates = starting_prevalence(request, corpus)
+        kept_as = prevalence.coefficients if update else None
+        settings = replace(settings, covariates=covariates, coefficients=kept_as)
+    counts, folder, is_learned = corpus.counts, corpus.path, corpus.documents.is_learned
     if not is_learned.all():
         kept = resources.draft("learned")
         counts, folder = corpus.counts_of(is_learned, kept), kept.folder
@@ -71,9 +76,16 @@ def fit(
         estimate = pooled_priors(estimate, settings, int(counts.word_totals().sum()))
     topics, order = topics_of(estimate, settings, request, corpus.vectorizer.words)
     scale = estimate.beta_scale and estimate.beta_scale * inherited_scale(request)
-    theta = theta_blocks(estimate.theta, topics, order, corpus.counts, is_learned, threads)
-    del estimate, settings, build
     results = resources.draft("results")
+    if prevalence:
+        assert estimate.coefficients is not None and topics.alpha is not None
+        coefficients = estimate.coefficients[:, order]
+        prevalence._replace(coefficients=coefficients).write(results)
+        priors_of = partial(covariates.priors, topics.alpha, coefficients)
+    theta = completed_theta(
+        estimate.theta, topics, order, corpus.counts, is_learned, threads, priors_of
+    )
+    del estimate, settings, build
     results.write_array(THETA, theta)
     results.write_array(COHERENCE, coherence(topics, [counts]))
     results.write_lines(HISTORY, ["iteration,objective", *(f"{n},{v:.7f}" for n, v in history)])

@@ -28,6 +28,7 @@ class Job(NamedTuple):
     extra_tables: int = 0
     """Words x topics tables of an earlier model or of seed words."""
     on_cluster: bool = False
+    has_prevalence: bool = False
 
 
 def memory_needed(job: Job) -> int:
@@ -35,7 +36,8 @@ def memory_needed(job: Job) -> int:
     row, growth = 4 * width_of(job.topics), ALGORITHMS[job.algorithm].memory_grows_with
     by_word = row * job.words * (2 + job.extra_tables) + 300 * job.words
     if growth == "tokens":
-        return _BASE + by_word + (2 * row + 24) * job.documents + 10 * job.tokens + 8 * job.nonzeros
+        by_document = (2 + 11 * job.has_prevalence) * row + 24  # if no two share their metadata
+        return _BASE + by_word + by_document * job.documents + 10 * job.tokens + 8 * job.nonzeros
     sampled = min(job.documents, SAMPLE_CELLS // job.topics + 1)
     start = 2 * row * sampled + 30 * min(job.tokens, SAMPLE_TOKENS)
     if growth == "words" or job.on_cluster:
@@ -47,7 +49,10 @@ def memory_needed(job: Job) -> int:
 def check_fits(request: Request, corpus: Corpus, *, on_cluster: bool) -> None:
     model, sizes = request.config.model, corpus.sizes
     tables = 2 * bool(request.parent or model.seed_words)
-    job = Job(model.algorithm, model.topics, **sizes, extra_tables=tables, on_cluster=on_cluster)
+    shape = (sizes[name] for name in ("documents", "words", "tokens", "nonzeros"))
+    job = Job._make(
+        [model.algorithm, model.topics, *shape, tables, on_cluster, bool(model.prevalence)]
+    )
     check_size(job, usable_memory())
     if sizes["tokens"] > MOST_WORD_TOKENS:
         largest = max(corpus.vectorizer.frequencies[:, 0].max(), corpus.counts.lengths().max())

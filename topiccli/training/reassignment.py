@@ -25,15 +25,17 @@ class Assignment:
         self.by_word = np.array([topics.word_counts(k) for k in range(len(topics))], np.float32)
         self.alpha = np.zeros(len(topics)) if topics.alpha is None else np.array(topics.alpha)
         self.beta = np.zeros(counts.vocabulary_size) if topics.beta is None else topics.beta
-        sizes = (counts.lengths() + self.alpha.sum()).astype(np.float32)
-        self.by_document = np.maximum(model.theta * sizes[:, None] - self.alpha.astype("f4"), 0)
+        priors = self.alpha if (own := model.own_priors(slice(None))) is None else own
+        sizes = (counts.lengths() + priors.sum(axis=-1)).astype(np.float32)
+        self.by_document = np.maximum(model.theta * sizes[:, None] - priors.astype("f4"), 0)
 
     def phi(self) -> np.ndarray:
         posterior = np.maximum(self.by_word + self.beta, 1e-20)
         return (posterior / posterior.sum(axis=1, keepdims=True)).astype(np.float32)
 
-    def theta(self, rows: slice) -> np.ndarray:
-        posterior = self.by_document[rows] + np.maximum(self.alpha, 1e-20)
+    def theta(self, rows: slice, priors: np.ndarray | None) -> np.ndarray:
+        alpha = self.alpha if priors is None else priors
+        posterior = self.by_document[rows] + np.maximum(alpha, 1e-20)
         return (posterior / posterior.sum(axis=1, keepdims=True)).astype(np.float32)
 
     def drop_words(self, columns: list[int]) -> None:

@@ -12,6 +12,7 @@ from topiccli.corpus.recipe import Lists, Recipe, check_text_settings, inherited
 from topiccli.engines.algorithms import ALGORITHMS, Algorithm
 from topiccli.errors import InputError
 from topiccli.folders.manifest import fingerprint_of
+from topiccli.model.formulas.syntax import parse
 from topiccli.model.model import BETA_FILE, Model
 from topiccli.version import __version__
 
@@ -97,6 +98,12 @@ def make_request(
             f"{algorithm.name.upper()} has no priors, so it takes no seed_words or beta_file."
             " Use -a lda."
         )
+    if model.prevalence is not None:
+        if not algorithm.takes_prevalence:
+            raise InputError(f"model.prevalence has no effect on {algorithm.name}. Use -a lda.")
+        if model.fixed_priors:
+            raise InputError("model.prevalence learns the priors. Drop it, or fixed_priors.")
+        parse(model.prevalence)  # A slip is found before any text is read.
     if request.config.training.forgetting and not is_update:
         raise InputError("training.forgetting has no effect without --update. Drop it.")
     for key in filter(request.config.differs, _MINIBATCH_KEYS):

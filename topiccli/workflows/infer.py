@@ -3,7 +3,7 @@
 import logging
 import pickle
 import tempfile
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -45,10 +45,14 @@ class _Job(NamedTuple):
 
 
 def infer(model: Model, batches: Iterable[Batch], threads: int) -> Iterator[Inferred]:
+    lacking = documents = 0
     for whole in batches:
         for batch in _pieces(len(model.topics), whole):
-            theta = model.inference.theta(batch.counts, threads)
+            priors, more = model.priors(batch.metadata)
+            lacking, documents = lacking + more, documents + len(batch.ids)
+            theta = model.inference.theta(batch.counts, threads, priors)
             yield from results_of(batch.ids, batch.tokens, batch.counts, theta)
+    model.report_lacking(lacking, documents)
 
 
 def pages_of(
@@ -78,7 +82,7 @@ def infer_rows(
         pages = _cluster_pages(scheduler, job, layout.width, model, names, given, output)
     else:
         pages = pages_of(model, layout, batches, usable_threads(threads))
-    return layout.columns(), _reported(pages, progress)
+    return layout.columns(), reported(model, pages, progress)
 
 
 def own_rows(
@@ -97,15 +101,22 @@ def own_rows(
     cores = usable_threads(threads)
 
     def pages() -> Iterator[Page]:
-        for segment in reading.read_rows(model.vectorizer, names, given, output):
-            own.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
-            cells, batches = iter(segment.metadata), batches_of(segment, model.vectorizer.column_of)
-            for rows, tally in pages_of(model, layout, batches, cores):
-                yield [[next(cells), row] for row in rows], tally
+        waiting = deque[dict[str, str]]()
+
+        def batches() -> Iterator[Batch]:
+            for segment in segments:
+                own.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
+                waiting.extend(segment.metadata)
+                yield from batches_of(segment, model.vectorizer.column_of)
+
+        segments = reading.read_rows(model.vectorizer, names, given, output)
+        whole = reading.with_metadata(batches(), model.vectorizer, given)
+        for rows, tally in pages_of(model, layout, whole, cores):
+            yield [[waiting.popleft(), row] for row in rows], tally
 
     def joined() -> Generator[Rows, None, None]:
         with tempfile.TemporaryFile() as file:
-            for rows in _reported(pages(), progress):
+            for rows in reported(model, pages(), progress):
                 pickle.dump(rows, file)
             end = file.tell()
             file.seek(0)
@@ -123,10 +134,13 @@ def _pieces(width: int, batch: Batch) -> list[Batch]:
 
 
 def _page(model: Model, layout: Layout, threads: int, batch: Batch) -> Page:
-    theta = model.inference.theta(batch.counts, threads)
+    priors, lacking = model.priors(batch.metadata)
+    theta = model.inference.theta(batch.counts, threads, priors)
     results = results_of(batch.ids, batch.tokens, batch.counts, theta)
     tally = Counter(result.status for result in results)
-    tally.update(tokens=int(batch.tokens.sum()), known=int(batch.counts.counts.sum()))
+    tally.update(
+        tokens=int(batch.tokens.sum()), known=int(batch.counts.counts.sum()), lacking=lacking
+    )
     return layout.rows(results, theta, batch.counts), tally
 
 
@@ -142,19 +156,20 @@ def _cluster_pages(
     with cluster_for(address, names, job.path) as cluster:
         assert cluster
         if store := store_among(names):
-            ids = store.documents.ids()
+            rows = store.documents.rows()
             bounds = store.counts.bounds(_BATCH_CELLS, max(1, _BATCH_CELLS // width))
-            runs = ((start, [*islice(ids, stop - start)]) for start, stop in pairwise(bounds))
+            runs = ((start, [*islice(rows, stop - start)]) for start, stop in pairwise(bounds))
             source = Path(names[0]).absolute(), store.fingerprint
             yield from cluster(partial(_stored_page, job, *source), runs)
             return
         # Reading and inferring are separate tasks, as all of a part's theta may be gigabytes.
         split = partial(_pieces, width)
         pieces = reading.map_batches(split, cluster, model.vectorizer, names, given, output)
-        yield from cluster(partial(_worker_page, job), chain.from_iterable(pieces))
+        joined = reading.with_metadata(chain.from_iterable(pieces), model.vectorizer, given)
+        yield from cluster(partial(_worker_page, job), joined)
 
 
-def _stored_page(job: _Job, path: Path, fingerprint: str, run: tuple[int, list[str]]) -> Page:
+def _stored_page(job: _Job, path: Path, fingerprint: str, run: tuple[int, list[list[str]]]) -> Page:
     vectorizer, store = _worker_model(job)[0].vectorizer, _worker_store(path, fingerprint)
     return _worker_page(job, reading.stored_batch(vectorizer, store, *run))
 
@@ -182,13 +197,16 @@ def _unchanged(path: Path, fingerprint: str) -> Snapshot:
     return snapshot
 
 
-def _reported(pages: Iterable[Page], progress: OnProgress) -> Generator[Rows, None, None]:
+def reported(
+    model: Model, pages: Iterable[Page], progress: OnProgress
+) -> Generator[Rows, None, None]:
     total, documents = Counter[str](), 0
     for rows, tally in pages:
         total += tally
         documents += len(rows)
         progress(Progress("Inferring", documents))
         yield rows
+    model.report_lacking(total["lacking"], documents)
     facts = [f"{documents:,} document{'' if documents == 1 else 's'}"]
     facts += [f"{total['empty']:,} empty"] if total["empty"] else []
     facts += [f"{total['unknown_words']:,} with no known word"] if total["unknown_words"] else []

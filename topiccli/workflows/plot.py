@@ -77,8 +77,6 @@ def _kind_of(options: Plot) -> str:
                 raise InputError(f"{flag} needs --by COLUMN.")
             other = "--by" if kind == "shares" and options.by else f"--kind {kind}"
             raise InputError(f"{flag} does not go with {other}. Leave one out.")
-    if kind == "effects" and options.formula is None:
-        raise InputError("--kind effects needs --formula, as in --formula 'party + year'.")
     if options.top is not None and not 1 <= options.top <= MOST_WORDS:
         raise InputError(f"--top must be from 1 to {MOST_WORDS} in a figure.")
     return kind

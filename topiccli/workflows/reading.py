@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
+from operator import or_
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from topiccli.config.settings import READING_KEYS, Config, Given, Input, full_name
 from topiccli.corpus.batches import Batch, batches_of
 from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.metadata import read_metadata
 from topiccli.corpus.parts import Part, PartReader, plan_parts
 from topiccli.corpus.recipe import check_text_settings, is_same
 from topiccli.corpus.remarks import Remarks
@@ -27,18 +29,27 @@ from topiccli.text.tokenizer import Tokenizer
 from topiccli.workflows.inputs import store_among
 
 Result = TypeVar("Result")
+_JOINING_KEYS = ["metadata", "metadata_id"]
 
 
 def check_reading_settings(vectorizer: Vectorizer, names: list[str], given: Given) -> None:
     """Only how files are read is open. The rest is the model's, and a store has been read."""
+    open_keys = READING_KEYS + _JOINING_KEYS * bool(vectorizer.config.model.prevalence)
     for key in given:
-        if key not in READING_KEYS and not is_same(key, given, vectorizer):
+        if key in _JOINING_KEYS and key not in open_keys and given[key]:
+            raise InputError(
+                f"{full_name(key)} has no effect here: the model was not trained with --prevalence."
+                " Drop the setting."
+            )
+        if key not in open_keys and not is_same(key, given, vectorizer):
             raise InputError(
                 f"{full_name(key)} has no effect here: new text is read as the model read its own."
                 " Drop the setting."
             )
     if store := store_among(names):
-        check_text_settings(store.vectorizer, store.name, given, READING_KEYS)
+        check_text_settings(store.vectorizer, store.name, given, open_keys)
+    elif given.get("metadata_id") and not given.get("metadata"):
+        raise InputError("input.metadata_id has no effect without --metadata. Drop it.")
 
 
 def read_batches(
@@ -60,7 +71,23 @@ def read_batches(
                 yield from PartReader(part, settings, tokenizer)
 
     column_of = vectorizer.column_of
-    return (batch for each in _heard(segments(), progress) for batch in batches_of(each, column_of))
+    batches = (b for each in _heard(segments(), progress) for b in batches_of(each, column_of))
+    return with_metadata(batches, vectorizer, given)
+
+
+def with_metadata(
+    batches: Iterable[Batch], vectorizer: Vectorizer, given: Given
+) -> Iterator[Batch]:
+    """With the rows of `--metadata`, if it is given."""
+    if not given.get("metadata"):
+        yield from batches
+        return
+    table, chunk = read_metadata(_settings(vectorizer, given)), vectorizer.config.input.chunk
+    for batch in batches:
+        pairs = zip(batch.ids, batch.metadata, strict=True)
+        rows = table.rows([cells.get("source", name) if chunk else name for name, cells in pairs])
+        yield batch._replace(metadata=[*map(or_, batch.metadata, rows)])
+    table.report()
 
 
 def read_rows(
@@ -73,7 +100,7 @@ def read_rows(
             f"{store.name} is a store, which does not keep your table as it was."
             " Give --keep-columns the table itself."
         )
-    settings = EveryCell(**asdict(_settings(vectorizer, given)) | {"chunk": None})
+    settings = replace(EveryCell(**asdict(_settings(vectorizer, given))), chunk=None)
     parts = _text_parts(names, settings, output)
     readers = (PartReader(part, settings, vectorizer.tokenizer) for part in parts)
     return _heard(chain.from_iterable(readers), ignore)
@@ -107,17 +134,21 @@ def map_batches(
     remarks.report()
 
 
-def stored_batch(vectorizer: Vectorizer, store: Corpus, start: int, ids: list[str]) -> Batch:
-    """Any run of a store's documents, at the cost of its own size."""
+def stored_batch(
+    vectorizer: Vectorizer, store: Corpus, start: int, table: list[list[str]]
+) -> Batch:
+    """Any run of a store's documents, given with their rows, at the cost of its own size."""
+    ids, names = [row[0] for row in table], store.documents.columns[2:]
+    metadata = [dict(zip(names, row[2:], strict=True)) for row in table]
     stop = start + len(ids)
     rows, fingerprints = store.counts.rows(start, stop), store.documents.fingerprints[start:stop]
     tokens = from_counts(rows, store.vectorizer.words, vectorizer.tokenizer)
     store.counts.release()
-    return Batch(ids, tokens.lengths(), vectorizer.counts(tokens), np.array(fingerprints))
+    return Batch(ids, tokens.lengths(), vectorizer.counts(tokens), np.array(fingerprints), metadata)
 
 
 def _settings(vectorizer: Vectorizer, given: Given) -> Input:
-    asked = Config().changed({key: given[key] for key in READING_KEYS if key in given})
+    asked = Config().changed({k: given[k] for k in READING_KEYS + _JOINING_KEYS if k in given})
     encoding = encoding_name(asked.input.encoding)
     chunk = vectorizer.config.input.chunk
     return asked.changed({"chunk": chunk, "encoding": encoding, "excerpts": False}).input

@@ -39,7 +39,7 @@ def start_of(counts: Counts, tokens: int, settings: Settings, threads: int) -> S
     gibbs = Gibbs(sample, replace(settings, iterations=sweeps), threads=threads)
     while gibbs.steps < gibbs.last_step:
         gibbs.step()
-    sums, _, alpha, scale, _ = gibbs.estimate()
+    sums, _, alpha, scale = gibbs.estimate()[:4]
     del gibbs
     assert alpha is not None and scale is not None
     return Start(_scaled(sums, tokens), alpha, scale)

@@ -12,9 +12,12 @@ from topiccli.corpus.documents import DocumentTable
 from topiccli.errors import InputError
 from topiccli.model.formulas.syntax import parse
 from topiccli.model.formulas.variables import Part, Variable, learn, readings
+from topiccli.runtime.machine import usable_memory
 
 MAX_COLUMNS = 500
 INTERCEPT = "Intercept"
+_CELL_BYTES = 48
+"""A fit holds up to six copies of documents x coefficients."""
 
 
 class Design(NamedTuple):
@@ -40,6 +43,15 @@ class Design(NamedTuple):
                 unit = math.prod(part.unit for part in parts)
                 found.append(Part(name or INTERCEPT, phrase + where, unit, is_curve))
         return found
+
+    def widths(self) -> list[int]:
+        """The columns of each term."""
+        return [math.prod(self.variables[n].width(full) for n, full in term) for term in self.terms]
+
+    def for_prior(self, documents: int) -> "Design":
+        """The same terms after an intercept, with variables that are shrunk."""
+        variables = [each._replace(is_shrunk=True) for each in self.variables]
+        return _checked(Design(variables, [[], *filter(None, self.terms)]), documents)
 
     def _where(self, own: set[int]) -> str:
         """A term that is part of an interaction holds where the other factors are at 0."""
@@ -95,8 +107,7 @@ def frame_of(
         learn(factor, column, *reading, column.codes[used])
         for factor, column, reading in zip(factors, columns, read, strict=True)
     ]
-    design = Design(variables, _coded(terms, variables))
-    _check_width(design)
+    design = _checked(Design(variables, _coded(terms, variables)), len(table))
     return Frame(design, columns, used, missing)
 
 
@@ -116,13 +127,14 @@ def _coded(terms: list[list[int]], variables: list[Variable]) -> list[list[tuple
     return coded
 
 
-def _check_width(design: Design) -> None:
-    def width(term: list[tuple[int, bool]]) -> int:
-        return math.prod(len(design.variables[n].parts(is_full)) for n, is_full in term)
-
-    if (columns := sum(map(width, design.terms))) > MAX_COLUMNS:
-        widest = ":".join(design.variables[n].text for n, _ in max(design.terms, key=width))
+def _checked(design: Design, documents: int) -> Design:
+    widths, most = design.widths(), min(MAX_COLUMNS, usable_memory() // (_CELL_BYTES * documents))
+    if (columns := sum(widths)) > most:
+        term = design.terms[widths.index(max(widths))]
+        widest = ":".join(design.variables[n].text for n, _ in term)
+        limit = "can be fitted" if most == MAX_COLUMNS else "fit in memory for these documents"
         raise InputError(
             f"The formula has {columns:,} coefficients, most of them for {widest}; at most"
-            f" {MAX_COLUMNS} can be fitted. Use columns with fewer different values."
+            f" {most} {limit}. Use columns with fewer different values."
         )
+    return design

@@ -45,6 +45,8 @@ class Variable(NamedTuple):
     degree: int = 1
     mean: float = 0
     spread: float = 1
+    is_shrunk: bool = False
+    """For coefficients that a prior draws to 0: none is a reference, and all have like scales."""
 
     def table(self, values: Sequence[str], is_full: bool) -> np.ndarray:
         """A row for each value; NaN for one that is missing, or is not known."""
@@ -54,15 +56,22 @@ class Variable(NamedTuple):
             for row, value in zip(found, values, strict=True):
                 if (place := places.get(_level(value))) is not None:
                     row[:], row[place] = 0, 1
-            return found if is_full else found[:, 1:]
+            return found if is_full or self.is_shrunk else found[:, 1:]
         x = _years(values, self.date_order, self.column)[0] if self.date_order else _numbers(values)
-        if self.function == "bs":
-            return _splines(np.clip(x, self.knots[0], self.knots[-1]), self.knots, self.degree)
+        x = np.clip(x, self.knots[0], self.knots[-1])  # A later value may lie beyond them.
+        if self.function == "bs":  # The intercept stands for the first.
+            return _splines(x, self.knots, self.degree)[:, not self.is_shrunk :]
         if self.function == "log":
-            return _log(x)[:, None]
-        x = x - self.mean if self.function else x
-        x = x / self.spread if self.function in ("scale", "poly") else x
+            low, high = _log(np.array(self.knots)) if self.is_shrunk else (-1, 1)
+            return (2 * _log(x)[:, None] - (low + high)) / (high - low)
+        x = x - self.mean if self.function or self.is_shrunk else x
+        x = x / self.spread if self.function in ("scale", "poly") or self.is_shrunk else x
         return np.cumprod(np.repeat(x[:, None], self.degree, axis=1), axis=1)
+
+    def width(self, is_full: bool) -> int:
+        if self.function == "C":
+            return len(self.levels) - (not is_full and not self.is_shrunk)
+        return self.degree + len(self.knots) - 2 + (self.is_shrunk and self.function == "bs")
 
     def parts(self, is_full: bool) -> list[Part]:
         name = self.column
@@ -214,7 +223,7 @@ def _log(x: np.ndarray) -> np.ndarray:
 
 
 def _splines(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
-    """B-splines by the Cox-de Boor recursion, less the first, for which the intercept stands."""
+    """B-splines by the Cox-de Boor recursion."""
     grid = np.array([knots[0]] * degree + knots + [knots[-1]] * degree)
     piece = degree + np.searchsorted(knots[1:-1], x, "right")
     basis = (piece[:, None] == np.arange(len(grid) - 1)).astype(np.float64)
@@ -222,4 +231,4 @@ def _splines(x: np.ndarray, knots: list[float], degree: int) -> np.ndarray:
         spans = grid[order:] - grid[:-order]
         rising = (x[:, None] - grid[:-order]) / np.where(spans > 0, spans, 1)
         basis = rising[:, :-1] * basis[:, :-1] + (1 - rising[:, 1:]) * basis[:, 1:]
-    return basis[:, 1:]
+    return basis

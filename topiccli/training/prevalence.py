@@ -1,0 +1,58 @@
+"""The metadata of a corpus as a fit takes it, and its coefficients through an edit."""
+
+import logging
+
+import numpy as np
+
+from topiccli.corpus.corpus import Corpus
+from topiccli.engines.prevalence import Covariates, PriorRegression
+from topiccli.errors import InputError
+from topiccli.model.formulas.design import counted, frame_of
+from topiccli.model.model import Model
+from topiccli.model.prevalence import Prevalence
+from topiccli.training.request import Request
+
+log = logging.getLogger(__name__)
+_MATCHING_STEPS = 40
+
+
+def starting_prevalence(request: Request, corpus: Corpus) -> tuple[Prevalence, Covariates]:
+    """An update keeps its model's coefficients. Any other fit starts with none."""
+    table, model = corpus.documents, request.config.model
+    has_words = table.tokens > 0
+    if request.updated and (kept := request.updated.prevalence):
+        covariates = kept.of_table(table)
+        kept.report_lacking(int((covariates.places[has_words] < 0).sum()), int(has_words.sum()))
+        return kept, covariates
+    try:
+        frame = frame_of(model.prevalence or "", table, has_words)
+    except InputError as error:
+        cause, order, _ = str(error).partition(" Name the")
+        fix = " Write the dates as 2024-03-04." if order else ""
+        raise InputError(f"model.prevalence: {cause}{fix}") from None
+    if frame.missing:
+        message = "Documents that lack a value have the prior of the whole corpus: %s."
+        log.warning(message, counted(frame.missing))
+    design = frame.design.for_prior(len(table))
+    prevalence = Prevalence(design, np.zeros((sum(design.widths()), model.topics)))
+    return prevalence, prevalence.of_table(table)
+
+
+def regrouped(model: Model, sources: list[list[int]]) -> Prevalence | None:
+    """For topics that each come from some of the model's. Only those of a merge are estimated.
+
+    A merged topic's α[d] is the sum of its parts', which a single exponential can only approach.
+    """
+    if (old := model.prevalence) is None:
+        return None
+    alpha, covariates = model.topics.alpha, model.covariates
+    assert alpha is not None
+    coefficients = old.coefficients[:, [group[0] for group in sources]]
+    for topic, group in enumerate(sources):
+        if len(group) > 1:
+            parts, shares = old.coefficients[:, group], alpha[group] / alpha[group].sum()
+            targets = (covariates.factors(parts)[:-1] * shares).sum(axis=1, keepdims=True)
+            merged = PriorRegression(covariates, (parts * shares).sum(axis=1, keepdims=True))
+            merged.match(targets, _MATCHING_STEPS)
+            coefficients[:, topic] = merged.coefficients[:, 0]
+    return old._replace(coefficients=coefficients)
