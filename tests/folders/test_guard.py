@@ -87,6 +87,16 @@ def test_a_job_writes_over_its_own_result_in_its_input(command, format, cli, hom
     assert (home / "in/out.txt").read_bytes() == first
 
 
+def test_a_workbook_that_was_saved_again_is_the_user_s(cli, home):
+    import openpyxl
+
+    line = "infer", "m", "in", "-o", "in/out.xlsx"
+    assert cli(*line).code == 0
+    openpyxl.load_workbook("in/out.xlsx").save("in/out.xlsx")
+    without_stamp(home / "in/out.xlsx")
+    assert cli(*line).code == 2
+
+
 @pytest.mark.parametrize("name", ["k.csv", "k.json", "k.md"])
 def test_a_sweep_does_not_read_its_last_result(name, cli, sample, tmp_path):
     shutil.copytree(sample / "en", tmp_path / "in")

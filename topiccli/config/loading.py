@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import webencodings
 import yaml
 from msgspec import inspect
 
 from topiccli.config.settings import FILE_KEYS, SECTION_OF, SECTIONS, Config, Given, full_name
+from topiccli.config.small_files import MAX_CONFIG_BYTES, small_text
 from topiccli.config.yaml_text import parse_yaml
 from topiccli.errors import InputError
 
-MAX_CONFIG_BYTES = 4 * 2**20
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -80,17 +79,7 @@ def names_a_language(entry: str) -> bool:
 
 
 def _read_file(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_CONFIG_BYTES + 1)
-        if len(data) > MAX_CONFIG_BYTES:
-            raise InputError(f"{path}: a config may hold at most {MAX_CONFIG_BYTES >> 20} MB.")
-        text, _ = webencodings.decode(data, "utf-8", errors="strict")
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the config: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"{path}: the config is not UTF-8. Save it as UTF-8.") from None
-    return parse_config(text, str(path), path.parent)
+    return parse_config(small_text(path, str(path), MAX_CONFIG_BYTES), str(path), path.parent)
 
 
 def _spelled(name: str) -> str:

@@ -48,6 +48,11 @@ def hashes(texts: Iterable[str]) -> np.ndarray:
     return np.frombuffer(b"".join(digests), "<u8")
 
 
+def among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """`np.isin` for hashes that are sorted once and asked for often."""
+    return np.searchsorted(ordered, values, "right") > np.searchsorted(ordered, values)
+
+
 BLANK = hashes([""])[0]
 """The fingerprint of a document with no text at all."""
 

@@ -92,3 +92,11 @@ def _checksum(path: Path) -> bytes:
         while block := file.read(2**20):
             total = zlib.crc32(block, total)
         return f"{file.tell()} {total:08x}".encode()
+
+
+def vocabularies_of(counts: Path) -> list[Path]:
+    """Where a file of counts may have its words. The first that exists holds them."""
+    plain = counts.with_suffix("") if counts.suffix.lower() in (".gz", ".bz2", ".xz") else counts
+    names = [f"{counts.name}.vocab", f"{plain.name}.vocab", f"{plain.stem}.vocab"]
+    names += [f"vocab.{plain.name.removeprefix('docword.')}", "vocab.txt"]
+    return [counts.with_name(name) for name in names]

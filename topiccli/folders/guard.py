@@ -5,10 +5,11 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 
 from topiccli.errors import InputError
-from topiccli.folders.files import is_unedited
+from topiccli.folders.files import is_unedited, vocabularies_of
 from topiccli.folders.manifest import MANIFEST, NAMES, RETIRED_NAMES, RUN, is_ours, parse_manifest
 
 Location = str | os.PathLike[str]
@@ -27,6 +28,7 @@ _EXPORTS = re.compile(
     rb"|The corpus comprised \d.* the model's fingerprint is \w{12}\.\n"
     rb"|%%MatrixMarket matrix coordinate real general\n\d"
 )
+_WORKBOOK = re.compile(rb">topiccli</cp:lastModifiedBy>.*>1980-01-01T00:00:00Z</dcterms:modified>")
 
 
 def guard_output(output: Path, reads: Iterable[Location | None], *, named: bool = True) -> None:
@@ -53,7 +55,7 @@ def guard_output(output: Path, reads: Iterable[Location | None], *, named: bool 
         elif path.is_dir() and not is_ours(path):
             folders.append(path)
         elif path.is_file():
-            files += _vocabularies(path)
+            files += filterfalse(is_result, vocabularies_of(path))
         if any(_is_same(status, file) for file in files):
             raise InputError(f"{output} is an input, and would be lost. Give -o another name.")
     if (folders or not named) and not is_result(target):
@@ -77,6 +79,8 @@ def is_result(path: Path) -> bool:
             head = file.readline(2**22) + file.read(2**16)
     except OSError:
         return False
+    if head.startswith(b"PK") and _is_our_workbook(path):
+        return True
     text = head.decode(errors="replace")
     if text.startswith("{"):
         fields = re.findall(r'"(\w+)": ', text)
@@ -84,6 +88,15 @@ def is_result(path: Path) -> bool:
         fields = re.findall(r"\w+", text.partition("\n")[0])
     is_table = _FIELDS.match(" ".join(fields)) and "text" not in fields
     return bool(not head or is_table or _EXPORTS.match(head))
+
+
+def _is_our_workbook(path: Path) -> bool:
+    """Whatever saves one again puts its own name and time among its properties."""
+    from zipfile import ZipFile
+
+    with suppress(Exception), ZipFile(path) as book, book.open("docProps/core.xml") as properties:
+        return bool(_WORKBOOK.search(properties.read(2**12)))
+    return False
 
 
 def _own_names(folder: Path) -> list[str]:
@@ -94,15 +107,6 @@ def _own_names(folder: Path) -> list[str]:
     except InputError:
         listed = [file.name for file in folder.iterdir()]
     return [MANIFEST, RUN, NAMES, RETIRED_NAMES, *listed]
-
-
-def _vocabularies(counts: Path) -> list[Path]:
-    """Where a file of counts has its words."""
-    plain = Path(re.sub(r"\.(gz|bz2|xz)$", "", counts.name))
-    names = [f"{counts.name}.vocab", f"{plain}.vocab", f"{plain.stem}.vocab"]
-    if re.search(r"^docword\.|\.(uci|lda-?c|mm|mtx)$", plain.name.lower()):
-        names += [f"vocab.{plain.name.removeprefix('docword.')}", "vocab.txt"]
-    return [counts.with_name(name) for name in names]
 
 
 def _files_in(folders: list[Path]) -> Iterator[Path]:

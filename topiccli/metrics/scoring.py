@@ -8,6 +8,7 @@ import numpy as np
 
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.counts import Counts
+from topiccli.corpus.segments import among
 from topiccli.metrics.coherence import are_mixed, cooccurrence, pair_scores
 from topiccli.metrics.perplexity import Completion
 from topiccli.model.model import Model
@@ -32,8 +33,7 @@ def score_text(model: Model, batches: Iterable[Batch], threads: int) -> TextScor
             priors, lacking = model.priors(batch.metadata)
             completion.add(batch.counts, priors)
             known = batch.counts.lengths()
-            prints = batch.fingerprints[known > 0]
-            repeats = learned.searchsorted(prints, "right") > learned.searchsorted(prints)
+            repeats = among(batch.fingerprints[known > 0], learned)
             seen.update(documents=len(known), trained_on=int(repeats.sum()))
             seen.update(tokens=int(batch.tokens.sum()), known=int(known.sum()), lacking=lacking)
             yield batch.counts

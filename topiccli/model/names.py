@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from topiccli.config.small_files import as_text, small_bytes
+from topiccli.errors import InputError
 from topiccli.folders.manifest import NAMES, RETIRED_NAMES
 from topiccli.folders.snapshot import locate
 
@@ -36,25 +38,23 @@ class Names(NamedTuple):
 def read_names(model: Path) -> Names:
     folder, path = locate(model) or model, model / NAMES
     try:
-        return Names((folder / NAMES).read_bytes(), path)
-    except FileNotFoundError:
+        return Names(small_bytes(folder / NAMES, f"{path} is not applied"), path)
+    except InputError as error:
+        if (folder / NAMES).exists():
+            return Names(problem=str(error))
         problem = (
             f"{model / RETIRED_NAMES} is not applied, because a fresh run has renumbered the"
             f" topics. Correct its numbers and rename it to {NAMES}, or delete it."
         )
         return Names(problem=problem if (folder / RETIRED_NAMES).exists() else "")
-    except OSError as error:
-        return Names(problem=f"{path} is not applied: {error.strerror}.")
 
 
 def _entries(data: bytes, path: Path, topics: int) -> Iterator[tuple[int, str]]:
     """A slip in this file costs a warning, not the run: a nightly job must not stop for a name."""
-    import webencodings
-
     try:
-        text, _ = webencodings.decode(data, "utf-8", errors="strict")
-    except UnicodeError:
-        log.warning("%s is not applied: save it as UTF-8.", path)
+        text = as_text(data, f"{path} is not applied")
+    except InputError as error:
+        log.warning("%s", error)
         return
     named: set[int] = set()
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):

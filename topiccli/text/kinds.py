@@ -6,6 +6,7 @@ from pathlib import Path
 
 from topiccli.config.settings import Input
 from topiccli.errors import InputError
+from topiccli.folders.files import vocabularies_of
 from topiccli.text.entries import Skipped
 from topiccli.text.files import Source, kind_of
 from topiccli.text.readers import BY_EXTENSION, KINDS
@@ -94,10 +95,7 @@ def _with_vocabularies(found: Found, reasons: dict[str, str]) -> Found:
             continue
         beside = f"{entry.path}.vocab"
         if entry.kind and KINDS[entry.kind].holds == "counts":
-            plain = Path(entry.path.removesuffix(f".{entry.compression}"))
-            names = [f"{plain.name}.vocab", f"{plain.stem}.vocab"]
-            names += [f"vocab.{plain.name.removeprefix('docword.')}", "vocab.txt"]
-            paths = [beside, *(str(plain.with_name(name)) for name in names)]
+            paths = [beside, *map(str, vocabularies_of(Path(entry.path))[1:])]
         elif entry.kind in _UNSPECIFIC and (entry.folder is None or beside in listed):
             entry, paths = entry._replace(kind="counts"), [beside]
         else:

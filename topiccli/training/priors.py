@@ -4,8 +4,8 @@ import logging
 import re
 
 import numpy as np
-import webencodings
 
+from topiccli.config.small_files import as_text
 from topiccli.corpus.alignment import align
 from topiccli.corpus.corpus import Corpus
 from topiccli.engines.engine import Estimate, Settings, column_sums
@@ -179,10 +179,7 @@ def _word_beta(request: Request, corpus: Corpus) -> np.ndarray:
         np.full(corpus.sizes["words"], request.config.model.beta),
         request.config.model.beta_file,
     )
-    try:
-        text, _ = webencodings.decode(request.beta_text or b"", "utf-8", errors="strict")
-    except UnicodeError:
-        raise InputError(f"{name} is not UTF-8. Save it as UTF-8.") from None
+    text = as_text(request.beta_text or b"", str(name))
     unknown, started = [], False
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         entry = _BETA_LINE.fullmatch(line)

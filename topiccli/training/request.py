@@ -4,9 +4,9 @@ import hashlib
 import logging
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from topiccli.config.settings import SECTION_OF, TEXT_KEYS, Config, Given, full_name
+from topiccli.config.small_files import small_bytes
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.recipe import Lists, Recipe, check_text_settings, inherited_words, make_recipe
 from topiccli.engines.algorithms import ALGORITHMS, Algorithm
@@ -149,7 +149,4 @@ def _refuse_change(parent: Model, given: Given, key: str, flag: str) -> None:
 
 
 def _read_beta(path: str) -> bytes:
-    try:
-        return Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"model.beta_file: {error.filename}: {error.strerror}.") from None
+    return small_bytes(path, f"model.beta_file {path}")
