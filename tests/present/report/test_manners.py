@@ -18,6 +18,7 @@ def shown(page):
 
 
 def saved(page, place, kind):
+    page.wait_for_timeout(110)  # Chromium drops the eleventh download in a second.
     with page.expect_download() as download:
         page.locator(place).get_by_role("button", name=kind, exact=True).click()
     return download.value.suggested_filename, download.value.path().read_bytes()

@@ -8,7 +8,7 @@ import numpy as np
 from topiccli.corpus.documents import TEXT_CHARACTERS, DocumentTable
 from topiccli.metrics.ranking import Leaders, theta_blocks
 from topiccli.model.model import Model
-from topiccli.present.report.passages import Finder, Weights, best_passage, offsets, word_forms
+from topiccli.present.report.passages import Finder, Weights, best_passage, stretches, word_forms
 
 _MOST_DOCUMENTS, _FEWEST_DOCUMENTS, _ALL_DOCUMENTS = 20, 2, 1200
 _TEXT_BYTES = 1_900_000
@@ -58,8 +58,8 @@ def strongest_documents(model: Model, weights: list[Weights], columns: list[str]
                     "share": round(share, 3),
                     "copies": int(copies[[number, *(other for other, _ in near)]].sum()) - 1,
                     "excerpt": lead + text[start:stop] + tail,
-                    "marks": offsets(marks, start, stop, len(lead)),
-                    "textMarks": offsets(marks, 0, limit) if is_part else [],
+                    "marks": stretches(marks, start, stop, len(lead)),
+                    "textMarks": stretches(marks, 0, limit) if is_part else [],
                 }
             )
 

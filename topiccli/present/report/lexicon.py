@@ -44,8 +44,8 @@ def word_index(model: Model, needed: set[int]) -> tuple[list[int], dict[str, Any
         if model.config.tokens.stem
         else [],
         "uses": uses[chosen].round().astype(int).tolist(),
-        "topics": [  # (topic, p(topic | word) in percent)
-            [(topic, round(100 * share)) for topic, share in entries if share > 0.005]
+        "topics": [  # by turns, a topic and p(topic | word) in percent
+            [n for topic, share in entries if share > 0.005 for n in (topic, round(100 * share))]
             for entries in leaders.ranked()
         ],
         "complete": len(kept) < _WORDS_SEARCHED,

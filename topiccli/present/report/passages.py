@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -97,6 +98,8 @@ def best_passage(text: str, marks: list[Mark], weights: Weights) -> tuple[int, i
     return start, min(stop, len(text))
 
 
-def offsets(marks: list[Mark], start: int, stop: int, lead: int = 0) -> list[int]:
+def stretches(marks: list[Mark], start: int, stop: int, lead: int = 0) -> list[int]:
+    """The lengths of the plain and the marked stretches by turns, up to the last mark."""
     inside = (mark for mark in marks if start <= mark.start and mark.stop <= stop)
-    return [at - start + lead for mark in inside for at in mark[:2]]
+    cuts = [start - lead, *(at for mark in inside for at in mark[:2])]
+    return [after - before for before, after in pairwise(cuts)]

@@ -87,7 +87,8 @@ function search(typed = "") {
 
   const shares = new Map();
   for (const word of sought) {
-    for (const [id, share] of words.topics[word]) shares.set(id, [...(shares.get(id) ?? []), share / 100]);
+    const own = words.topics[word];
+    for (let at = 0; at < own.length; at += 2) shares.set(own[at], [...(shares.get(own[at]) ?? []), own[at + 1] / 100]);
   }
   const score = (id) => sum(shares.get(id).map(Math.sqrt)); // favours a topic that has every word
   const byWords = [...shares.keys()].filter((id) => !named.includes(id)).sort((a, b) => score(b) - score(a));

@@ -7,12 +7,12 @@ const isDoubtful = (topic) => topic.cautions.length > 0;
 const badges = (topic) => topic.cautions.map(([name, why]) => html("span", { class: "flag", title: why }, name));
 const fact = (value, name) => html("span", {}, html("b", {}, value), ` ${name}`);
 
-/** `marks` are the starts and ends of the topic's words in `text`, counted in characters. */
+/** `marks` are the lengths, in characters, of the plain and the marked stretches of `text` by turns. */
 function marked(text, marks) {
   const letters = [...text];
-  const cuts = [0, ...marks.filter((at) => at <= letters.length)];
-  return cuts.map((from, at) => {
-    const piece = letters.slice(from, cuts[at + 1]).join("");
+  let from = 0;
+  return [...marks, Infinity].map((length, at) => {
+    const piece = letters.slice(from, (from += length)).join("");
     return at % 2 ? html("mark", {}, piece) : piece;
   });
 }
