@@ -1,5 +1,6 @@
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -9,18 +10,18 @@ import pandas as pd
 TUTORIAL = Path(__file__).parent.parent / "docs/tutorial.md"
 
 
-def test_the_tutorials_commands_run_and_show_what_it_says(tmp_path):
+def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeypatch):
     script = "".join(re.findall(r"```sh\n(.*?)```", TUTORIAL.read_text("utf-8"), re.DOTALL))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["sh", "-ec", script],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        encoding="utf-8",
-    )
-    assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
-    assert re.search(r"word .*\ngovernment .*\nstates .*\ncongress ", done.stdout)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    shown = ""
+    for step in filter(None, re.split(r"(?m)^(topiccli .*)\n", script)):
+        if step.startswith("topiccli "):  # in this process, which saves a start for each
+            code, out, err = cli(*shlex.split(step)[1:])
+            assert code == 0 and "Warning" not in err, (step, err)
+            shown += out
+        else:
+            subprocess.run(["sh", "-ec", step], check=True)
+    assert re.search(r"word .*\ngovernment .*\nstates .*\ncongress ", shown)
 
     shares = pd.read_csv(tmp_path / "by-year.csv").query("label == 'Health and schools'")
     assert shares.query("group < 1900")["share"].mean() < 0.01
@@ -31,6 +32,6 @@ def test_the_tutorials_commands_run_and_show_what_it_says(tmp_path):
     effects = pd.read_excel(tmp_path / "effects.xlsx", engine="openpyxl")
     parties = effects[effects.term.str.contains("Republican")]
     assert len(parties) == 21 and parties.estimate.abs().max() < 0.05
-    assert (parties.q_value < 0.05).sum() <= 2 and "Republican against Democratic" in done.stdout
+    assert (parties.q_value < 0.05).sum() <= 2 and "Republican against Democratic" in shown
     assert (tmp_path / "effects.png").read_bytes().startswith(b"\x89PNG")
     assert "we split topic 0" in (tmp_path / "methods.txt").read_text("utf-8")

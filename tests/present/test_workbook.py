@@ -47,6 +47,7 @@ def test_text_stays_text(is_metadata):
     ("texts", "values"),
     [
         (["2024", "", "NA", "-1.50", "0"], [2024, None, "NA", -1.5, 0]),
+        (["TRUE", "FALSE"], [True, False]),
         (["02134", "94110"], None),
         (["1234567890123456789", "1"], None),
         (["2024-03-05", "2024-03-05T10:30"], [datetime(2024, 3, 5), datetime(2024, 3, 5, 10, 30)]),

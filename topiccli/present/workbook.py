@@ -141,11 +141,11 @@ def _as_text(cell: Any) -> str:
 
 
 def _reader(sample: list[Any], is_metadata: bool) -> Callable[[Any], Typed | None] | None:
-    """A column of the user's has numbers or dates if its first cells have nothing else."""
+    """A column of the user's has numbers, dates or truth values if its first cells have nothing else."""
     if not is_metadata:
         return _date if any(isinstance(cell, date) for cell in sample) else None
     cells = [text for cell in sample if (text := _as_text(cell)) and not _MISSING.fullmatch(text)]
-    return next((read for read in (_number, _date) if all(map(read, cells))), None)
+    return next((read for read in (_number, _date, _truth) if all(map(read, cells))), None)
 
 
 def _number(cell: Any) -> Typed | None:
@@ -155,6 +155,10 @@ def _number(cell: Any) -> Typed | None:
     if f"{float(text):.{decimals}f}" != text:
         return None
     return float(text), f"0.{'0' * decimals}".rstrip(".") if decimals < 9 else ""
+
+
+def _truth(cell: Any) -> Typed | None:
+    return (cell == "TRUE", "") if cell in ("TRUE", "FALSE") else None
 
 
 def _date(cell: Any) -> Typed | None:
