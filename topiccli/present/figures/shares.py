@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from rich.cells import cell_len
 
 from topiccli.errors import InputError
 from topiccli.metrics.shares import FEWEST_CLUSTERS, group_shares
@@ -52,9 +53,10 @@ def shares(
         (panel,) = canvas.panels(1, 6.5, 0.5 + len(chosen) * (0.12 + 0.09 * shape[1]))
         _dots(panel, table[chosen, 0].transpose(2, 1, 0), [canvas.name(k, 40, 1) for k in chosen])
     else:
-        chosen, labels = canvas.chosen(asked, 24), [canvas.text(each, 26) for each in first.values]
+        chosen, labels = canvas.chosen(asked, 24), [canvas.text(each, 44) for each in first.values]
         width, height = 4.5 if len(chosen) == 1 else 2.3, 0.8 + shape[1] * (0.1 + 0.08 * shape[0])
-        panels = canvas.panels(len(chosen), width, height, 1.5, sharey=True)
+        margin = 0.4 + max(map(cell_len, labels)) / 14
+        panels = canvas.panels(len(chosen), width, height, margin, sharey=True)
         for panel, topic in zip(panels, chosen, strict=True):
             _dots(panel, table[topic], labels)
             panel.set_title(canvas.name(topic, int(11 * width)))
