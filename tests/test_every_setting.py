@@ -33,6 +33,13 @@ CASES = {
     "pattern": ["[a-m]+"],
     "stem": ["en"],
     "phrases": [True],
+    "language": ["de"],
+    "lemmas": [True],
+    "pos": ["verb"],
+    "drop_names": [True],
+    "social": [True],
+    "drop_boilerplate": [True],
+    "dedupe": [True],
     "min_docs": [8],
     "max_share": [0.2],
     "max_words": [6],
@@ -117,14 +124,14 @@ def files(tmp_path_factory):
     rows = [
         f"c{n},{'NS'[n % 2]} side,0{1 + n % 3}/0{4 + n % 2}/2024,"
         f"the usual {' '.join(SUBJECTS[n % 3].split()[n % 2 :])} {SUBJECTS[n % 2].split()[n % 5]}"
-        + " interest rate"
-        * (n % 6 == 0)
+        + " interest rate" * (n % 6 == 0)
+        + ". Sent by post" * (n % 5 == 0)
         for n in range(40)
     ]
     (folder / "text").mkdir()
     for name, text in {
         "text/rows.csv": "\n".join(["code,team,day,text", *rows]),
-        "text/note.txt": "Moon and\nsoup, café salt",
+        "text/note.txt": "Moon and\nsoup, café salt @team\nMr. Ball",
         "meta.csv": "id,year\nnote.txt,2020",
         "words.txt": "interest rate",
         "beta.txt": "moon 5",

@@ -29,6 +29,13 @@ METADATA: Flags = {
 }
 DOCUMENTS: Flags = METADATA | {"chunk": (int, "N", "Cut into passages of N words.")}
 WORDS: Flags = {
+    "language": (str, "CODE", "Such as de or ja: stop words, case and segmenter."),
+    "dedupe": (bool, "", "Leave exact and near copies out of training."),
+    "drop_boilerplate": (bool, "", "Remove lines that recur across documents or pages."),
+    "social": (bool, "", "Drop retweet marks and mentions; keep hashtags."),
+    "lemmas": (bool, "", "Count dictionary forms."),
+    "pos": (Many, "A,B,...", "Keep only these of noun, verb, adj, adv."),
+    "drop_names": (bool, "", "Remove people's names."),
     "pretokenized": (bool, "", "Split on white space, change nothing."),
     "stopwords": (
         Many,

@@ -11,6 +11,7 @@ import msgspec
 import yaml
 from msgspec import inspect
 
+from topiccli.config.languages import PARTS_OF_SPEECH, language_code, part_of_speech
 from topiccli.config.settings import FILE_KEYS, SECTION_OF, SECTIONS, Config, Given, full_name
 from topiccli.config.small_files import MAX_CONFIG_BYTES, small_text
 from topiccli.config.yaml_text import parse_yaml
@@ -118,6 +119,8 @@ def _as_typed(key: str, kind: inspect.Type, value: Any) -> Any:
             key == "alpha" or (key == "extra_stopwords" and items is not value)
         ):
             items = _listed(items[0])
+        if key == "pos":
+            return _parts_of_speech([part for item in items for part in _listed(item)])
         if key == "columns" and len(items) == 1 and isinstance(items[0], str):
             items = [name.strip() for name in items[0].split(",")]
         return [_number(item) for item in items] if key == "alpha" else items
@@ -125,12 +128,22 @@ def _as_typed(key: str, kind: inspect.Type, value: Any) -> Any:
         return {label: _listed(words) for label, words in value.items()}
     if not isinstance(value, str):
         return value
+    if key == "language":
+        return language_code(value) or None
     if isinstance(kind, inspect.BoolType):
         return _BOOLEANS.get(value.strip().lower(), value)
     if isinstance(kind, inspect.LiteralType):
         return value.strip().lower()
     kinds = kind.types if isinstance(kind, inspect.UnionType) else (kind,)
     return value if isinstance(kinds[0], inspect.StrType) else _number(value)
+
+
+def _parts_of_speech(names: list[Any]) -> list[str]:
+    parts = {part_of_speech(str(name)) for name in names}
+    if unknown := sorted(parts - {*PARTS_OF_SPEECH}):
+        known = ", ".join(PARTS_OF_SPEECH)
+        raise InputError(f"tokens.pos cannot hold '{unknown[0]}'. Use some of {known}.")
+    return [part for part in PARTS_OF_SPEECH if part in parts]
 
 
 def _plain(value: Any) -> Any:

@@ -67,6 +67,21 @@ class Tokens(Struct, frozen=True):
     pattern: Annotated[str | None, about("A regular expression that matches one word.")] = None
     stem: Annotated[str | None, about("Match words by their stem in this language.")] = None
     phrases: Annotated[bool, about("Learn phrases such as `interest_rate`.")] = False
+    language: Annotated[
+        str | None, about("A code such as `de`: its stop words, case rules, elision and segmenter.")
+    ] = None
+    lemmas: Annotated[bool, about("Count each word under its dictionary form.")] = False
+    pos: Annotated[
+        tuple[str, ...], about("Keep only these parts of speech: `noun`, `verb`, `adj`, `adv`.")
+    ] = ()
+    drop_names: Annotated[bool, about("Remove people's names.")] = False
+    social: Annotated[
+        bool, about("Drop retweet marks, mentions and cut-off links; keep hashtags whole.")
+    ] = False
+    drop_boilerplate: Annotated[
+        bool, about("Remove lines and sentences that recur across documents or pages.")
+    ] = False
+    dedupe: Annotated[bool, about("Leave exact and near copies out of training.")] = False
 
 
 class Vocabulary(Struct, frozen=True):

@@ -1,6 +1,5 @@
 """From tokenized segments to a corpus: one pass to tally, and one to write."""
 
-import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, compress
@@ -9,32 +8,30 @@ from typing import Protocol
 import numpy as np
 
 from topiccli.config import settings
+from topiccli.corpus.copies import find_originals
 from topiccli.corpus.corpus import Corpus, corpus_of
 from topiccli.corpus.documents import SKIPPED, DocumentTable
+from topiccli.corpus.hints import Sample, hint_at_language, hint_at_noise
+from topiccli.corpus.learning import has_lessons, learned
 from topiccli.corpus.metadata import check_sparseness
 from topiccli.corpus.phrases import join_phrases, learn_phrases
 from topiccli.corpus.recipe import Recipe
 from topiccli.corpus.remarks import Remarks
-from topiccli.corpus.segments import BLANK, Segment, hashes, segments_of
-from topiccli.corpus.vectorizer import REMOVED, Vectorizer
+from topiccli.corpus.segments import BLANK, Segment, among, hashes, segments_of
+from topiccli.corpus.summary import summarize, why_no_words
+from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vocabulary import (
-    STOP_WORD,
-    TOO_COMMON,
-    TOO_MANY,
-    TOO_RARE,
+    RECURRING,
     Tally,
-    Vocabulary,
 )
-from topiccli.corpus.writing import owners, write_documents
+from topiccli.corpus.writing import owners, write_copies, write_documents
 from topiccli.errors import InputError
 from topiccli.folders.blobs import Draft
 from topiccli.folders.csv_text import csv_row
 from topiccli.folders.manifest import fingerprint_of
 from topiccli.text.entries import Document
 from topiccli.text.passages import as_read
-from topiccli.text.wording import counted
 
-log = logging.getLogger(__name__)
 Segments = Callable[[], Iterable[Segment]]
 """Gives the same segments each time that it is called."""
 
@@ -56,40 +53,51 @@ def vectorize(
     config = recipe.config
     held = base.documents.held_out if base else np.zeros(0, bool)
     earlier = base.documents.fingerprints if base else hashes([])
-    learned = np.sort(earlier[~held]) if base else None
+    known = np.sort(earlier[~held]) if base else None
     phrases: frozenset[tuple[str, str]] = frozenset()
-    if config.tokens.phrases and base is None:
-        phrases = learn_phrases(
-            lambda: (each.tokens for each in read()), config.vocabulary.min_docs
-        )
-        recipe = recipe.with_phrases(phrases)
+    originals = None
 
     def segments() -> Iterator[Segment]:
         for segment in read():
-            if learned is not None:
-                segment = segment.only(~_among(segment.fingerprints, learned))
+            if known is not None:
+                segment = segment.only(~among(segment.fingerprints, known))
             yield segment._replace(tokens=join_phrases(segment.tokens, phrases))
 
+    if config.tokens.dedupe:
+        originals = find_originals(segment.tokens for segment in segments())
+    if config.tokens.phrases and base is None:
+        phrases = learn_phrases(
+            lambda: (each.tokens.only(~is_copy) for each, is_copy in _marked(read(), originals)),
+            config.vocabulary.min_docs,
+        )
+        recipe = recipe.with_phrases(phrases)
     survey = _Survey(recipe, np.sort(earlier[held]))
-    for segment in segments():
-        survey.add(segment)
+    for segment, is_copy in _marked(segments(), originals):
+        if base is None and segment.tokens.weights is not None:
+            _refuse_for_counts(config)
+        survey.add(segment, is_copy)
     found = sum(len(segment.ids) for segment in read()) if base else survey.documents
     if not found:
         raise InputError(survey.remarks.no_documents())
     survey.check_ids(segments)
     survey.remarks.report()
     survey.tally.warn()
+    hint_at_language(survey.tally, recipe.tokenizer)
     vocabulary = survey.tally.choose(
         config.vocabulary, base.vectorizer if base else None, recipe.seed_words
     )
+    if config.tokens.drop_boilerplate and base is None:
+        vocabulary.removed[RECURRING] = recipe.boilerplate
     if not vocabulary.words:
-        raise InputError(_why_no_words(vocabulary, found, config.vocabulary))
+        raise InputError(why_no_words(vocabulary, found, survey.copies, config))
 
     recipe.save(draft)
     vocabulary.save(draft, stemmed=bool(config.tokens.stem))
     with draft.text(SKIPPED) as skipped:
         skipped.writelines(["id,reason\n", *survey.skipped])
         sizes = write_documents(segments(), list(survey.columns), recipe, draft, skipped)
+        if originals is not None:
+            write_copies(originals, draft, skipped)
     if recipe.metadata and base is None:
         recipe.metadata.report()
     details = {
@@ -99,14 +107,21 @@ def vectorize(
         "phrases": len(recipe.tokenizer.phrases),
         "already_learned": found - survey.documents,
     } | {f"removed_by_{name}": len(words) for name, words in vocabulary.removed.items()}
+    details |= {"copies": survey.copies} if config.tokens.dedupe else {}
     sizes["words"] = len(vocabulary.words)
-    _summarize(sizes, details, config.vocabulary)
+    summarize(sizes, details, vocabulary, config.vocabulary)
     fingerprints = {"input": input_fingerprint, "request": recipe.fingerprint(input_fingerprint)}
-    return corpus_of(draft.files, sizes, fingerprints, details, draft.folder)
+    corpus = corpus_of(draft.files, sizes, fingerprints, details, draft.folder)
+    if base is None:  # An update can take no other flags.
+        hint_at_noise(corpus, survey.sample.texts(), config.tokens, recipe.tokenizer)
+    return corpus
 
 
 def vectorize_documents(documents: list[Document], recipe: Recipe, base: Known | None) -> Corpus:
     """In memory."""
+    if has_lessons(recipe, vectorizer := base.vectorizer if base else None):
+        texts = [recipe.tokenizer.unbroken(each.text) for each in documents]
+        recipe = learned(recipe, lambda: texts, vectorizer)
     settings, tokenizer = recipe.config.input, recipe.tokenizer
     documents = [read for each in documents for read in as_read(each, tokenizer, settings.chunk)]
     segments = list(segments_of(documents, tokenizer, settings.excerpts))
@@ -122,8 +137,20 @@ def has_news(corpus: Corpus, base: Known, gate: settings.Gate) -> bool:
     return bool(has_words.any())
 
 
-def _among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    return np.searchsorted(ordered, values, "right") > np.searchsorted(ordered, values)
+def _marked(
+    segments: Iterable[Segment], originals: np.ndarray | None
+) -> Iterator[tuple[Segment, np.ndarray]]:
+    """Each segment, with whether each of its documents is a copy."""
+    start = 0
+    for segment in segments:
+        rows, start = np.arange(start, start + len(segment.ids)), start + len(segment.ids)
+        yield segment, (rows if originals is None else originals[rows]) != rows
+
+
+def _refuse_for_counts(config: settings.Config) -> None:
+    for key in filter(config.get, ("social", "pos", "drop_names", "drop_boilerplate")):
+        flag = key.replace("_", "-")
+        raise InputError(f"--{flag} needs text, and counts have none. Drop the flag.")
 
 
 class _Survey:
@@ -135,11 +162,14 @@ class _Survey:
         self.tally, self.remarks = Tally(recipe.tokenizer), Remarks()
         self.columns: dict[str, None] = {}
         self.skipped: list[str] = []  # as lines of CSV
-        self.documents = self._cells = 0
+        self.sample = Sample()
+        self.documents = self.copies = self._cells = 0
         self._texts, self._ids = [hashes([])], [hashes([])]
 
-    def add(self, segment: Segment) -> None:
-        again = _among(segment.fingerprints, self._tallied)
+    def add(self, segment: Segment, is_copy: np.ndarray) -> None:
+        again = among(segment.fingerprints, self._tallied) | is_copy
+        self.copies += int(np.count_nonzero(is_copy))
+        self.sample.add(segment)
         self.tally.add(segment.tokens.only(~again) if again.any() else segment.tokens)
         self.remarks.add(segment.skipped, segment.ids, segment.notes)
         self.skipped += (f"{csv_row(entry[:2])}\n" for entry in segment.skipped)
@@ -160,7 +190,7 @@ class _Survey:
             return
         uses: Counter[str] = Counter()
         for segment in read():
-            for name in compress(segment.ids, _among(_quick_hashes(segment.ids), suspects)):
+            for name in compress(segment.ids, among(_quick_hashes(segment.ids), suspects)):
                 uses[name] += 1
                 if uses[name] > 1:
                     raise InputError(
@@ -178,54 +208,3 @@ def _repeats(parts: list[np.ndarray]) -> np.ndarray:
     values = np.concatenate(parts)
     values.sort()
     return values[1:][values[1:] == values[:-1]]
-
-
-def _removals(removed: dict[str, int], filters: settings.Vocabulary) -> str:
-    causes = {
-        STOP_WORD: "--stopwords",
-        TOO_RARE: f"--min-docs {filters.min_docs}",
-        TOO_COMMON: f"--max-share {filters.max_share:g}",
-        TOO_MANY: f"--max-words {filters.max_words}",
-    }
-    return ", ".join(
-        f"{counted(removed[name], 'word')} by {flag}"
-        for name, flag in causes.items()
-        if removed[name]
-    )
-
-
-def _why_no_words(vocabulary: Vocabulary, documents: int, filters: settings.Vocabulary) -> str:
-    removed = {name: len(words) for name, words in vocabulary.removed.items()}
-    start = f"No words are left in {counted(documents, 'document')}"
-    if not any(removed.values()):
-        return (
-            f"{start}: the text is empty (in a table, check --text-column), or is all numbers,"
-            " links and single letters, which are no words unless --pretokenized."
-        )
-    fixes = {TOO_RARE: "lower --min-docs", TOO_COMMON: "raise --max-share"}
-    fix = (
-        " or ".join(fix for name, fix in fixes.items() if removed[name]) or "give --stopwords none"
-    )
-    if documents < 4:
-        fix = f"split a file into documents with --lines or --chunk N, or {fix}"
-    return f"{start}. Removed {_removals(removed, filters)}. To keep some, {fix}."
-
-
-def _summarize(
-    sizes: dict[str, int], details: dict[str, int], filters: settings.Vocabulary
-) -> None:
-    facts = [counted(sizes[f"{noun}s"], noun) for noun in ("document", "token", "word")]
-    log.info("Read %s: %s of %s.", *facts)
-    removed = {
-        name: details[f"removed_by_{name}"] for name in (STOP_WORD, TOO_RARE, TOO_COMMON, TOO_MANY)
-    }
-    if any(removed.values()):
-        log.info("Removed %s (see %s).", _removals(removed, filters), REMOVED)
-    others = {
-        "empty": f"{counted(details['empty'], 'empty document')} (see {SKIPPED})",
-        "duplicates": counted(details["duplicates"], "duplicate document"),
-        "phrases": counted(details["phrases"], "phrase"),
-        "already_learned": f"{counted(details['already_learned'], 'document')} already learned",
-    }
-    if found := [text for name, text in others.items() if details[name]]:
-        log.info("Found %s.", ", ".join(found))

@@ -106,9 +106,9 @@ class PartReader:
         self.records = bytearray()
 
     def __iter__(self) -> Iterator[Segment]:
-        return segments_of(self._entries(), self._tokenizer, self._settings.excerpts)
+        return segments_of(self.entries(), self._tokenizer, self._settings.excerpts)
 
-    def _entries(self) -> Iterator[Document | Skipped | None]:
+    def entries(self) -> Iterator[Document | Skipped | None]:
         part, chunk = self._part, self._settings.chunk
         for source in part.entries:
             if isinstance(source, Skipped):

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,8 +19,10 @@ from topiccli.config.settings import (
 )
 from topiccli.corpus.metadata import Metadata, read_metadata
 from topiccli.corpus.vectorizer import (
+    BOILERPLATE,
     CONFIG,
     METADATA,
+    NAMES,
     PHRASES,
     REVISION,
     STOP_WORDS,
@@ -52,6 +54,7 @@ class Recipe:
     metadata: Metadata | None
     seed_words: tuple[str, ...]  # which, like user words, no filter removes
     sources: list[str]  # the files of its lists, which are no documents even in an input folder
+    boilerplate: dict[str, int] = field(default_factory=dict)  # as learned, with its documents
 
     def fingerprint(self, input_fingerprint: str) -> str:
         """Names the request to make a store of this input in this way."""
@@ -73,13 +76,18 @@ class Recipe:
 
     def save(self, draft: Draft) -> None:
         tokens, tokenizer = self.config.tokens, self.tokenizer
-        draft.files[CONFIG] = Held(dump_config(self.config, TEXT_SECTIONS).encode())
+        config = self.config.changed({"language": tokenizer.language})
+        draft.files[CONFIG] = Held(dump_config(config, TEXT_SECTIONS).encode())
         draft.write_lines(STOP_WORDS, sorted(tokenizer.stop_words))
         draft.write_lines(REVISION, [str(tokenizer.revision)])
         if tokens.user_words:
             draft.write_lines(USER_WORDS, sorted(tokenizer.user_words))
         if tokens.phrases:
             draft.write_lines(PHRASES, sorted(map("\t".join, tokenizer.phrases)))
+        if tokens.drop_names:
+            draft.write_lines(NAMES, sorted(tokenizer.names))
+        if tokens.drop_boilerplate:
+            draft.write_lines(BOILERPLATE, sorted(tokenizer.boilerplate))
         if self.metadata:
             draft.files[METADATA] = Held(self.metadata.text().encode())
 
@@ -92,8 +100,7 @@ def make_recipe(config: Config, base: Vectorizer | None = None, kept: Lists = Li
             stop_words(tokens) if kept.stop_words is None else kept.stop_words,
             user_words(tokens) if kept.user_words is None else kept.user_words,
         )
-        tokenizer = Tokenizer(tokens.pretokenized, tokens.pattern, tokens.stem, *lists)
-        tokenizer.check()
+        tokenizer = _tokenizer(tokens, *lists)
     else:
         tokenizer, tokens = base.tokenizer, base.config.tokens
     if config.input.metadata_id and not config.input.metadata:
@@ -121,16 +128,19 @@ def inherited_words(parent: Vectorizer, name: str, given: Given) -> tuple[dict[s
     settings = {key: config.get(key) for key in keys if key not in given and config.differs(key)}
     asked = Config().changed({**settings, **given}).tokens
     users = frozenset(parent.files.lines(USER_WORDS)) if "user_words" in settings else None
+    if asked.language != config.tokens.language:  # Only what was added to its list is kept.
+        usual = Tokens(language=config.tokens.language)
+        stops = stops - stop_words(usual) | stop_words(asked)
     if "extra_stopwords" in given:
-        usual, old, new = (
-            stop_words(Tokens(stopwords=lists, extra_stopwords=extras))
+        usual_words, old, new = (
+            stop_words(Tokens(stopwords=lists, extra_stopwords=extras, language=asked.language))
             for lists, extras in (
                 (asked.stopwords, ()),
                 (("none",), config.tokens.extra_stopwords),
                 (("none",), asked.extra_stopwords),
             )
         )
-        stops = stops - (old - usual) | new
+        stops = stops - (old - usual_words) | new
     has_own_stops = "stopwords" not in given and stops != stop_words(asked)
     if taken := [*settings, *["stopwords"] * has_own_stops]:
         log.info("Words are read as in %s: %s.", name, ", ".join(map(full_name, taken)))
@@ -141,15 +151,21 @@ def saved_tokenizer(vectorizer: Vectorizer) -> Tokenizer:
     """The tokenizer that made a store or model, from its folder alone."""
     tokens, saved = vectorizer.config.tokens, vectorizer.files.lines
     pairs = (line.partition("\t") for line in saved(PHRASES))
-    tokenizer = Tokenizer(
-        tokens.pretokenized,
-        tokens.pattern,
-        tokens.stem,
+    return _tokenizer(
+        tokens,
         frozenset(saved(STOP_WORDS)),
         frozenset(saved(USER_WORDS)),
         frozenset((first, second) for first, _, second in pairs),
         int("".join(saved(REVISION)) or 1),
+        names=frozenset(saved(NAMES)),
+        boilerplate=frozenset(saved(BOILERPLATE)),
     )
+
+
+def _tokenizer(tokens: Tokens, *lists: Any, **learned: Any) -> Tokenizer:
+    tokenizer = Tokenizer(tokens.pretokenized, tokens.pattern, tokens.stem, *lists)
+    options = {key: getattr(tokens, key) for key in ("language", "social", "lemmas", "pos")}
+    tokenizer = replace(tokenizer, **options, **learned)
     tokenizer.check()
     return tokenizer
 
@@ -160,7 +176,7 @@ def portable_settings(made: Vectorizer, folder: Path | None) -> dict[str, Any]:
     own = (*READING_KEYS, "metadata", "stopwords", "extra_stopwords", "forgetting")
     given = {key: config.get(key) for key in SECTION_OF if key not in own and config.differs(key)}
     given = {key: anchored(key, value, folder or Path()) for key, value in given.items()}
-    if set(words) != stop_words(Tokens()):
+    if set(words) != stop_words(Tokens(language=config.tokens.language)):
         given |= {"stopwords": ("none",), "extra_stopwords": tuple(words)}
     return given
 
@@ -184,10 +200,8 @@ def is_same(key: str, given: Given, made: Vectorizer) -> bool:
     value, old = asked.get(key), made.config.get(key)
     if key in ("stopwords", "extra_stopwords"):
         if "stopwords" not in given:
-            return (
-                stop_words(Tokens(stopwords=("none",), extra_stopwords=value))
-                <= made.tokenizer.stop_words
-            )
+            extras = asked.changed({"stopwords": ("none",)}).tokens
+            return stop_words(extras) <= made.tokenizer.stop_words
         return stop_words(asked.tokens) == made.tokenizer.stop_words
     if key == "user_words":
         return user_words(asked.tokens) == made.tokenizer.user_words

@@ -4,6 +4,7 @@ import hashlib
 import io
 import uuid
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import compress, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import msgspec
 import numpy as np
 
 from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.counts import Counts
 from topiccli.corpus.documents import kept_text
 from topiccli.corpus.phrases import join_phrases
 from topiccli.corpus.tokens import Tokens, from_bags, from_counts, tokenize
@@ -19,6 +21,8 @@ from topiccli.text.entries import Document, Skipped
 from topiccli.text.tokenizer import Tokenizer
 
 SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS = 6 * 2**20, 2**15
+Run = tuple[list[Document], list[Skipped]]
+"""A segment before it is tokenized."""
 
 
 class Segment(NamedTuple):
@@ -61,16 +65,20 @@ def segments_of(
     entries: Iterable[Document | Skipped | None], tokenizer: Tokenizer, excerpts: bool
 ) -> Iterator[Segment]:
     """Tokenize documents a segment at a time. None ends a segment early."""
+    return (_segment(*run, tokenizer, excerpts) for run in runs_of(entries))
+
+
+def runs_of(entries: Iterable[Document | Skipped | None]) -> Iterator[Run]:
     documents: list[Document] = []
     skipped: list[Skipped] = []
     size = 0
 
-    def finished() -> Iterator[Segment]:
+    def finished() -> Iterator[Run]:
         nonlocal documents, skipped, size
         if documents or skipped:
-            segment = _segment(documents, skipped, tokenizer, excerpts)
+            run = documents, skipped
             documents, skipped, size = [], [], 0
-            yield segment
+            yield run
 
     for entry in entries:
         if isinstance(entry, Document):
@@ -133,12 +141,18 @@ def stored_segments(store: Corpus, tokenizer: Tokenizer) -> Iterator[Segment]:
             list(islice(texts, size)),
             [""] * size,
             np.array(store.documents.fingerprints[first : first + size]),
-            from_counts(counts, store.vectorizer.words, tokenizer),
+            stored_tokens(counts, store, tokenizer),
             [],
         )
 
 
-def spill(segment: Segment, folder: Path) -> str:
+def stored_tokens(counts: Counts, store: Corpus, tokenizer: Tokenizer) -> Tokens:
+    if store.vectorizer.config.tokens.lemmas:  # A lemma may be a form of another, as `saw` is.
+        tokenizer = replace(tokenizer, lemmas=False)
+    return from_counts(counts, store.vectorizer.words, tokenizer)
+
+
+def spill(segment: Segment | Run, folder: Path) -> str:
     """Write a segment under a new name, so that a task that runs twice harms nothing."""
     path = folder / uuid.uuid4().hex
     path.write_bytes(msgspec.msgpack.encode(segment, enc_hook=_packed))
@@ -149,6 +163,10 @@ def unspill(path: str) -> Segment:
     data = Path(path).read_bytes()
     *fields, tokens, skipped = msgspec.msgpack.decode(data, ext_hook=_unpacked)
     return Segment._make([*fields, Tokens(*tokens), [Skipped(*entry) for entry in skipped]])
+
+
+def unspill_run(path: str) -> Run:
+    return msgspec.msgpack.decode(Path(path).read_bytes(), type=Run)
 
 
 def _packed(array: np.ndarray) -> msgspec.msgpack.Ext:

@@ -42,6 +42,8 @@ class Tokens(NamedTuple):
 
     def only(self, wanted: np.ndarray) -> "Tokens":
         """The documents for which `wanted` is true."""
+        if wanted.all():
+            return self
         sizes = np.diff(self.offsets)
         kept = np.repeat(wanted, sizes)
         weights = None if self.weights is None else self.weights[kept]

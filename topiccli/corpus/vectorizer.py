@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 CONFIG, REVISION = "config.yaml", "revision.txt"
 VOCABULARY, STEMS, FREQUENCIES = "vocabulary.txt", "stems.txt", "frequencies.npy"
 STOP_WORDS, USER_WORDS, PHRASES = "stopwords.txt", "user-words.txt", "phrases.txt"
+NAMES, BOILERPLATE = "people.txt", "boilerplate.txt"
 REMOVED, DROPPED, METADATA = "removed.csv", "dropped-words.txt", "metadata.csv"
 
 

@@ -1,7 +1,6 @@
 """Tallying words over a corpus, and choosing those that become its columns."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from fractions import Fraction
@@ -16,14 +15,13 @@ from topiccli.corpus.tokens import Tokens, numbered, numbering, tokenize
 from topiccli.corpus.vectorizer import FREQUENCIES, REMOVED, STEMS, VOCABULARY, Vectorizer
 from topiccli.folders.blobs import Draft
 from topiccli.folders.csv_text import csv_row
-from topiccli.text.tokenizer import GAP, Tokenizer
+from topiccli.text.tokenizer import GAP, NAME_MARK, Tokenizer
 from topiccli.text.wording import some_of
 
 log = logging.getLogger(__name__)
 
 STOP_WORD, TOO_RARE, TOO_COMMON, TOO_MANY = "stopwords", "min_docs", "max_share", "max_words"
-# Thai, Lao, Myanmar, Khmer and the Japanese kana
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff]")
+NAME, RECURRING = "drop_names", "drop_boilerplate"
 
 
 class Vocabulary(NamedTuple):
@@ -89,16 +87,17 @@ class Tally:
         if absent := sorted(word for word in tokenizer.user_words if word not in self._numbers):
             cause = " With --pretokenized, none with a space can." if tokenizer.pretokenized else ""
             log.warning("These user words never matched: %s.%s", some_of(absent), cause)
-        if tokenizer.pretokenized or tokenizer.pattern:
-            return
+
+    def commonest(self, most: int) -> dict[str, int]:
+        """Keys with their tokens."""
         keys = list(self._numbers)
-        letters = np.fromiter(map(len, keys), np.int64) * self._frequencies[: len(keys), 0]
-        unspaced = [n for n, key in enumerate(keys) if not key.isascii() and _UNSPACED.search(key)]
-        if letters[unspaced].sum() > 0.25 * letters.sum():
-            log.warning(
-                "Much of the text is Japanese, Thai or another language without spaces, and is"
-                " not segmented into words. Segment it first, and give --pretokenized."
-            )
+        tokens = self._frequencies[: len(keys), 0]
+        return {keys[n]: int(tokens[n]) for n in np.argsort(-tokens, kind="stable")[:most].tolist()}
+
+    def stop_share(self) -> float:
+        """Of each document's distinct words, the share that are stop words."""
+        stops = self._stop_documents.total()
+        return stops / max(1, stops + int(self._frequencies[:, 1].sum()))
 
     def choose(
         self,
@@ -120,6 +119,9 @@ class Tally:
         most = self.documents if base else int(share * self.documents)
         removed = {STOP_WORD: dict(+self._stop_documents), TOO_COMMON: {}}
         removed |= {TOO_RARE: {}, TOO_MANY: {}}
+        if self._tokenizer.names:
+            names = [*filter(self._tokenizer.is_name, removed[STOP_WORD])]
+            removed[NAME] = {_as_name(word): removed[STOP_WORD].pop(word) for word in names}
         exempt, passed = [], []
         for number, key in enumerate(keys):
             if key in known or key in barred:
@@ -143,7 +145,8 @@ class Tally:
         admitted = {keys[number] for number in new}
         for (word, reason, number), key in earlier.items():
             if key not in admitted:
-                tally = next((each for each in removed.values() if word in each), removed[reason])
+                own = removed.setdefault(reason, {})
+                tally = next((each for each in removed.values() if word in each), own)
                 tally[word] = tally.get(word, 0) + number
         rows = [self._numbers.get(key, -1) for key in known] + new
         frequencies = np.vstack([self._frequencies[: len(keys)], [0, 0]])[rows]
@@ -160,6 +163,10 @@ class Tally:
         for (key, word), _ in sorted(self._spellings.items(), key=lambda item: (-item[1], item[0])):
             best.setdefault(key, word)
         return [best[key] for key in keys] if best else keys
+
+
+def _as_name(word: str) -> str:
+    return word[:-1].capitalize() if word.endswith(NAME_MARK) else word
 
 
 def keys_of(text: str, tokenizer: Tokenizer) -> list[str]:

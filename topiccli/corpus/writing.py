@@ -7,7 +7,14 @@ from typing import TextIO
 import numpy as np
 
 from topiccli.corpus.corpus import COUNTS, OFFSETS, WORDS
-from topiccli.corpus.documents import DOCUMENTS, FINGERPRINTS, OWN_COLUMNS, text_writer
+from topiccli.corpus.documents import (
+    DOCUMENTS,
+    FINGERPRINTS,
+    ORIGINALS,
+    OWN_COLUMNS,
+    DocumentTable,
+    text_writer,
+)
 from topiccli.corpus.recipe import Recipe
 from topiccli.corpus.segments import BLANK, Segment
 from topiccli.corpus.vectorizer import Vectorizer
@@ -58,6 +65,18 @@ def write_documents(
             totals["nonzeros"] += len(counts.words)
             totals["empty"] += int(np.count_nonzero(lengths == 0))
     return totals
+
+
+def write_copies(originals: np.ndarray, draft: Draft, skipped: TextIO) -> None:
+    """Add `originals` to a `draft` that has its documents, and list each copy."""
+    draft.write_array(ORIGINALS, originals)
+    table, names = DocumentTable(draft.files, len(originals)), {}
+    copied = set(originals[table.is_copy].tolist())
+    for row, (name, original) in enumerate(zip(table.ids(), originals.tolist(), strict=True)):
+        if row in copied:
+            names[row] = name
+        elif original != row:
+            skipped.write(csv_row([name, f"not learned: a copy of {names[original]}"]) + "\n")
 
 
 def owners(segment: Segment, recipe: Recipe) -> list[str]:

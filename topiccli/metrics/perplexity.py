@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from topiccli.corpus.copies import scrambled
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.engines.inference import Inference
@@ -85,7 +86,7 @@ def held_out_batches(corpus: Corpus, word_totals: np.ndarray) -> Iterator[Counts
 
 
 def hash_words(vocabulary: list[str]) -> np.ndarray:
-    return _scramble(np.array([zlib.crc32(word.encode()) for word in vocabulary], np.uint64))
+    return scrambled(np.array([zlib.crc32(word.encode()) for word in vocabulary], np.uint64))
 
 
 def halves(counts: Counts, word_hashes: np.ndarray) -> tuple[Counts, Counts]:
@@ -97,7 +98,7 @@ def halves(counts: Counts, word_hashes: np.ndarray) -> tuple[Counts, Counts]:
     totals, hashes = counts.counts.astype(np.int64), word_hashes[counts.words]
     cell_documents = counts.cell_documents()
     seeds = np.zeros(counts.documents, np.uint64)
-    np.add.at(seeds, cell_documents, _scramble(hashes + counts.counts))
+    np.add.at(seeds, cell_documents, scrambled(hashes + counts.counts))
 
     shared = np.maximum(totals - _MOST_DRAWN, 0) // 2
     drawn = totals - 2 * shared
@@ -105,7 +106,7 @@ def halves(counts: Counts, word_hashes: np.ndarray) -> tuple[Counts, Counts]:
     cells = np.repeat(np.arange(len(drawn)), drawn)
     documents, positions = cell_documents[cells], np.arange(len(cells))
     repeats = (positions - first_token[cells]).astype(np.uint64)
-    lots = _scramble(seeds[documents] + hashes[cells] + repeats)
+    lots = scrambled(seeds[documents] + hashes[cells] + repeats)
     shuffled = np.argsort(documents.astype(np.uint64) << 40 | lots >> 24, kind="stable")
 
     starts = first_token[counts.offsets]
@@ -114,10 +115,3 @@ def halves(counts: Counts, word_hashes: np.ndarray) -> tuple[Counts, Counts]:
     observed = shared + np.bincount(cells[shuffled[is_observed]], minlength=len(totals))
     scored = (totals - observed) * (lengths[cell_documents] > 1)
     return counts.recounted(observed), counts.recounted(scored)
-
-
-def _scramble(values: np.ndarray) -> np.ndarray:
-    """The SplitMix64 finalizer, on uint64."""
-    values = (values ^ values >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ values >> 27) * np.uint64(0x94D049BB133111EB)
-    return values ^ values >> 31

@@ -20,7 +20,8 @@ class TopDocument(NamedTuple):
 def top_documents(model: Model, topics: Sequence[int], top: int) -> list[list[TopDocument]]:
     """For each of `topics`, the documents in which its share is highest. An empty one has none."""
     leaders = Leaders(len(topics), top)
-    for numbers, theta in theta_blocks(model.theta, model.documents.tokens):
+    tokens = model.documents.tokens * ~model.documents.is_copy
+    for numbers, theta in theta_blocks(model.theta, tokens):
         leaders.add(numbers, theta[:, topics].T)
     ranked = [
         [] if model.topics.is_empty(topic) else entries

@@ -1,13 +1,24 @@
 """Cutting runs of Han characters into words. The libraries load when the first run is met."""
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
 import regex
 
+from topiccli.text.segmenters import PERSON, Word
+
 HAN_RUN = regex.compile(r"(\p{Han}{1,10000})")
 _WRAP = regex.compile(r"(?<=\p{Han})[ \t]*+\r?\n[ \t]*+(?=\p{Han})")
+_TAGS = {
+    **dict.fromkeys(("n", "vn", "an", "j", "s", "x"), "noun"),
+    **{"v": "verb", "a": "adj", "z": "adj", "b": "adj", "d": "adv", "ad": "adv", "zg": ""},
+}
+# The dictionary tags many common words as names, such as 安静 and 宝宝. Few of them start so.
+_PERSON = regex.compile(
+    "[王李张刘陈杨赵吴孙徐朱郭胡罗郑梁宋韩邓曹曾彭萧蔡潘袁董余苏吕魏蒋杜沈姚卢崔谭廖贾冯鲁].|.{3,}"
+)
 
 
 def unwrapped(text: str) -> str:
@@ -22,6 +33,14 @@ def segmented(text: str, user_words: frozenset[str]) -> str:
         runs = slice(start, start + 2000, 2)
         stretches[runs] = _cut("\n".join(stretches[runs]), user_words).split("\n")
     return " ".join(stretches)
+
+
+def tagged(run: str, user_words: frozenset[str]) -> Iterator[Word]:
+    start = 0
+    for word, tag in _segmenter(user_words).tag(_simplified(run)):
+        form, start = run[start : start + len(word)], start + len(word)
+        is_person = tag.startswith("nr") and _PERSON.fullmatch(word)
+        yield Word(form, form, PERSON if is_person else _TAGS.get(tag, _TAGS.get(tag[:1], "")))
 
 
 def _cut(text: str, user_words: frozenset[str]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from topiccli.errors import InputError
+from topiccli.text.boilerplate import without_boilerplate
 from topiccli.text.entries import HYPHENS, Document
 from topiccli.text.tokenizer import Tokenizer
 
@@ -17,6 +18,8 @@ def as_read(document: Document, tokenizer: Tokenizer, chunk: int | None) -> Iter
     """Broken words are joined first, when the whole document can show which are compounds."""
     if (text := tokenizer.unbroken(document.text)) != document.text:
         document = document._replace(text=text).noted(HYPHENS)
+    if chunk and tokenizer.boilerplate:  # A passage may end in the middle of a line.
+        document = document._replace(text=without_boilerplate(text, tokenizer.boilerplate))
     return passages(document, chunk, tokenizer.pretokenized) if chunk else (document,)
 
 

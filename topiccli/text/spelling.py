@@ -1,4 +1,4 @@
-"""The one spelling in which text and word lists are compared."""
+"""The one spelling in which text and word lists are compared, with each language's own rules."""
 
 import unicodedata
 
@@ -6,13 +6,43 @@ import regex
 
 # NFKC would glue a trademark sign to its word as the letters TM.
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}\u034f™℠]+")
-_RESPELLED = (("’", "'"), ("ʼ", "'"), ("i\u0307", "i"))
+_RESPELLED = (("’", "'"), ("ʼ", "'"))
+_DOTLESS = ("tr", "az")
+_VOWEL_MARKS = r"[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed]+"  # and the tatweel
+_LEFT_OUT = {
+    **dict.fromkeys(("ar", "fa", "ur"), _VOWEL_MARKS),
+    "he": r"[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7]+",
+    **dict.fromkeys(("ru", "uk"), r"(?<=\p{Cyrillic})\u0301"),  # marks of stress
+}
+_ELIDED = {
+    "fr": r"(?i)(?<!\p{L})(?:[cçdjlmnst]|(?:jus|lors|puis|quoi|quel|pres|parce)?qu)'",
+    "it": r"(?<!\p{L})\p{L}{1,10}+'(?=\p{L})",
+    "ca": r"(?i)(?<!\p{L})[dlmnst]'|(?<=\p{L})'(?:[lmnst]|ls|ns|hi|ho)(?!\p{L})",
+    **dict.fromkeys(_DOTLESS, r"(?<=[\p{L}\p{N}])'\p{L}++"),  # the endings of a name
+}
 
 
-def normalized(text: str) -> str:
+def normalized(text: str, language: str | None = None) -> str:
+    return lowered(cased(text, language), language)
+
+
+def cased(text: str, language: str | None = None) -> str:
+    """All of `normalized` but its lower case."""
     if text.isascii():
-        return text.lower()
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).lower()
+        return text
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
     for old, new in _RESPELLED:
         text = text.replace(old, new)
-    return text
+    if language == "th":  # NFKC takes the vowel sara am apart, and dictionaries do not.
+        return text.replace("\u0e4d\u0e32", "\u0e33")
+    return regex.sub(_LEFT_OUT[language], "", text) if language in _LEFT_OUT else text
+
+
+def lowered(text: str, language: str | None = None) -> str:
+    text = (text.replace("I", "ı") if language in _DOTLESS else text).lower()
+    return text if text.isascii() else text.replace("i\u0307", "i")
+
+
+def without_elisions(text: str, language: str | None) -> str:
+    """`jusqu'à` is `à`, `dell'acqua` is `acqua`, and `Türkiye'nin` is `Türkiye`."""
+    return regex.sub(_ELIDED[language], " ", text) if language in _ELIDED and "'" in text else text

@@ -6,24 +6,30 @@ asks for the words of each distinct piece only once.
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
-from typing import Any
 
 import regex
 
 from topiccli.errors import InputError
 from topiccli.runtime.extras import from_extra
-from topiccli.text.chinese import HAN_RUN, segmented, unwrapped
+from topiccli.text.analysis import Analyzer
+from topiccli.text.boilerplate import without_boilerplate
+from topiccli.text.chinese import HAN_RUN
 from topiccli.text.entries import REVISION
+from topiccli.text.grammar import lemmatizer
 from topiccli.text.hyphens import unbroken
-from topiccli.text.spelling import normalized
+from topiccli.text.patterns import LINK, whole_words
+from topiccli.text.segmenters import SEGMENTERS
+from topiccli.text.social import without_marks
+from topiccli.text.spelling import cased, lowered, normalized
 
 GAP = ""
 """Stands where punctuation or a number was, so that no phrase is formed across it."""
 MAX_WORD = 200
+NAME_MARK = "ǂ"
+"""A letter that is added to a name such as Price, to tell it from the word in lower case."""
 
 _WHOLE, _JOINT = (
     "\0",
@@ -32,17 +38,16 @@ _WHOLE, _JOINT = (
 _WINDOW = 2**20
 _MARKS = ".,;:!?\"'()[]<>*"
 _DIGITS_AND_MARKS = _MARKS + "0123456789-+/%$"
+_CAPITALIZED = regex.compile(r"\b\p{Lu}[\p{L}\p{M}]++")
 _SPACE = re.compile(r"\s")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _LEFTOVER = re.compile(  # HTML tags and colour codes, as scraped and logged text has them
     r"</?(?:a|b|br|div|em|font|h[1-6]|i|img|li|ol|p|span|strong|td|tr|u|ul)"
     r"(?: [a-z-]+=[^<>]{0,999}| ?/?)>|\x1b\[[0-9;]*m"
 )
-_LINK = r"""(?<![a-z0-9])(?:[a-z]{2,8}://|www\.|mailto:)[!#-;=?-~]++
-    | (?<![a-z0-9._+-])[a-z0-9._+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++"""
-_LINKS = regex.compile(_LINK, regex.VERBOSE)
+_LINKS = regex.compile(LINK, regex.VERBOSE)
 _WORD = regex.compile(
-    rf"""{_LINK}
+    rf"""{LINK}
     | ( [a-z](?:\.[a-z](?![\p{{L}}\p{{N}}]))++                 # u.s
       | [a-z]{{1,2}}&[a-z]{{1,2}}(?![\p{{L}}\p{{N}}])          # at&t
       | (?:\d++(?:[.,]\d++)*+|[\p{{L}}\p{{N}}]) [\p{{L}}\p{{M}}\p{{N}}]*+
@@ -53,8 +58,6 @@ _WORD = regex.compile(
 )
 _NUMBER = regex.compile(r"[\p{N}\p{M}.,_]++(?:st|nd|rd|th|'?s)?|\d+[.,].*")
 _CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|(?:a|da|de|ne|su)ll)'(?=..)|'s$")
-_LETTER = r"[[\p{L}\p{M}\p{N}]--\p{Han}]"
-_EDGE = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
 
 
 @dataclass(frozen=True)
@@ -66,24 +69,47 @@ class Tokenizer:
     user_words: frozenset[str] = frozenset()
     phrases: frozenset[tuple[str, str]] = frozenset()  # pairs of keys
     revision: int = REVISION
+    language: str | None = None
+    social: bool = False
+    lemmas: bool = False
+    pos: tuple[str, ...] = ()
+    names: frozenset[str] = frozenset()  # One with a capital is a name only where it has that.
+    boilerplate: frozenset[str] = frozenset()  # keys of lines and sentences
 
     def check(self) -> None:
         """Refuse settings that cannot work, before any text is read."""
         if self.pattern and self.pretokenized:
             raise InputError("tokens.pattern has no effect with --pretokenized. Drop one of them.")
+        if self.pos and self.pretokenized:
+            raise InputError("--pos needs running text, and cannot go with --pretokenized.")
+        if self.stem and self.lemmas:
+            raise InputError("--stem and --lemmas both join a word's forms. Drop one of them.")
+        if self.lemmas and self.pretokenized and self.language in SEGMENTERS:
+            raise InputError(f"--lemmas in {self.language} cannot go with --pretokenized.")
         if self.pattern:
             _ = self._pattern
-        if self.stem:
-            self._stemmer()
+        if not self.pretokenized:
+            self.analyzer.check()
+        self._reducer()
 
     def unbroken(self, text: str) -> str:
         """The text with its words whole that a hyphen breaks at a line's end."""
         return text if self.pretokenized or self.revision < 2 else unbroken(text)
 
+    def cleaned(self, text: str) -> str:
+        """Unbroken, and without boilerplate or the marks of social media."""
+        text = self.unbroken(text)
+        if self.boilerplate:
+            text = without_boilerplate(text, self.boilerplate)
+        return without_marks(text) if self.social else text
+
     def pieces(self, text: str) -> Iterable[list[str]]:
         """The pieces of a text, in lists of bounded length."""
+        text = self.cleaned(text)
+        if self.names:
+            text = _CAPITALIZED.sub(self._marked, text)
         if not self.pretokenized:
-            text = self._spaced(self.unbroken(text))
+            text = self._spaced(text)
         if self.pattern:
             return self._matches(text)
         return (text.split(),) if len(text) <= _WINDOW else _windows(text)
@@ -105,36 +131,55 @@ class Tokenizer:
         return [_word(word) for word, hyphen in _WORD.findall(piece) if not hyphen]
 
     def keys(self, words: list[str]) -> list[str]:
-        """What each word is counted under: itself or its stem, or GAP if it is a stop word."""
-        stops, kept = self.stop_words, self.user_words
-        keys = [GAP if normalized(word) in stops and word not in kept else word for word in words]
-        if not self.stem:
+        """What each word is counted under: itself, its stem or lemma, or GAP if it is left out."""
+        stops, kept, language = self.stop_words, self.user_words, self.language
+        keys = [GAP if normalized(w, language) in stops and w not in kept else w for w in words]
+        if self.names:
+            keys = [GAP if self.is_name(key) else key for key in keys]
+        if not (reduce := self._reducer()):
             return keys
-        stem = self._stemmer().stemWord
 
-        def stemmed(word: str) -> str:
-            if word in kept or not word:
+        def reduced(word: str) -> str:
+            if word in kept or not word or (self.social and word[0] == "#"):
                 return word
-            return "_".join(map(stemmed, word.split("_"))) if "_" in word else stem(word) or word
+            return "_".join(map(reduced, word.split("_"))) if "_" in word else reduce(word) or word
 
-        return [stemmed(key) for key in keys]
+        keys = [reduced(key) for key in keys]
+        if self.lemmas:
+            return [GAP if key in stops and key not in kept else key for key in keys]
+        return keys
+
+    def is_name(self, word: str) -> bool:
+        return word.endswith(NAME_MARK) or normalized(word, self.language) in self.names
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        return Analyzer(self.language, self.pos, self.lemmas, self.stop_words, self._han_words)
+
+    def _marked(self, found: regex.Match[str]) -> str:
+        if found[0].capitalize() not in self.names:
+            return found[0]
+        return " " if self.pattern else found[0] + NAME_MARK
 
     def _spaced(self, text: str) -> str:
-        """The normalized text, with user words marked and Chinese words set apart."""
+        """The normalized text, with user words marked and unspaced words set apart."""
+        analyzer, language = self.analyzer, self.language
         if "&" in text:
             text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-        text = normalized(text).replace(_WHOLE, " ")
+        text = (cased if analyzer.needs_case else normalized)(text, language).replace(_WHOLE, " ")
         if "<" in text or "\x1b" in text:
             text = _LEFTOVER.sub(" ", text)
-        has_han = not text.isascii() and HAN_RUN.search(text)
-        if has_han:
-            text = unwrapped(text)
-        if self._user_pattern is None:
-            return segmented(text, self._han_words) if has_han else text
-        stretches = self._user_pattern.split(text)
-        stretches[1::2] = [_WHOLE + _JOINT.join(word.split()) for word in stretches[1::2]]
-        if has_han:
-            stretches[::2] = [segmented(stretch, self._han_words) for stretch in stretches[::2]]
+        is_plain = not language and not self.pos and (text.isascii() or not HAN_RUN.search(text))
+        if not is_plain:
+            text = analyzer.unwrapped(text)
+        if self._whole_words is None:
+            return text if is_plain else analyzer.spaced(text)
+        stretches = self._whole_words.split(text)
+        stretches[1::2] = [
+            _WHOLE + _JOINT.join(lowered(word, language).split()) for word in stretches[1::2]
+        ]
+        if not is_plain:
+            stretches[::2] = map(analyzer.spaced, stretches[::2])
         return " ".join(stretches)
 
     def _matches(self, text: str) -> Iterator[list[str]]:
@@ -152,10 +197,15 @@ class Tokenizer:
                     yield [GAP, word] if run[end : found.start()].strip() else [word]
                     end = found.end()
 
-    def _stemmer(self) -> Any:
+    def _reducer(self) -> Callable[[str], str] | None:
+        """From a word to its stem or lemma. A segmenter has given its lemmas already."""
+        if self.lemmas and self.language not in SEGMENTERS:
+            return lemmatizer(self.language or "en")
+        if not self.stem:
+            return None
         library = from_extra("Stemmer", "stem", "--stem")
         try:
-            return library.Stemmer(str(self.stem).lower())
+            return library.Stemmer(self.stem.lower()).stemWord
         except (KeyError, UnicodeError):
             known = ", ".join(library.algorithms())
             raise InputError(f"--stem {self.stem}: no such language. Use one of {known}.") from None
@@ -169,16 +219,15 @@ class Tokenizer:
 
     @cached_property
     def _han_words(self) -> frozenset[str]:
-        return frozenset(filter(HAN_RUN.fullmatch, self.user_words))
+        is_chinese = self.language not in SEGMENTERS
+        return frozenset(filter(HAN_RUN.fullmatch, self.user_words if is_chinese else ()))
 
     @cached_property
-    def _user_pattern(self) -> regex.Pattern[str] | None:
-        """Finds, outside links, the user words that the segmenter does not see to."""
+    def _whole_words(self) -> regex.Pattern[str] | None:
+        """Finds hashtags, and the user words that the Chinese segmenter does not see to."""
         words = sorted(word for word in self.user_words - self._han_words if len(word) <= MAX_WORD)
-        if not words:
-            return None
-        source = rf"(?x:{_LINK})(*SKIP)(*FAIL)|{_EDGE}({_any_of(words)}){_EDGE}"
-        return regex.compile(source, regex.VERSION1)
+        unspaced = SEGMENTERS[self.language].letters if self.language in SEGMENTERS else r"\p{Han}"
+        return whole_words(words, unspaced, self.social, self.analyzer.needs_case)
 
 
 def _word(found: str) -> str:
@@ -196,14 +245,3 @@ def _windows(text: str) -> Iterator[list[str]]:
         stop = space.end() if space else len(text)
         yield text[start:stop].split()
         start = stop
-
-
-def _any_of(words: list[str]) -> str:
-    """A pattern for the longest of some sorted words, as a trie: its speed ignores their number."""
-    branches = [
-        (r"\s+" if first == " " else regex.escape(first)) + _any_of([word[1:] for word in group])
-        for first, group in groupby(filter(None, words), key=lambda word: word[0])
-    ]
-    if "" in words:
-        return f"(?:{'|'.join(branches)})?" if branches else ""
-    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"

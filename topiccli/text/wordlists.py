@@ -1,32 +1,47 @@
 """Stop words and user words, from the lists that come with topiccli and from users' files."""
 
 import re
+from collections.abc import Container
 from importlib import resources
 from pathlib import Path
 
-import webencodings
-
+from topiccli.config.languages import NAMES, language_code
 from topiccli.config.loading import names_a_language
 from topiccli.config.settings import Tokens
+from topiccli.config.small_files import small_text
 from topiccli.errors import InputError
 from topiccli.text.chinese import HAN_RUN
 from topiccli.text.spelling import normalized
 
-MAX_LIST_BYTES = 64 * 2**20
-OWN_LANGUAGES = ("en", "zh")
+DEFAULT_LISTS = ("en", "zh")
+_NOT_LATIN = ("ar", "ja", "ko", "ru", "th")
+_UNSEGMENTED = {
+    "ja": re.compile("[\u3040-\u30ff]"),
+    "ko": re.compile("[\uac00-\ud7a3]"),
+    "th": re.compile("[\u0e00-\u0e7f]"),
+    "Lao, Myanmar or Khmer": re.compile("[\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff]"),
+}
 _JIEBA_ENTRY = re.compile(r"(.+?)( \d+)?( [a-z]{1,4})?")
 
 
 def stop_words(settings: Tokens) -> frozenset[str]:
-    languages = [entry.lower() for entry in settings.stopwords if names_a_language(entry)]
-    words = list(settings.extra_stopwords)
-    for language in languages or OWN_LANGUAGES:
-        words += _of_language(language)
+    codes = [entry.lower() for entry in settings.stopwords if names_a_language(entry)]
+    language, words = settings.language, list(settings.extra_stopwords)
+    if language:
+        of_language = _of_language(language, "--language", NAMES)
+        words += of_language * ("none" not in codes)
+        if codes in ([], [*DEFAULT_LISTS]) and language not in DEFAULT_LISTS:
+            # One language's function words are another's nouns: but, See, 本.
+            codes = ["en" if language in _NOT_LATIN else "none"]
+    for code in set(codes or DEFAULT_LISTS) - {"none"}:
+        words += _of_language(code, "--stopwords", NAMES if language else DEFAULT_LISTS)
     for entry in settings.stopwords:
         if not names_a_language(entry):
+            if (code := language_code(entry)) in NAMES and not Path(entry).exists():
+                raise InputError(f"--stopwords {entry}: no such file. Is --language {code} meant?")
             for line in _lines(entry, "--stopwords"):
                 words += _stop_entries(line)
-    return frozenset(normalized(" ".join(words)).split())
+    return frozenset(normalized(" ".join(words), language).split())
 
 
 def user_words(settings: Tokens) -> frozenset[str]:
@@ -34,7 +49,9 @@ def user_words(settings: Tokens) -> frozenset[str]:
         return frozenset()
     words = set()
     for line in _lines(settings.user_words, "--user-words"):
-        word = " ".join((line if settings.pretokenized else normalized(line)).split())
+        word = " ".join(
+            (line if settings.pretokenized else normalized(line, settings.language)).split()
+        )
         # jieba's dictionaries add a frequency and a tag, but `windows 10` is a word.
         entry = _JIEBA_ENTRY.fullmatch(word)
         if entry and ((entry[2] and entry[3]) or HAN_RUN.search(entry[1])):
@@ -48,32 +65,46 @@ def _stop_entries(line: str) -> list[str]:
     return line.split() if len(line) == 1 else re.findall(r"[^\s,;，、]+", line)
 
 
-def _of_language(code: str) -> list[str]:
-    if code == "none":
-        return []
-    if code in OWN_LANGUAGES:
-        return (
-            (resources.files("topiccli.text") / f"stopwords/{code}.txt").read_text("utf-8").split()
-        )
+def own_list(name: str) -> list[str]:
+    return (resources.files("topiccli.text") / f"{name}.txt").read_text("utf-8").split()
+
+
+def language_of(commonest: list[str], among_all: bool) -> tuple[str | None, list[str]]:
+    """The language that has most of these as function words, if it has many; and those words."""
+    lists = {code: set(own_list(f"stopwords/{code}")) for code in NAMES}
+    found = {code: [word for word in commonest if word in lists[code]] for code in lists}
+    if among_all and max(map(len, found.values())) < 0.6 * len(commonest):
+        import stopwordsiso
+
+        for code in sorted(stopwordsiso.langs() - NAMES.keys()):
+            words = stopwordsiso.stopwords(code)
+            found[code] = [word for word in commonest if word in words]
+    code = max(found, key=lambda code: len(found[code]))
+    return (code if len(found[code]) >= max(3, 0.3 * len(commonest)) else None), found[code]
+
+
+def unsegmented_script(uses: dict[str, int]) -> str | None:
+    """The language, of those whose words need a segmenter, that has a quarter of these letters."""
+    letters = {word: len(word) * times for word, times in uses.items()}
+    for code, letter in _UNSEGMENTED.items():
+        if 4 * sum(letters[w] for w in letters if letter.search(w)) > sum(letters.values()):
+            return code
+    return None
+
+
+def _of_language(code: str, flag: str, own: Container[str]) -> list[str]:
+    """Without a `language`, a code means the list that it meant in the first release."""
+    if code in own:
+        return own_list(f"stopwords/{code}")
     import stopwordsiso
 
     if not stopwordsiso.has_lang(code):
         known = " ".join(sorted(stopwordsiso.langs()))
-        raise InputError(f"--stopwords {code}: there is no such list. The languages are: {known}.")
+        raise InputError(f"{flag} {code}: there is no such list. The languages are: {known}.")
     return [word for word in stopwordsiso.stopwords(code) if " " not in word]
 
 
 def _lines(path: str, flag: str) -> list[str]:
     """The lines of a list, without comments."""
-    try:
-        with Path(path).open("rb") as file:
-            data = file.read(MAX_LIST_BYTES + 1)
-        if len(data) > MAX_LIST_BYTES:
-            raise InputError(f"{flag} {path}: a list may hold at most {MAX_LIST_BYTES >> 20} MB.")
-        text: str = webencodings.decode(data, "utf-8", "strict")[0]
-    except OSError as error:
-        hint = " A language is a two-letter code, such as de." if flag == "--stopwords" else ""
-        raise InputError(f"{flag} {path}: cannot read it: {error.strerror}.{hint}") from None
-    except UnicodeError:
-        raise InputError(f"{flag} {path}: the list is not UTF-8. Save it as UTF-8.") from None
+    text = small_text(path, f"{flag} {path}")
     return [line.strip() for line in text.splitlines() if not line.startswith("# ")]

@@ -8,18 +8,31 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import TEXT_KEYS, Config, Input, full_name
 from topiccli.corpus.building import Known, vectorize
 from topiccli.corpus.corpus import Corpus, open_store
+from topiccli.corpus.learning import has_lessons, learned
 from topiccli.corpus.parts import Part, PartReader, has_pipe, input_fingerprint, plan_parts
 from topiccli.corpus.recipe import Recipe, make_recipe
-from topiccli.corpus.segments import Segment, spill, stored_segments, unspill
+from topiccli.corpus.segments import (
+    Segment,
+    runs_of,
+    segments_of,
+    spill,
+    stored_segments,
+    unspill,
+    unspill_run,
+)
+from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
 from topiccli.folders.output import claim, seal
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.runtime.machine import usable_memory, usable_threads
 from topiccli.text.entries import Skipped
+from topiccli.text.passages import as_read
 from topiccli.text.sources import Source, find_sources
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.training.resources import Resources
@@ -86,7 +99,8 @@ def read_corpus(
         fingerprint = store.fingerprint
     else:
         entries = find_sources(names, recipe.config.input, output, recipe.sources)
-        paths, fingerprint = _tokenize(entries, recipe, spills, resources)
+        base = known.vectorizer if known else None
+        paths, fingerprint, recipe = _tokenize(entries, recipe, base, spills, resources)
     passes = 0
 
     def read() -> Iterator[Segment]:
@@ -102,9 +116,13 @@ def read_corpus(
 
 
 def _tokenize(
-    entries: list[Source | Skipped], recipe: Recipe, spills: Path, resources: Resources
-) -> tuple[list[str], str]:
-    """Gives the spilled segments in order, and the fingerprint of the bytes that were read."""
+    entries: list[Source | Skipped],
+    recipe: Recipe,
+    base: Vectorizer | None,
+    spills: Path,
+    resources: Resources,
+) -> tuple[list[str], str, Recipe]:
+    """The spilled segments in order, the fingerprint of the bytes, and the recipe as learned."""
     parts = plan_parts(entries, recipe.config.input)
     processes = min(resources.threads, len(parts), usable_memory() // _PROCESS_MEMORY)
     mapper: Any = resources.cluster or map
@@ -112,14 +130,24 @@ def _tokenize(
         from topiccli.runtime.processes import process_map
 
         mapper = partial(process_map, processes=processes)
-    task = partial(_spill_part, recipe.config.input, recipe.tokenizer, spills)
+    settings, must_learn = recipe.config.input, has_lessons(recipe, base)
+    task = partial(_spill_text if must_learn else _spill_part, settings, recipe.tokenizer, spills)
     paths: list[str] = []
     digest = hashlib.sha256()
     for done, (more, records) in enumerate(mapper(task, parts), 1):
         paths += more
         digest.update(records)
         resources.progress(Progress("Reading", done, len(parts)))
-    return paths, digest.hexdigest()
+    if must_learn:
+        resources.progress(Progress("Studying the text", 0))
+        texts, paths = paths, []
+        recipe = learned(recipe, lambda: (d.text for p in texts for d in unspill_run(p)[0]), base)
+        for done, more in enumerate(
+            mapper(partial(_spill_tokens, settings, recipe.tokenizer, spills), texts), 1
+        ):
+            paths += more
+            resources.progress(Progress("Finding words", done, len(texts)))
+    return paths, digest.hexdigest(), recipe
 
 
 def _spill_part(
@@ -127,3 +155,18 @@ def _spill_part(
 ) -> tuple[list[str], bytes]:
     reader = PartReader(part, settings, tokenizer)
     return [spill(segment, spills) for segment in reader], bytes(reader.records)
+
+
+def _spill_text(
+    settings: Input, tokenizer: Tokenizer, spills: Path, part: Part
+) -> tuple[list[str], bytes]:
+    """Whole documents, since a pipe cannot be read again and a PDF is slow to."""
+    reader = PartReader(part, structs.replace(settings, chunk=None), tokenizer)
+    return [spill(run, spills) for run in runs_of(reader.entries())], bytes(reader.records)
+
+
+def _spill_tokens(settings: Input, tokenizer: Tokenizer, spills: Path, path: str) -> list[str]:
+    documents, skipped = unspill_run(path)
+    passages = [each for whole in documents for each in as_read(whole, tokenizer, settings.chunk)]
+    segments = segments_of([*skipped, *passages], tokenizer, settings.excerpts)
+    return [spill(segment, spills) for segment in segments]

@@ -17,8 +17,7 @@ from topiccli.corpus.metadata import read_metadata
 from topiccli.corpus.parts import Part, PartReader, plan_parts
 from topiccli.corpus.recipe import check_text_settings, is_same
 from topiccli.corpus.remarks import Remarks
-from topiccli.corpus.segments import Segment, stored_segments
-from topiccli.corpus.tokens import from_counts
+from topiccli.corpus.segments import Segment, stored_segments, stored_tokens
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
 from topiccli.progress import OnProgress, Progress, ignore
@@ -142,7 +141,7 @@ def stored_batch(
     metadata = [dict(zip(names, row[2:], strict=True)) for row in table]
     stop = start + len(ids)
     rows, fingerprints = store.counts.rows(start, stop), store.documents.fingerprints[start:stop]
-    tokens = from_counts(rows, store.vectorizer.words, vectorizer.tokenizer)
+    tokens = stored_tokens(rows, store, vectorizer.tokenizer)
     store.counts.release()
     return Batch(ids, tokens.lengths(), vectorizer.counts(tokens), np.array(fingerprints), metadata)
 

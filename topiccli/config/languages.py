@@ -1,0 +1,36 @@
+"""The ways in which people name a language or a part of speech."""
+
+import re
+
+NAMES = {
+    "ar": "Arabic",
+    "de": "German",
+    "en": "English",
+    "es": "Spanish",
+    "fr": "French",
+    "it": "Italian",
+    "ja": "Japanese",
+    "ko": "Korean",
+    "nl": "Dutch",
+    "pt": "Portuguese",
+    "ru": "Russian",
+    "th": "Thai",
+    "tr": "Turkish",
+    "zh": "Chinese",
+}
+"""The languages whose stop lists come with topiccli."""
+PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
+
+_CODES = {name.lower(): code for code, name in NAMES.items()} | {"jp": "ja", "kr": "ko", "cn": "zh"}
+_PARTS = {"n": "noun", "v": "verb", "a": "adj", "adjective": "adj", "adverb": "adv"}
+
+
+def language_code(text: str) -> str:
+    """`de` for `DE`, `de-AT`, `de_DE.UTF-8` or `German`."""
+    name = re.split("[-_]", text.strip().lower())[0]
+    return _CODES.get(name, name)
+
+
+def part_of_speech(text: str) -> str:
+    name = text.lower().removesuffix("s")
+    return _PARTS.get(name, name)

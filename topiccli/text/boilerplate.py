@@ -1,0 +1,54 @@
+"""Lines and sentences: the units in which boilerplate is found and removed."""
+
+import re
+from collections.abc import Iterator
+
+import regex
+
+_LINE = re.compile(r"[^\n\f]+")
+_END = regex.compile(
+    r"""[.!?] (?<!\b(?:\p{L}|\p{Lu}\p{Ll}\p{Ll}?)\.) ["'”’)]{0,2} (?=\s++\P{Ll})  # not at Mr.
+    | [。！？\f] | \n (?![ \t]{0,80}\p{Ll})
+    | © (?<=[.!?]\s{1,3}©)""",
+    regex.VERBOSE,
+)
+_ADDRESS = re.compile(r"https?://\S+|\B@\w+")
+_LETTERS = re.compile(r"[^\W\d_]+")
+
+
+def key_of(unit: str) -> str:
+    """Units are equal if their letters are: page numbers, years and links may differ."""
+    if "@" in unit or "://" in unit:
+        unit = _ADDRESS.sub("", unit)
+    return " ".join(_LETTERS.findall(unit.lower()))
+
+
+def sentences(text: str) -> Iterator[tuple[int, int]]:
+    """The spans of sentences and of lines that stand alone. Together they are the text."""
+    start = 0
+    for end in _END.finditer(text):
+        stop = end.start() if end[0] == "©" else end.end()
+        yield start, stop
+        start = stop
+    if start < len(text):
+        yield start, len(text)
+
+
+def inner_lines(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """The whole lines of a wrapped sentence but its last: a running header may be among them."""
+    if text.find("\n", start, stop - 1) >= 0:
+        for line in _LINE.finditer(text, start, stop):
+            is_whole = line.start() == 0 or text[line.start() - 1] in "\n\f"
+            if is_whole and not line[0].rstrip().endswith((".", "!", "?")):
+                yield line.span()
+
+
+def without_boilerplate(text: str, keys: frozenset[str]) -> str:
+    kept, done = [], 0
+    for sentence in sentences(text):
+        is_listed = key_of(text[slice(*sentence)]) in keys
+        for start, stop in [sentence] if is_listed else inner_lines(text, *sentence):
+            if is_listed or key_of(text[start:stop]) in keys:
+                kept.append(text[done:start])
+                done = stop
+    return "\n".join([*kept, text[done:]])

@@ -1,0 +1,33 @@
+"""The marks of social media: retweets, mentions, cut-off links and hashtags."""
+
+import regex
+
+HASHTAG = r"(?<![\w&/#]) \# (?=\w*?\p{L}) \w{1,140}+"
+"""Weibo closes its hashtags with a second mark, and may start one in the middle of a sentence."""
+CLOSED_HASHTAG = r"\# (?=\w*?\p{Han}) \w{1,40}+ \#"
+
+_MENTION = r"(?<![a-zA-Z0-9_.]) [@＠] [\w-]{1,50}+ (?:\.[a-zA-Z]\w*+)*+ (?:@[\w.-]++)?"
+_MARK = regex.compile(
+    rf"""(?:(?:\b(?i:rt|mt|via|cc|h/t)|回复|回覆) [ :]{{0,3}})? {_MENTION}
+    | (?<![\w#]) RT (?!\w) | ^rt\b | 转发微博 | 轉發微博
+    | (?<![\w/]) /?u/[\w-]++
+    | (?<![\w./]) (?:pic\.(?:twitter|x)\.com|t\.co|t\.cn|bit\.ly|youtu\.be|goo\.gl) /[!-~]*+
+    | (?<!\w) (?:https?(?::/?(?!/)|://(?!\S))?|htt?|h) (?:…|\.\.\.|(?<=[p:/]s?)\s*+$)""",
+    regex.VERBOSE,
+)
+_CUT_WORD = regex.compile(
+    r"(?r)(?<![\w#/])#?[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,50}…\s*$"
+)
+_SIGN = regex.compile(r"(?<![\w.])(?:RT\b|@\w{2})")
+_TWEET = 135
+
+
+def without_marks(text: str) -> str:
+    """A retweet that was cut to a tweet's length also loses the half word at its end."""
+    was_cut = len(text) >= _TWEET or text.startswith("RT ")
+    text = _MARK.sub(" ", text)
+    return text[: cut.start()] if was_cut and (cut := _CUT_WORD.match(text)) else text
+
+
+def is_post(text: str) -> bool:
+    return len(text) < 1000 and "@" in text and _SIGN.search(text) is not None
