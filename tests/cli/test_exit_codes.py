@@ -58,15 +58,17 @@ def test_a_signal_during_publishing_is_too_late(sample_model, tmp_path):
     assert "share" in (tmp_path / "t").read_text()
 
 
-@pytest.mark.parametrize("command", ["prepare", "export"])
+@pytest.mark.parametrize("command", ["prepare", "export", "plot"])
 def test_a_full_disk_names_the_output(command, sample, sample_model, tmp_path):
     def limit():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
     source = sample / "en" if command == "prepare" else sample_model
-    done = run(command, source, "-o", tmp_path / "out", "-q", preexec_fn=limit)
-    assert (done.returncode, done.stderr) == (1, f"Error: {tmp_path}/out: File too large.\n")
+    output = tmp_path / ("out.pdf" if command == "plot" else "out")
+    done = run(command, source, "-o", output, "-q", preexec_fn=limit)
+    assert done.returncode == 1 and done.stderr.endswith(f"Error: {output}: File too large.\n")
+    assert "Traceback" not in done.stderr
 
 
 @pytest.mark.parametrize("readable", [True, False])

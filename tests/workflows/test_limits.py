@@ -15,13 +15,20 @@ from topiccli.engines.em import initialization
 V1 = Path(__file__).parent.parent / "formats/v1"
 
 
-@pytest.mark.parametrize("flags", [["rows.jsonl"], ["text.txt", "--metadata", "rows.jsonl"]])
-def test_rows_that_each_bring_a_new_key(flags, cli, monkeypatch):
+@pytest.mark.parametrize(
+    "line",
+    [
+        "prepare rows.jsonl -o store",
+        "prepare text.txt --metadata rows.jsonl -o store",
+        "infer MODEL rows.jsonl --keep-columns",
+    ],
+)
+def test_rows_that_each_bring_a_new_key(line, cli, monkeypatch, sample_model):
     monkeypatch.setattr(metadata, "MAX_BLANK_CELLS", 1000)
     Path("text.txt").write_text("tea")
     rows = (json.dumps({"id": n, "text": "tea", f"key{n}": 1}) for n in range(300))
     Path("rows.jsonl").write_text("\n".join(rows))
-    code, _, err = cli("prepare", *flags, "-o", "store")
+    code, _, err = cli(*(sample_model if word == "MODEL" else word for word in line.split()))
     assert code == 2
     assert "limit of 1,000 blank cells" in err
 

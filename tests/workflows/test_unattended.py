@@ -60,7 +60,7 @@ def test_the_first_night_is_a_fresh_run(trained, cli, tmp_path):
         ("min_documents=85", "84 documents have words, under min_documents 85"),
         ("min_coherence=0.9", r"mean NPMI 0\.\d+ is under min_coherence 0.9"),
         ("max_perplexity=20", r"perplexity \d+\.\d is over max_perplexity 20"),
-        ("max_drift=0.1", r"topic \d drifted by 1.000, over max_drift 0.1"),
+        ("max_drift=0.1", r"topic \d drifted by 1, over max_drift 0.1"),
     ],
 )
 def test_a_model_that_fails_the_gate_is_not_published(setting, message, trained, cli, tmp_path):

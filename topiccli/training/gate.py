@@ -75,7 +75,7 @@ def _check(gate: Gate, new: Model, old: Model | None, score: float | None) -> di
         changes = drift(old, new)
         figures["drift"] = most = max(0.0, round(float(changes.max()), 6))
         if most > gate.max_drift:
-            failure = f"topic {changes.argmax()} drifted by {most:.3f}"
+            failure = f"topic {changes.argmax()} drifted by {most:.3g}"
             failures.append(f"{failure}, over max_drift {gate.max_drift:g}")
     if failures:
         _reject(failures)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from topiccli.config.settings import Given
 from topiccli.corpus.batches import Batch, batches_of
 from topiccli.corpus.corpus import Corpus, open_store
+from topiccli.corpus.metadata import check_sparseness
 from topiccli.errors import RunError
 from topiccli.folders.snapshot import Snapshot
 from topiccli.model.model import Model, load
@@ -104,8 +105,11 @@ def own_rows(
         waiting = deque[dict[str, str]]()
 
         def batches() -> Iterator[Batch]:
+            documents = cells = 0
             for segment in segments:
                 own.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
+                documents += len(segment.ids)
+                check_sparseness(documents, own, cells := cells + sum(map(len, segment.metadata)))
                 waiting.extend(segment.metadata)
                 yield from batches_of(segment, model.vectorizer.column_of)
 

@@ -5,6 +5,7 @@ import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -118,7 +119,8 @@ class Canvas:
             text.set_fontfamily(self.fonts.families)
         # Journals ask for TrueType, but only Type 3 can embed other fonts.
         with matplotlib.rc_context({"pdf.fonttype": 42 if self.fonts.are_truetype else 3}):
-            figure.savefig(path, format=format, dpi=_DPI, metadata=_UNDATED[format])
+            figure.savefig(drawn := BytesIO(), format=format, dpi=_DPI, metadata=_UNDATED[format])
+        path.write_bytes(drawn.getbuffer())  # Its own writer of PDF breaks on a full disk.
 
 
 @contextmanager
