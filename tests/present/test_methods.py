@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import topiccli
-from topiccli.present.references import REFERENCES
+from topiccli.present.methods.references import REFERENCES
 
 TEXTS = [f"the oil{n % 4} gas{n % 4} w{n % 5} rare{n}" for n in range(40)]
 
@@ -45,3 +45,15 @@ def test_a_setting_with_no_sentence_of_its_own_is_still_told():
 def test_a_model_of_format_1_has_methods(cli):
     old = Path(__file__).parents[1] / "formats/v1/lda"
     assert "Gibbs sampling" in cli("export", old, "--format", "methods").out
+
+
+def test_each_way_of_cleaning_text_has_its_sentence(sample):
+    flags = dict.fromkeys(["dedupe", "social", "lemmas", "drop_names", "drop_boilerplate"], True)
+    files = sorted(sample.glob("en/music/*"))
+    texts = [f"{file.read_text('utf-8')}\nSent from my telephone." for file in [*files, files[0]]]
+    model = topiccli.TopicModel(topics=2, iterations=2, threads=1, language="en", **flags)
+    text = model.fit(texts).methods()
+    facts = ["read as English", "pages (1 line)", "mentions", "training (1 document)", "Broder, A."]
+    for fact in [*facts, "people's names", "its lemma", "simplemma "]:
+        assert fact in text
+    assert "Further settings" not in text

@@ -12,7 +12,7 @@ from topiccli.folders.files import replacing
 from topiccli.folders.guard import guard_output
 from topiccli.model.model import Model
 from topiccli.present import comparison, document_views, groups, topic_views
-from topiccli.present.methods import methods
+from topiccli.present.methods.paragraph import methods
 from topiccli.present.table import Table
 from topiccli.workflows.export import export
 from topiccli.workflows.inputs import Location

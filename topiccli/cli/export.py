@@ -32,7 +32,7 @@ def export(
 ) -> None:
     """Write a model's θ and φ for other tools, its methods paragraph, or a store's counts."""
     from topiccli.model.model import load
-    from topiccli.present.methods import methods
+    from topiccli.present.methods.paragraph import methods
     from topiccli.workflows import export as workflow
     from topiccli.workflows.inputs import open_folder
 

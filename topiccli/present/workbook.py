@@ -141,7 +141,7 @@ def _as_text(cell: Any) -> str:
 
 
 def _reader(sample: list[Any], is_metadata: bool) -> Callable[[Any], Typed | None] | None:
-    """A column of the user's has numbers, dates or truth values if its first cells have nothing else."""
+    """A user's column has numbers, dates or truth values if its first cells have no other."""
     if not is_metadata:
         return _date if any(isinstance(cell, date) for cell in sample) else None
     cells = [text for cell in sample if (text := _as_text(cell)) and not _MISSING.fullmatch(text)]

@@ -11,7 +11,7 @@ from topiccli.folders.guard import guard_output, is_result
 from topiccli.folders.manifest import is_ours
 from topiccli.model.model import Model
 from topiccli.present.exports import PYLDAVIS, WORKBOOK, WRITERS
-from topiccli.present.methods import methods
+from topiccli.present.methods.paragraph import methods
 
 log = logging.getLogger(__name__)
 

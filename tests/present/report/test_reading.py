@@ -190,3 +190,21 @@ def test_a_crowded_map_has_labels_that_do_not_collide(
     assert 0 < circles.count() < everything
     page.get_by_role("button", name="Whole map").click()
     assert circles.count() == everything
+
+
+def test_lemmas_are_marked_and_found_and_deduped_copies_appear_once(visit, tmp_path):
+    texts = [f"The geese flew over {n % 3}a and w{n} x{n} y{n} z{n}." for n in range(12)]
+    long = "A goose flew by the mill, the pond, the barn, the gate and the old grey church"
+    settings = {"lemmas": True, "dedupe": True, "max_share": 1.0, "min_docs": 1, "threads": 1}
+    model = topiccli.TopicModel(topics=1, iterations=2, **settings)
+    model.fit([long, f"{long} at dawn today", *texts]).report(tmp_path / "r.html")
+    page = visit("#topic-0?q=geese", file=tmp_path / "r.html")
+    assert "“geese” is taken as a form of “goose”" in page.inner_text("#found")
+    assert "1 of them a copy" in page.inner_text("header")
+    page.get_by_role("button", name="More documents").click()
+    assert page.get_by_text("and 1 copy").count() == 1 and "dawn" not in page.inner_text(
+        "#documents"
+    )
+    assert page.locator("#documents mark", has_text="geese").count() == 12
+    page.fill("#search", "mills")
+    assert "dictionary form" in page.inner_text("#nothing")

@@ -70,6 +70,7 @@ def report_data(model: Model, date_order: str | None) -> dict[str, Any]:
     return {
         "topics": [*map(describe, range(len(topics)))],
         "words": words,
+        "forms": documents.forms if model.config.tokens.lemmas else {},
         "documents": documents.shared,
         "textLimit": documents.text_limit,
         "history": history[: -1 : len(history) // _CURVE_POINTS + 1] + history[-1:],

@@ -21,6 +21,7 @@ class Documents(NamedTuple):
     shared: list[dict[str, Any]]  # each document once
     by_topic: list[list[dict[str, Any]]]  # `document` is a position in `shared`
     text_limit: int
+    forms: dict[str, list[str]]  # by spelling, the other words of the texts that count as it
 
 
 def strongest_documents(model: Model, weights: list[Weights], columns: list[str]) -> Documents:
@@ -74,7 +75,7 @@ def strongest_documents(model: Model, weights: list[Weights], columns: list[str]
         }
 
     places = [model.documents.columns.index(name) for name in columns]
-    return Documents([*map(describe, place)], by_topic, limit)
+    return Documents([*map(describe, place)], by_topic, limit, forms)
 
 
 def _copies(table: DocumentTable) -> np.ndarray:

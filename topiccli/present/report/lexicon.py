@@ -11,6 +11,12 @@ from topiccli.model.topics import Topics
 
 RELEVANCE_STEPS = 10
 _WORDS_SHOWN, _WORDS_SEARCHED, _TOPICS_OF_A_WORD, _WORDS_REMOVED = 20, 40_000, 8, 15_000
+_UNLISTED = {  # settings that take words away without a list of them
+    "lemmas": "it is counted under its dictionary form",
+    "pos": "its part of speech was left out",
+    "drop_boilerplate": "it is only in recurring lines, which were removed",
+    "social": "it is only in mentions and links, which were removed",
+}
 
 
 def rankings(topics: Topics) -> list[list[list[int]]]:
@@ -64,8 +70,9 @@ def absent_words(model: Model) -> dict[str, Any]:
         "min_docs": f"it is in fewer than {filters.min_docs:,} documents",
         "max_words": f"only the {filters.max_words:,} commonest words were kept",
         "drop_words": "the model’s author dropped it",
+        "drop_names": "it was taken for a person’s name",
     }
-    rows = list(model.vectorizer.removed())
+    rows = [row for row in model.vectorizer.removed() if row[1] != "drop_boilerplate"]
     if not model.config.input.excerpts:
         rows = [row for row in rows if row[1] in ("stopwords", "max_share")]
     rows.sort(key=lambda row: (row[1] in ("min_docs", "max_words"), -row[2]))
@@ -73,7 +80,9 @@ def absent_words(model: Model) -> dict[str, Any]:
     for word, cause, *_ in rows[:_WORDS_REMOVED]:
         lists.setdefault(causes.get(cause, f"it was removed by {cause}"), []).append(word)
     is_all = model.config.input.excerpts and len(rows) <= _WORDS_REMOVED
+    others = [cause for key, cause in _UNLISTED.items() if model.config.get(key)]
+    others += [] if is_all else ["it is too rare"]
     return {
         "removed": [{"why": why, "list": words} for why, words in lists.items()],
-        "absent": "the text does not have it" + ("" if is_all else ", or has it too seldom"),
+        "absent": ", or ".join(["the text does not have it", *others]),
     }

@@ -4,12 +4,14 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.errors import InputError
 
 _PASSAGE, _HAN_PASSAGE = 320, 150
 _HAN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
@@ -32,11 +34,13 @@ class Mark(NamedTuple):
 def word_forms(vectorizer: Vectorizer, texts: Iterable[str]) -> dict[str, list[str]]:
     """For each spelling of the vocabulary, the other words of these texts that count as it."""
     forms = defaultdict(list)
-    if vectorizer.keys is not vectorizer.words:
+    if vectorizer.config.tokens.stem or vectorizer.config.tokens.lemmas:
         spelling_of = dict(zip(vectorizer.keys, vectorizer.words, strict=True))
         words = sorted({word for text in texts for word in _WORD.findall(text.lower())})
-        for word, key in zip(words, vectorizer.tokenizer.keys(words), strict=True):
-            forms[spelling_of.get(key, "")].append(word)
+        with suppress(InputError):  # Without the extra, only the spellings themselves are marked.
+            for word, key in zip(words, vectorizer.tokenizer.keys(words), strict=True):
+                if spelling_of.get(key, word) != word:
+                    forms[spelling_of[key]].append(word)
     return forms
 
 
@@ -52,7 +56,7 @@ class Finder:
         self._pattern = re.compile("|".join(choices) or "(?!)")
 
     def marks(self, text: str) -> list[Mark]:
-        lower = text.replace("İ", "i").lower().replace("’", "'")  # as long as the text
+        lower = _lower(text)
         return [
             Mark(*found.span(), self._word_of.get(_plain(found[0]), ""))
             for found in self._pattern.finditer(lower)
@@ -60,8 +64,13 @@ class Finder:
         ]
 
 
+def _lower(text: str) -> str:
+    """As long as the text. Turkish has two letters i, which count as one here."""
+    return text.replace("İ", "i").lower().replace("ı", "i").replace("’", "'")
+
+
 def _plain(word: str) -> str:
-    return " ".join(word.lower().replace("_", " ").split()) or word
+    return " ".join(_lower(word).replace("_", " ").split()) or word
 
 
 def best_passage(text: str, marks: list[Mark], weights: Weights) -> tuple[int, int]:

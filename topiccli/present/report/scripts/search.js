@@ -1,6 +1,6 @@
 // Finding topics by words, names and numbers, and saying why a word is not there.
 
-const fold = (text) => text.normalize("NFKC").toLowerCase().replaceAll("’", "'").replaceAll("_", " ");
+const fold = (text) => text.normalize("NFKC").toLowerCase().replace(/ı|i\u0307/g, "i").replaceAll("’", "'").replaceAll("_", " ");
 const UNSPACED = /[\p{sc=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}]/u;
 const RUNS = new RegExp(`(?:(?!\\p{P})${UNSPACED.source})+|(?:(?!${UNSPACED.source})[\\p{L}\\p{N}\\p{M}])+`, "gu");
 const EDGES = /^[^\p{L}\p{N}]+|[^\p{L}\p{N}\p{M}]+$/gu;
@@ -10,7 +10,9 @@ let lexicon; // built at the first search, so that the page opens sooner
 function openLexicon() {
   const index = (list) => new Map(list.map((text, word) => [fold(text), word]).reverse());
   const removed = data.removed.flatMap(({ why, list }) => list.map((text) => [fold(text), why]));
-  return { folded: words.spellings.map(fold), known: index(words.spellings), stems: index(words.stems), removed: new Map(removed) };
+  const known = index(words.spellings);
+  const forms = Object.entries(data.forms).flatMap(([lemma, own]) => own.map((form) => [fold(form), known.get(fold(lemma))]));
+  return { folded: words.spellings.map(fold), known, forms: new Map(forms), stems: index(words.stems), removed: new Map(removed) };
 }
 
 const isListed = (text) => lexicon.known.has(text) || lexicon.removed.has(text);
@@ -62,7 +64,8 @@ function lookUp(term, isLast) {
   const standIn = (word, why) => ({ word, remark: `“${term}” ${why} “${words.spellings[word]}”.`, others });
   if (known.has(term)) return { word: known.get(term), others };
   if (removed.has(term)) return { remark: `“${term}” was left out of the model: ${removed.get(term)}.`, others };
-  if (byStem(term) >= 0) return standIn(byStem(term), "is taken as a form of");
+  const base = lexicon.forms.get(term) ?? byStem(term);
+  if (base >= 0) return standIn(base, "is taken as a form of");
   if (isLast && longer.length) return standIn(longer[0], "is not among the model’s words. Showing");
   if (!/\p{L}/u.test(term)) return { remark: `“${term}” is not among the model’s words: numbers are not counted.`, others };
   const scope = words.complete ? "the model’s" : `the model’s ${whole(folded.length)} commonest`;

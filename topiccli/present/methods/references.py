@@ -3,6 +3,8 @@
 REFERENCES = {
     "Blei, Ng and Jordan, 2003": "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent"
     " Dirichlet allocation. Journal of Machine Learning Research, 3, 993–1022.",
+    "Broder, 1997": "Broder, A. Z. (1997). On the resemblance and containment of documents."
+    " Proceedings of Compression and Complexity of Sequences, 21–29.",
     "Griffiths and Steyvers, 2004": "Griffiths, T. L. and Steyvers, M. (2004). Finding scientific"
     " topics. Proceedings of the National Academy of Sciences, 101(suppl. 1), 5228–5235.",
     "Hoffman, Blei and Bach, 2010": "Hoffman, M. D., Blei, D. M. and Bach, F. (2010). Online"

@@ -1,0 +1,135 @@
+"""The paragraph as a whole, with its sentences on the fit, the edits and the software."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from topiccli.folders.manifest import RUN
+from topiccli.folders.output import versions
+from topiccli.model.model import Model
+from topiccli.present.methods.corpus import libraries, preparation
+from topiccli.present.methods.references import REFERENCES
+from topiccli.present.methods.telling import Settings, listed, quoted
+from topiccli.present.writers import as_markdown, one_line
+from topiccli.text.wording import counted
+
+_LDA = "latent Dirichlet allocation (LDA; Blei, Ng and Jordan, 2003)"
+_ALGORITHMS = {
+    "lda": (_LDA, "collapsed Gibbs sampling (Griffiths and Steyvers, 2004)"),
+    "plsa": (
+        "probabilistic latent semantic analysis (PLSA; Hofmann, 1999)",
+        "expectation maximization",
+    ),
+    "lda-vb": (_LDA, "batch variational inference"),
+    "lda-online": (_LDA, "online variational inference (Hoffman, Blei and Bach, 2010)"),
+}
+_EDITS = {
+    "--merge": "merged topics {}",
+    "--split": "split topic {}",
+    "--drop": "dropped topic {}",
+    "--drop-words": "dropped the words {}",
+}
+_LIBRARIES = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "numba": "Numba"}
+
+
+def methods(model: Model, is_markdown: bool = False) -> str:
+    """The paragraph, and then each work that it cites."""
+    given = Settings(model.config)
+    parts = [preparation, _fit, _priors, _edits]
+    sentences = [sentence for part in parts for sentence in part(model, given)]
+    text = one_line(" ".join([*sentences, *given.others(), *_result(model)]))
+    works = [work for cited, work in REFERENCES.items() if cited in text]
+    text, heading = (as_markdown(text), "## References") if is_markdown else (text, "References")
+    return "\n\n".join([text, heading, *works]) + "\n"
+
+
+def _fit(model: Model, given: Settings) -> Iterator[str]:
+    family, estimator = _ALGORITHMS[algorithm := given.algorithm]
+    edits, done = model.details.get("edits"), model.details["iterations"]
+    topics = counted(edits[0]["topics"] if edits else given.topics, "topic")
+    limits = [f"of at most {given.iterations:,}"] if (given.iterations or done) != done else []
+    limits += [f"tolerance {given.tolerance:g}"] if given.tolerance is not None else []
+    run = counted(done, "iteration") + (f" ({', '.join(limits)})" if limits else "")
+    yield f"We fitted {family} with {topics} by {estimator}, for {run} with seed {given.seed}."
+    if algorithm == "lda":
+        yield "Estimates are averages over every third of the last 30% of the iterations."
+    elif "parent" not in model.fingerprints:
+        yield "The fit started from a short run of Gibbs sampling."
+    if algorithm == "lda-online":
+        batches = f", on minibatches of {given.batch_size:,} documents" if given.batch_size else ""
+        yield f"Step t had the size ({given.tau:g} + t)^−{given.kappa:g}{batches}."
+    parent = model.fingerprints.get("parent")
+    if parent and not (edits and edits[-1]["parent"] == parent):
+        faded = f", of whose counts {given.forgetting:.0%} were let fade" * bool(given.forgetting)
+        yield f"This run built on an earlier model ({parent[:12]}){faded}."
+    if seeds := given.seed_words:
+        told = (f"“{label}” ({', '.join(words)})" for label, words in seeds.items())
+        yield f"Seed words steered the topic{'s' * (len(seeds) > 1)} {listed(told)}."
+
+
+def _priors(model: Model, given: Settings) -> Iterator[str]:
+    alpha, beta = model.topics.alpha, model.topics.beta
+    if alpha is None or beta is None:
+        return
+    ends = dict.fromkeys(f"{value:.2g}" for value in (alpha.min(), alpha.max()))
+    values = f"α = {' to '.join(ends)} for a topic in a document"
+    values += f" and β = {np.median(beta):.2g} for a word in a topic"
+    starts = [f"α = {', '.join(f'{each:g}' for each in given.alpha)}"] if given.alpha else []
+    starts.append(f"β = {given.beta:g}")
+    if given.fixed_priors:
+        yield f"The Dirichlet priors were fixed at {values}."
+    else:
+        yield (
+            f"The Dirichlet priors, given as {listed(starts)}, were learned from the data"
+            f" (Minka, 2000), and ended at {values}."
+        )
+    if given.prevalence:
+        yield (
+            "Each document's α was further scaled by its metadata, by Dirichlet-multinomial"
+            f" regression (Mimno and McCallum, 2008) on the formula “{given.prevalence}”."
+        )
+    if given.beta_file:
+        yield "A list gave some words their own β."
+
+
+def _edits(model: Model, given: Settings) -> Iterator[str]:
+    """Numbers are those of the model that each round started from."""
+    rounds = []
+    for record in model.details.get("edits", ()):
+        flags = (edit.partition(" ") for edit in record["edits"])
+        told = [
+            _EDITS[flag].format((quoted if flag == "--drop-words" else listed)(value.split(",")))
+            for flag, _, value in flags
+            if flag in _EDITS
+        ]
+        rounds += [listed(told)] if told else []
+    if rounds:
+        left = counted(given.topics, "topic")
+        yield f"After reading the topics, we {'; then '.join(rounds)}, which left {left}."
+    seeded = set(given.seed_words)
+    if named := sum(bool(name) and name not in seeded for name in model.named_topics.labels):
+        yield f"We named {counted(named, 'topic')} after fitting."
+
+
+def _result(model: Model) -> Iterator[str]:
+    yield (
+        "The mean coherence of the topics' ten top words in the training text was"
+        f" {np.nanmean(model.coherence[:, 0]):.3f} (NPMI; Lau, Newman and Baldwin, 2014)."
+    )
+    used = _versions(model)
+    names = _LIBRARIES | {name: name for name in libraries(model)}
+    known = [f"{name} {used[key]}" for key, name in names.items() if key in used]
+    release = model.manifest.release if model.manifest else used["topiccli"]
+    software = f"topiccli {release}" + (f" with {listed(known)}" if known else "")
+    yield f"We used {software}; the model's fingerprint is {model.fingerprint[:12]}."
+
+
+def _versions(model: Model) -> dict[str, str]:
+    """Those that made it, as far as they are on record."""
+    if model.path is None:
+        return versions()
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return dict(json.loads((model.path / RUN).read_bytes())["versions"])
+    return {}

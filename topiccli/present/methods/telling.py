@@ -1,0 +1,41 @@
+"""Settings as the paragraph reads them, and lists as it words them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from topiccli.config.settings import SECTION_OF, Config, full_name
+
+UNTOLD = {
+    *("encoding", "on_error", "id_column", "input_format", "columns", "header_rows"),
+    *("metadata", "metadata_id", "excerpts"),
+}
+"""Settings that only say how to open a file, or what to keep beside the model."""
+
+
+class Settings:
+    """It notes which keys were read, so that none that is set can go untold."""
+
+    def __init__(self, config: Config) -> None:
+        self._config, self._read = config, set(UNTOLD)
+
+    def __getattr__(self, key: str) -> Any:
+        self._read.add(key)
+        return self._config.get(key)
+
+    def others(self) -> Iterator[str]:
+        keys = [key for key in SECTION_OF if key not in self._read and self._config.differs(key)]
+        values = (json.dumps(self._config.get(key), ensure_ascii=False) for key in keys)
+        if told := [f"{full_name(key)} = {value}" for key, value in zip(keys, values, strict=True)]:
+            yield f"Further settings were {listed(told)}."
+
+
+def listed(items: Iterable[str]) -> str:
+    *most, last = items
+    return (
+        f"{', '.join(most)}{',' * any(', ' in each for each in most)} and {last}" if most else last
+    )
+
+
+def quoted(names: Iterable[str]) -> str:
+    return listed(f"“{name}”" for name in names)
