@@ -148,7 +148,7 @@ def test_names_go_and_places_and_their_common_twins_stay(cli):
             "Herr Präsident, Peter Schmidt und Kant, sagte Frau Holle.",
             "frau herr holle peter schmidt",
         ),
-        (None, "王小波的小说很安静，宝宝喜欢。", "王小波"),
+        (None, "王小波的小说很安静，幼儿园陈旧，黄金周读马克思。", "王小波 马克思"),
         ("ja", "山田さんは東京で本を書いた。", "山田"),
     ],
 )

@@ -69,7 +69,7 @@ def test_a_slow_pipe_gets_its_rows(tmp_path, monkeypatch, header, options):
     with os.fdopen(source) as stdin, os.fdopen(sink, "wb", buffering=0) as producer:
         monkeypatch.setattr(sys, "stdin", stdin)
         os.set_blocking(source, False)  # A reader that waits for more fails, and does not hang.
-        batches = read_batches(open_store(model).vectorizer, ["-"], options)
+        batches = read_batches(model, ["-"], options)
         producer.write(header + b"cat\ncat\n")
         assert next(batches).ids == ["stdin:1", "stdin:2"]
         producer.write(b"dog\n")

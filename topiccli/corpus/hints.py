@@ -45,7 +45,8 @@ def hint_at_noise(corpus: Corpus, texts: list[str], given: Tokens, tokenizer: To
         _hint_at_copies(corpus)
     if not given.drop_boilerplate:
         lines = recurring(lambda: texts)
-        for line in sorted(lines, key=lambda line: (-lines[line], -len(line)))[:5]:
+        matters = sum(len(line) * uses for line, uses in lines.items()) * 300 > len("".join(texts))
+        for line in sorted(lines, key=lambda line: (-lines[line], -len(line)))[: 5 * matters]:
             if lines[line] >= 2 * _SHARE * len(texts) and keys_of(line, tokenizer):
                 log.warning(
                     "Lines recur across documents or pages, such as %s."

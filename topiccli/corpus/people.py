@@ -16,6 +16,7 @@ _ABBREVIATION = regex.compile(
     r"\.(?<=\b(?:\p{Lu}|Mrs?|Ms|Dra?|Sra?|Prof|Rev|Sen|Rep|Gen|Gov|Col|Capt|Lt|Mme|MM|Sig)\.)"
 )
 _PATRONYMIC = regex.compile("(?:ович|евич|овн|евн)(?:[аеуы]|ем|ой)?$")
+_OFFICE = regex.compile("(?:präsident|minister|kommissar|direktor|sekretär|vorsitzende)[a-z]{0,2}$")
 _BEGINNINGS = frozenset(".!?:;\"'“‘«»„([—–-_*")
 _MOSTLY = 0.75
 
@@ -65,9 +66,11 @@ class _Evidence:
         if word in _cues("honorifics"):
             self._person[word] += after[0].isupper()
             return 2
-        if word in _cues("offices") or word in _cues("things"):
-            self._thing.update(run * (2 if word in _cues("things") else 0))
-            return 2 * (word in _cues("offices"))
+        if word in _cues("offices") or _OFFICE.search(word):
+            return 2
+        if word in _cues("things"):
+            self._thing.update(run * 2)  # as in Victoria Street
+            return 0
         if word in self._tokenizer.stop_words or word in _cues("dates") or token.isupper():
             return 0
         run.append(word)
@@ -88,8 +91,13 @@ class _Evidence:
         tagged = self._tagged
         yield from (form for form, _ in tagged if tagged[form, True] > tagged[form, False])
         found = [word for word in self._capital if self._is_name(word)]
-        families = [f"{word}{s}" for word in found for s in ("s", "es") if len(word) > 3]
-        for word in found + [word for word in families if self._inner[word] > self._forms[word]]:
+        families = [
+            family
+            for word in found
+            for family in (f"{word}s", f"{word}es")
+            if len(word) > 3 and self._forms[family] < self._inner[family] <= self._capital[word]
+        ]
+        for word in found + families:
             is_always = self._inner[word] >= _MOSTLY * (self._inner[word] + self._forms[word])
             if is_always or normalized(word.capitalize(), self._language) != word:
                 yield word
@@ -103,4 +111,4 @@ class _Evidence:
         if lower > self._inner[word]:  # mostly a common word, which a headline may capitalize
             return person >= max(2, self._inner[word] / 3)
         person += self._perhaps[word]
-        return person >= max(1, capital / 20, self._thing[word] / 2)
+        return person >= max(1, capital / 10, self._thing[word] / 2)

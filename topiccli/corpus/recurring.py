@@ -29,7 +29,7 @@ def recurring(read: Callable[[], Iterable[str]]) -> dict[str, int]:
                 units = {key: is_inner for key, _, is_inner in _units(page)}
                 for key, is_inner in units.items() if len(units) > 1 else ():
                     size = 0 if is_inner else len(key)
-                    records.extend((hash(key), len(files), size, _says_much(key)))
+                    records.extend((hash(key), len(files), size, not is_inner and _says_much(key)))
                 files.append(len(seen) - 1)
     wanted, found = _chosen(np.array(records).reshape(-1, 4), np.array(files)), {}
     for text in read() if wanted else ():
