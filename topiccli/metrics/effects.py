@@ -8,7 +8,7 @@ import numpy as np
 from topiccli.errors import InputError
 from topiccli.metrics.clusters import clusters_of, renumbered
 from topiccli.metrics.regression import q_values, regress
-from topiccli.metrics.shrinkage import TRUSTED_TOKENS, UNCERTAINTY, corrected_blocks
+from topiccli.metrics.shrinkage import TRUSTED_TOKENS, corrected_blocks
 from topiccli.model.formulas.design import INTERCEPT, counted, frame_of
 from topiccli.model.model import Model
 from topiccli.text.wording import some_of
@@ -70,13 +70,13 @@ def effects(
     q, r = _decomposed(patterns[places[used]], terms)
 
     outcomes, start = np.empty((len(q), len(model.topics)), np.float32), 0
-    corrections = np.zeros((len(terms), len(model.topics)))
-    for _, theta, correction in corrected_blocks(model, used):
+    errors = np.zeros((len(terms), len(model.topics)))
+    for _, theta, error in corrected_blocks(model, used):
         rows, start = slice(start, start + len(theta)), start + len(theta)
-        outcomes[rows] = theta + correction
-        corrections += q[rows].T @ correction
+        outcomes[rows] = theta
+        errors += q[rows].T @ error
     found = regress(q, r, outcomes, clusters)
-    found.variance[:] += np.square(UNCERTAINTY * np.linalg.solve(r, corrections))
+    found.variance[:] += np.square(np.linalg.solve(r, errors))
 
     _check_support(terms, found.variance[:, 0], found.freedom[:, 0], size, unit)
     if (typical := np.median(tokens[used])) < TRUSTED_TOKENS:

@@ -9,7 +9,7 @@ import numpy as np
 
 from topiccli.metrics.clusters import clusters_of, renumbered
 from topiccli.metrics.regression import Estimates, components, q_values, sums_by
-from topiccli.metrics.shrinkage import UNCERTAINTY, corrected_blocks
+from topiccli.metrics.shrinkage import corrected_blocks
 from topiccli.model.model import Model
 from topiccli.runtime.threads import row_slices
 
@@ -43,12 +43,12 @@ def group_shares(
     group_of[cell_of] = codes[used]
     weights = model.documents.tokens if by_tokens else np.ones(len(codes))
     sums = np.zeros((len(group_of), topics), np.float32)
-    corrections, squares = np.zeros((size, topics)), np.zeros(topics)
-    for numbers, theta, correction in corrected_blocks(model, used):
-        corrected, weight = theta + correction, weights[numbers, None]
+    doubts, squares = np.zeros((size, topics)), np.zeros(topics)
+    for numbers, corrected, error in corrected_blocks(model, used):
+        weight = weights[numbers, None]
         met, places = np.unique(cells[numbers], return_inverse=True)
         sums[met] += sums_by(places) @ (weight * corrected)
-        corrections += sums_by(codes[numbers], size) @ (weight * correction)
+        doubts += sums_by(codes[numbers], size) @ (weight * error)
         squares += weights[numbers] @ np.square(corrected)
 
     def by_group(values: np.ndarray) -> np.ndarray:
@@ -74,7 +74,7 @@ def group_shares(
     pooled = np.outer(1 / total, within) + np.outer(second, between)
 
     variance = np.maximum(sandwich / total[:, None] ** 2, pooled)
-    variance += np.square(UNCERTAINTY * corrections / total[:, None])
+    variance += np.square(doubts / total[:, None])
     variance[counts < FEWEST_CLUSTERS] = np.nan
     tilt = part**2 / _rest(part)
     spread = np.where(counts > 1, second + by_group(tilt) ** 2 - by_group(tilt**2), 1)

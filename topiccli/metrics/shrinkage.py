@@ -20,7 +20,7 @@ from topiccli.metrics.ranking import theta_blocks
 from topiccli.model.model import Model
 from topiccli.runtime.threads import row_slices
 
-UNCERTAINTY = 0.3
+_UNCERTAINTY = 0.3
 """The standard error of a correction, as a share of it. It stands for the errors of φ and α."""
 TRUSTED_TOKENS = 20
 _CELLS, _FEWEST_TOKENS, _MOST_TOKENS = 4_000_000, 4_000, 80_000
@@ -49,14 +49,18 @@ class _Drawn(NamedTuple):
 def corrected_blocks(
     model: Model, used: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """The numbers of the `used` documents, their θ, and what must be added to it.
+    """The numbers of the `used` documents, their corrected θ, and its error, which they share.
 
     A corrected row sums to 1, but may leave the simplex: only means of such rows are shares.
     """
     tokens, gain = model.documents.tokens, _gain(model)
     for numbers, theta in theta_blocks(model.theta, tokens * used):
         pull = _pull(theta, _priors(model, numbers), tokens[numbers])
-        yield numbers, theta, np.dot(pull, gain)
+        doubted = correction = np.dot(pull, gain)
+        if model.prevalence and (alpha := model.topics.alpha) is not None:
+            # Its priors have done a group's correcting already, and no more surely.
+            doubted = np.dot(_pull(theta, alpha[None], tokens[numbers]), gain)
+        yield numbers, theta + correction, _UNCERTAINTY * doubted
 
 
 def _priors(model: Model, numbers: np.ndarray) -> np.ndarray:
