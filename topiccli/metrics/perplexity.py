@@ -69,7 +69,7 @@ def held_out_perplexity(model: Model, corpus: Corpus, threads: int = 1) -> float
     completion, start = Completion(model.topics, threads), 0
     priors, prevalence, alpha = None, model.prevalence, model.topics.alpha
     covariates = prevalence and prevalence.of_table(corpus.documents)
-    held = np.flatnonzero(corpus.documents.held_out)
+    held = np.flatnonzero(_is_scored(corpus))
     for counts in held_out_batches(corpus, model.vectorizer.frequencies[:, 0]):
         rows, start = held[start : start + counts.documents], start + counts.documents
         if prevalence and covariates and alpha is not None:
@@ -80,9 +80,13 @@ def held_out_perplexity(model: Model, corpus: Corpus, threads: int = 1) -> float
 
 def held_out_batches(corpus: Corpus, word_totals: np.ndarray) -> Iterator[Counts]:
     """Words that have all of their `word_totals` there are unknown to a model, and left out."""
-    held = corpus.documents.held_out & ~corpus.documents.is_copy
+    held = _is_scored(corpus)
     is_known = word_totals > sum(batch.word_totals() for batch in corpus.batches_of(held))
     return (each.recounted(each.counts * is_known[each.words]) for each in corpus.batches_of(held))
+
+
+def _is_scored(corpus: Corpus) -> np.ndarray:
+    return corpus.documents.held_out & ~corpus.documents.is_copy
 
 
 def hash_words(vocabulary: list[str]) -> np.ndarray:
