@@ -30,7 +30,7 @@ def train_ours(job: Job) -> Run:
     command += ["-a", job.algorithm, "-k", job.topics, "--seed", job.seed]
     command += ["--threads", job.threads, "-q", "--force"]
     if job.iterations:
-        command += ["--iterations", job.iterations, "--tolerance", 0]
+        command += ["--iterations", job.iterations, "--tolerance", 0, "--runs", 1]
     if job.fixed_priors:
         command += ["--fixed-priors", "--alpha", FIXED_ALPHA, "--beta", FIXED_BETA]
     usage = measure(command, thread_limits(job.threads))

@@ -52,6 +52,9 @@ CASES = {
     "fixed_priors": [True],
     "seed_words": ["{sky: moon}"],
     "iterations": [7],
+    "runs": [2],
+    "max_count": [1],
+    "keep": ["elsewhere"],
     "tolerance": [1, "--algorithm=plsa", "--iterations=12"],
     "forgetting": [0.5],
     "batch_size": [5],
@@ -131,7 +134,7 @@ def files(tmp_path_factory):
     (folder / "text").mkdir()
     for name, text in {
         "text/rows.csv": "\n".join(["code,team,day,text", *rows]),
-        "text/note.txt": "Moon and\nsoup, café salt @team\nMr. Ball",
+        "text/note.txt": "Moon and\nsoup, café salt salt @team\nMr. Ball",
         "meta.csv": "id,year\nnote.txt,2020",
         "words.txt": "interest rate",
         "beta.txt": "moon 5",

@@ -6,7 +6,7 @@ from scipy.special import gammaln
 from tests.corpora import counts_of, planted, settings_of
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.engines.gibbs import schedule
-from topiccli.engines.gibbs.chain import DenseChain, SparseChain, chain_for
+from topiccli.engines.gibbs.chain import DenseChain, SparseChain, chain_for, first_topics
 from topiccli.engines.gibbs.partition import groups_for, partition_tokens
 from topiccli.engines.gibbs.sampler import Gibbs
 from topiccli.engines.priors import (
@@ -38,11 +38,12 @@ def recount(rows, assigned, shape):
 def test_counts_equal_a_recount_after_each_sweep(kind, topics, groups):
     table = planted(40, length=80)
     table[[0, 7, 39]] = 0
-    chain = kind(counts_of(table), topics, 1, groups=groups)
+    blocks = partition_tokens(counts_of(table), groups, by_word=kind.by_word)
+    chain = kind(blocks, topics, first_topics(blocks.words, topics, 1))
     mass = padded(np.full(topics, 30.0))
     mass[topics:] = 1
     priors = Priors(padded(np.full(topics, 0.5)), np.full(300, 0.1, "f4"), mass)
-    documents, words, assigned = chain.tokens
+    documents, words, assigned, _ = chain.tokens
     assert (recount(documents, words, table.shape) == table).all()
     for key in range(5):
         before, found = assigned.copy(), np.zeros((40, chain.width), np.int32)
@@ -88,15 +89,14 @@ def test_offsets_and_counts_hold_past_32_bits():
 
 
 @pytest.mark.parametrize("uneven", [False, True])
-def test_objective_and_estimate_follow_from_the_assignments(uneven, monkeypatch):
-    monkeypatch.setattr(schedule, "AVERAGE_EVERY", 1)
+def test_objective_and_estimate_follow_from_the_assignments(uneven):
     table, rng = planted(30), np.random.default_rng(0)
     beta = rng.uniform(0.01, 0.3, 300) if uneven else np.full(300, 0.05)
     extra = rng.poisson(0.1, (300, 3)) * 1.5 * uneven
     alpha, prior_counts = np.array([0.2, 0.5, 1.0]), padded(extra) if uneven else None
     settings = settings_of(3, 300, alpha, beta, iterations=10, prior_counts=prior_counts)
     engine, partition = (
-        Gibbs(counts_of(table), settings),
+        Gibbs(counts_of(table), settings, None, 1, schedule.Schedule(0, 7, 10, average_every=1)),
         partition_tokens(counts_of(table), 1, by_word=False),
     )
     by_document, by_word = [], []
@@ -107,7 +107,7 @@ def test_objective_and_estimate_follow_from_the_assignments(uneven, monkeypatch)
     joint = log_evidence(by_document[-1], alpha) + log_evidence(by_word[-1].T, beta + extra.T)
     assert engine.objective == pytest.approx(joint / table.sum(), rel=1e-9)
 
-    estimate, burn_in = engine.estimate(), int(10 * schedule.BURN_IN)
+    estimate, burn_in = engine.estimate(), 7
     assert estimate.word_topic_sums[:, :3] / estimate.samples == pytest.approx(
         np.mean(by_word[burn_in:], 0)
     )

@@ -153,7 +153,7 @@ def test_chains_reach_the_exact_posterior(kernel, case):
 
 
 def test_streams_in_different_documents_reach_the_exact_posterior():
-    """As in a real corpus, the streams share only topic totals, which sixteen tokens hardly move."""
+    """As in a real corpus, the streams share only topic totals, which 16 tokens hardly move."""
     states, others = np.zeros((CHAINS, 5), int), np.array([30_000, 20_000, 50_000])
     for sweep in range(SWEEPS):
         key = key_of(0, "test", sweep)

@@ -34,6 +34,8 @@ def test_flags_name_the_larger_twin_and_leave_sound_topics_alone():
         {},
     )
     closest = closest_topics(topics)
-    found = flags(topics, closest, np.array([0.1, 0.1, 0.1, 0.8, 0.9, 0.9]))
+    found = flags(topics, closest, np.array([0.1, 0.1, 0.1, 0.8, 0.9, 0.9]), np.ones(6))
     assert found == [["duplicate of 1"], [], [], ["background"], ["tiny"], ["empty"]]
-    assert not any("background" in own for own in flags(topics, closest, np.full(6, 0.5)))
+    assert not any(
+        "background" in own for own in flags(topics, closest, np.full(6, 0.5), np.ones(6))
+    )

@@ -127,7 +127,7 @@ def test_empty_documents_keep_their_row_with_the_prior_mean(cli):
         (["--from", "m", "--update", "m"], "not both"),
         (["--update", "m", "-a", "lda-vb"], "--update keeps model.algorithm"),
         (["--update", "m", "--pretokenized"], "tokens.pretokenized"),
-        (["--scheduler", "tcp://127.0.0.1:1"], "-a plsa or -a lda-vb"),
+        (["-a", "lda-online", "--scheduler", "tcp://127.0.0.1:1"], "-a plsa or -a lda-vb"),
         (["-a", "plsa", "--set", "model.seed_words={sky: star}"], "PLSA has no priors"),
         (["--set", "model.seed_words={sea: kelp}"], "no word of 'sea'"),
     ],

@@ -17,6 +17,7 @@ from topiccli.config.settings import READING_KEYS, SECTION_OF, Config, full_name
 from topiccli.corpus.batches import Batch, batches_of
 from topiccli.corpus.building import has_news, vectorize_documents
 from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.dropping import capped
 from topiccli.corpus.recipe import portable_settings
 from topiccli.corpus.segments import segments_of
 from topiccli.errors import InputError
@@ -143,13 +144,13 @@ class TopicModel(ModelViews):
         self, X: Any, counts: Iterable[int] = (10, 20, 40, 80), seeds: int = 3, **options: Any
     ) -> Records:
         """The scores of these numbers of topics, and the one to use. This model is not changed."""
-        from topiccli.training.sweep import split, trial
+        from topiccli.training.sweep import split, trials
 
         given = self._given | {"topics": max(ks := sorted(set(counts)))}
         request, corpus, _ = self._corpus(given, X, **options)
-        configs, held = (request.config.changed({"topics": k}) for k in ks), split(corpus)
-        trials = [trial(held, config, seeds, self._resources()) for config in configs]
-        return advice(trials).flat().records()
+        held = split(capped(corpus, request.config.model.max_count, Draft()))
+        found = trials(held, request.config, ks, seeds, self._resources())
+        return advice([trial for trial, _ in found]).flat().records()
 
     def edit(self, X: Any = None, **edits: Any) -> Self:
         """A repaired copy. `X` is what was fitted, and is not needed for `name` alone.
@@ -225,7 +226,7 @@ class TopicModel(ModelViews):
         tokenizer, chunk = vectorizer.tokenizer, None if is_whole else vectorizer.config.input.chunk
         documents = (read for each in whole for read in as_read(each, tokenizer, chunk))
         for segment in segments_of(documents, tokenizer, False):
-            yield from batches_of(segment, vectorizer.column_of)
+            yield from batches_of(segment, vectorizer.column_of, vectorizer.max_count)
 
     def _resources(self) -> Resources:
         return Resources(usable_threads(self._given.get("threads")))

@@ -1,6 +1,7 @@
 """The `sweep` command."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -14,21 +15,32 @@ from topiccli.errors import InputError
 EXAMPLE = "topiccli sweep articles/ -k 10,20,40,80"
 
 
-@takes(only(MODEL, "algorithm", "iterations"), READING, only(DOCUMENTS, "chunk"), WORDS)
+@takes(
+    only(MODEL, "algorithm", "iterations", "runs", "max_count"),
+    READING,
+    only(DOCUMENTS, "chunk"),
+    WORDS,
+)
 def sweep(
     inputs: options.Inputs,
     counts: Annotated[
         list[str] | None,
-        typer.Option("-k", "--topics", metavar="N,N,...", help="The counts to try (10,20,40,80)."),
+        typer.Option(
+            "-k", "--topics", metavar="N,N,...", help="The counts (10,20,40,80), or auto."
+        ),
     ] = None,
     seeds: Annotated[
         int, typer.Option("--seeds", min=1, max=100, metavar="N", help="Models for each count.")
     ] = 3,
+    keep: Annotated[
+        Path | None, typer.Option("--keep", metavar="MODEL", help="Save the recommended model.")
+    ] = None,
     config: options.ConfigFile = None,
     assignments: options.Assignments = None,
     format: options.Format = None,
     output: options.OutputFile = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
     **flags: Any,
 ) -> None:
@@ -42,11 +54,15 @@ def sweep(
     given = given_settings(config, settings)
     with workflow.workspace(output) as work:  # kept until the findings are written
         with reporting(quiet) as progress:
-            findings = workflow.sweep(inputs, ks, seeds, given, work, output, threads, progress)
+            findings = workflow.sweep(
+                inputs, ks, seeds, given, work, output, threads, progress, keep, scheduler
+            )
         show_findings(findings, format, output)
 
 
-def _numbers(text: str) -> list[int]:
+def _numbers(text: str) -> list[int] | None:
+    if text.strip().lower() == "auto":
+        return None
     parts = re.findall(r"[^\s,，、;]+", text)
     numbers = sorted({int(part) if re.fullmatch(r"\d{1,9}", part) else 0 for part in parts})
     if len(numbers) < 2 or numbers[0] < 1:

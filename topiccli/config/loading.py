@@ -12,7 +12,7 @@ import yaml
 from msgspec import inspect
 
 from topiccli.config.languages import PARTS_OF_SPEECH, language_code, part_of_speech
-from topiccli.config.settings import FILE_KEYS, SECTION_OF, SECTIONS, Config, Given, full_name
+from topiccli.config.settings import AUTO, FILE_KEYS, SECTION_OF, SECTIONS, Config, Given, full_name
 from topiccli.config.small_files import MAX_CONFIG_BYTES, small_text
 from topiccli.config.yaml_text import parse_yaml
 from topiccli.errors import InputError
@@ -97,6 +97,8 @@ def _unknown(origin: str, name: str) -> InputError:
 def _checked(key: str, value: Any, origin: str) -> Any:
     if value is None:
         return Config().get(key)
+    if key == "topics" and str(value).strip().lower() == "auto":
+        return AUTO
     annotation = SECTIONS[SECTION_OF[key]].__annotations__[key]
     kind = inspect.type_info(annotation)
     kind = kind.type if isinstance(kind, inspect.Metadata) else kind
@@ -107,6 +109,7 @@ def _checked(key: str, value: Any, origin: str) -> Any:
             wanted = "Use one of " + ", ".join(map(str, kind.values))
         else:
             wanted = re.sub(r"`| \| null|, got `\w+`| - at .*", "", str(error))
+            wanted += ", or auto" * (key == "topics")
         raise InputError(f"{origin}{full_name(key)} cannot be {value!r}. {wanted}.") from None
 
 

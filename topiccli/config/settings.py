@@ -13,6 +13,8 @@ Share = Annotated[float, Meta(gt=0, le=1)]
 Prior = Annotated[float, Meta(ge=1e-6, le=1e6)]
 Amount = Annotated[float, Meta(ge=0, le=1e12)]
 Algorithm = Literal["lda", "plsa", "lda-vb", "lda-online"]
+AUTO = 0
+"""The value of `model.topics` until `auto` has chosen."""
 
 
 def about(text: str) -> Meta:
@@ -92,7 +94,7 @@ class Vocabulary(Struct, frozen=True):
 
 class Model(Struct, frozen=True):
     algorithm: Annotated[Algorithm, about("The estimator. `lda` is collapsed Gibbs.")] = "lda"
-    topics: Annotated[Count, about("The number of topics, K.")] = 20
+    topics: Annotated[Count, about("The number of topics, K, or `auto` to have it chosen.")] = 20
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1), about("Seed of all randomness.")] = 0
     alpha: Annotated[
         tuple[Prior, ...],
@@ -107,6 +109,7 @@ class Model(Struct, frozen=True):
         dict[str, tuple[str, ...]],
         about("Topics to ask for, each a label and its words. They come first, in this order."),
     ] = field(default_factory=dict)
+    max_count: Annotated[Count | None, about("Count a word at most so often in a document.")] = None
     prevalence: Annotated[
         str | None, about("A formula over the metadata that shapes each document's prior.")
     ] = None
@@ -115,6 +118,10 @@ class Model(Struct, frozen=True):
 class Training(Struct, frozen=True):
     iterations: Annotated[
         Count | None, about("The most sweeps or passes. Default: by algorithm and corpus size.")
+    ] = None
+    runs: Annotated[
+        Annotated[int, Meta(ge=1, le=1000)] | None,
+        about("The chains of `lda` that vote; 1 is a plain chain. Default: 8 to 24, by the text."),
     ] = None
     tolerance: Annotated[
         Amount | None,

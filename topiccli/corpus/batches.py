@@ -30,10 +30,17 @@ class Batch(NamedTuple):
                 self.metadata[some],
             )
 
+    def capped(self, most: int | None) -> "Batch":
+        """The repeats beyond `model.max_count` are not tokens at all, known or unknown."""
+        if most is None:
+            return self
+        counts = self.counts.capped(most)
+        surplus = self.counts.lengths() - counts.lengths()
+        return self._replace(tokens=self.tokens - surplus, counts=counts)
 
-def batches_of(segment: Segment, column_of: dict[str, int]) -> Iterator[Batch]:
+
+def batches_of(segment: Segment, column_of: dict[str, int], most: int | None) -> Iterator[Batch]:
     tokens = segment.tokens
     counts = tokens.counts(tokens.columns(column_of), len(column_of))
-    return Batch(
-        segment.ids, tokens.lengths(), counts, segment.fingerprints, segment.metadata
-    ).split(BATCH_DOCUMENTS)
+    whole = Batch(segment.ids, tokens.lengths(), counts, segment.fingerprints, segment.metadata)
+    return whole.capped(most).split(BATCH_DOCUMENTS)

@@ -1,6 +1,6 @@
 """Word counts by document, in compressed sparse rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -54,6 +54,10 @@ class Counts(NamedTuple):
         offsets, counts = offsets_of(kept)[self.offsets], values[kept].astype(np.uint32)
         return Counts(offsets, self.words[kept], counts, self.vocabulary_size)
 
+    def capped(self, most: int | None) -> "Counts":
+        """The same documents, with no word counted more often."""
+        return self._replace(counts=np.minimum(self.counts, np.uint32(most))) if most else self
+
     def without_words(self, is_dropped: np.ndarray) -> "Counts":
         """The same documents over a vocabulary that lacks these words."""
         offsets, words, counts, _ = self.recounted(self.counts * ~is_dropped[self.words])
@@ -98,6 +102,12 @@ class Counts(NamedTuple):
         for _, batch in self.batches():
             totals += np.bincount(batch.words, batch.counts, len(totals)).astype(np.int64)
         return totals
+
+
+def joined(parts: Sequence[Counts]) -> Counts:
+    offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
+    words, counts = (np.concatenate([part[field] for part in parts]) for field in (1, 2))
+    return Counts(offsets, words, counts, parts[0].vocabulary_size)
 
 
 def offsets_of(sizes: np.ndarray) -> np.ndarray:

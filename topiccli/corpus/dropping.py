@@ -1,5 +1,6 @@
-"""Taking words that a user dropped out of a vocabulary, and out of what was counted with it."""
+"""Taking dropped words out of a vocabulary and its counts, and surplus repeats out of counts."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain, compress
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from topiccli.corpus import vectorizer as names
 from topiccli.corpus.corpus import COUNTS, OFFSETS, WORDS, Corpus
-from topiccli.corpus.counts import offsets_of
+from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.corpus.documents import DOCUMENTS, SKIPPED, DocumentTable
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
@@ -49,10 +50,30 @@ def without_dropped(corpus: Corpus, parent: Vectorizer, draft: Draft) -> Corpus:
         keys = set(tokenizer.keys(dropped)) - {""}
         is_dropped |= [key in keys for key in tokenizer.keys(own.words)]
     vectorizer = without_words(own, is_dropped, dropped)
+    return _recounted(corpus, vectorizer, lambda batch: batch.without_words(is_dropped), draft)
+
+
+def capped(corpus: Corpus, most: int | None, draft: Draft) -> Corpus:
+    """The corpus with no word counted more often in a document."""
+    if most is None:
+        return corpus
+    frequencies, words = (
+        np.array(corpus.vectorizer.frequencies),
+        Draft(None, corpus.vectorizer.files),
+    )
+    for _, batch in corpus.counts.batches():
+        frequencies[:, 0] -= batch.word_totals() - batch.capped(most).word_totals()
+    words.write_array(names.FREQUENCIES, frequencies)
+    return _recounted(corpus, Vectorizer(words.files), lambda batch: batch.capped(most), draft)
+
+
+def _recounted(
+    corpus: Corpus, vectorizer: Vectorizer, change: Callable[[Counts], Counts], draft: Draft
+) -> Corpus:
     sizes, tokens = [np.zeros(0, int)], [np.zeros(0, int)]
     with draft.rows(WORDS, "<u4") as words, draft.rows(COUNTS, "<u4") as values:
         for _, whole in corpus.counts.batches():
-            batch = whole.without_words(is_dropped)
+            batch = change(whole)
             words(batch.words)
             values(batch.counts)
             sizes.append(np.diff(batch.offsets))

@@ -53,6 +53,10 @@ class Vectorizer(Value):
     def column_of(self) -> dict[str, int]:
         return {key: column for column, key in enumerate(self.keys)}
 
+    @property
+    def max_count(self) -> int | None:
+        return self.config.model.max_count
+
     @cached_property
     def frequencies(self) -> np.ndarray:
         """Words x 2 (int64): each word's tokens, and the documents that hold it."""

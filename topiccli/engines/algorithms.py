@@ -15,6 +15,7 @@ class Algorithm(NamedTuple):
     runs_on_cluster: bool = False
     takes_minibatches: bool = False
     takes_prevalence: bool = False
+    votes: bool = False
 
     @property
     def engine(self) -> Any:
@@ -25,8 +26,11 @@ class Algorithm(NamedTuple):
 _ELBO = "evidence lower bound"
 _ALL = (
     Algorithm(
-        *("lda", "LDA by Gibbs sampling", "log joint probability", "gibbs.sampler:Gibbs", "tokens"),
-        takes_prevalence=False,
+        *("lda", "LDA by Gibbs sampling", "log joint probability", "gibbs.consensus:Consensus"),
+        "tokens",
+        runs_on_cluster=True,
+        takes_prevalence=True,
+        votes=True,
     ),
     Algorithm(
         *("plsa", "PLSA by EM", "log-likelihood", "em.plsa:Plsa", "documents"),

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Settings:
     """The counts of an earlier model. Every Gibbs draw leans on them; no estimate holds them."""
     seed_context: np.ndarray | None = None
     """Seed words and those that occur with them. It stands for `prior_counts` while topics form."""
+    runs: int | None = None
+    """How many chains vote. None leaves it to the engine."""
     batch_size: int | None = None
     tau: float = 64.0
     kappa: float = 0.7
@@ -39,10 +41,10 @@ class Settings:
     """Their λ, where it is given and not to be learned."""
 
     @property
-    def cools(self) -> bool:
-        """Whether the priors start hot: they are learned, and no earlier model set the topics."""
+    def is_fresh(self) -> bool:
+        """Whether no earlier model sets the topics."""
         is_update = self.prior_counts is not None and self.seed_context is None
-        return self.learn_priors and self.parent_counts is None and not is_update
+        return self.parent_counts is None and not is_update
 
     def prior_totals(self) -> np.ndarray:
         """`prior_counts` summed over the words."""
@@ -66,6 +68,10 @@ class Estimate(NamedTuple):
     """In blocks of rows. None where θ is to be inferred from φ."""
     coefficients: np.ndarray | None = None
     """The λ of `Settings.covariates`."""
+    stability: np.ndarray | None = None
+    """The share of the voting chains that found each topic."""
+    search: dict[str, Any] | None = None
+    """For the record: how the starting topics were found."""
 
 
 class Engine(ABC):
@@ -79,6 +85,11 @@ class Engine(ABC):
     """Where the run ends, as now planned."""
     objective: float | None = None
     """Per token, or None after a step that did not measure it."""
+
+    @property
+    def iteration(self) -> int:
+        """As `--iterations` counts them."""
+        return self.steps // self.steps_per_iteration
 
     @abstractmethod
     def step(self) -> None: ...

@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 
 from topiccli.kernels.compiling import helper, kernel
 from topiccli.kernels.draws import emit_mix
+from topiccli.kernels.layout import padded
 from topiccli.kernels.scalars import atomic_add, atomic_get, bump, get, put
 
 _SPINS, _NAP_MICROSECONDS = 60_000, 20
@@ -24,6 +25,8 @@ class Assignments(NamedTuple):
     documents: np.ndarray  # uint32
     words: np.ndarray  # uint32
     topics: np.ndarray  # uint16: z, which a sweep changes
+    repeats: np.ndarray = np.ones(1, np.uint8)
+    """The tokens that each entry stands for, or one number for all. The sparse draw takes 1."""
 
 
 class Priors(NamedTuple):
@@ -32,6 +35,13 @@ class Priors(NamedTuple):
     alpha: np.ndarray  # width, or for the dense kernel documents x width; 0 past the last topic
     beta: np.ndarray  # words
     mass: np.ndarray  # width: each topic's prior summed over the words; 1 past the last topic
+
+
+def priors_of(alpha: np.ndarray, beta: np.ndarray, totals: np.ndarray) -> Priors:
+    """`totals` are those of `prior_counts` over the words."""
+    mass = padded(beta.sum() + totals)
+    mass[len(totals) :] = 1
+    return Priors(padded(alpha), beta.astype(np.float32), mass)
 
 
 class Rounds(NamedTuple):
@@ -93,7 +103,8 @@ def close_block(rounds: Rounds, block: int, changes: Any) -> None:
 
 
 @kernel
-def tally(rows: np.ndarray, topics: np.ndarray, table: np.ndarray) -> None:
+def tally(rows: np.ndarray, topics: np.ndarray, repeats: np.ndarray, table: np.ndarray) -> None:
     """Add each token to its cell of a count table."""
     for token in range(len(rows)):
-        bump(table, get(rows, token) * table.shape[1] + get(topics, token), 1)
+        cell = get(rows, token) * table.shape[1] + get(topics, token)
+        bump(table, cell, get(repeats, min(token, len(repeats) - 1)))

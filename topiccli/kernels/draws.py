@@ -115,7 +115,8 @@ def draw_lanes(
         levels = [_emit_transpose(builder, [emit_load(builder, at, FLOATS) for at in places])]
         while len(nodes := levels[0]) > 1:
             levels.insert(0, list(map(builder.fadd, nodes[::2], nodes[1::2])))
-        left, lane, turns = builder.fmul(levels[0][0], args[3]), INTS(None), []
+        left, lane = builder.fmul(levels[0][0], args[3]), INTS(None)
+        turns: list[Any] = []
         for nodes in levels[1:]:
             firsts = nodes[::2]
             for turn in turns:

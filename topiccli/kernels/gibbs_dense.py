@@ -50,13 +50,14 @@ def _sweep_for(width: int) -> Callable[..., None]:
         of each out of the counts, draws them all and puts them back. One stream is the exact
         sampler.
         """
-        documents, words, assigned = tokens
+        documents, words, assigned, repeats = tokens
+        each = -1 if len(repeats) > 1 else 0
         alpha, beta, mass = priors
         opening, changes, sums = scratch
         inverse, drawn, lefts = local_row(width), local_row(LANES), local_row(LANES)
 
-        def count(token: int, change: int) -> None:
-            topic = get(assigned, token)
+        def count(token: int, sign: int) -> None:
+            topic, change = get(assigned, token), sign * get(repeats, token & each)
             bump(document_topic_counts, get(documents, token) * width + topic, change)
             bump(word_topic_counts, get(words, token) * width + topic, change)
             bump(changes, topic, change)

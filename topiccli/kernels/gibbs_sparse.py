@@ -68,7 +68,7 @@ def _sweep(
     A block's tokens come word by word, so f changes in two cells a token. The first term has one
     weight for each entry of the document's list, the second one for each column of a page.
     """
-    documents, words, assigned = tokens
+    documents, words, assigned, _ = tokens
     entries, spans, bits = lists
     alpha, beta, mass = priors
     opening, changes, inverse, factors, smoothing, columns, sums = scratch

@@ -14,6 +14,7 @@ from topiccli.model.topics import Topics
 
 TINY_BELOW = 0.01  # of an even share, 1/K
 DUPLICATE_FROM = 0.9  # cosine
+UNSTABLE_BELOW = 0.5
 BACKGROUND_FROM = 1 / 3  # spread, which must also be twice that of the median topic
 
 
@@ -43,8 +44,17 @@ def spread(theta: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     return np.maximum(cover - first, 0) / np.maximum(1 - first, 1e-3)
 
 
-def flags(topics: Topics, closest: list[list[Match]], spreads: np.ndarray) -> list[list[str]]:
-    """For each topic: `empty`, `tiny`, or any of `duplicate of N` and `background`."""
+def doubts(topics: Topics, npmi: np.ndarray) -> list[str]:
+    """For each topic: `unstable`, `junk` or nothing. What most chains found is never junk."""
+    stability = np.full(len(topics), np.nan) if topics.stability is None else topics.stability
+    is_junk = (npmi < 0) & ~(stability >= UNSTABLE_BELOW)
+    return np.select([is_junk, stability < UNSTABLE_BELOW], ["junk", "unstable"], "").tolist()
+
+
+def flags(
+    topics: Topics, closest: list[list[Match]], spreads: np.ndarray, npmi: np.ndarray
+) -> list[list[str]]:
+    """For each topic: `empty`, `tiny`, or any of `duplicate of N`, `background` and `doubts`."""
     found: list[list[str]] = [
         ["empty"] if topics.is_empty(topic) else ["tiny"] * bool(share < TINY_BELOW / len(topics))
         for topic, share in enumerate(topics.shares)
@@ -52,6 +62,7 @@ def flags(topics: Topics, closest: list[list[Match]], spreads: np.ndarray) -> li
     judged = np.array([not own for own in found])
     background_from = max(BACKGROUND_FROM, 2 * np.median(spreads[judged]) if judged.any() else 0)
     larger: set[int] = set()
+    doubted = doubts(topics, npmi)
     for topic in np.argsort(-topics.shares, kind="stable").tolist():
         if not judged[topic]:
             continue
@@ -60,5 +71,6 @@ def flags(topics: Topics, closest: list[list[Match]], spreads: np.ndarray) -> li
             found[topic].append(f"duplicate of {twin.b}")
         if spreads[topic] >= background_from:
             found[topic].append("background")
+        found[topic] += filter(None, [doubted[topic]])
         larger.add(topic)
     return found

@@ -5,6 +5,7 @@ Stability: Greene, O'Callaghan and Cunningham (2014), How many topics? Here it i
 
 from collections.abc import Sequence
 from itertools import combinations
+from math import log, sqrt
 from statistics import fmean
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from topiccli.metrics.matching import best_pairs, similarities
 from topiccli.model.topics import Topics
 
 PERPLEXITY_MARGIN = 0.01  # relative
+TOPIC_COST = 0.002
+"""The share by which each further topic must lower the perplexity."""
+FIRST_COUNTS, RESOLUTION = (3, 6, 12, 24), 1.12
 NPMI_MARGIN = 0.02
 STABILITY_MARGIN = 0.1
 
@@ -41,7 +45,8 @@ def recommend(trials: Sequence[Trial]) -> tuple[int, list[str]]:
 
     Topics are added while they help to predict held-out text and cost little coherence.
     """
-    lowest = min(trial.perplexity for trial in trials)
+    worthwhile = min(trials, key=lambda trial: log(trial.perplexity) + TOPIC_COST * trial.topics)
+    lowest = worthwhile.perplexity
     enough = next(t for t in trials if t.perplexity <= lowest * (1 + PERPLEXITY_MARGIN))
     useful = trials[: trials.index(enough) + 1]
     clearest = max(useful, key=lambda trial: trial.npmi)
@@ -55,12 +60,29 @@ def recommend(trials: Sequence[Trial]) -> tuple[int, list[str]]:
             f" lower at {enough.topics}. Take that if programs, not people, will use the topics.",
         ]
     else:
+        is_best = lowest == min(trial.perplexity for trial in trials)
+        best = "the best" if is_best else f"where a topic more gains under {TOPIC_COST:.1%}"
         reasons = [
             f"{chosen.topics} is the fewest topics with a perplexity within"
-            f" {PERPLEXITY_MARGIN:.0%} of the best"
+            f" {PERPLEXITY_MARGIN:.0%} of {best}"
             + (", and fewer are not clearly more coherent." if chosen != trials[0] else ".")
         ]
     return chosen.topics, reasons + _doubts(chosen, trials)
+
+
+def next_counts(trials: Sequence[Trial], fewest: int, most: int) -> list[int]:
+    """What a search tries next: doubling while the most topics win, and then closing in."""
+    tried = [trial.topics for trial in trials]
+    if not trials:
+        return sorted({min(max(count, fewest), most) for count in FIRST_COUNTS})
+    best = recommend(trials)[0]
+    if best == tried[-1] < most:
+        return [min(2 * best, most)]
+    place = tried.index(best)
+    others = [*(tried[place - 1 : place] or [fewest - 1]), *tried[place + 1 : place + 2]]
+    wide = [other for other in others if max(best, other) > RESOLUTION * min(best, other)]
+    between = {max(round(sqrt(best * other)), fewest) for other in wide}
+    return sorted(between - set(tried))
 
 
 def _doubts(chosen: Trial, trials: Sequence[Trial]) -> list[str]:

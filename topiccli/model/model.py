@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 THETA, COHERENCE, HISTORY, BETA_FILE = "theta.npy", "coherence.npy", "history.csv", "word-beta.txt"
 DESIGN, COEFFICIENTS = "prevalence.json", "prevalence.npy"
 _RESULT_FILES = (THETA, COHERENCE, HISTORY, BETA_FILE, DESIGN, COEFFICIENTS)
-_TOPIC_ARRAYS = {name: f"{name}.npy" for name in ("phi", "alpha", "beta", "mass", "shares")}
+_TOPIC_ARRAYS = {
+    name: f"{name}.npy" for name in ("phi", "alpha", "beta", "mass", "shares", "stability")
+}
 _LISTINGS = ("topics.md", "topics.csv")
 
 
@@ -132,7 +134,8 @@ class Model(Value):
         blocks, lacking = [], 0
         for some, run in token_runs(documents, self.vectorizer.tokenizer):
             priors, more = self.priors([each.metadata for each in some])
-            blocks.append(self.inference.theta(self.vectorizer.counts(run), threads, priors))
+            counts = self.vectorizer.counts(run).capped(self.vectorizer.max_count)
+            blocks.append(self.inference.theta(counts, threads, priors))
             lacking += more
         self.report_lacking(lacking, len(documents))
         return np.concatenate(blocks or [np.empty((0, len(self.topics)), np.float32)])

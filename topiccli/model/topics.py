@@ -16,6 +16,7 @@ class Topics:
     mass: np.ndarray  # K: the tokens in each topic, with the pseudo-counts of its seed words
     shares: np.ndarray  # K: each topic's share of the tokens
     labels: list[str]  # "" where a topic has none
+    stability: np.ndarray | None = None  # K: the share of the voting chains that found each
 
     def __len__(self) -> int:
         return len(self.phi)
@@ -26,6 +27,9 @@ class Topics:
         if self.beta is None:
             return phi * self.mass[topic]
         return np.maximum(phi * (self.mass[topic] + self.beta.sum()) - self.beta, 0)
+
+    def stability_of(self, topic: int) -> float | None:
+        return None if self.stability is None else round(float(self.stability[topic]), 4)
 
     def is_empty(self, topic: int) -> bool:
         return bool(self.mass[topic] < 0.5)

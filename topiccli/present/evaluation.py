@@ -71,7 +71,8 @@ def evaluation(
         log.info("So few documents make npmi and umass rough; training_npmi is steadier.")
     unknown = 1 - text.known_tokens / text.tokens
     scores = np.column_stack([text.coherence, model.coherence[:, 0], exclusivity(topics)])
-    flagged = flags(topics, closest_topics(topics), spread(model.theta, model.documents.tokens))
+    spreads = spread(model.theta, model.documents.tokens)
+    flagged = flags(topics, closest_topics(topics), spreads, model.coherence[:, 0])
     for topic in np.flatnonzero(text.is_mixed):
         flagged[topic].append("mixed")
     is_own_text = text.trained_on >= np.count_nonzero(model.documents.tokens)
@@ -82,6 +83,9 @@ def evaluation(
     ]
     columns = [Column("topic", "d"), Column("label"), Column("share", ".1%")]
     columns += [*(Column(name, spec) for name, spec, _ in _SCORES), Column("flags")]
+    if topics.stability is not None:
+        columns.append(Column("stability", ".2f"))
+        rows = [[*row, topics.stability_of(topic)] for topic, row in enumerate(rows)]
     means = scores.mean(axis=0)
     summary: dict[str, float] = dict(zip(text._fields[:3], text[:3], strict=True))
     summary |= {"unknown_share": short(unknown), "perplexity": short(text.perplexity)}
@@ -97,11 +101,15 @@ def evaluation(
             for (name, spec, meaning), mean in zip(_SCORES, means, strict=True)
         ),
     ]
+    if topics.stability is not None:
+        meaning = "share of the voting chains that found a topic, 0 to 1"
+        overview.append(["stability", f"{topics.stability.mean():.2f}", "higher", meaning])
     header = [Column("score"), Column("value", "s"), Column("better"), Column("meaning")]
     title = f"Documents: {text.documents:,}. Tokens: {text.tokens:,}."
-    captioned = [[topic, caption(topics, topic), *rest] for topic, (_, _, *rest) in enumerate(rows)]
+    shown = [*range(2, 7), *range(8, len(columns)), 7]  # The flags come last.
+    captioned = [[k, caption(topics, k), *(row[n] for n in shown)] for k, row in enumerate(rows)]
     for_people = [
-        Table("topics", [columns[0], Column("about"), *columns[2:]], captioned),
+        Table("topics", [columns[0], Column("about"), *(columns[n] for n in shown)], captioned),
         Table("scores", header, overview, title),
     ]
     if command:  # As a title, it is never wrapped.

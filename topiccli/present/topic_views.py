@@ -100,6 +100,8 @@ def topic_tables(
     topics = model.named_topics
     check_topic(model, topic)
     label, share = topics.labels[topic], short(topics.shares[topic])
+    stability = topics.stability_of(topic)
+    last = {} if stability is None else {"stability": stability}
     columns = word_ranking(topics, rank, relevance)(topic, top or _WORDS)
     words = word_entries(topics, topic, columns)
     documents = [
@@ -116,12 +118,13 @@ def topic_tables(
         "nearest": nearest,
     }
     if format in ("json", "jsonl"):
-        names = ("id", "label", "share", *parts)
-        return [Table("topics", [*map(Column, names)], [[topic, label, share, *parts.values()]])]
+        names = ("id", "label", "share", *parts, *last)
+        record = [topic, label, share, *parts.values(), *last.values()]
+        return [Table("topics", [*map(Column, names)], [record])]
     if format not in FOR_PEOPLE:
-        names = ("topic", "label", "part", "rank", "item", "value", "text")
+        names = ("topic", "label", "part", "rank", "item", "value", "text", *last)
         rows = [
-            [topic, label, part, place, *[*entry.values(), None][:3]]
+            [topic, label, part, place, *[*entry.values(), None][:3], *last.values()]
             for part, entries in parts.items()
             for place, entry in enumerate(entries, 1)
         ]
@@ -130,6 +133,7 @@ def topic_tables(
     title = f"Topic {topic}{', ' if label else ''}{label}: {share:.1%} of the tokens"
     if not words:
         return [Table("words", [], [], f"{title} {EMPTY}")]
+    title += "" if stability is None else f"; stability {stability:.2f}"
     tables = [_word_bars(words, title), _documents(documents), _nearest(topics, nearest)]
     return [table for table in tables if table.rows]
 

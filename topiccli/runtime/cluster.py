@@ -8,7 +8,7 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from topiccli.errors import InputError, RunError
 from topiccli.runtime.extras import from_extra, shaping_libraries
@@ -63,6 +63,14 @@ class Cluster:
                 f"The cluster at {self._address} failed: {cause}. The output is unchanged;"
                 " run the same command again."
             ) from None
+
+
+class Remote(NamedTuple):
+    """A cluster, and the folders that its workers see."""
+
+    cluster: Cluster
+    store: Path  # holds the counts
+    scratch: Path
 
 
 class _Opaque:

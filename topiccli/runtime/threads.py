@@ -1,12 +1,17 @@
 """Threads that run the parts of a job. They choose where a part runs, never what it computes."""
 
-from collections.abc import Callable, Iterable
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from itertools import count, takewhile
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+TURN_SECONDS = 1.0
 
 
 @cache
@@ -37,6 +42,42 @@ def thread_map(
     for other in others:
         other.result()
     return results
+
+
+def in_turns(jobs: list[Generator[None, None, Result]], threads: int) -> Iterator[list[Result]]:
+    """Run generators, a thread each, and pause now and then with the next results in order.
+
+    Nothing runs during a pause, so the caller may stop there for good.
+    """
+    waiting, given = deque(enumerate(jobs)), 0
+    results: dict[int, Result] = {}
+
+    def work(deadline: float) -> None:
+        while True:
+            try:
+                index, job = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                next(job)
+                while time.monotonic() < deadline:
+                    next(job)
+            except StopIteration as end:
+                results[index] = end.value
+            else:
+                waiting.appendleft((index, job))
+            if time.monotonic() >= deadline:
+                return
+
+    while given < len(jobs):
+        thread_map(work, [time.monotonic() + TURN_SECONDS] * min(threads, len(waiting)), threads)
+        ready = list(takewhile(results.__contains__, count(given)))
+        given += len(ready)
+        yield [results.pop(index) for index in ready]
+
+
+def finish(job: Generator[None, None, Result]) -> Result:
+    return next(result for results in in_turns([job], 1) for result in results)
 
 
 def row_slices(rows: int, width: int, *, cells: int = 2**18) -> list[slice]:

@@ -107,6 +107,10 @@ def _reassigned(model: Model, edits: Edits, counts: Counts, draft: Draft) -> Mod
         mass,
         tokens / tokens.sum(),
         [""] * len(mass),
+        # A merged topic is as stable as its steadiest part, and each half as the whole.
+        None
+        if old.stability is None
+        else np.array([old.stability[each].max() for each in sources]),
     )
     results = Draft(draft.folder, model.results)
     if prevalence := regrouped(model, sources):

@@ -44,8 +44,10 @@ def topics_of(
             posterior += beta[rows, None]
         phi[:, rows] = _finite(posterior / totals)[:, order].T
     alpha = None if alpha is None else _finite(alpha[order])
+    stability = parent.topics.stability if parent else estimate.stability
+    stability, shares = None if stability is None else stability[order], tokens / tokens.sum()
     return Topics(
-        vocabulary, phi, alpha, beta, mass[order], tokens[order] / tokens.sum(), labels
+        vocabulary, phi, alpha, beta, mass[order], shares[order], labels, stability
     ), order
 
 

@@ -10,7 +10,6 @@ from topiccli.config.settings import Config
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.merging import Merger
 from topiccli.corpus.vectorizer import FREQUENCIES, Vectorizer
-from topiccli.engines.em.distributed import DistributedPasses
 from topiccli.errors import InputError
 from topiccli.folders.blobs import Draft, Held, npy_sha256
 from topiccli.folders.manifest import fingerprint_of
@@ -18,6 +17,7 @@ from topiccli.metrics.coherence import coherence
 from topiccli.model.model import BETA_FILE, COHERENCE, HISTORY, THETA, Model
 from topiccli.model.names import Names
 from topiccli.progress import Progress
+from topiccli.runtime.cluster import Remote
 from topiccli.training.checkpoints import Checkpoints, run_engine
 from topiccli.training.estimates import completed_theta, topics_of
 from topiccli.training.inheritance import inherited_record
@@ -63,8 +63,7 @@ def fit(
     build = partial(request.algorithm.engine, counts, settings, threads=threads)
     if resources.cluster:
         assert folder and resources.scratch
-        places = resources.cluster, folder, resources.scratch
-        build = partial(build, passes_for=partial(DistributedPasses, *places))
+        build = partial(build, remote=Remote(resources.cluster, folder, resources.scratch))
     run = fingerprint_of(fingerprints, corpus.fingerprint)
     checkpoints = Checkpoints(resources.checkpoints, run) if resources.checkpoints else None
     estimate, history, seconds = run_engine(
@@ -85,6 +84,7 @@ def fit(
     theta = completed_theta(
         estimate.theta, topics, order, corpus.counts, is_learned, threads, priors_of
     )
+    search = estimate.search or {}
     del estimate, settings, build
     results.write_array(THETA, theta)
     results.write_array(COHERENCE, coherence(topics, [counts]))
@@ -98,6 +98,7 @@ def fit(
         "algorithm": config.model.algorithm,
         "iterations": history[-1][0],
         "beta_scale": scale,
+        **search,
     }
     model = Model(
         topics,

@@ -4,20 +4,24 @@ import logging
 
 import numpy as np
 
-from topiccli.config.settings import Gate
+from topiccli.config.settings import AUTO, Gate
 from topiccli.corpus.alignment import align
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.documents import held_by_id
-from topiccli.corpus.dropping import without_dropped
+from topiccli.corpus.dropping import capped, without_dropped
 from topiccli.errors import RejectedError
+from topiccli.metrics.diagnostics import doubts
 from topiccli.metrics.matching import best_pairs, similarities
 from topiccli.metrics.perplexity import held_out_perplexity, perplexity
 from topiccli.model.model import Model
 from topiccli.training.fitting import fit
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
+from topiccli.training.sweep import fit_chosen
 
 log = logging.getLogger(__name__)
+
+_MOST_NAMED = 40
 
 
 def gated_fit(
@@ -27,6 +31,7 @@ def gated_fit(
     gate, updated = request.config.gate, request.updated
     if request.parent:
         corpus = without_dropped(corpus, request.parent.vectorizer, resources.draft("dropped"))
+    corpus = capped(corpus, request.config.model.max_count, resources.draft("capped"))
     if (
         gate.min_documents
         and (found := np.count_nonzero(corpus.counts.lengths())) < gate.min_documents
@@ -38,12 +43,17 @@ def gated_fit(
             held &= np.isin(corpus.documents.fingerprints, updated.documents.fingerprints)
         corpus = corpus.holding_out(held)
 
-    model = fit(corpus, request.config, request.parent, resources, update=request.is_update)
+    if request.config.model.topics == AUTO:
+        model = fit_chosen(request, corpus, resources)
+    else:
+        model = fit(corpus, request.config, request.parent, resources, update=request.is_update)
     message = "Trained %s topics by %s in %d iterations (%.1f s); objective %.4f per token."
     (iterations, objective), seconds = model.history()[-1], sum((model.seconds or {}).values())
     log.info(
         message, f"{len(model.topics):,}", request.algorithm.name, iterations, seconds, objective
     )
+
+    _name_doubtful(model)
 
     score = None
     if gate.max_perplexity is not None:
@@ -56,6 +66,19 @@ def gated_fit(
     if figures := _check(gate, model, replaced, score):
         log.info("The gate passed: %s.", ", ".join(f"{k} {v:.4g}" for k, v in figures.items()))
     return model, figures
+
+
+def _name_doubtful(model: Model) -> None:
+    found = doubts(model.topics, model.coherence[:, 0])
+    for flag, meaning in (
+        ("unstable", "Unstable topics, which fewer than half of the chains found"),
+        ("junk", "Junk topics, whose top words meet less often than by chance"),
+    ):
+        if topics := [str(topic) for topic, own in enumerate(found) if own == flag]:
+            more = f" and {len(topics) - _MOST_NAMED:,} more" * (len(topics) > _MOST_NAMED)
+            log.info(
+                "%s: %s%s. Do not build on them.", meaning, ", ".join(topics[:_MOST_NAMED]), more
+            )
 
 
 def _check(gate: Gate, new: Model, old: Model | None, score: float | None) -> dict[str, float]:

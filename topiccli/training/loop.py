@@ -23,7 +23,7 @@ def iterate(
                 raise RunError(
                     "Training lost its numerical footing. Try larger --alpha and --beta."
                 )
-            history.append((engine.steps // engine.steps_per_iteration, objective))
+            history.append((engine.iteration, objective))
             if has_levelled_off(history, tolerance):
                 engine.wind_up()
         yield Progress(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from topiccli.corpus.corpus import Corpus
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.engines.em.initialization import SAMPLE_CELLS, SAMPLE_TOKENS
+from topiccli.engines.gibbs.plan import runs_for
 from topiccli.errors import InputError
 from topiccli.kernels.layout import width_of
 from topiccli.runtime.machine import usable_memory
@@ -29,6 +30,7 @@ class Job(NamedTuple):
     """Words x topics tables of an earlier model or of seed words."""
     on_cluster: bool = False
     has_prevalence: bool = False
+    runs: int | None = None
 
 
 def memory_needed(job: Job) -> int:
@@ -37,7 +39,10 @@ def memory_needed(job: Job) -> int:
     by_word = row * job.words * (2 + job.extra_tables) + 300 * job.words
     if growth == "tokens":
         by_document = (2 + 11 * job.has_prevalence) * row + 24  # if no two share their metadata
-        return _BASE + by_word + by_document * job.documents + 10 * job.tokens + 8 * job.nonzeros
+        chain = by_document * job.documents + 10 * job.tokens + 8 * job.nonzeros
+        runs = runs_for(job.topics, job.runs)
+        vote = 4 * (runs * job.topics) ** 2 + 10 * runs * min(job.nonzeros, 2**22)
+        return _BASE + by_word + max(chain, vote * (runs > 1))
     sampled = min(job.documents, SAMPLE_CELLS // job.topics + 1)
     start = 2 * row * sampled + 30 * min(job.tokens, SAMPLE_TOKENS)
     if growth == "words" or job.on_cluster:
@@ -50,8 +55,9 @@ def check_fits(request: Request, corpus: Corpus, *, on_cluster: bool) -> None:
     model, sizes = request.config.model, corpus.sizes
     tables = 2 * bool(request.parent or model.seed_words)
     shape = (sizes[name] for name in ("documents", "words", "tokens", "nonzeros"))
+    runs = request.config.training.runs if request.has_vote else 1
     job = Job._make(
-        [model.algorithm, model.topics, *shape, tables, on_cluster, bool(model.prevalence)]
+        [model.algorithm, model.topics, *shape, tables, on_cluster, bool(model.prevalence), runs]
     )
     check_size(job, usable_memory())
     if sizes["tokens"] > MOST_WORD_TOKENS:
@@ -83,6 +89,7 @@ def _what_fits(job: Job, memory: int) -> str:
     counts = range(1, min(job.words, MOST_TOPICS) + 1)
     most = bisect_right(counts, memory, key=lambda k: memory_needed(job._replace(topics=k)))
     ways = [f"-k {most}"] if most else []
+    ways += ["--runs 1"] * (memory_needed(job._replace(runs=1)) <= memory)
     for name, algorithm in ALGORITHMS.items():
         streams = algorithm.memory_grows_with == "words"
         if streams and memory_needed(job._replace(algorithm=name)) <= memory:

@@ -58,6 +58,7 @@ def engine_settings(request: Request, corpus: Corpus) -> Settings:
         beta=beta,
         learn_priors=not model.fixed_priors,
         iterations=training.iterations,
+        runs=training.runs,
         prior_counts=prior_counts,
         parent_counts=parent_counts,
         seed_context=seed_context,

@@ -5,11 +5,12 @@ import logging
 from dataclasses import dataclass
 from functools import cached_property
 
-from topiccli.config.settings import SECTION_OF, TEXT_KEYS, Config, Given, full_name
+from topiccli.config.settings import AUTO, SECTION_OF, TEXT_KEYS, Config, Given, full_name
 from topiccli.config.small_files import small_bytes
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.recipe import Lists, Recipe, check_text_settings, inherited_words, make_recipe
 from topiccli.engines.algorithms import ALGORITHMS, Algorithm
+from topiccli.engines.gibbs.plan import LDA_RUNS, runs_for
 from topiccli.errors import InputError
 from topiccli.folders.manifest import fingerprint_of
 from topiccli.model.formulas.syntax import parse
@@ -37,6 +38,11 @@ class Request:
     @property
     def algorithm(self) -> Algorithm:
         return ALGORITHMS[self.config.model.algorithm]
+
+    @property
+    def has_vote(self) -> bool:
+        asked, topics = self.config.training.runs, self.config.model.topics or 1
+        return self.algorithm.votes and runs_for(topics, asked, 1 if self.parent else LDA_RUNS) > 1
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -67,10 +73,9 @@ def make_request(
     config, lists = Config(), Lists()
     if store:
         check_text_settings(store.vectorizer, store.name, given, TEXT_KEYS)
-    if parent and given.get("topics") in _counts_before_edits(parent):
-        log.info(
-            "Edits have left %s with %d topics, and that stands.", parent.name, len(parent.topics)
-        )
+    if parent and given.get("topics") in {AUTO, *_counts_before_edits(parent)}:
+        cause = "-k auto finds" if given["topics"] == AUTO else "Edits have left"
+        log.info("%s %s with %d topics, and that stands.", cause, parent.name, len(parent.topics))
         given = {**given, "topics": len(parent.topics)}
     if parent and is_update:
         config = _settings_of_update(parent, given)
@@ -79,16 +84,19 @@ def make_request(
         words, lists = (
             ({}, lists) if store else inherited_words(parent.vectorizer, parent.name, given)
         )
-        config = config.changed({**words, "topics": len(parent.topics)})
+        kept = {"topics": len(parent.topics), "max_count": parent.config.model.max_count}
+        config = config.changed(words | kept)
     request = Request(config.changed(given), parent, is_update, lists)
 
     model, algorithm = request.config.model, request.algorithm
+    if model.topics == AUTO and len(model.alpha) > 1:
+        raise InputError("With -k auto, model.alpha must be one number for every topic.")
     if len(model.alpha) not in (0, 1, model.topics):
         raise InputError(
             f"model.alpha has {len(model.alpha)} numbers for {model.topics} topics. Give one, or"
             " one for each topic."
         )
-    if len(model.seed_words) > model.topics:
+    if len(model.seed_words) > model.topics != AUTO:
         raise InputError(
             f"model.seed_words asks for {len(model.seed_words)} topics, and model.topics is"
             f" {model.topics}. Raise -k."
@@ -104,6 +112,8 @@ def make_request(
         if model.fixed_priors:
             raise InputError("model.prevalence learns the priors. Drop it, or fixed_priors.")
         parse(model.prevalence)  # A slip is found before any text is read.
+    if (request.config.training.runs or 1) > 1 and not algorithm.votes:
+        raise InputError(f"training.runs has no effect on {algorithm.name}. Use -a lda.")
     if request.config.training.forgetting and not is_update:
         raise InputError("training.forgetting has no effect without --update. Drop it.")
     for key in filter(request.config.differs, _MINIBATCH_KEYS):

@@ -111,7 +111,9 @@ def own_rows(
                 documents += len(segment.ids)
                 check_sparseness(documents, own, cells := cells + sum(map(len, segment.metadata)))
                 waiting.extend(segment.metadata)
-                yield from batches_of(segment, model.vectorizer.column_of)
+                yield from batches_of(
+                    segment, model.vectorizer.column_of, model.vectorizer.max_count
+                )
 
         segments = reading.read_rows(model.vectorizer, names, given, output)
         whole = reading.with_metadata(batches(), model.vectorizer, given)

@@ -69,8 +69,8 @@ def read_batches(
             for part in _text_parts(names, settings, output):
                 yield from PartReader(part, settings, tokenizer)
 
-    column_of = vectorizer.column_of
-    batches = (b for each in _heard(segments(), progress) for b in batches_of(each, column_of))
+    terms = vectorizer.column_of, vectorizer.max_count
+    batches = (b for each in _heard(segments(), progress) for b in batches_of(each, *terms))
     return with_metadata(batches, vectorizer, given)
 
 
@@ -125,7 +125,8 @@ def map_batches(
 ) -> Iterator[Result]:
     """`map(function, read_batches(...))` for text, with reading and function run by `mapper`."""
     settings, remarks = _settings(vectorizer, given), Remarks()
-    task = partial(_map_part, function, settings, vectorizer.tokenizer, vectorizer.column_of)
+    terms = vectorizer.tokenizer, vectorizer.column_of, vectorizer.max_count
+    task = partial(_map_part, function, settings, *terms)
     for results, noted in mapper(task, _text_parts(names, settings, output)):
         for each in noted:
             remarks.add(*each)
@@ -143,7 +144,10 @@ def stored_batch(
     rows, fingerprints = store.counts.rows(start, stop), store.documents.fingerprints[start:stop]
     tokens = stored_tokens(rows, store, vectorizer.tokenizer)
     store.counts.release()
-    return Batch(ids, tokens.lengths(), vectorizer.counts(tokens), np.array(fingerprints), metadata)
+    batch = Batch(
+        ids, tokens.lengths(), vectorizer.counts(tokens), np.array(fingerprints), metadata
+    )
+    return batch.capped(vectorizer.max_count)
 
 
 def _settings(vectorizer: Vectorizer, given: Given) -> Input:
@@ -167,12 +171,13 @@ def _map_part(
     settings: Input,
     tokenizer: Tokenizer,
     column_of: dict[str, int],
+    max_count: int | None,
     part: Part,
 ) -> tuple[list[Result], list[Any]]:
     results: list[Result] = []
     noted = []
     for segment in PartReader(part, settings, tokenizer):
-        results += map(function, batches_of(segment, column_of))
+        results += map(function, batches_of(segment, column_of, max_count))
         rows = [row for row, note in enumerate(segment.notes) if note]
         ids, notes = ([column[row] for row in rows] for column in (segment.ids, segment.notes))
         noted.append((segment.skipped, ids, notes))

@@ -4,23 +4,28 @@ import json
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from topiccli.config.settings import SECTION_OF, Given, full_name
+from topiccli.config.settings import AUTO, SECTION_OF, Given, full_name
+from topiccli.corpus.dropping import capped
 from topiccli.errors import InputError
 from topiccli.folders.locks import hold
 from topiccli.folders.manifest import fingerprint_of
+from topiccli.folders.output import claim
 from topiccli.folders.snapshot import work_folder
-from topiccli.metrics.selection import Trial
+from topiccli.metrics.selection import Trial, recommend
+from topiccli.model.model import Model
 from topiccli.present.evaluation import advice
 from topiccli.present.table import Findings
 from topiccli.progress import OnProgress
 from topiccli.runtime.machine import usable_threads
 from topiccli.training.request import make_request
 from topiccli.training.resources import Resources
-from topiccli.workflows.inputs import store_among
+from topiccli.workflows.inputs import cluster_for, recorded_inputs, store_among
 from topiccli.workflows.prepare import read_corpus
+from topiccli.workflows.save import publish
 
 log = logging.getLogger(__name__)
 
@@ -44,41 +49,65 @@ def refuse_unused(overrides: Given) -> None:
     """A config file serves every stage, but what is given to this command must apply to it."""
     for key in overrides:
         if key == "topics" or SECTION_OF[key] == "gate":
-            why = "give the counts with -k" if key == "topics" else "it publishes no model"
+            why = "give the counts with -k" if key == "topics" else "`train` alone has a gate"
             raise InputError(f"`sweep` does not take {full_name(key)}: {why}.")
 
 
 def sweep(
     inputs: list[str],
-    counts: Sequence[int],
+    counts: Sequence[int] | None,
     seeds: int,
     given: Given,
     work: Path,
     output: Path | None,
     threads: int | None,
     progress: OnProgress,
+    keep: Path | None = None,
+    scheduler: str | None = None,
 ) -> Findings:
-    """Try each of the ascending `counts`, using what an unfinished sweep has left in `work`."""
-    from topiccli.training.sweep import split, trial
+    """Try the ascending `counts`, or else search. `work` has what an unfinished sweep left."""
+    from topiccli.training import sweep as training
 
     given = {k: v for k, v in given.items() if SECTION_OF[k] != "gate" and k != "topics"}
-    corpus = store_among(inputs)
-    requests = [make_request({**given, "topics": topics}, corpus) for topics in counts]
+    store = store_among(inputs)
+    request, *_ = [make_request({**given, "topics": k}, store) for k in counts or [AUTO]]
+    config, models = request.config, dict[int, Model | None]()
     shutil.rmtree(scratch := work / "scratch", ignore_errors=True)
     scratch.mkdir()
-    resources = Resources(usable_threads(threads), progress, scratch, work)
-    corpus = split(corpus or read_corpus(inputs, requests[0].recipe, output, resources))
-    trials = []
-    for request in requests:
-        asked = fingerprint_of(request.fingerprint(corpus.fingerprint), seeds)
-        record = work / f"trial-{asked[:16]}.json"
-        if found := _recall(record):
-            log.info("%d topics: resuming with the scores of the interrupted sweep.", found.topics)
-        else:
-            found = trial(corpus, request.config, seeds, resources)
-            record.write_text(json.dumps(found), "utf-8")
+
+    def record_of(topics: int) -> Path:
+        asked = replace(request, config=config.changed({"topics": topics}))
+        name = fingerprint_of(asked.fingerprint(corpus.fingerprint), seeds)
+        return work / f"trial-{name[:16]}.json"
+
+    def score(some: Sequence[int]) -> Iterator[Trial]:
+        known = {topics: found for topics in some if (found := _recall(record_of(topics)))}
+        for topics, found in known.items():
+            log.info("%d topics: resuming with the scores of the interrupted sweep.", topics)
+            yield found
+        new = [topics for topics in some if topics not in known]
+        for found, model in training.trials(corpus, config, new, seeds, resources):
+            record_of(found.topics).write_text(json.dumps(found), "utf-8")
             log.info("%d topics: perplexity %.1f, NPMI %.3f.", *found[:3])
-        trials.append(found)
+            models[found.topics] = model if keep else None
+            yield found
+
+    with ExitStack() as stack:
+        claimed = stack.enter_context(claim(keep, "model")) if keep else None
+        cluster = stack.enter_context(cluster_for(scheduler, inputs, scratch))
+        resources = Resources(usable_threads(threads), progress, scratch, work, cluster)
+        corpus = store or read_corpus(inputs, request.recipe, output, resources)
+        corpus = training.split(capped(corpus, config.model.max_count, resources.draft("capped")))
+        trials = sorted(score(counts)) if counts else training.search(corpus, config, score)
+        if claimed:
+            best, here = recommend(trials)[0], resources._replace(cluster=None)
+            model = models.get(best) or training.fit(
+                corpus, config.changed({"topics": best}), None, here
+            )
+            # It has not learned the documents that were held out, so it is not what `train` gives.
+            marks = model.fingerprints | {"request": fingerprint_of(model.fingerprints, "sweep")}
+            run = {"threads": resources.threads, "inputs": recorded_inputs(inputs, claimed.path)}
+            publish(replace(model, fingerprints=marks), claimed, run)
     return advice(trials)
 
 

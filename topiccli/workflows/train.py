@@ -58,6 +58,8 @@ def train(
             able = " or ".join(f"-a {a.name}" for a in ALGORITHMS.values() if a.runs_on_cluster)
             name = request.algorithm.name
             raise InputError(f"{name} runs on one machine. With --scheduler, use {able}.")
+        if scheduler and request.algorithm.votes and not request.has_vote:
+            log.warning("This run has one chain, which a cluster cannot share. It runs here.")
         snapshot = claimed.current()
         old = load(snapshot) if snapshot else None
 

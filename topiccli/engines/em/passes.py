@@ -1,13 +1,15 @@
 """A pass over every shard, on this machine. `distributed.py` runs it on a cluster."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Protocol
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts
+from topiccli.engines.em.distributed import DistributedPasses
 from topiccli.engines.em.e_step import Task, even_start, expect, shard_bounds, shard_of
 from topiccli.kernels.layout import padded
+from topiccli.runtime.cluster import Remote
 from topiccli.runtime.threads import row_slices, thread_map
 
 
@@ -26,8 +28,10 @@ class Passes(Protocol):
     def restore(self, topic_counts: np.ndarray) -> None: ...
 
 
-PassesFor = Callable[[Counts, int, int], Passes]
-"""From the counts, K and the threads."""
+def passes_for(remote: Remote | None, counts: Counts, topics: int, threads: int) -> Passes:
+    if remote:
+        return DistributedPasses(*remote, counts, topics, threads)
+    return LocalPasses(counts, topics, threads)
 
 
 class LocalPasses:

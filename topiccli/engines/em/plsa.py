@@ -7,11 +7,12 @@ import numpy as np
 from topiccli.corpus.counts import Counts
 from topiccli.engines.em.e_step import Task, units_of
 from topiccli.engines.em.initialization import start_of
-from topiccli.engines.em.passes import LocalPasses, PassesFor
+from topiccli.engines.em.passes import passes_for
 from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State, column_sums
 from topiccli.engines.inference import normalized
 from topiccli.kernels.expectation import take_counts
 from topiccli.kernels.layout import aligned_empty, padded
+from topiccli.runtime.cluster import Remote
 from topiccli.runtime.threads import row_slices, thread_map
 
 PASSES = 200
@@ -28,7 +29,7 @@ class Plsa(Engine):
         settings: Settings,
         state: State | None = None,
         threads: int = 1,
-        passes_for: PassesFor = LocalPasses,
+        remote: Remote | None = None,
     ) -> None:
         self._topics, self._threads = settings.topics, threads
         word_totals = counts.word_totals()
@@ -43,7 +44,7 @@ class Plsa(Engine):
             self.steps, self.last_step = state["plan"].tolist()
             self._phi, self._totals = padded(state["phi"]), np.array(state["totals"])
         self._sums = aligned_empty(self._phi.shape, np.int32)
-        self._passes = passes_for(counts, self._topics, threads)
+        self._passes = passes_for(remote, counts, self._topics, threads)
         if state is None:
             self._expect(FIRST_STEPS)
             # No rows: this loads the kernel, so that the first pass is like any other.

@@ -5,11 +5,12 @@ import numpy as np
 from topiccli.corpus.counts import Counts
 from topiccli.engines.em.e_step import units_of
 from topiccli.engines.em.initialization import start_of
-from topiccli.engines.em.passes import LocalPasses, PassesFor
+from topiccli.engines.em.passes import passes_for
 from topiccli.engines.em.topic_posterior import TopicPosterior
 from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
 from topiccli.engines.priors import improved_alpha
 from topiccli.kernels.layout import aligned_empty, padded
+from topiccli.runtime.cluster import Remote
 from topiccli.runtime.threads import row_slices, thread_map
 
 PASSES = 100
@@ -24,7 +25,7 @@ class Variational(Engine):
         settings: Settings,
         state: State | None = None,
         threads: int = 1,
-        passes_for: PassesFor = LocalPasses,
+        remote: Remote | None = None,
     ) -> None:
         self._learn, self._threads = settings.learn_priors, threads
         self._word_totals = counts.word_totals()
@@ -38,7 +39,7 @@ class Variational(Engine):
             alpha, scale = np.array(state["alpha"]), float(state["scale"][0])
         self._posterior = TopicPosterior(settings, alpha, scale, threads)
         self._weights = aligned_empty(self._counts.shape)
-        self._passes = passes_for(counts, settings.topics, threads)
+        self._passes = passes_for(remote, counts, settings.topics, threads)
 
     def step(self) -> None:
         """The objective is the bound after the E step, at the λ that the step began with."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.engines.engine import State
-from topiccli.engines.gibbs.partition import block_orders, groups_for, partition_tokens, streams_for
+from topiccli.engines.gibbs.partition import Partition, block_orders
 from topiccli.kernels.blocks import Assignments, Priors, Rounds, tally
 from topiccli.kernels.gibbs_dense import dense_sampler
 from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
@@ -21,27 +21,21 @@ MOST_DENSE_TOPICS = 320
 
 
 class Chain(ABC):
-    """Starts from `state`, or else from topics drawn uniformly with `key`."""
+    """`assigned` has a topic for each token of `blocks`, and becomes its own."""
 
     by_word: bool
     _documents: Any
     """n[d,k], in the form that the kernel takes."""
+    document_counts: np.ndarray
+    """The same as a table, which only the dense chain has."""
 
     def __init__(
-        self, counts: Counts, topics: int, key: int, state: State | None = None, groups: int = 0
+        self, blocks: Partition, topics: int, assigned: np.ndarray, state: State | None = None
     ) -> None:
-        self.topics, self.width = topics, width_of(topics)
-        self.lengths = counts.lengths()
-        groups = groups or groups_for(int(self.lengths.sum()))
-        self.blocks = blocks = partition_tokens(counts, groups, by_word=self.by_word)
-        self.tokens = Assignments(blocks.documents, blocks.words, np.empty(len(blocks.words), "u2"))
-        for piece in row_slices(len(blocks.words), 1):
-            if state is None:
-                draws = random_bits(key, np.arange(piece.start, piece.stop)) >> np.uint64(32)
-                self.tokens.topics[piece] = draws * np.uint64(topics) >> np.uint64(32)
-            else:
-                self.tokens.topics[piece] = state["topics"][piece]
-        self.word_topic_counts = self._tally(blocks.words, counts.word_totals())
+        self.topics, self.width, groups = topics, width_of(topics), blocks.groups
+        self.blocks, self.lengths = blocks, blocks.lengths
+        self.tokens = Assignments(blocks.documents, blocks.words, assigned, blocks.repeats)
+        self.word_topic_counts = self._tally(blocks.words, blocks.word_totals)
         totals = np.zeros((groups + 1, self.width), np.int64)
         totals[0] = self.word_topic_counts.sum(axis=0)
         counters = np.zeros(groups**2, np.int64), aligned_zeros((1,), np.int64)
@@ -72,7 +66,7 @@ class Chain(ABC):
         """A count table, in 16 bits if its rows' `totals` allow: twice as much fits a cache."""
         kind = np.uint16 if totals.max() < 2**16 else np.int32
         table = aligned_zeros((len(totals), self.width), kind)
-        tally(rows, self.tokens.topics, table)
+        tally(rows, self.tokens.topics, self.tokens.repeats, table)
         return table
 
     @abstractmethod
@@ -94,10 +88,10 @@ class DenseChain(Chain):
     by_word = False
 
     def _count_documents(self, state: State | None) -> None:
-        self._documents = self._tally(self.blocks.documents, self.lengths)
+        self._documents = self.document_counts = self._tally(self.blocks.documents, self.lengths)
 
     def _kernel(self) -> Callable[..., None]:
-        return dense_sampler(self.width, streams_for(self.blocks.groups))
+        return dense_sampler(self.width, self.blocks.streams)
 
     def nonzero_document_counts(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
         counts = self._documents[rows].reshape(-1)
@@ -126,7 +120,7 @@ class SparseChain(Chain):
         self._documents = TopicLists(entries, np.stack([starts[:-1], starts[:-1] + used], 1), bits)
 
     def _fill(self, entries: np.ndarray, bits: int) -> None:
-        by_token, _, starts, stops, groups = self.blocks
+        by_token, _, starts, stops, groups = self.blocks[:5]
         for group in range(groups):
             span = slice(starts[group::groups].min(), stops[group::groups].max())
             pairs = by_token[span].astype(np.int64) << bits | self.tokens.topics[span]
@@ -159,3 +153,26 @@ def chain_for(counts: Counts, topics: int) -> type[Chain]:
     if topics > MOST_DENSE_TOPICS and counts.lengths().max() + 1 < 2 ** (31 - topics.bit_length()):
         return SparseChain
     return DenseChain
+
+
+def first_topics(
+    words: np.ndarray, topics: int, key: int, table: np.ndarray | None = None, threads: int = 1
+) -> np.ndarray:
+    """A topic for each token: in proportion to its word's row of `table`, or else uniformly."""
+    assigned = np.empty(len(words), np.uint16)
+    if table is not None:
+        cells, totals = np.flatnonzero(table), table.sum(axis=1, dtype=np.int64)
+        ends, firsts = np.cumsum(table.reshape(-1)[cells], dtype=np.int64), offsets_of(totals)
+        owners = np.append(cells % table.shape[1], 0)
+
+    def draw(piece: slice) -> None:
+        uniforms = random_bits(key, np.arange(piece.start, piece.stop)) * 2.0**-64 * (1 - 2.0**-52)
+        assigned[piece] = uniforms * topics
+        if table is not None:
+            total = totals[words[piece]]
+            points = firsts[words[piece]] + (uniforms * total).astype(np.int64)
+            drawn = owners[np.searchsorted(ends, points, "right")]
+            assigned[piece] = np.where(total, drawn, assigned[piece])
+
+    thread_map(draw, row_slices(len(words), 1, cells=2**16), threads)
+    return assigned

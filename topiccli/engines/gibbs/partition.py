@@ -22,6 +22,10 @@ class Partition(NamedTuple):
     starts: np.ndarray
     stops: np.ndarray
     groups: int
+    streams: int  # how many tokens of a block the dense kernel draws at once; one is exact
+    repeats: np.ndarray  # as in `Assignments`
+    lengths: np.ndarray
+    word_totals: np.ndarray
 
 
 def groups_for(tokens: int) -> int:
@@ -32,25 +36,32 @@ def groups_for(tokens: int) -> int:
     return groups
 
 
-def streams_for(groups: int) -> int:
-    """How many tokens of a block the dense kernel draws at once. A single block stays exact."""
-    return 1 if groups == 1 else LANES
-
-
 def interleaving(size: int) -> np.ndarray:
     """Cut range(size) into LANES runs, longest first, and take from each in turn."""
     (run, longer), streams = divmod(size, LANES), np.arange(LANES)
-    return (np.arange(run + 1)[:, None] + streams * run + np.minimum(streams, longer)).ravel()[
-        :size
-    ]
+    firsts = streams * run + np.minimum(streams, longer)
+    return (np.arange(run + 1)[:, None] + firsts).ravel()[:size]
 
 
-def partition_tokens(counts: Counts, groups: int, *, by_word: bool) -> Partition:
+def partition_cells(counts: Counts) -> Partition:
+    """One block, in which a word's tokens in a document are drawn as one. Counts are under 256."""
+    order, bounds = interleaving(len(counts.words)), np.array([0, len(counts.words)])
+    cells = counts.cell_documents()[order], counts.words[order]
+    repeats, sizes = counts.counts.astype(np.uint8)[order], (counts.lengths(), counts.word_totals())
+    return Partition(*cells, bounds[:1], bounds[1:], 1, LANES, repeats, *sizes)
+
+
+def partition_tokens(counts: Counts, groups: int = 0, *, by_word: bool) -> Partition:
     """Within a block, tokens come word by word, or else as interleaved streams of documents."""
-    firsts = offsets_of(counts.lengths())
-    tokens = int(firsts[-1])
+    lengths, totals = counts.lengths(), counts.word_totals()
+    firsts = offsets_of(lengths)
+    groups = groups or groups_for(int(firsts[-1]))
+    tokens, streams = (
+        int(firsts[-1]),
+        1 if by_word or groups == 1 else LANES,
+    )
     cuts = np.searchsorted(firsts, np.arange(groups + 1) * tokens // groups)
-    word_groups = _balanced_groups(counts.word_totals(), groups)
+    word_groups = _balanced_groups(totals, groups)
     documents, words = np.empty(tokens, np.uint32), np.empty(tokens, np.uint32)
     sizes = np.zeros((groups, groups), np.int64)
     for group, (start, stop) in enumerate(pairwise(cuts)):
@@ -62,7 +73,7 @@ def partition_tokens(counts: Counts, groups: int, *, by_word: bool) -> Partition
         words[span] = np.repeat(part.words[order], repeats)
         sizes[group] = np.bincount(cell_groups, part.counts, groups)
         counts.release()
-        if not by_word and streams_for(groups) > 1:
+        if streams > 1:
             for first, last in pairwise(firsts[start] + offsets_of(sizes[group])):
                 order = interleaving(last - first)
                 for rows in (documents[first:last], words[first:last]):
@@ -71,7 +82,8 @@ def partition_tokens(counts: Counts, groups: int, *, by_word: bool) -> Partition
     # Even shifts come first, so that a word group seldom moves to another thread's cache.
     shifts = np.array(sorted(range(groups), key=lambda shift: f"{shift:08b}"[::-1]))
     blocks = (side * groups + (side + shifts[:, None]) % groups).ravel()
-    return Partition(documents, words, bounds[blocks], bounds[blocks + 1], groups)
+    grid, ones = (bounds[blocks], bounds[blocks + 1], groups, streams), np.ones(1, np.uint8)
+    return Partition(documents, words, *grid, ones, lengths, totals)
 
 
 @cache

@@ -7,8 +7,10 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State, column_sums
-from topiccli.engines.gibbs.chain import chain_for
+from topiccli.engines.gibbs.chain import DenseChain, chain_for, first_topics
+from topiccli.engines.gibbs.partition import partition_tokens
 from topiccli.engines.gibbs.schedule import Schedule
+from topiccli.engines.prevalence import PriorRegression
 from topiccli.engines.priors import (
     DocumentTopicCounts,
     WordTopicCounts,
@@ -16,46 +18,54 @@ from topiccli.engines.priors import (
     improved_scale,
     nonzero_word_counts,
 )
-from topiccli.kernels import portable
-from topiccli.kernels.blocks import Priors
+from topiccli.kernels.blocks import Priors, priors_of
 from topiccli.kernels.layout import padded
 from topiccli.kernels.randomness import key_of
 from topiccli.runtime.threads import row_slices, thread_map
 
-HOT_ALPHA, HOT_BETA, COOLED_BETA = 1.2, 0.18, 0.03
-"""Σα over the mean document's tokens, and Σβ over the mean topic's."""
-MOST_HOT_BETA, MOST_COOLED_BETA = 0.07, 0.025
-"""Of the mean word. More starves small topics, which then fill with unrelated rare words."""
-FIXED_POINT_STEPS = 3
-
 
 class Gibbs(Engine):
+    """Its first topics are drawn uniformly, or from a `start` table of whole counts n[w,k]."""
+
     default_tolerance = 0.0
 
     def __init__(
-        self, counts: Counts, settings: Settings, state: State | None = None, threads: int = 1
+        self,
+        counts: Counts,
+        settings: Settings,
+        state: State | None = None,
+        threads: int = 1,
+        schedule: Schedule | None = None,
+        start: np.ndarray | None = None,
     ) -> None:
         self._settings, self._map = settings, partial(thread_map, threads=threads)
         self._threads, topics = threads, settings.topics
-        start_key = key_of(settings.seed, "start")
-        self._chain = chain = chain_for(counts, topics)(counts, topics, start_key, state)
+        self._regression = PriorRegression.of(settings, state)
+        chain_type = DenseChain if self._regression else chain_for(counts, topics)
+        blocks = partition_tokens(counts, by_word=chain_type.by_word)
+        if state is None:
+            key = key_of(settings.seed, "start")
+            assigned = first_topics(blocks.words, topics, key, start, threads)
+        else:
+            assigned = np.array(state["topics"])
+        self._chain = chain = chain_type(blocks, topics, assigned, state)
         self._lengths = np.unique(chain.lengths, return_counts=True)
         self._prior_totals = settings.prior_totals()
         self._word_rows = row_slices(counts.vocabulary_size, chain.width)
         self._document_rows = row_slices(counts.documents, chain.width)
-        self._settled = _pseudocounts(topics, settings.prior_counts, settings.parent_counts)
+        self._settled = pseudocounts_of(topics, settings.prior_counts, settings.parent_counts)
         context = settings.seed_context
-        self._forming = self._settled if context is None else _pseudocounts(topics, context)
+        self._forming = self._settled if context is None else pseudocounts_of(topics, context)
 
-        self._schedule, self.steps, self._samples = Schedule.of(settings), 0, 0
+        self._schedule, self.steps, self._samples = schedule or Schedule.of(settings), 0, 0
         self._alpha, self._scale = settings.alpha, 1.0
-        largest = max(chain.lengths.max(), counts.word_totals().max())
+        largest = max(chain.lengths.max(), blocks.word_totals.max())
         kind = np.int32 if int(largest) * self._schedule.sweeps < 2**31 else np.int64
         self._word_sums = np.zeros((counts.vocabulary_size, chain.width), kind)
         self._document_sums = np.zeros((counts.documents, chain.width), kind)
         if state is not None:
-            self.steps, self._samples, *phases = state["plan"].tolist()
-            self._schedule = Schedule(*phases)
+            self.steps, self._samples, burn_in, sweeps = state["plan"].tolist()
+            self._schedule = self._schedule._replace(burn_in=burn_in, sweeps=sweeps)
             self._alpha, self._scale = np.array(state["alpha"]), float(state["scale"][0])
             if self._samples:
                 self._word_sums[:] = state["word_sums"]
@@ -68,7 +78,7 @@ class Gibbs(Engine):
         settings, schedule, sweep = self._settings, self._schedule, self.steps + 1
         is_forming = sweep <= schedule.forming
         pseudocounts, totals = self._forming if is_forming else self._settled
-        priors = self._priors(totals, *self._heat() if is_forming and settings.cools else ())
+        priors = self._priors(totals, *schedule.heat(sweep, self._chain.lengths, settings))
         key = key_of(settings.seed, "sweep", self.steps)
         self._chain.sweep(priors, pseudocounts, key, self._threads)
         self.steps, self.objective = sweep, None
@@ -84,47 +94,49 @@ class Gibbs(Engine):
         self.last_step = self._schedule.sweeps
 
     def state(self) -> Saved:
-        plan = np.array([self.steps, self._samples, *self._schedule])
+        plan = np.array([self.steps, self._samples, self._schedule.burn_in, self.last_step])
         state: Saved = {"plan": plan, "alpha": self._alpha, "scale": np.array([self._scale])}
         if self._samples:
             state |= {"word_sums": self._word_sums, "document_sums": self._document_sums}
-        return {**state, **self._chain.state()}
+        regression = self._regression.state() if self._regression else {}
+        return {**state, **regression, **self._chain.state()}
 
     def estimate(self) -> Estimate:
-        theta = _theta(self._document_sums, self._samples, self._alpha)
-        return Estimate(self._word_sums, self._samples, self._alpha, self._scale, theta)
+        learned = self._regression.coefficients if self._regression else None
+        sums, theta = self._word_sums, self._theta()
+        return Estimate(sums, self._samples, self._alpha, self._scale, theta, learned)
 
-    def _heat(self) -> np.ndarray:
-        """The factors of alpha and beta while cooling: annealing (Kirkpatrick et al. 1983).
-
-        Large priors flatten the posterior, so that topics form one after another as the priors
-        fall, and are not frozen where the first sweeps happen to leave them.
-        """
-        tokens, settings = self._chain.lengths.sum(), self._settings
-        by_document = tokens / np.count_nonzero(self._chain.lengths) / settings.alpha.sum()
-        by_topic = tokens / settings.topics / settings.beta.sum()
-        hot = min(HOT_BETA * by_topic, MOST_HOT_BETA / settings.beta.mean())
-        cooled = min(COOLED_BETA * by_topic, MOST_COOLED_BETA / settings.beta.mean())
-        first = portable.log(np.maximum([HOT_ALPHA * by_document, hot], 1))
-        last = portable.log(np.maximum([1, cooled], 1))
-        return portable.exp(first + (last - first) * (self.steps / self._schedule.forming))
+    def _theta(self) -> Iterator[np.ndarray]:
+        sums, alpha = self._document_sums, self._alpha
+        for rows in row_slices(*sums.shape):
+            prior = self._regression.priors(alpha, rows) if self._regression else alpha
+            posterior = sums[rows, : len(alpha)] / self._samples + prior
+            yield posterior / posterior.sum(axis=1, keepdims=True)
 
     def _priors(self, totals: np.ndarray, alpha_heat: float = 1, beta_heat: float = 1) -> Priors:
         beta = self._settings.beta * (self._scale * beta_heat)
-        mass = padded(beta.sum() + totals)
-        mass[len(totals) :] = 1
-        return Priors(padded(self._alpha * alpha_heat), beta.astype(np.float32), mass)
+        priors, regression = priors_of(self._alpha * alpha_heat, beta, totals), self._regression
+        if regression and regression.coefficients.any():
+            return priors._replace(alpha=regression.table(self._alpha * alpha_heat))
+        return priors
 
     def _measure(self, learns: bool) -> None:
         """Set the objective, log p(w, z) per token, after improving the priors if asked."""
         documents, words, beta = self._document_counts(), self._word_counts(), self._settings.beta
         topics = WordTopicCounts(beta.sum(), self._prior_totals, self._chain.topic_totals)
-        for _ in range(FIXED_POINT_STEPS * learns):
+        for _ in range(self._schedule.fixed_point_steps * learns):
             self._alpha = improved_alpha(self._alpha, documents.slopes(self._alpha))
             scale = self._scale
             self._scale = improved_scale(scale, words.slope(scale), topics.slope(scale), beta)
         by_word, by_topic = (part.factorials(self._scale).evidence() for part in (words, topics))
-        joint = documents.evidence(self._alpha) + (by_word - by_topic)
+        if self._regression:
+            steps = self._schedule.fixed_point_steps * (
+                learns and self._settings.coefficients is None
+            )
+            by_document = self._regression.measure(self._alpha, self._chain.document_counts, steps)
+        else:
+            by_document = documents.evidence(self._alpha)
+        joint = by_document + (by_word - by_topic)
         self.objective = joint / len(self._chain.tokens.topics)
 
     def _word_counts(self) -> WordTopicCounts:
@@ -157,16 +169,12 @@ class Gibbs(Engine):
         self._samples += 1
 
 
-def _pseudocounts(topics: int, *tables: np.ndarray | None) -> tuple[np.ndarray | None, np.ndarray]:
+def pseudocounts_of(
+    topics: int, *tables: np.ndarray | None
+) -> tuple[np.ndarray | None, np.ndarray]:
     """What the draws add to beta, topic by topic, and its sums over the words."""
     given = [table for table in tables if table is not None]
     if not given:
         return None, np.zeros(topics)
     counts = given[0] if len(given) == 1 else padded(np.add(*given))
     return counts, column_sums(counts, topics)
-
-
-def _theta(sums: np.ndarray, samples: int, alpha: np.ndarray) -> Iterator[np.ndarray]:
-    for rows in row_slices(*sums.shape):
-        posterior = sums[rows, : len(alpha)] / samples + alpha
-        yield posterior / posterior.sum(axis=1, keepdims=True)

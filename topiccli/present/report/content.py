@@ -44,8 +44,8 @@ def report_data(model: Model, date_order: str | None) -> dict[str, Any]:
     documents = strongest_documents(model, weights, about)
     closest = closest_topics(topics)
     circles, mapped = map_topics(topics, closest)
-    flagged, leads = flags(topics, closest, spread(model.theta, tokens)), _leads(model, tokens)
-    exclusive = exclusivity(topics)
+    flagged = flags(topics, closest, spread(model.theta, tokens), model.coherence[:, 0])
+    leads, exclusive = _leads(model, tokens), exclusivity(topics)
 
     def describe(topic: int) -> dict[str, Any]:
         uses, own = topics.word_counts(topic), ranked[topic]
@@ -59,7 +59,7 @@ def report_data(model: Model, date_order: str | None) -> dict[str, Any]:
             "mapped": bool(mapped[topic]),
             **dict(zip(("npmi", "umass"), model.coherence[topic].round(6).tolist(), strict=True)),
             "exclusivity": round(exclusive[topic], 6),
-            "stability": None,
+            "stability": topics.stability_of(topic),
             "cautions": [(flag, _CAUTIONS[flag.split()[0]]) for flag in flagged[topic]],
             "leads": int(leads[topic]),
             "nearest": [match.b for match in closest[topic][:_NEAREST]],
