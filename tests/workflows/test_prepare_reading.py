@@ -56,7 +56,8 @@ def test_a_store_is_matched_by_spelling_also_in_parts(tmp_path):
     other = stored(tmp_path, "zebra zebra zebra cat\n\ncat\n", "other")
     expected = [("other.txt:1", 4, [(0, 1)]), ("other.txt:2", 0, []), ("other.txt:3", 1, [(0, 1)])]
     assert [*map(rows, read_batches(model, [str(other.path)], {}))] == [expected]
-    assert rows(reading.stored_batch(model, open_store(other), 2, ["other.txt:3"])) == expected[2:]
+    last = reading.stored_batch(model, open_store(other), 2, [["other.txt:3", "1"]])
+    assert rows(last) == expected[2:]
     assert [*map_batches(rows, map, model, [f"{other.path}.txt"], {"lines": True})] == [expected]
 
 

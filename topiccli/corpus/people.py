@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
-import regex
-
+from topiccli.text.lazy import Lazy
 from topiccli.text.segmenters import PERSON
 from topiccli.text.spelling import cased, lowered, normalized
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import own_list
 
-_TOKEN = regex.compile(r"(?:O'(?=\p{Lu}))?[\p{L}\p{M}]++|\n[ \r]?\n|\S")
-_ABBREVIATION = regex.compile(
+_TOKEN = Lazy(r"(?:O'(?=\p{Lu}))?[\p{L}\p{M}]++|\n[ \r]?\n|\S")
+_ABBREVIATION = Lazy(
     r"\.(?<=\b(?:\p{Lu}|Mrs?|Ms|Dra?|Sra?|Prof|Rev|Sen|Rep|Gen|Gov|Col|Capt|Lt|Mme|MM|Sig)\.)"
 )
-_PATRONYMIC = regex.compile("(?:ович|евич|овн|евн)(?:[аеуы]|ем|ой)?$")
-_OFFICE = regex.compile("(?:präsident|minister|kommissar|direktor|sekretär|vorsitzende)[a-z]{0,2}$")
+_PATRONYMIC = Lazy("(?:ович|евич|овн|евн)(?:[аеуы]|ем|ой)?$")
+_OFFICE = Lazy("(?:präsident|minister|kommissar|direktor|sekretär|vorsitzende)[a-z]{0,2}$")
 _BEGINNINGS = frozenset(".!?:;\"'“‘«»„([—–-_*")
 _MOSTLY = 0.75
 

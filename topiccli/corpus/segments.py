@@ -48,8 +48,8 @@ class Segment(NamedTuple):
 
 
 def hashes(texts: Iterable[str]) -> np.ndarray:
-    digests = (hashlib.sha256(text.encode()).digest()[:8] for text in texts)
-    return np.frombuffer(b"".join(digests), "<u8")
+    digests = [hashlib.sha256(data).digest() for data in map(str.encode, texts)]
+    return np.frombuffer(b"".join(digests), "<u8")[::4].copy()
 
 
 def among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
@@ -85,8 +85,9 @@ def runs_of(entries: Iterable[Document | Skipped | None]) -> Iterator[Run]:
             if documents and (entry.counts is None) != (documents[0].counts is None):
                 yield from finished()
             documents.append(entry)
-            size += len(entry.text) + sum(map(len, entry.metadata.values()))
-            size += 16 * len(entry.counts or ())
+            size += len(entry.text)
+            if entry.metadata or entry.counts:
+                size += sum(map(len, entry.metadata.values())) + 16 * len(entry.counts or ())
         elif entry is not None:
             skipped.append(entry)
         is_full = size >= SEGMENT_CHARACTERS or len(documents) + len(skipped) >= SEGMENT_DOCUMENTS

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from operator import or_
 from typing import TextIO
 
 import numpy as np
@@ -19,7 +20,7 @@ from topiccli.corpus.recipe import Recipe
 from topiccli.corpus.segments import BLANK, Segment
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.folders.blobs import Draft
-from topiccli.folders.csv_text import csv_row
+from topiccli.folders.csv_text import csv_lines, csv_row
 
 
 def write_documents(
@@ -46,17 +47,11 @@ def write_documents(
             add_words(counts.words)
             add_counts(counts.counts)
             add_fingerprints(segment.fingerprints)
-            for name, owner, length, cells in zip(
-                segment.ids,
-                owners(segment, recipe),
-                lengths.tolist(),
-                segment.metadata,
-                strict=True,
-            ):
-                if table:
-                    cells = cells | table.row(owner)
-                values = [cells.get(column, "") for column in columns]
-                rows.write(csv_row([name, str(length), *values]) + "\n")
+            cells = segment.metadata
+            if table:
+                cells = [*map(or_, cells, map(table.row, owners(segment, recipe)))]
+            values = ([row.get(column, "") for row in cells] for column in columns)
+            rows.write("".join(csv_lines([segment.ids, [*map(str, lengths.tolist())], *values])))
             if add_texts:
                 add_texts(segment.texts)
             skipped.writelines(f"{csv_row(row)}\n" for row in _emptied(segment, lengths))

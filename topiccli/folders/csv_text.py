@@ -12,6 +12,7 @@ from typing import IO
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _SPECIAL = {mark: re.compile(f'[{mark}"\r\n]') for mark in ",\t"}
 _MAY_NEED_CARE = re.compile(r"""[",\t\r\n]|^[\s'=+@-]""")
+_ANY_NEEDS_CARE = re.compile(r"""[",\t\r\n]|\0[\s'=+@-]""")
 _MOST_GUESSES = 16
 
 
@@ -40,6 +41,15 @@ def csv_cell(text: str, mark: str = ",") -> str:
 def csv_row(cells: Iterable[str]) -> str:
     """One row, without its end."""
     return ",".join([csv_cell(cell) if _MAY_NEED_CARE.search(cell) else cell for cell in cells])
+
+
+def csv_lines(columns: Iterable[list[str]]) -> Iterator[str]:
+    """The rows of equally long columns, with their ends. Most columns need no quoting at all."""
+    quoted = (
+        map(csv_cell, cells) if _ANY_NEEDS_CARE.search("\0".join(["", *cells])) else cells
+        for cells in columns
+    )
+    return map("{}\n".format, map(",".join, zip(*quoted, strict=True)))
 
 
 def restored(read: Callable[[], IO[bytes]], sha256: str) -> IO[bytes] | None:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import regex
-
 from topiccli.errors import InputError
 from topiccli.text import chinese, grammar
+from topiccli.text.lazy import Lazy
 from topiccli.text.segmenters import FUNCTION, PERSON, SEGMENTERS, Word, unwrapped_japanese
 from topiccli.text.spelling import lowered, without_elisions
 
-_FOREIGN = regex.compile(r"\p{L}+")
+_FOREIGN = Lazy(r"\p{L}+")
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Analyzer:
         """Those that are in the segmenter's script."""
         return (word for run in self._run().findall(text) for word in self._cut(run))
 
-    def _run(self) -> regex.Pattern[str]:
+    def _run(self) -> Lazy:
         return SEGMENTERS[self.language].run if self.language in SEGMENTERS else chinese.HAN_RUN
 
     def _cut(self, run: str) -> Iterator[Word]:

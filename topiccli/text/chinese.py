@@ -7,10 +7,11 @@ from typing import Any
 
 import regex
 
+from topiccli.text.lazy import Lazy
 from topiccli.text.segmenters import PERSON, Word
 
-HAN_RUN = regex.compile(r"(\p{Han}{1,10000})")
-_WRAP = regex.compile(r"(?<=\p{Han})[ \t]*+\r?\n[ \t]*+(?=\p{Han})")
+HAN_RUN = Lazy(r"(\p{Han}{1,10000})")
+_WRAP = Lazy(r"(?<=\p{Han})[ \t]*+\r?\n[ \t]*+(?=\p{Han})")
 _TAGS = {
     **dict.fromkeys(("n", "vn", "an", "j", "s", "x"), "noun"),
     **{"v": "verb", "a": "adj", "z": "adj", "b": "adj", "d": "adv", "ad": "adv", "zg": ""},
@@ -27,7 +28,7 @@ _FOREIGN = (
     "科克肯库拉莱兰劳勒雷里丽利莉林琳卢鲁伦罗洛玛马迈麦曼梅蒙米姆穆娜纳尼妮诺帕佩皮普奇乔琼瑞萨"
     "塞瑟森莎思斯丝苏索塔泰坦汤特托瓦威维韦温沃乌西希夏谢逊雅亚耶伊约泽詹兹波坡翰"
 )
-_PERSON = regex.compile(
+_PERSON = Lazy(
     f"""(?!陈[旧设列述年]|胡[同说子须乱闹]|杜[绝撰鹃]|张[力扬贴开望罗口嘴]|王[子朝国牌后室者]
     |余[额地下味]|苏[打醒州]|鲁莽|罗[列马盘嗦]|曾[经孙]|孙[子女]|萧[条瑟]|郑[重州]|沈阳
     |徐[州徐]|杨[柳树梅]|李子|韩[国剧式]|谢谢|宋[词朝代])

@@ -1,6 +1,7 @@
 """Dictionary forms and parts of speech in languages that put spaces between words."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -8,6 +9,7 @@ import regex
 
 from topiccli.errors import InputError
 from topiccli.runtime.extras import from_extra
+from topiccli.text.lazy import Lazy
 from topiccli.text.patterns import LINK
 from topiccli.text.spelling import normalized
 
@@ -16,17 +18,17 @@ Tagger = Callable[[list[str]], list[str]]
 
 _HANTA = {"en": "en", "de": "ger", "nl": "dutch"}
 _SPACY = "ca da el es fi fr hr it lt mk nb pl pt ro ru sl sv uk"
-_PARTS = regex.compile(  # in the tag sets C5, STTS, CGN and Universal Dependencies
+_PARTS = Lazy(  # in the tag sets C5, STTS, CGN and Universal Dependencies
     r"""(?P<noun>NN|NP0|NE$|N\(|SPEC\(deeleigen|NOUN|PROPN) | (?P<verb>VV|WW|VERB)
     | (?P<adj>AJ|ADJ) | (?P<adv>AV0|ADV|BW)""",
     regex.VERBOSE,
 )
 _LETTER = r"[[\p{L}\p{M}\p{N}_]--\p{Han}]"
-_TOKEN = regex.compile(
+_TOKEN = Lazy(
     rf"(?ix:{LINK})|({_LETTER}++(?:['&]{_LETTER}++|(?<=\b\p{{L}})\.\p{{L}}\b)*+|\p{{Han}}++|\S)",
     regex.VERSION1,
 )
-_CLITIC = regex.compile(r"(?<=.)(?:n't|'[a-z]{1,2})$")
+_CLITIC = Lazy(r"(?<=.)(?:n't|'[a-z]{1,2})$")
 _SENTENCE, _WORD = 60, 40  # The taggers' time grows faster than either length.
 
 
@@ -58,20 +60,22 @@ def tagger(language: str) -> Tagger:
     if code not in _SPACY.split():
         known = " ".join(sorted([*_HANTA, "zh", "ja", "ko", "th", *_SPACY.split()]))
         raise InputError(f"--pos has no tagger for {language}. It has one for: {known}.")
-    pipeline, make = _spacy(f"{code}_core_news_sm")
+    pipeline, make = _spacy(f"{code}_core_news")
     return lambda tokens: [token.pos_ for token in pipeline(make(pipeline.vocab, tokens))]
 
 
 def _spacy(name: str) -> tuple[Any, Any]:
-    try:
-        import spacy
+    """The smallest of the pipeline's sizes that is installed."""
+    for size in ("sm", "md", "lg"):
+        with suppress(ImportError, OSError):
+            import spacy
 
-        return spacy.load(name, exclude=["parser", "ner", "lemmatizer"]), spacy.tokens.Doc
-    except (ImportError, OSError):
-        raise InputError(
-            f"--pos needs the spaCy pipeline {name}. Install it with:"
-            f" pip install spacy && python -m spacy download {name}"
-        ) from None
+            unused = ["parser", "ner", "lemmatizer"]
+            return spacy.load(f"{name}_{size}", exclude=unused), spacy.tokens.Doc
+    raise InputError(
+        f"--pos needs the spaCy pipeline {name}_sm. Install it with:"
+        f" pip install spacy && python -m spacy download {name}_sm"
+    )
 
 
 def only_parts(text: str, language: str, parts: tuple[str, ...]) -> str:

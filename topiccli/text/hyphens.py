@@ -6,15 +6,17 @@ from itertools import pairwise
 
 import regex
 
+from topiccli.text.lazy import Lazy
+
 _ANY_BREAK = re.compile(r"\n(?:(?<=[-\u2010\xad]\n)|(?<=[-\u2010\xad][ \r]\n))")
 _PART = r"[\p{Ll}\p{Lu}\p{M}]"
-_BROKEN = regex.compile(
+_BROKEN = Lazy(
     rf"""(?P<hyphen>[-\u2010\xad]) (?<=(?P<chain>[-\u2010]?)(?P<start>{_PART}{{2,50}}).)
     (?P<gap>[ \r]?\n (?:\n?\f\n?)? [ \t]{{0,80}})
     (?P<end>{_PART}{{2,50}}+) (?=(?P<more>-\p{{L}})?)""",
     regex.VERBOSE,
 )
-_WORDS = regex.compile(rf"{_PART}++(?:[-\u2010]{_PART}++)*+")
+_WORDS = Lazy(rf"{_PART}++(?:[-\u2010]{_PART}++)*+")
 _COMPOUNDING = ("self", "well")
 _SUSPENDED = ("and", "und", "oder")  # as in "pre- and post-war"
 
@@ -24,7 +26,7 @@ def unbroken(text: str) -> str:
 
     The hyphen stays where the text more often has the compound, as `long-term`, within a line.
     """
-    if not _ANY_BREAK.search(text):
+    if "\n" not in text or not _ANY_BREAK.search(text):
         return text
     forms: Counter[str] = Counter()
     for word, times in Counter(_WORDS.findall(text.lower())).items():

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-import regex
-
 from topiccli.runtime.extras import from_extra
+from topiccli.text.lazy import Lazy
 
 PERSON, FUNCTION = "person", "function"
 
@@ -20,7 +19,7 @@ class Word(NamedTuple):
 
 class Segmenter(NamedTuple):
     letters: str  # of its scripts, as the inside of a character class
-    run: regex.Pattern[str]
+    run: Lazy
     load: Callable[[], Any]
     words: Callable[[str, bool], Iterator[Word]]  # of a run; tags may be left out unless asked for
     particle: str  # Where this is a stop word, so is whatever is tagged as a function word.
@@ -87,7 +86,7 @@ def _thai(run: str, with_tags: bool) -> Iterator[Word]:
 def _segmenter(letters: str, inside: str, *rest: Any) -> Segmenter:
     """A run takes the number before it, which tells a counter from a noun."""
     run = rf"((?:(?<![!-~])[0-9]{{1,20}})?[{letters}][{letters}{inside}]{{0,2000}})"
-    return Segmenter(letters, regex.compile(run), *rest)
+    return Segmenter(letters, Lazy(run), *rest)
 
 
 SEGMENTERS = {
@@ -95,7 +94,7 @@ SEGMENTERS = {
     "ko": _segmenter(r"\p{Hangul}", " ", _ko_dic, _korean, "는"),
     "th": _segmenter(r"\p{Thai}", "", _pythainlp, _thai, "และ"),
 }
-_WRAP = regex.compile(
+_WRAP = Lazy(
     r"(?<=[\p{Han}\p{Hiragana}\p{Katakana}ー])[ \t]*+\r?\n(?=[\p{Han}\p{Hiragana}\p{Katakana}ー])"
 )
 

@@ -2,12 +2,14 @@
 
 import regex
 
+from topiccli.text.lazy import Lazy
+
 HASHTAG = r"(?<![\w&/#]) \# (?=\w*?\p{L}) \w{1,140}+"
 """Weibo closes its hashtags with a second mark, and may start one in the middle of a sentence."""
 CLOSED_HASHTAG = r"\# (?=\w*?\p{Han}) \w{1,40}+ \#"
 
 _MENTION = r"(?<![a-zA-Z0-9_.]) [@＠] [\w-]{1,50}+ (?:\.[a-zA-Z]\w*+)*+ (?:@[\w.-]++)?"
-_MARK = regex.compile(
+_MARK = Lazy(
     rf"""(?:(?:\b(?i:rt|mt|via|cc|h/t)|回复|回覆) [ :]{{0,3}})? {_MENTION}
     | (?<![\w#]) RT (?!\w) | ^rt\b | 转发微博 | 轉發微博
     | (?<![\w/]) /?u/[\w-]++
@@ -15,10 +17,8 @@ _MARK = regex.compile(
     | (?<!\w) (?:https?(?::/?(?!/)|://(?!\S))?|htt?|h) (?:…|\.\.\.|(?<=[p:/]s?)\s*+$)""",
     regex.VERBOSE,
 )
-_CUT_WORD = regex.compile(
-    r"(?r)(?<![\w#/])#?[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,50}…\s*$"
-)
-_SIGN = regex.compile(r"(?<![\w.])(?:RT\b|@\w{2})")
+_CUT_WORD = Lazy(r"(?r)(?<![\w#/])#?[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,50}…\s*$")
+_SIGN = Lazy(r"(?<![\w.])(?:RT\b|@\w{2})")
 _TWEET = 135
 
 

@@ -20,6 +20,7 @@ from topiccli.text.chinese import HAN_RUN
 from topiccli.text.entries import REVISION
 from topiccli.text.grammar import lemmatizer
 from topiccli.text.hyphens import unbroken
+from topiccli.text.lazy import Lazy
 from topiccli.text.patterns import LINK, whole_words
 from topiccli.text.segmenters import SEGMENTERS
 from topiccli.text.social import without_marks
@@ -36,16 +37,17 @@ _WHOLE, _JOINT = (
     "\1",
 )  # A piece that starts with the first is a user word; the second, its space.
 _WINDOW = 2**20
+_NEEDING_CARE = "&<\x1b\0"
 _MARKS = ".,;:!?\"'()[]<>*"
 _DIGITS_AND_MARKS = _MARKS + "0123456789-+/%$"
-_CAPITALIZED = regex.compile(r"\b\p{Lu}[\p{L}\p{M}]++")
+_CAPITALIZED = Lazy(r"\b\p{Lu}[\p{L}\p{M}]++")
 _SPACE = re.compile(r"\s")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _LEFTOVER = re.compile(  # HTML tags and colour codes, as scraped and logged text has them
     r"</?(?:a|b|br|div|em|font|h[1-6]|i|img|li|ol|p|span|strong|td|tr|u|ul)"
     r"(?: [a-z-]+=[^<>]{0,999}| ?/?)>|\x1b\[[0-9;]*m"
 )
-_LINKS = regex.compile(LINK, regex.VERBOSE)
+_LINKS = Lazy(LINK, regex.VERBOSE)
 _WORD = regex.compile(
     rf"""{LINK}
     | ( [a-z](?:\.[a-z](?![\p{{L}}\p{{N}}]))++                 # u.s
@@ -105,6 +107,9 @@ class Tokenizer:
 
     def pieces(self, text: str) -> Iterable[list[str]]:
         """The pieces of a text, in lists of bounded length."""
+        is_simple = text.isascii() and "\n" not in text and len(text) <= _WINDOW
+        if is_simple and self._is_plain and not any(map(text.__contains__, _NEEDING_CARE)):
+            return (text.lower().split(),)
         text = self.cleaned(text)
         if self.names:
             text = _CAPITALIZED.sub(self._marked, text)
@@ -216,6 +221,12 @@ class Tokenizer:
             return regex.compile(self.pattern or "", regex.IGNORECASE)
         except (regex.error, RecursionError) as error:
             raise InputError(f"tokens.pattern is not a regular expression: {error}.") from None
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        """Whether no setting bears on how a text is cut into pieces."""
+        cutting = self.pretokenized, self.pattern, self.user_words, self.language, self.social
+        return not any((*cutting, self.pos, self.names, self.boilerplate))
 
     @cached_property
     def _han_words(self) -> frozenset[str]:

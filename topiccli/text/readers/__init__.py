@@ -3,9 +3,12 @@
 A table's module has `records(stream, wanted)`, and any other's has `read(stream, settings)`.
 """
 
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Literal, NamedTuple
+
+_imported = cache(import_module)
 
 
 class Kind(NamedTuple):
@@ -15,7 +18,7 @@ class Kind(NamedTuple):
     is_binary: bool = False  # A library reads it in its own order.
 
     def reader(self) -> ModuleType:
-        return import_module(f"{__name__}.{self.module}")
+        return _imported(f"{__name__}.{self.module}")
 
 
 KINDS = {
