@@ -107,7 +107,7 @@ def tokenize(texts: Iterable[str], tokenizer: Tokenizer) -> Tokens:
         sizes = np.fromiter(map(len, contents), np.int32)
         sequence, offsets = _expanded(sequence, offsets, table, sizes)
         words = list(word_numbers)
-    return Tokens(words, tokenizer.keys(words), sequence, offsets)
+    return Tokens(words, tokenizer.keys(words, not tokenizer.pretokenized), sequence, offsets)
 
 
 def _expanded(

@@ -1,5 +1,6 @@
 """Libraries that only some jobs need, and the versions of those that shape words."""
 
+import re
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -30,7 +31,10 @@ def shaping_libraries() -> dict[str, str]:
     versions = {}
     for name in _SHAPING:
         with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
+            found = metadata.distribution(name)
+            # `found.version` would parse the library's whole description as an e-mail.
+            line = re.search(r"^Version: (\S+)", found.read_text("METADATA") or "", re.MULTILINE)
+            versions[name] = line[1] if line else found.version
     return versions
 
 

@@ -23,6 +23,8 @@ _ELIDED = {
 
 
 def normalized(text: str, language: str | None = None) -> str:
+    if language is None and text.isascii():
+        return text.lower()
     return lowered(cased(text, language), language)
 
 

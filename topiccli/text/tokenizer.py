@@ -37,7 +37,7 @@ _WHOLE, _JOINT = (
     "\1",
 )  # A piece that starts with the first is a user word; the second, its space.
 _WINDOW = 2**20
-_NEEDING_CARE = "&<\x1b\0"
+_NEEDING_CARE = (*"&<\x1b\0", "-\n", "- \n", "-\r")
 _MARKS = ".,;:!?\"'()[]<>*"
 _DIGITS_AND_MARKS = _MARKS + "0123456789-+/%$"
 _CAPITALIZED = Lazy(r"\b\p{Lu}[\p{L}\p{M}]++")
@@ -107,8 +107,8 @@ class Tokenizer:
 
     def pieces(self, text: str) -> Iterable[list[str]]:
         """The pieces of a text, in lists of bounded length."""
-        is_simple = text.isascii() and "\n" not in text and len(text) <= _WINDOW
-        if is_simple and self._is_plain and not any(map(text.__contains__, _NEEDING_CARE)):
+        is_simple = self._is_plain and text.isascii() and len(text) <= _WINDOW
+        if is_simple and not any(map(text.__contains__, _NEEDING_CARE)):
             return (text.lower().split(),)
         text = self.cleaned(text)
         if self.names:
@@ -135,10 +135,12 @@ class Tokenizer:
             return [GAP] * (piece[0] in _MARKS) + [word] + [GAP] * (piece[-1] in _MARKS)
         return [_word(word) for word, hyphen in _WORD.findall(piece) if not hyphen]
 
-    def keys(self, words: list[str]) -> list[str]:
+    def keys(self, words: list[str], are_normalized: bool = False) -> list[str]:
         """What each word is counted under: itself, its stem or lemma, or GAP if it is left out."""
         stops, kept, language = self.stop_words, self.user_words, self.language
-        keys = [GAP if normalized(w, language) in stops and w not in kept else w for w in words]
+        forms = words if are_normalized else [normalized(word, language) for word in words]
+        pairs = zip(words, forms, strict=True)
+        keys = [GAP if form in stops and word not in kept else word for word, form in pairs]
         if self.names:
             keys = [GAP if self.is_name(key) else key for key in keys]
         if not (reduce := self._reducer()):
