@@ -17,7 +17,7 @@ from benchmarks import report, scorer, speeches
 from benchmarks.bench import GIBBS_PEERS, Bench
 from benchmarks.peers import Peers, find_peers, install_peers
 from benchmarks.process import CommandFailed
-from benchmarks.rows import commands, headline, inference, iterations, variational
+from benchmarks.rows import commands, headline, inference, iterations, prevalence, variational
 
 ROWS = {
     "headline": headline.headline,
@@ -27,6 +27,7 @@ ROWS = {
     "plsa": iterations.plsa,
     "threads": iterations.threads,
     "variational": variational.variational,
+    "prevalence": prevalence.prevalence,
     "prepare": commands.prepare,
     "startup": commands.startup,
     "first-run": commands.first_run,
@@ -112,7 +113,9 @@ def main() -> int:
     if options.smoke:
         peers = find_peers(Path(sys.executable))
     else:
-        peers = install_peers(options.env.resolve(), need_speeches=not options.corpus)
+        peers = install_peers(
+            options.env.resolve(), need_speeches=not options.corpus or "prevalence" in options.rows
+        )
     peers = peers.without(options.without)
     try:
         split = load_split(options.corpus, peers, options.smoke)

@@ -22,7 +22,8 @@ from topiccli.kernels.blocks import Assignments, Priors, Rounds
 from topiccli.kernels.gibbs_dense import dense_sampler
 from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
 from topiccli.kernels.layout import LANES, padded, width_of
-from topiccli.kernels.randomness import MIX, key_of
+from topiccli.kernels.randomness import key_of
+from topiccli.runtime.hashing import MIX
 
 CHAINS, SWEEPS, FALSE_ALARMS = 200_000, 12, 1e-6
 KERNELS = pytest.mark.parametrize("kernel", ["dense", "sparse"])

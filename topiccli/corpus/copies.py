@@ -11,6 +11,7 @@ import numpy as np
 
 from topiccli.corpus.counts import offsets_of
 from topiccli.corpus.tokens import Tokens
+from topiccli.runtime.hashing import scrambled
 
 HASHES, AGREEING = 64, 42
 """Near copies agree on so many: about two thirds of the pairs that either has are in both."""
@@ -43,13 +44,6 @@ def find_originals(runs: Iterable[Tokens]) -> np.ndarray:
     while not np.array_equal(further := originals[originals], originals):
         originals = further
     return originals
-
-
-def scrambled(values: np.ndarray) -> np.ndarray:
-    """The SplitMix64 finalizer, on uint64."""
-    values = (values ^ values >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ values >> 27) * np.uint64(0x94D049BB133111EB)
-    return values ^ values >> 31
 
 
 def _bands(table: np.ndarray) -> Iterator[np.ndarray]:

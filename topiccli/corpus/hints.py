@@ -7,11 +7,11 @@ import numpy as np
 
 from topiccli.config.languages import NAMES
 from topiccli.config.settings import Tokens
-from topiccli.corpus.copies import scrambled
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.recurring import recurring
 from topiccli.corpus.segments import Segment
 from topiccli.corpus.vocabulary import Tally, keys_of
+from topiccli.runtime.hashing import scrambled
 from topiccli.text.segmenters import SEGMENTERS
 from topiccli.text.social import is_post
 from topiccli.text.tokenizer import Tokenizer

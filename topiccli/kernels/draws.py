@@ -19,7 +19,7 @@ from topiccli.kernels.lanes import (
     lanes,
 )
 from topiccli.kernels.layout import LANES
-from topiccli.kernels.randomness import MIX
+from topiccli.runtime.hashing import MIX
 
 _WORD = ir.IntType(64)
 

@@ -1,13 +1,10 @@
-"""Randomness as a pure function of (seed, purpose, iteration, position).
-
-The mixing function is that of SplitMix64 (Steele, Lea and Flood 2014).
-"""
+"""Randomness as a pure function of (seed, purpose, iteration, position)."""
 
 import hashlib
 
 import numpy as np
 
-MIX = (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+from topiccli.runtime.hashing import MIX, scrambled
 
 
 def key_of(seed: int, purpose: str, iteration: int = 0) -> int:
@@ -18,10 +15,7 @@ def key_of(seed: int, purpose: str, iteration: int = 0) -> int:
 
 def random_bits(key: int, positions: np.ndarray) -> np.ndarray:
     """A uint64 for each position."""
-    x = (positions.astype(np.uint64) + np.uint64(key)) * np.uint64(MIX[0])
-    x = (x ^ (x >> np.uint64(30))) * np.uint64(MIX[1])
-    x = (x ^ (x >> np.uint64(27))) * np.uint64(MIX[2])
-    return x ^ (x >> np.uint64(31))
+    return scrambled((positions.astype(np.uint64) + np.uint64(key)) * np.uint64(MIX[0]))
 
 
 def shuffled(key: int, size: int, positions: np.ndarray) -> np.ndarray:

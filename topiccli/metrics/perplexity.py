@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from topiccli.corpus.copies import scrambled
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.engines.inference import Inference
 from topiccli.kernels import portable
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
+from topiccli.runtime.hashing import scrambled
 
 _MOST_DRAWN = 256  # a word's repeats in one document beyond so many are shared evenly, not drawn
 _WORKING_VALUES = 2**22
