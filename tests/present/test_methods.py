@@ -57,3 +57,19 @@ def test_each_way_of_cleaning_text_has_its_sentence(sample):
     for fact in [*facts, "people's names", "its lemma", "simplemma "]:
         assert fact in text
     assert "Further settings" not in text
+
+
+def test_the_vote_and_the_choice_of_k_are_told_also_after_an_edit():
+    model = topiccli.TopicModel(topics="auto", runs=3, max_count=2, iterations=3, threads=1)
+    text = model.fit(TEXTS).edit(TEXTS, merge=[0, 1]).methods()
+    for fact in ("consensus of 3 short chains", "chosen among", "at most 2 times", "stability"):
+        assert fact in text
+    assert "Further settings" not in text
+    assert not re.search("consensus|stability|Further", fitted(runs=1).methods())
+
+
+def test_the_prevalence_is_told_with_the_chain_that_it_shaped():
+    model = topiccli.TopicModel(topics=5, runs=3, iterations=3, threads=1, prevalence="side")
+    text = model.fit(TEXTS, metadata={"side": ["left", "right"] * 20}).methods()
+    for fact in ("Mimno, D.", "formula “side”", "did not use the metadata", "were annealed"):
+        assert fact in text

@@ -1,14 +1,17 @@
 """Reading the report in a real browser: documents, differences, search and the map."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import topiccli
 from tests.present.report.cases import LABEL, MARKUP, NEEDLE, listed
 from topiccli.present.report import layout
+from topiccli.present.report.page import render
 
 LABELS = """[...document.querySelectorAll('#map text[data-topic]')].map((text) => {
   const { x, y, width, height } = text.getBBox();
@@ -208,3 +211,17 @@ def test_lemmas_are_marked_and_found_and_deduped_copies_appear_once(visit, tmp_p
     assert page.locator("#documents mark", has_text="geese").count() == 12
     page.fill("#search", "mills")
     assert "dictionary form" in page.inner_text("#nothing")
+
+
+def test_the_topics_not_to_trust_are_named_by_their_stability(visit, model, tmp_path):
+    loaded = topiccli.load(model).model_
+    stability = np.array([1, 1, 1, 0.25, *[0.5] * 8])
+    doubted = replace(loaded, topics=replace(loaded.topics, stability=stability))
+    (tmp_path / "r.html").write_text(render(doubted, "Doubts"), "utf-8")
+    page = visit(file=tmp_path / "r.html")
+    assert page.locator("#doubted .number").all_inner_texts() == ["3"]
+    assert "0.25" in page.locator("#all-topics tbody tr").nth(3).inner_text()
+    assert "unstable" in page.locator("#topics label").nth(3).inner_text()
+    page.locator("#doubted a").click()
+    assert "0.25 stability" in page.inner_text("#topic-facts")
+    assert "Do not build on it" in page.inner_text("#cautions")

@@ -8,6 +8,7 @@ import numpy as np
 
 from topiccli.folders.manifest import RUN
 from topiccli.folders.output import versions
+from topiccli.metrics.diagnostics import UNSTABLE_BELOW
 from topiccli.model.model import Model
 from topiccli.present.methods.corpus import libraries, preparation
 from topiccli.present.methods.references import REFERENCES
@@ -53,20 +54,49 @@ def _fit(model: Model, given: Settings) -> Iterator[str]:
     limits += [f"tolerance {given.tolerance:g}"] if given.tolerance is not None else []
     run = counted(done, "iteration") + (f" ({', '.join(limits)})" if limits else "")
     yield f"We fitted {family} with {topics} by {estimator}, for {run} with seed {given.seed}."
+    if tried := model.details.get("tried"):
+        yield (
+            f"The number of topics was chosen among {listed(map(str, tried))}, by the coherence of"
+            " quick fits and their perplexity on a held-out tenth of the documents."
+        )
+    if most := given.max_count:
+        yield f"A word counted at most {counted(most, 'time')} in a document."
     if algorithm == "lda":
-        yield "Estimates are averages over every third of the last 30% of the iterations."
-    elif "parent" not in model.fingerprints:
+        yield from _vote(model, given)
+        yield "Estimates are averages of samples from the last 30% of the iterations."
+    elif not _earlier(model):
         yield "The fit started from a short run of Gibbs sampling."
     if algorithm == "lda-online":
         batches = f", on minibatches of {given.batch_size:,} documents" if given.batch_size else ""
         yield f"Step t had the size ({given.tau:g} + t)^−{given.kappa:g}{batches}."
-    parent = model.fingerprints.get("parent")
-    if parent and not (edits and edits[-1]["parent"] == parent):
+    if parent := _earlier(model):
         faded = f", of whose counts {given.forgetting:.0%} were let fade" * bool(given.forgetting)
         yield f"This run built on an earlier model ({parent[:12]}){faded}."
     if seeds := given.seed_words:
         told = (f"“{label}” ({', '.join(words)})" for label, words in seeds.items())
         yield f"Seed words steered the topic{'s' * (len(seeds) > 1)} {listed(told)}."
+
+
+def _earlier(model: Model) -> str | None:
+    """The fingerprint of the model that training built on. An edit's parent is none."""
+    parent, edits = model.fingerprints.get("parent"), model.details.get("edits")
+    return None if edits and edits[-1]["parent"] == parent else parent
+
+
+def _has_voted(model: Model, given: Settings) -> bool:
+    return given.runs != 1 and "runs" in model.details
+
+
+def _vote(model: Model, given: Settings) -> Iterator[str]:
+    if not _has_voted(model, given):
+        return
+    chains = counted(model.details["runs"], "short chain")
+    if model.details["voters"] == "mixture":
+        chains += " that gave each document one topic (Yin and Wang, 2014)"
+        pooled = "whose clusters were pooled by the documents that they shared"
+    else:
+        pooled = "whose topics were pooled by their words"
+    yield f"The sampler started from a consensus of {chains}, {pooled} (Ward, 1963)."
 
 
 def _priors(model: Model, given: Settings) -> Iterator[str]:
@@ -81,8 +111,10 @@ def _priors(model: Model, given: Settings) -> Iterator[str]:
     if given.fixed_priors:
         yield f"The Dirichlet priors were fixed at {values}."
     else:
+        is_annealed = model.details.get("voters") == "lda" and not _earlier(model)
+        how = "annealed and then " * is_annealed
         yield (
-            f"The Dirichlet priors, given as {listed(starts)}, were learned from the data"
+            f"The Dirichlet priors, given as {listed(starts)}, were {how}learned from the data"
             f" (Minka, 2000), and ended at {values}."
         )
     if given.prevalence:
@@ -90,6 +122,8 @@ def _priors(model: Model, given: Settings) -> Iterator[str]:
             "Each document's α was further scaled by its metadata, by Dirichlet-multinomial"
             f" regression (Mimno and McCallum, 2008) on the formula “{given.prevalence}”."
         )
+        if _has_voted(model, given):
+            yield "The short chains did not use the metadata."
     if given.beta_file:
         yield "A list gave some words their own β."
 
@@ -118,6 +152,14 @@ def _result(model: Model) -> Iterator[str]:
         "The mean coherence of the topics' ten top words in the training text was"
         f" {np.nanmean(model.coherence[:, 0]):.3f} (NPMI; Lau, Newman and Baldwin, 2014)."
     )
+    if (stability := model.topics.stability) is not None:
+        is_own = "runs" in model.details
+        chains = "short chains" if is_own else "chains of the first training"
+        unstable = counted(int(np.count_nonzero(stability < UNSTABLE_BELOW)), "topic")
+        yield (
+            f"A topic's stability, the share of the {chains} that found it, had a mean of"
+            f" {stability.mean():.2f}, with {unstable} below {UNSTABLE_BELOW}."
+        )
     used = _versions(model)
     names = _LIBRARIES | {name: name for name in libraries(model)}
     known = [f"{name} {used[key]}" for key, name in names.items() if key in used]

@@ -21,4 +21,9 @@ REFERENCES = {
     " Conference on Uncertainty in Artificial Intelligence, 411–418.",
     "Minka, 2000": "Minka, T. P. (2000). Estimating a Dirichlet distribution. Technical report.",
     "Porter, 2001": "Porter, M. F. (2001). Snowball: A language for stemming algorithms.",
+    "Ward, 1963": "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function."
+    " Journal of the American Statistical Association, 58, 236–244.",
+    "Yin and Wang, 2014": "Yin, J. and Wang, J. (2014). A Dirichlet multinomial mixture model-based"
+    " approach for short text clustering. Proceedings of the 20th ACM SIGKDD International"
+    " Conference on Knowledge Discovery and Data Mining, 233–242.",
 }

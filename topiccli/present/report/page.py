@@ -13,6 +13,7 @@ from topiccli.corpus.documents import TEXTS
 from topiccli.corpus.vectorizer import STOP_WORDS
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.metrics.clusters import clusters_of
+from topiccli.metrics.diagnostics import UNSTABLE_BELOW
 from topiccli.metrics.shares import FEWEST_CLUSTERS
 from topiccli.metrics.shrinkage import TRUSTED_TOKENS
 from topiccli.model.model import Model
@@ -60,7 +61,7 @@ def render(model: Model, title: str, date_order: str | None = None) -> str:
         texts=_kept_text(model),
         text_limit=data["textLimit"],
         has_stability=data["topics"][0]["stability"] is not None,
-        unstable=sum("unstable" in dict(topic["cautions"]) for topic in data["topics"]),
+        unstable_below=UNSTABLE_BELOW,
         edits=["; ".join(map(_told, step["edits"])) for step in model.details.get("edits", [])],
         sources=_sources(model),
         copies=int(model.documents.is_copy.sum()),

@@ -77,7 +77,21 @@ function trendTable(column, limit) {
   })];
 }
 
+const MOST_DOUBTED = 8;
+
+/** The topics not to build on, the largest first. */
+function showDoubted() {
+  const doubted = allTopics().filter(({ cautions }) => cautions.some(([name]) => ["unstable", "junk"].includes(name)));
+  const rest = doubted.sort((a, b) => b.share - a.share).length - MOST_DOUBTED;
+  oneStop(put(byId("doubted"), doubted.length ? [
+    html("b", {}, `Do not build on ${doubted.length > 1 ? `these ${doubted.length} topics` : "this topic"}:`),
+    doubted.slice(0, MOST_DOUBTED).map(({ id }) => topicLink(id)),
+    rest > 0 && html("span", {}, `and ${whole(rest)} more, marked unstable or junk in the list.`),
+  ] : topics[0].stability !== null && "Every topic here is stable."));
+}
+
 function showOverview() {
+  showDoubted();
   put(byId("to-scores"), link({ view: "about" }, { class: "plain" }, "See every topic’s scores."));
   put(byId("all-topics"), topicTable());
   if (data.groups.length) put(byId("gaps"), gapTable(groupColumn(), 6));

@@ -20,6 +20,7 @@ function printedTopic(id) {
 
 function preparePrint() {
   const section = (title, ...children) => html("section", {}, html("h2", {}, title), children);
+  showDoubted();
   const guide = byId("guide").cloneNode(true);
   for (const node of [guide, ...guide.querySelectorAll("[id]")]) node.removeAttribute("id");
   put(byId("print"),
