@@ -1,13 +1,13 @@
 """The tokens of some documents as arrays, and counting them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, count, repeat
+from collections.abc import Iterable, Mapping
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.corpus.pieces import numbered, numbering, split_and_number
 from topiccli.errors import InputError
 from topiccli.text.limits import MAX_COUNT
 from topiccli.text.tokenizer import Tokenizer
@@ -32,7 +32,7 @@ class Tokens(NamedTuple):
 
     def lengths(self) -> np.ndarray:
         """The tokens of each document, without stop words."""
-        counted = self.is_counted()[self.sequence]
+        counted = self.is_counted().take(self.sequence)
         weights = counted if self.weights is None else counted * self.weights
         return np.diff(offsets_of(weights)[self.offsets])
 
@@ -60,9 +60,10 @@ class Tokens(NamedTuple):
         documents, width = len(self.offsets) - 1, max(size, 1)
         kind: Any = np.uint32 if (documents + 1) * width < 2**32 else np.int64
         row_starts = np.arange(documents + 1, dtype=kind) * kind(width)
-        kept = (columns >= 0)[self.sequence]
-        cells = np.repeat(row_starts[:-1], np.diff(self.offsets))[kept]
-        cells += columns.astype(kind)[self.sequence[kept]]
+        # Indices are several times as fast as a mask this uneven.
+        kept = np.flatnonzero((columns >= 0).take(self.sequence))
+        cells = np.repeat(row_starts[:-1], np.diff(kept.searchsorted(self.offsets)))
+        cells += columns.astype(kind).take(self.sequence.take(kept))
         if self.weights is None:
             cells, counts = np.unique(cells, return_counts=True)
         else:
@@ -75,29 +76,14 @@ class Tokens(NamedTuple):
         return Counts(offsets, words.astype(np.uint32), counts.astype(np.uint32), size)
 
 
-def numbering() -> defaultdict[str, int]:
-    """A dict that gives each new key the next number."""
-    return defaultdict(count().__next__)
-
-
-def numbered(items: Iterable[str], numbers: Mapping[str, int]) -> np.ndarray:
-    return np.fromiter(map(numbers.__getitem__, items), np.uint32)
-
-
 def tokenize(texts: Iterable[str], tokenizer: Tokenizer) -> Tokens:
-    ends = [0]
-
-    def pieces() -> Iterator[list[str]]:
-        total = 0
-        for text in texts:
-            for some in tokenizer.pieces(text):
-                total += len(some)
-                yield some
-            ends.append(total)
-
     piece_numbers = numbering()
-    sequence = numbered(chain.from_iterable(pieces()), piece_numbers)
-    offsets = np.array(ends, np.int64)
+    if tokenizer.pattern:
+        found = [numbered(tokenizer.matches(text), piece_numbers) for text in texts]
+        sequence = np.concatenate([np.zeros(0, np.uint32), *found])
+        offsets = offsets_of(np.fromiter(map(len, found), np.int64))
+    else:
+        sequence, offsets = split_and_number(map(tokenizer.spaced, texts), piece_numbers)
     if tokenizer.pretokenized:
         words = list(piece_numbers)
     else:
@@ -114,15 +100,15 @@ def _expanded(
     pieces: np.ndarray, offsets: np.ndarray, table: np.ndarray, sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Replace each piece by its words: the next `sizes[piece]` entries of `table`."""
-    starts, lengths = offsets_of(sizes)[:-1].astype(np.int32), sizes[pieces]
+    starts, lengths = offsets_of(sizes)[:-1].astype(np.int32), sizes.take(pieces)
     ends = np.zeros(len(pieces) + 1, np.int32)  # A segment is far below 2^31 tokens.
     np.cumsum(lengths, out=ends[1:])
     # Each place in the table is the one before it plus 1, except where a piece begins.
     places = np.ones(ends[-1], np.int32)
-    firsts = starts[pieces]
+    firsts = starts.take(pieces)
     firsts[1:] -= firsts[:-1] + lengths[:-1] - 1
     places[ends[:-1]] = firsts
-    return table[np.cumsum(places, out=places)], ends[offsets].astype(np.int64)
+    return table.take(np.cumsum(places, out=places)), ends[offsets].astype(np.int64)
 
 
 def from_bags(bags: list[dict[str, int]], tokenizer: Tokenizer) -> Tokens:

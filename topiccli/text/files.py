@@ -48,6 +48,8 @@ def spelled(name: str) -> str:
 
 def kind_of(name: str) -> tuple[str, str | None]:
     """The kind and the compression that a file name tells."""
+    if "." not in name:
+        return "bare", None
     stem, dot, last = name.lower().rpartition(".")
     ending = _ENDING.search(stem + dot + _SHORT_FOR.get(last, last))
     assert ending is not None

@@ -8,7 +8,7 @@ import regex
 
 from topiccli.text.lazy import Lazy
 
-_ANY_BREAK = re.compile(r"\n(?:(?<=[-\u2010\xad]\n)|(?<=[-\u2010\xad][ \r]\n))")
+_PLAIN_BREAK = re.compile(r"-[ \r]?\n")  # the quickest to look for
 _PART = r"[\p{Ll}\p{Lu}\p{M}]"
 _BROKEN = Lazy(
     rf"""(?P<hyphen>[-\u2010\xad]) (?<=(?P<chain>[-\u2010]?)(?P<start>{_PART}{{2,50}}).)
@@ -26,7 +26,8 @@ def unbroken(text: str) -> str:
 
     The hyphen stays where the text more often has the compound, as `long-term`, within a line.
     """
-    if "\n" not in text or not _ANY_BREAK.search(text):
+    may_break = _PLAIN_BREAK.search(text) or "\u2010" in text or "\xad" in text
+    if not may_break or "\n" not in text or not _BROKEN.search(text):
         return text
     forms: Counter[str] = Counter()
     for word, times in Counter(_WORDS.findall(text.lower())).items():

@@ -7,7 +7,6 @@ import select
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from importlib import import_module
 from lzma import LZMAError
 from pathlib import Path
@@ -114,17 +113,20 @@ class Stream:
         else:
             self._file = self._file or io.FileIO(self.source.path)
             # Asking a small file for a whole block costs more than reading it.
-            data = self._file.read(min(size, 4096 + (self.source.size or size)))
-        self._has_ended = not data
+            size = min(size, 4096 + (self.source.size or size))
+            data = self._file.read(size)
+        self._has_ended = not data or size > len(data) == self.source.size
         self._hash.update(data)
         self._taken += len(data)
         return data
 
     def digest(self) -> bytes:
         """The SHA-256 of the bytes that were read, and of any that a fault left unread."""
-        with suppress(OSError):
-            while self.read():
-                pass
+        while not self._has_ended:
+            try:
+                self.read()
+            except OSError:
+                break
         return self._hash.digest()
 
     def is_waiting(self) -> bool:

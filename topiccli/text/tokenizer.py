@@ -6,9 +6,9 @@ asks for the words of each distinct piece only once.
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import regex
 
@@ -36,17 +36,16 @@ _WHOLE, _JOINT = (
     "\0",
     "\1",
 )  # A piece that starts with the first is a user word; the second, its space.
-_WINDOW = 2**20
-_NEEDING_CARE = (*"&<\x1b\0", "-\n", "- \n", "-\r")
 _MARKS = ".,;:!?\"'()[]<>*"
 _DIGITS_AND_MARKS = _MARKS + "0123456789-+/%$"
 _CAPITALIZED = Lazy(r"\b\p{Lu}[\p{L}\p{M}]++")
-_SPACE = re.compile(r"\s")
 _ENTITY = re.compile(r"&#?\w{2,8};")
-_LEFTOVER = re.compile(  # HTML tags and colour codes, as scraped and logged text has them
+_TAG = re.compile(  # as scraped text has them
     r"</?(?:a|b|br|div|em|font|h[1-6]|i|img|li|ol|p|span|strong|td|tr|u|ul)"
-    r"(?: [a-z-]+=[^<>]{0,999}| ?/?)>|\x1b\[[0-9;]*m"
+    r"(?: [a-z-]+=[^<>]{0,999}| ?/?)>"
 )
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_unescaped = lru_cache(1024)(html.unescape)
 _LINKS = Lazy(LINK, regex.VERBOSE)
 _WORD = regex.compile(
     rf"""{LINK}
@@ -59,6 +58,7 @@ _WORD = regex.compile(
     regex.VERBOSE,
 )
 _NUMBER = regex.compile(r"[\p{N}\p{M}.,_]++(?:st|nd|rd|th|'?s)?|\d+[.,].*")
+_COMPOUND = re.compile(r"([a-z]{2,}(?:-[a-z]{2,})*)(?:'s)?([.,]?)")
 _CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|(?:a|da|de|ne|su)ll)'(?=..)|'s$")
 
 
@@ -105,19 +105,27 @@ class Tokenizer:
             text = without_boilerplate(text, self.boilerplate)
         return without_marks(text) if self.social else text
 
-    def pieces(self, text: str) -> Iterable[list[str]]:
-        """The pieces of a text, in lists of bounded length."""
-        is_simple = self._is_plain and text.isascii() and len(text) <= _WINDOW
-        if is_simple and not any(map(text.__contains__, _NEEDING_CARE)):
-            return (text.lower().split(),)
+    def spaced(self, text: str) -> str:
+        """The text with white space between its pieces."""
         text = self.cleaned(text)
         if self.names:
             text = _CAPITALIZED.sub(self._marked, text)
-        if not self.pretokenized:
-            text = self._spaced(text)
-        if self.pattern:
-            return self._matches(text)
-        return (text.split(),) if len(text) <= _WINDOW else _windows(text)
+        return text if self.pretokenized else self._spaced(text)
+
+    def matches(self, text: str) -> Iterator[str]:
+        """The pieces of a text under `pattern`."""
+        for place, stretch in enumerate(re.split(rf"({_WHOLE}\S+)", self.spaced(text))):
+            if place % 2:
+                yield stretch
+                continue
+            runs = _LINKS.split(stretch) if self.revision > 1 else [stretch]
+            for after_link, run in enumerate(runs):
+                yield from [GAP] * bool(after_link)
+                end = 0
+                for found in self._pattern.finditer(run):
+                    word = " ".join(found[0].split())
+                    yield from [GAP, word] if run[end : found.start()].strip() else [word]
+                    end = found.end()
 
     def words(self, piece: str) -> list[str]:
         """The words in one piece, stop words included, with GAP for what is no word; never none."""
@@ -127,12 +135,14 @@ class Tokenizer:
             return [piece[1:].replace(_JOINT, " ")]
         if self.pattern:
             return [piece]
-        # Most other pieces are a number, or a word between marks, and need no pattern.
+        # Most other pieces are a number, a word between marks or a compound, and skip `_WORD`.
         if not piece.strip(_DIGITS_AND_MARKS):
             return [GAP]
         word = piece.strip(_MARKS)
         if word.isalpha() and 1 < len(word) <= MAX_WORD:
             return [GAP] * (piece[0] in _MARKS) + [word] + [GAP] * (piece[-1] in _MARKS)
+        if len(piece) <= MAX_WORD and (simple := _COMPOUND.fullmatch(piece)):
+            return simple[1].split("-") + [GAP] * bool(simple[2])
         return [_word(word) for word, hyphen in _WORD.findall(piece) if not hyphen]
 
     def keys(self, words: list[str], are_normalized: bool = False) -> list[str]:
@@ -172,10 +182,12 @@ class Tokenizer:
         """The normalized text, with user words marked and unspaced words set apart."""
         analyzer, language = self.analyzer, self.language
         if "&" in text:
-            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+            text = _ENTITY.sub(lambda entity: _unescaped(entity[0]), text)
         text = (cased if analyzer.needs_case else normalized)(text, language).replace(_WHOLE, " ")
-        if "<" in text or "\x1b" in text:
-            text = _LEFTOVER.sub(" ", text)
+        if "<" in text:
+            text = _TAG.sub(" ", text)
+        if "\x1b" in text:
+            text = _COLOUR.sub(" ", text)
         is_plain = not language and not self.pos and (text.isascii() or not HAN_RUN.search(text))
         if not is_plain:
             text = analyzer.unwrapped(text)
@@ -188,21 +200,6 @@ class Tokenizer:
         if not is_plain:
             stretches[::2] = map(analyzer.spaced, stretches[::2])
         return " ".join(stretches)
-
-    def _matches(self, text: str) -> Iterator[list[str]]:
-        for place, stretch in enumerate(re.split(rf"({_WHOLE}\S+)", text)):
-            if place % 2:
-                yield [stretch]
-                continue
-            for after_link, run in enumerate(
-                _LINKS.split(stretch) if self.revision > 1 else [stretch]
-            ):
-                yield [GAP] * bool(after_link)
-                end = 0
-                for found in self._pattern.finditer(run):
-                    word = " ".join(found[0].split())
-                    yield [GAP, word] if run[end : found.start()].strip() else [word]
-                    end = found.end()
 
     def _reducer(self) -> Callable[[str], str] | None:
         """From a word to its stem or lemma. A segmenter has given its lemmas already."""
@@ -225,12 +222,6 @@ class Tokenizer:
             raise InputError(f"tokens.pattern is not a regular expression: {error}.") from None
 
     @cached_property
-    def _is_plain(self) -> bool:
-        """Whether no setting bears on how a text is cut into pieces."""
-        cutting = self.pretokenized, self.pattern, self.user_words, self.language, self.social
-        return not any((*cutting, self.pos, self.names, self.boilerplate))
-
-    @cached_property
     def _han_words(self) -> frozenset[str]:
         is_chinese = self.language not in SEGMENTERS
         return frozenset(filter(HAN_RUN.fullmatch, self.user_words if is_chinese else ()))
@@ -249,12 +240,3 @@ def _word(found: str) -> str:
     word = _CLITICS.sub("", found) if "'" in found else found
     # One letter of an alphabet is an initial or a list mark; one Han character is a word.
     return GAP if len(word) == 1 and word.islower() else word
-
-
-def _windows(text: str) -> Iterator[list[str]]:
-    start = 0
-    while start < len(text):
-        space = _SPACE.search(text, start + _WINDOW)
-        stop = space.end() if space else len(text)
-        yield text[start:stop].split()
-        start = stop
