@@ -162,6 +162,17 @@ def test_a_mailbox(read, envelope):
         read("a.mbox", "words")
 
 
+@pytest.mark.parametrize("end", ["\n", " \t\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("coding", "body"),
+    [("Quoted-Printable", "caf=C3=\n=A9 ta=\nble"), ("base64", "Y2Fmw6kgdGFibGU=")],
+)
+def test_mail_is_decoded_however_its_lines_end(read, end, coding, body):
+    parts = (f"To: a@example.org\nContent-Transfer-Encoding: {coding}\n", body)
+    message = end.lstrip(" \t").join(part.replace("\n", end) for part in parts)
+    assert words(read("a.eml", message)) == ["café table"]
+
+
 def test_the_limits_of_mail(read):
     nested = "".join(f"Content-Type: multipart/mixed; boundary={n}\n\n--{n}\n" for n in range(70))
     with pytest.raises(InputError, match="limit of 64 levels"):

@@ -1,6 +1,7 @@
 """Mail, as one message or a mailbox: what each sender wrote, with the headers as metadata."""
 
 import re
+from binascii import a2b_qp
 from collections.abc import Iterator
 from email import message_from_bytes
 from email.errors import HeaderParseError
@@ -26,6 +27,7 @@ _COLUMNS = {"date": "Date", "sender": "From", "to": "To", "subject": "Subject"}
 _ENVELOPE = re.compile(  # Thunderbird may write neither a sender nor a date.
     rb"(?:\xef\xbb\xbf)?From (?:-?\s*$|.{0,300}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.{4,20}\d:\d\d)"
 )
+_SOFT_BREAK = re.compile(rb"=[ \t]*+(?:\r\n?|\n)")
 _HTML_QUOTES = "blockquote, .gmail_quote, .gmail_attr, .moz-cite-prefix, .yahoo_quoted"
 _FIELD = r"\*?(?:{})\*? ?[:：].*\n"
 _FROM = _FIELD.format("From|Von|De|Da|Van|发件人|寄件者|差出人")
@@ -93,7 +95,7 @@ class _Part(Message):
     def set_raw(self, name: str, value: Any) -> None:
         if len(value) > MAX_HEADER:
             raise Unreadable(f"a header is longer than the limit of {MAX_HEADER:,} characters")
-        super().set_raw(name, value)
+        super().set_raw(name, value.rstrip())  # or `base64 ` names no encoding
 
 
 def _document(data: bytes, name: str, stream: Stream) -> Document:
@@ -140,8 +142,7 @@ def _bodies(part: Message, stream: Stream) -> Iterator[str]:
     elif kind not in ("text/plain", "text/html") or part.get_content_disposition() == "attachment":
         stream.note(ATTACHMENTS)
     else:
-        data = part.get_payload(decode=True)
-        assert isinstance(data, bytes)
+        data = _payload(part)
         text = _text(data, part.get_content_charset(), stream)
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         if kind == "text/html":
@@ -151,6 +152,16 @@ def _bodies(part: Message, stream: Stream) -> Iterator[str]:
         elif str(part.get_param("delsp")).lower() == "yes":  # RFC 3676: wrapped inside words
             text = re.sub(r" \n>*", "", text)
         yield text
+
+
+def _payload(part: Message) -> bytes:
+    """Python misses a soft line break that is padded, as RFC 2045 allows, or ends in a lone CR."""
+    is_quoted = str(part.get("Content-Transfer-Encoding")).lower() == "quoted-printable"
+    if is_quoted:
+        del part["Content-Transfer-Encoding"]
+    data = part.get_payload(decode=True)
+    assert isinstance(data, bytes)
+    return a2b_qp(_SOFT_BREAK.sub(b"", data)) if is_quoted else data
 
 
 def _own_words(text: str, stream: Stream) -> str:
