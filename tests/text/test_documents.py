@@ -51,7 +51,7 @@ def test_html_by_the_standard(read, page, text):
 
 
 def test_a_flag_beats_a_stale_declaration(read):
-    assert read("a.html", '<meta charset="latin1">café')[0].note == DECLARED
+    assert read("a.html", '<meta charset="latin1">café')[0].note.startswith(DECLARED)
     assert words(read("a.html", encoding="utf-8-sig")) == ["café"]
 
 
@@ -171,6 +171,21 @@ def test_mail_is_decoded_however_its_lines_end(read, end, coding, body):
     parts = (f"To: a@example.org\nContent-Transfer-Encoding: {coding}\n", body)
     message = end.lstrip(" \t").join(part.replace("\n", end) for part in parts)
     assert words(read("a.eml", message)) == ["café table"]
+
+
+def test_a_mailbox_named_as_one_message(read):
+    one = b"From a@example.org Mon Jan  1 10:00:00 2020\n" + bytes(mail("tea")) + b"\n"
+    assert [each.id for each in read("a.eml", one)] == ["a.eml"]
+    assert words(read("a.eml", one * 2)) == ["tea", "tea"]
+
+
+def test_signatures_and_files_within_a_mail_are_no_words(read):
+    body = (
+        "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA1\n\ntea\nbegin 644 a.gif\nM1TE&AB\n`\nend\n"
+        "-----BEGIN PGP SIGNATURE-----\nVersion: 1\n\niQEz\n-----END PGP SIGNATURE-----\ncake"
+    )
+    (found,) = read("a.eml", f"To: a@example.org\n\n{body}")
+    assert (found.text.split(), found.note) == (["tea", "cake"], ATTACHMENTS)
 
 
 def test_the_limits_of_mail(read):

@@ -100,6 +100,47 @@ def test_a_table_read_as_text_is_reported(read):
     assert not read("a.txt", "text, as they say")[0].note
 
 
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [('[\n {\n  "a": 1', "a table"), ("{\\rtf1 tea}", "rtf"), ("<?xml ?><a>tea</a>", "xml")],
+)
+def test_markup_read_as_text_is_reported(read, content, kind):
+    assert f"starts like {kind}" in read("a.txt", content)[0].note
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.json", "a.html", "a.eml"])
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [(b"PK\x03\x04tea", "xlsx"), (b"%PDF-1.4", "pdf"), (gzip.compress(b"tea"), r"\w+\.gz")],
+    ids=["zip", "pdf", "gz"],
+)
+def test_a_file_of_another_kind_than_its_name(read, name, content, kind):
+    with pytest.raises(InputError, match=f"starts like {kind}.*--input-format"):
+        read(name, content, encoding="latin-1")
+
+
+@pytest.mark.parametrize("text", ["café", "don’t", "вода"])
+def test_text_in_the_wrong_encoding_is_reported(read, text):
+    assert "garbled" in read("a.txt", text, encoding="latin-1")[0].note
+    assert "garbled" in read("a.json", json.dumps([text.encode().decode("latin-1")]))[0].note
+    assert not read("a.txt", f"«IRMÃ» {text}")[0].note
+    with pytest.raises(InputError, match="--encoding utf-16le"):
+        read("a.csv", f"id,text\n1,{text}".encode("utf-16le"))
+
+
+@pytest.mark.parametrize("hint", ["sep=;", '"sep=;"', "SEP=,,"])
+def test_excels_hint_is_no_header(read, hint):
+    assert texts(read("a.csv", f"{hint}\nanswer\ntea\ncake\n")) == ["tea", "cake"]
+
+
+def test_a_whole_input_read_as_one_text_is_reported(read):
+    hits = json.dumps({"hits": {"hits": [{"doc": {"text": text}} for text in ("tea", "cake")]}})
+    assert (
+        "--text-column doc.text" in read("a.json", hits, text_column="hits.hits.doc.text")[0].note
+    )
+    assert texts(read("a.json", text_column="doc.text")) == ["tea", "cake"]
+
+
 def test_marks_for_no_text(read):
     marks = ["NA", "nan", "#N/A", "NULL", "None", "\\N", "[deleted]", "[No abstract available]"]
     found = read("a.csv", "land,text\n" + "".join(f"NA,{each}\n" for each in [*marks, "null set"]))
@@ -130,6 +171,9 @@ def test_token_lists(read, tmp_path, cell):
         ('{"body": "tea", "n": 1.5, "more": [{"key": "cake"}]}', "tea\ncake"),
         (r"tea\r\ncake", "tea\ncake"),
         (r"b'caf\xc3\xa9\ncake'", "café\ncake"),
+        ("tea_x000D_\ncake", "tea\r\ncake"),
+        (r"caf<U+00E9> <U+0001F600> th\u00e9 \ud83d", "café 😀 thé \ufffd"),
+        (r"\user <U+12> a_x0041_", None),
         (r"in C:\new", None),
         (r"if $\nu$ is small", None),
         (r"\alpha \newline", None),

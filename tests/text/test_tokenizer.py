@@ -98,6 +98,11 @@ def test_impossible_settings(settings, cause):
         Tokenizer(**settings).check()
 
 
+def test_entities_that_were_escaped_twice():
+    assert words("tea &amp;amp; cake &amp;gt; r&amp;d") == ["tea", "cake", "r&d"]
+    assert words("tea &amp;amp; cake", revision=1) == ["tea", "amp", "cake"]
+
+
 def test_a_file_adds_to_the_default_and_a_language_replaces_it(tmp_path):
     path = tmp_path / "stops.txt"
     path.write_text("\ufeff# birds to drop\r\nHeron, Ibis\r\ndoesn’t\r\n")

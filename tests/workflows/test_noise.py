@@ -52,6 +52,15 @@ def test_near_copies_are_found_across_segments(monkeypatch):
     assert found == [0, 1, 2, 1, 1, 1, 6, 7, 6, 9, 10, 11, 10]
 
 
+def test_a_post_that_was_fetched_twice_is_a_copy(cli):
+    Path("a.csv").write_text(f"id,text\n1,{prose(0)}\n2,{prose(1)}\n1,{prose(0)}\n")
+    assert "--dedupe would" in cli("prepare", "a.csv", "-o", "store").err
+    store = topiccli.prepare("a.csv", "store", dedupe=True, **ALL)
+    assert store.documents.originals.tolist() == [0, 1, 0]
+    Path("a.csv").write_text(f"id,text\n1,{prose(0)}\n1,{prose(1)}\n")
+    assert "'1' is repeated" in cli("prepare", "a.csv", "--dedupe", "-o", "store").err
+
+
 def test_long_texts_of_few_words_are_no_copies():
     texts = [" ".join(random.Random(n).choices(WORDS[:10], k=200)) for n in range(50)]
     assert originals(texts) == [*range(50)]

@@ -1,6 +1,5 @@
 """From tokenized segments to a corpus: one pass to tally, and one to write."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, compress
 from typing import Protocol
@@ -186,17 +185,22 @@ class _Survey:
         return len(_repeats(self._texts))
 
     def check_ids(self, read: Segments) -> None:
+        """Scrapers fetch a post twice, so under `dedupe` an id may come again with its text."""
         if not len(suspects := _repeats(self._ids)):
             return
-        uses: Counter[str] = Counter()
+        texts: dict[str, int] = {}
         for segment in read():
-            for name in compress(segment.ids, among(_quick_hashes(segment.ids), suspects)):
-                uses[name] += 1
-                if uses[name] > 1:
+            rows = zip(segment.ids, segment.fingerprints.tolist(), strict=True)
+            for name, text in compress(rows, among(_quick_hashes(segment.ids), suspects)):
+                is_copy = texts.get(name) == text
+                if name in texts and not (is_copy and self._recipe.config.tokens.dedupe):
                     raise InputError(
                         f"The id '{name}' is repeated. Name a column of unique values with"
                         " --id-column, or give --id-column '' to number the rows."
+                        + " Its text is the same too, so --dedupe would also do."
+                        * is_copy
                     )
+                texts[name] = text
 
 
 def _quick_hashes(texts: list[str]) -> np.ndarray:

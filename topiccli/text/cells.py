@@ -30,6 +30,9 @@ _BYTES = re.compile(rf"b{_STRING.pattern}")
 # A path or a formula has other backslashes too, or else is `C:\new` or `\nu`.
 _ESCAPED = re.compile(r"""(?:[^\\\n]|(?<!\b[A-Z]:)\\(?!n(?:u|abla|eq?)\b)[nrt\\"'])*+""")
 _ESCAPE = re.compile(r"\\(.)")
+_CODE_POINT = re.compile(  # as Excel, R and JSON write one
+    r"_x(00[01][0-9A-F])_|<U\+((?:000[01])?[0-9A-F]{4})>|\\u([0-9a-fA-F]{4})"
+)
 _CONTROLS = {"n": "\n", "r": "", "t": "\t"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VALUES = "its text is an object, of which every value was read, and no key"
@@ -45,6 +48,10 @@ def cells_document(
             cell, note = _as_text(cell)
             if note:
                 notes[note] = True
+        if revision > 1 and ("_x00" in cell or "<U+" in cell or "\\u" in cell):
+            cell, found = _CODE_POINT.subn(_character, cell)
+            if found:
+                notes[ESCAPES] = True
         texts.append(cell)
     return Document(name, "\n\n".join(texts), metadata, None, "; ".join(notes))
 
@@ -67,6 +74,10 @@ def _as_text(cell: str) -> tuple[str, str]:
     if "\\n" in cell and _ESCAPED.fullmatch(cell):  # as databases write a line break
         return _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), cell), ESCAPES
     return cell, ""
+
+
+def _character(found: re.Match[str]) -> str:
+    return whole(chr(int(found[1] or found[2] or found[3], 16)))
 
 
 def _unquoted(literal: str) -> str:

@@ -24,6 +24,7 @@ ROUTINE = (
     REPEATED_CAPTIONS := "a caption shown twice was read once",
 )
 """Notes of a rule that changed what was read. Any other note is a warning."""
+NOT_TEXT = "it holds zero bytes, which text does not (for UTF-16, give --encoding utf-16le)"
 
 
 class Document(NamedTuple):

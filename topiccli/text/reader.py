@@ -1,17 +1,22 @@
 """From a source to its documents, under the reading settings."""
 
+import re
 from collections.abc import Iterator
 
 from topiccli.config.settings import Input
 from topiccli.text.encodings import BAD_BYTES, badly_encoded, mended
-from topiccli.text.entries import REVISION, Document, Entry, Skipped, Unreadable
+from topiccli.text.entries import NOT_TEXT, REVISION, Document, Entry, Skipped, Unreadable
 from topiccli.text.files import Source
 from topiccli.text.limits import FREE_DOCUMENT, check_document
 from topiccli.text.readers import KINDS, rows
 from topiccli.text.stream import Span, Stream, changed, digest_of
 
 _REPLACED = "bad bytes were replaced"
-_NOT_TEXT = "it holds zero bytes, which text does not (for UTF-16, give --encoding utf-16le)"
+_GARBLED = (
+    "it has garbled letters, such as Ã© for é, as UTF-8 gives when it is read as Latin-1"
+    " (check --encoding, or mend a file that was saved so, as the program ftfy does)"
+)
+_GARBLE = re.compile("Ã(?<=[a-z]Ã)[\x80-\xbf]|â[€\x80][™œ\x99\x9c]|[ÐÑ][\xb0-\xbf][ÐÑ][\xb0-\xbf]")
 
 
 class Reader:
@@ -80,7 +85,9 @@ class Reader:
             metadata = {mended(name): mended(value) for name, value in entry.metadata.items()}
             whole = entry._replace(id=mended(entry.id), text=mended(entry.text), metadata=metadata)
             return whole.noted(_REPLACED)
-        return entry.noted(_NOT_TEXT) if "\0" in entry.text else entry
+        if not entry.text.isascii() and _GARBLE.search(entry.text, 0, 10_000):
+            return entry.noted(_GARBLED)
+        return entry.noted(NOT_TEXT) if "\0" in entry.text else entry
 
     def _passed(self, fault: Unreadable, name: str) -> Skipped:
         """Stop at a fault, or record it and go on."""

@@ -16,9 +16,10 @@ import webencodings
 
 from topiccli.errors import InputError, RunError
 from topiccli.text.encodings import codec, decoded
-from topiccli.text.entries import REVISION, Document, cannot_read
+from topiccli.text.entries import REVISION, Document, Unreadable, cannot_read
 from topiccli.text.files import STDIN, Source
 from topiccli.text.limits import MAX_EXPANSION, check_document, check_expansion
+from topiccli.text.readers import KINDS, SIGNATURE
 
 _BLOCK = 2**18
 _CODECS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
@@ -187,12 +188,28 @@ class Stream:
         try:
             if self.span:
                 yield self._read_span(self.span)
-            elif self.source.compression:
-                yield from self._decompressed(look_ahead=self.source.size is not None)
-            else:
-                yield from iter(self.read, b"")
+                return
+            blocks = iter(self.read, b"")
+            if self.source.compression:
+                blocks = self._decompressed(look_ahead=self.source.size is not None)
+            if first := next(blocks, b""):
+                if other := SIGNATURE.match(first):
+                    self._refuse(str(other.lastgroup))
+                yield first
+                yield from blocks
         except (OSError, EOFError, LZMAError, zlib.error) as error:
             raise cannot_read(error) from None
+
+    def _refuse(self, found: str) -> None:
+        """A binary file where text is due. A folder's files with no extension may be anything."""
+        kind = KINDS.get(self.source.kind)
+        is_stray = self.source.kind == "bare" and self.source.folder is not None
+        if kind and not (kind.is_binary or kind.holds == "files" or is_stray or self.revision < 2):
+            name = {"zip": "xlsx, docx or zip", "xls": "xls or doc"}.get(found, found)
+            if found in _CODECS:
+                name = f"{kind.extensions.partition(' ')[0] or 'txt'}.{found}"
+            fix = "Give it the right extension, or name its kind with --input-format"
+            raise Unreadable(f"not text: it starts like {name}", fix)
 
     def _read_span(self, span: Span) -> bytes:
         self._file = io.FileIO(self.source.path)

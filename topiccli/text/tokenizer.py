@@ -40,6 +40,7 @@ _MARKS = ".,;:!?\"'()[]<>*"
 _DIGITS_AND_MARKS = _MARKS + "0123456789-+/%$"
 _CAPITALIZED = Lazy(r"\b\p{Lu}[\p{L}\p{M}]++")
 _ENTITY = re.compile(r"&#?\w{2,8};")
+_ESCAPED_AGAIN = re.compile(r"&(?:amp;){1,9}(?=#?\w{2,8};)")
 _TAG = re.compile(  # as scraped text has them
     r"</?(?:a|b|br|div|em|font|h[1-6]|i|img|li|ol|p|span|strong|td|tr|u|ul)"
     r"(?: [a-z-]+=[^<>]{0,999}| ?/?)>"
@@ -182,6 +183,8 @@ class Tokenizer:
         """The normalized text, with user words marked and unspaced words set apart."""
         analyzer, language = self.analyzer, self.language
         if "&" in text:
+            if self.revision > 1 and "&amp;" in text:
+                text = _ESCAPED_AGAIN.sub("&", text)
             text = _ENTITY.sub(lambda entity: _unescaped(entity[0]), text)
         text = (cased if analyzer.needs_case else normalized)(text, language).replace(_WHOLE, " ")
         if "<" in text:

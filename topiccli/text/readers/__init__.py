@@ -3,6 +3,7 @@
 A table's module has `records(stream, wanted)`, and any other's has `read(stream, settings)`.
 """
 
+import re
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -46,3 +47,9 @@ KINDS = {
     "tar": Kind("archive", "tar", "files"),
 }
 BY_EXTENSION = {ending: name for name, kind in KINDS.items() for ending in kind.extensions.split()}
+SIGNATURE = re.compile(
+    rb"""(?P<zip>PK\x03\x04) | (?P<pdf>%PDF-\d) | (?P<parquet>PAR1\x15) | (?P<xls>\xd0\xcf\x11\xe0)
+    | (?P<gz>\x1f\x8b\x08) | (?P<bz2>BZh\d1AY&SY) | (?P<xz>\xfd7zXZ\x00)""",
+    re.VERBOSE,
+)
+"""How the kinds that are no text begin."""

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -25,6 +26,7 @@ from topiccli.text.stream import Stream
 
 _SEPARATORS = ("\t", ",", ";", "|")
 _NO_SEPARATOR = "\x1f"
+_EXCEL_HINT = re.compile(r'(?i)"?sep=.["\t,; ]*$')
 _UNQUOTED = "each line is a whole row, so quotes were read as text (--input-format csv pairs them)"
 
 
@@ -33,7 +35,8 @@ def records(stream: Stream, wanted: Wanted) -> Iterator[Record | Unreadable | Sk
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT))
     head: list[str] = []
     for line in islice(lines, LOOKAHEAD):
-        head.append(line)
+        is_hint = not head and _EXCEL_HINT.match(line)
+        head.append("" if is_hint else line)
         if stream.source.kind == "table" and json.START.match(head[0]):
             return json.line_records(chain(head, lines), wanted, stream)
         # A slow pipe is not kept waiting for rows that would change nothing.

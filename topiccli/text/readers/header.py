@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from topiccli.config.settings import Input
-from topiccli.text.entries import Skipped, Unreadable
+from topiccli.text.entries import NOT_TEXT, Skipped, Unreadable
 from topiccli.text.stream import Stream
 from topiccli.text.wording import some_of
 
@@ -56,6 +56,8 @@ class Wanted(NamedTuple):
     def missing(self, names: list[str]) -> Unreadable:
         absent = [name for name in self.names if folded(name) not in map(folded, names)]
         cause = f"no column is named {some_of(absent)}. The columns are {some_of(names, 40)}"
+        if "\0" in "".join(names):
+            return Unreadable(NOT_TEXT)
         if self.is_ids:
             return Unreadable(cause, "Name the column of ids or file names with --metadata-id")
         return Unreadable(
@@ -66,7 +68,8 @@ class Wanted(NamedTuple):
 
 def column_named(name: str, names: Iterable[str]) -> str | None:
     """The column with this name in any letter case; among several, the one spelled just so."""
-    found = [each for each in names if folded(each) == folded(name)]
+    wanted = folded(name)
+    found = [each for each in names if folded(each) == wanted]
     if len(found) > 1 and name not in found:
         raise Unreadable(f"the columns {some_of(found)} could each be '{name}'", "Rename one")
     return name if name in found else next(iter(found), None)

@@ -40,6 +40,11 @@ def rows_in(value: dict, wanted: Wanted, stream: Stream, is_alone: bool) -> Iter
             if isinstance(rows, list) and any(_is_row(row, wanted) for row in rows[:LOOKAHEAD]):
                 flag = f"--text-column {key[:60]}.{wanted.names[0]}"
                 stream.note(f"a list in it has text too, which was not read ({flag} reads it)")
+        steps = wanted.names[0].split(".") if is_alone and stream.source.is_alone else []
+        for name in (".".join(steps[start:]) for start in range(1, len(steps))):
+            if len(_wrapped(value, wanted._replace(names=(name,)), False) or ()) > 1:
+                stream.note(f"a list was read as one text (--text-column {name} makes rows of it)")
+                break
         return None
     if is_numbered:  # a Series
         return _indexed(list(value), ({"text": cell} for cell in cells))

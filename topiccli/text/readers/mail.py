@@ -1,5 +1,6 @@
 """Mail, as one message or a mailbox: what each sender wrote, with the headers as metadata."""
 
+import io
 import re
 from binascii import a2b_qp
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, BinaryIO
 
 from topiccli.config.settings import Input
 from topiccli.text.encodings import codec, decoded, mended
@@ -26,6 +27,13 @@ from topiccli.text.stream import Stream
 _COLUMNS = {"date": "Date", "sender": "From", "to": "To", "subject": "Subject"}
 _ENVELOPE = re.compile(  # Thunderbird may write neither a sender nor a date.
     rb"(?:\xef\xbb\xbf)?From (?:-?\s*$|.{0,300}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.{4,20}\d:\d\d)"
+)
+_NEXT_ENVELOPE = re.compile(rb"\nFrom .{0,400}\n[\w-]{1,99}: ")
+_ARMOUR = re.compile(  # signatures, keys and uuencoded files within the text
+    r"""^-----BEGIN\ PGP\ SIGNED\ MESSAGE-----\n(?:Hash:.*\n)?
+    | ^-----BEGIN\ PGP\ .*\n(?:[^-\n].*+\n|\n)*+-----END\ PGP\ .*
+    | ^begin\ [0-7]{3}\ .*\n(?:[ -`]*+\n)*+end$""",
+    re.MULTILINE | re.VERBOSE,
 )
 _SOFT_BREAK = re.compile(rb"=[ \t]*+(?:\r\n?|\n)")
 _HTML_QUOTES = "blockquote, .gmail_quote, .gmail_attr, .moz-cite-prefix, .yahoo_quoted"
@@ -52,9 +60,14 @@ _ATTRIBUTION_START = re.compile(r"(?:On|Am|Le|El|In article) .*[\d<]")
 def read(stream: Stream, settings: Input) -> Iterator[Entry]:
     name = stream.source.id
     if stream.source.kind == "eml":
-        yield _document(bytes(stream.data()), name, stream)
-        return
-    for number, (line, data) in enumerate(_messages(stream), 1):
+        data = bytes(stream.data())
+        file: BinaryIO = io.BytesIO(data)
+        if not (_ENVELOPE.match(data) and _NEXT_ENVELOPE.search(data)):  # or it is a mailbox
+            yield _document(data, name, stream)
+            return
+    else:
+        file = stream.binary(by_line=True)
+    for number, (line, data) in enumerate(_messages(file, stream), 1):
         check_expansion(stream.size, rows=16 * number)  # A message is the work of many rows.
         try:
             yield _document(data, f"{name}:{number}", stream)
@@ -62,10 +75,9 @@ def read(stream: Stream, settings: Input) -> Iterator[Entry]:
             yield Unreadable(fault.cause, fault.fix, line)
 
 
-def _messages(stream: Stream) -> Iterator[tuple[int, bytes]]:
+def _messages(file: BinaryIO, stream: Stream) -> Iterator[tuple[int, bytes]]:
     """Each message of a mailbox, with its first line's number."""
     start, message = 0, bytearray()
-    file = stream.binary(by_line=True)
     for number, line in enumerate(iter(lambda: file.readline(2**20), b""), 1):
         if _ENVELOPE.match(line):
             if start:
@@ -166,6 +178,10 @@ def _payload(part: Message) -> bytes:
 
 def _own_words(text: str, stream: Stream) -> str:
     """Without quoted lines, the line that says who wrote them, and earlier messages below."""
+    if "BEGIN PGP" in text or "\nend" in text:
+        text, blocks = _ARMOUR.subn("", text)
+        if blocks:
+            stream.note(ATTACHMENTS)
     own = _EARLIER.split(_FORWARDED.sub("\n", text + "\n"), maxsplit=1)[0]
     kept: list[str] = []
     is_in_quote = has_quote = False

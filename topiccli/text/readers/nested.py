@@ -13,6 +13,7 @@ from topiccli.text.wording import some_of
 
 MAX_DOTTED = 500
 """Past so many dotted columns keys are likely data, and an object with new ones stays one cell."""
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 _PIECE_KEYS = ("text", "plain_text", "content", "value", "body", "utf8")
 
 
@@ -141,4 +142,4 @@ def _as_json(value: Any, depth: int) -> str:
     if isinstance(value, dict):
         pairs = (f"{_as_json(k, depth)}: {_as_json(v, depth + 1)}" for k, v in value.items())
         return f"{{{', '.join(pairs)}}}"
-    return value if type(value) is Number else json.dumps(value, ensure_ascii=False, default=str)
+    return value if type(value) is Number else _ENCODER.encode(value)

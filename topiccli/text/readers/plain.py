@@ -6,16 +6,18 @@ from itertools import chain
 
 from topiccli.config.settings import Input
 from topiccli.text.entries import Document, Entry, Skipped
+from topiccli.text.readers import KINDS
 from topiccli.text.stream import Stream
 
 _HEADER = re.compile(
-    r'(?i)(?=.{0,99}[\t,;|])(?:"?\w{0,40}"?[\t,;|]){0,99}"?text"?(?:[\t,;|]"?\w|\n|$)|\[?\{"'
+    r'(?i)(?=.{0,99}[\t,;|])(?:"?\w{0,40}"?[\t,;|]){0,99}"?text"?(?:[\t,;|]"?\w|\n|$)|[\[\s]*\{\s*"'
 )
 _OTHER_KIND = re.compile(
     r"""(?P<mbox> From\ \S.{0,300}\d\d:\d\d.{0,30}\n[\w-]{1,99}:\ )
     | (?P<eml> (?i:Return-Path|Received|Delivered-To|Message-ID|MIME-Version|From|Path|Xref)
         :\ .{1,999}\n(?:[\w-]{1,99}:\ |[ \t]) )
     | (?P<html> (?:<\?xml.{0,99}?>)?\s{0,99}<(?i:!doctype\ html|html\b) )
+    | (?P<rtf> \{\\rtf1 ) | (?P<xml> <\?xml\  )
     | (?P<vtt> WEBVTT\b ) | (?P<srt> 1\n\d\d:\d\d:\d\d,\d+\ --> )""",
     re.VERBOSE,
 )
@@ -31,7 +33,8 @@ def read(stream: Stream, settings: Input) -> Iterator[Entry]:
             stream.note("it starts like a table, but was read as text (--text-column makes it one)")
         elif other := _OTHER_KIND.match(first):
             kind = other.lastgroup
-            stream.note(f"it starts like {kind}, but was read as text (see --input-format {kind})")
+            fix = f"see --input-format {kind}" if kind in KINDS else "save it as plain text"
+            stream.note(f"it starts like {kind}, but was read as text ({fix})")
     name, metadata = source.id, source.metadata
     if source.kind == "bare" and source.folder is not None and not span and "\0" in first[:1024]:
         yield Skipped(name, "a binary file")
