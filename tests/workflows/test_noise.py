@@ -56,7 +56,7 @@ def test_a_post_that_was_fetched_twice_is_a_copy(cli):
     Path("a.csv").write_text(f"id,text\n1,{prose(0)}\n2,{prose(1)}\n1,{prose(0)}\n")
     assert "--dedupe would" in cli("prepare", "a.csv", "-o", "store").err
     store = topiccli.prepare("a.csv", "store", dedupe=True, **ALL)
-    assert store.documents.originals.tolist() == [0, 1, 0]
+    assert open_store(store).documents.originals.tolist() == [0, 1, 0]
     Path("a.csv").write_text(f"id,text\n1,{prose(0)}\n1,{prose(1)}\n")
     assert "'1' is repeated" in cli("prepare", "a.csv", "--dedupe", "-o", "store").err
 
