@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from topiccli.corpus.pieces import numbered, numbering
-from topiccli.corpus.tokens import Tokens
+from topiccli.corpus.tokens import Tokens, numbered, numbering
 
 MIN_USES = 5
 _PAIRS_IN_MEMORY = 2**22

@@ -11,8 +11,7 @@ import numpy as np
 
 from topiccli.config import settings
 from topiccli.corpus.phrases import join_phrases
-from topiccli.corpus.pieces import numbered, numbering
-from topiccli.corpus.tokens import Tokens, tokenize
+from topiccli.corpus.tokens import Tokens, numbered, numbering, tokenize
 from topiccli.corpus.vectorizer import FREQUENCIES, REMOVED, STEMS, VOCABULARY, Vectorizer
 from topiccli.folders.blobs import Draft
 from topiccli.folders.csv_text import csv_row
@@ -65,22 +64,19 @@ class Tally:
         if size > len(self._frequencies):
             self._frequencies = np.pad(self._frequencies, ((0, size), (0, 0)))
         known, columns[is_used] = np.unique(columns[is_used], return_inverse=True)
-        counts = tokens.counts(columns, len(known))
-        self._frequencies[known, 0] += counts.word_totals()
-        self._frequencies[known, 1] += np.bincount(counts.words, minlength=len(known))
-        self.documents += int(np.count_nonzero(np.diff(counts.offsets)))
-        self._add_stop_words(tokens, np.flatnonzero(~is_counted).tolist())
+        stops = [word for word in np.flatnonzero(~is_counted).tolist() if tokens.words[word] != GAP]
+        columns[stops] = len(known) + np.arange(len(stops))  # They come last in each row.
+        counts = tokens.counts(columns, len(known) + len(stops))
+        documents = np.bincount(counts.words, minlength=counts.vocabulary_size)
+        np.add.at(self._frequencies[:, 0], known[columns[is_used]], totals[is_used])
+        self._frequencies[known, 1] += documents[: len(known)]
+        firsts = counts.words[counts.offsets[:-1][np.diff(counts.offsets) > 0]]
+        self.documents += int(np.count_nonzero(firsts < len(known)))
+        for word, number in zip(stops, documents[len(known) :].tolist(), strict=True):
+            self._stop_documents[tokens.words[word]] += number
         if self._tokenizer.stem:
             for word in np.flatnonzero(is_used).tolist():
                 self._spellings[tokens.keys[word], tokens.words[word]] += int(totals[word])
-
-    def _add_stop_words(self, tokens: Tokens, uncounted: list[int]) -> None:
-        if stops := [word for word in uncounted if tokens.words[word] != GAP]:
-            columns = np.full(len(tokens.words), -1)
-            columns[stops] = np.arange(len(stops))
-            documents = np.bincount(tokens.counts(columns, len(stops)).words, minlength=len(stops))
-            for word, number in zip(stops, documents.tolist(), strict=True):
-                self._stop_documents[tokens.words[word]] += number
 
     def warn(self) -> None:
         """Say what the words show to be wrong with the settings."""
