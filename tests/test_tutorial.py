@@ -11,7 +11,8 @@ TUTORIAL = Path(__file__).parent.parent / "docs/tutorial.md"
 
 
 def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeypatch):
-    script = "".join(re.findall(r"```sh\n(.*?)```", TUTORIAL.read_text("utf-8"), re.DOTALL))
+    text = TUTORIAL.read_text("utf-8")
+    script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     shown = ""
     for step in filter(None, re.split(r"(?m)^(topiccli .*)\n", script)):
@@ -22,6 +23,9 @@ def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeyp
         else:
             subprocess.run(["sh", "-ec", step], check=True)
     assert re.search(r"word .*\ngovernment .*\nstates .*\ncongress ", shown)
+    for quoted in ("army, war, military, officers", "navy, ships, naval, vessels"):
+        assert f"`{quoted}`" in text and f"now {quoted}" in shown
+    assert re.search(r"```text\n(.*?)```", text, re.DOTALL)[1] in shown
 
     shares = pd.read_csv(tmp_path / "by-year.csv").query("label == 'Health and schools'")
     assert shares.query("group < 1900")["share"].mean() < 0.01
@@ -31,7 +35,7 @@ def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeyp
 
     effects = pd.read_excel(tmp_path / "effects.xlsx", engine="openpyxl")
     parties = effects[effects.term.str.contains("Republican")]
-    assert len(parties) == 21 and parties.estimate.abs().max() < 0.05
-    assert (parties.q_value < 0.05).sum() <= 2 and "Republican against Democratic" in shown
+    assert len(parties) == 21 and parties.estimate.abs().max() < 0.03
+    assert parties.q_value.min() > 0.05
     assert (tmp_path / "effects.png").read_bytes().startswith(b"\x89PNG")
     assert "we split topic 0" in (tmp_path / "methods.txt").read_text("utf-8")

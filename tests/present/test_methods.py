@@ -23,6 +23,7 @@ def test_the_paragraph_tells_the_corpus_filters_edits_and_versions(cli):
         "seed 7",
         "merged topics 1 and 3 and dropped the words “w0”, which left 3 topics",
         "named 1 topic",
+        "and the edits below left 112 tokens",
         f"topiccli {topiccli.__version__} with Python",
     ):
         assert fact in text

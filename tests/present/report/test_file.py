@@ -74,11 +74,22 @@ def test_shares_and_intervals_are_those_of_effects(model, report):
 
 
 def test_documents_are_those_of_the_command_with_copies_once(cli, model, report, sky):
-    data, best = data_of(report), listed(cli, model, "--topic", 2)["topics"][0]["documents"][0]
-    assert data["documents"][data["topics"][2]["documents"][0]["document"]]["id"] == best["id"]
+    data, best = data_of(report), listed(cli, model, "--topic", 2)["topics"][0]["documents"]
+    shown = {
+        data["documents"][each["document"]]["id"]: each["share"]
+        for each in data["topics"][2]["documents"]
+    }
+    for each in best:
+        assert shown[each["id"]] == pytest.approx(each["share"], abs=1e-3)
     own = data["topics"][sky]["documents"]
     assert len({entry["excerpt"] for entry in own}) == len(own) == 20
     assert [entry["copies"] for entry in own if entry["copies"]] == [2]
+
+
+def test_of_documents_wholly_on_a_topic_those_with_its_words_come_first():
+    texts = dict(enumerate(["no word", "gas", "oil and gas", "oil, gas and coal"]))
+    entries, weights = [(0, 1.0), (1, 0.999), (2, 0.996), (3, 0.9)], {"oil": 2, "gas": 1, "coal": 1}
+    assert [n for n, _ in evidence._telling_first(entries, weights, texts)] == [2, 1, 0, 3]
 
 
 def test_near_copies_count_as_copies():

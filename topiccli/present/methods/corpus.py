@@ -120,7 +120,11 @@ def _filters(model: Model, given: Settings) -> Iterator[str]:
     if told := [f"{rule} ({counted(removed[key], 'word')})" for key, rule in rules.items() if rule]:
         yield f"We removed {listed(told)}."
     words, tokens = model.sizes["words"], model.sizes["tokens"]
-    yield f"This left {counted(tokens, 'token')} of {counted(words, 'distinct word')}."
+    edits = (edit for record in model.details.get("edits", ()) for edit in record["edits"])
+    what = (
+        "This and the edits below" if any(e.startswith("--drop-words") for e in edits) else "This"
+    )
+    yield f"{what} left {counted(tokens, 'token')} of {counted(words, 'distinct word')}."
 
 
 def _has_chinese(model: Model) -> bool:

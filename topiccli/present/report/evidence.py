@@ -14,6 +14,7 @@ _MOST_DOCUMENTS, _FEWEST_DOCUMENTS, _ALL_DOCUMENTS = 20, 2, 1200
 _TEXT_BYTES = 1_900_000
 _LIMITS = (TEXT_CHARACTERS, 10_000, 5_000, 3_000, 2_000, 1_500, 1_000, 500)
 _SAME_FROM, _COMPARED = 0.8, 5_000
+_WHOLE_FROM = 0.995  # shown as 100%
 _UNIT = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 
 
@@ -38,6 +39,7 @@ def strongest_documents(model: Model, weights: list[Weights], columns: list[str]
     wanted = {number for entries in ranked for number, _ in entries}
     rows = {n: row for n, row in enumerate(model.documents.rows()) if n in wanted}
     texts = {n: _tidied(text) for n, text in enumerate(model.documents.texts()) if n in wanted}
+    ranked = [_telling_first(*each, texts) for each in zip(ranked, weights, strict=True)]
     families = [_distinct(entries, texts)[:size] for entries in ranked]
     place = {n: at for at, n in enumerate(sorted({n for own in families for (n, _), *_ in own}))}
     limit = _text_limit([texts[number] for number in place])
@@ -87,6 +89,20 @@ def _copies(table: DocumentTable) -> np.ndarray:
 def _tidied(text: str) -> str:
     lines = "\n".join(" ".join(line.split()) for line in text.splitlines())
     return re.sub("\n{3,}", "\n\n", lines)
+
+
+def _telling_first(
+    entries: list[tuple[int, float]], weights: Weights, texts: dict[int, str]
+) -> list[tuple[int, float]]:
+    """Hundreds of short texts may be wholly on a topic. Of those, its words tell which to show."""
+    finder = Finder(weights, {})
+
+    def weight(entry: tuple[int, float]) -> float:
+        words = {word for *_, word in finder.marks(texts[entry[0]][:_COMPARED])}
+        return sum(weights[word] for word in sorted(words))
+
+    whole = [entry for entry in entries if entry[1] >= _WHOLE_FROM]
+    return sorted(whole, key=weight, reverse=True) + entries[len(whole) :]
 
 
 def _distinct(

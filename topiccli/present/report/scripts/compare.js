@@ -30,7 +30,8 @@ function showComparison() {
   put(byId("compare-note"), unsure
     ? `${unsure.name} has too few ${column.sources ? "sources" : "documents"} to tell a difference from chance.`
     : `${whole(rows.filter((row) => row.strong).length)} of ${counted(rows.length, "topic")} differ clearly, and are in bold: ` +
-      `their 95% intervals do not overlap. On the right is ${a.name} less ${b.name}, in percentage points.`);
+      `their 95% intervals do not overlap. On the right is ${a.name} less ${b.name}, in percentage points.` +
+      (data.times.length ? " Groups may differ only because they wrote at different times." : ""));
   const strongest = (limit) => {
     const kept = new Set([...rows].sort((x, y) => y.strong - x.strong || Math.abs(y.gap) - Math.abs(x.gap)).slice(0, limit));
     return rows.filter((row) => kept.has(row));

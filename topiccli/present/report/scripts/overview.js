@@ -87,7 +87,7 @@ function showDoubted() {
     html("b", {}, `Do not build on ${doubted.length > 1 ? `these ${doubted.length} topics` : "this topic"}:`),
     doubted.slice(0, MOST_DOUBTED).map(({ id }) => topicLink(id)),
     rest > 0 && html("span", {}, `and ${whole(rest)} more, marked unstable or junk in the list.`),
-  ] : topics[0].stability !== null && "Every topic here is stable."));
+  ] : topics.every(({ stability, cautions }) => stability !== null && !cautions.length) && "Every topic here is stable."));
 }
 
 function showOverview() {
