@@ -9,6 +9,8 @@ import topiccli
 from tests.present.report.cases import LABEL, MARKUP, NEEDLE
 from topiccli.cli.app import run
 
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # Emulating one costs CPU time.
+
 
 @pytest.fixture(scope="session")
 def model(sample, tmp_path_factory):
@@ -53,7 +55,7 @@ def tabs():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser, faults = playwright.chromium.launch(executable_path=program), []
+        browser, faults = playwright.chromium.launch(executable_path=program, args=NO_GPU), []
         wide = browser.new_page(viewport={"width": 1400, "height": 900})
         phone = browser.new_page(
             viewport={"width": 360, "height": 700}, has_touch=True, is_mobile=True

@@ -11,6 +11,7 @@ from topiccli.metrics.shares import group_shares
 from topiccli.present.report import evidence
 from topiccli.present.report.passages import Finder, best_passage, word_forms
 
+pytestmark = pytest.mark.xdist_group("report")  # One model and one browser serve them all.
 COFFEE = ["コーヒー", "กาแฟ", "커피"]
 
 

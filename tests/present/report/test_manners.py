@@ -10,6 +10,8 @@ import pytest
 
 from tests.present.report.cases import LABEL, MARKUP
 
+pytestmark = pytest.mark.xdist_group("report")  # One model and one browser serve them all.
+
 
 def shown(page):
     """The view, and the topic that the header's links hold."""

@@ -13,6 +13,7 @@ from tests.present.report.cases import LABEL, MARKUP, NEEDLE, listed
 from topiccli.present.report import layout
 from topiccli.present.report.page import render
 
+pytestmark = pytest.mark.xdist_group("report")  # One model and one browser serve them all.
 LABELS = """[...document.querySelectorAll('#map text[data-topic]')].map((text) => {
   const { x, y, width, height } = text.getBBox();
   return { id: +text.dataset.topic, text: text.textContent, x, y, width, height,
@@ -112,6 +113,7 @@ def test_two_groups_are_compared_in_every_topic_at_once(visit, sky):
     page = visit("#topic-0/compare?by=party&a==Sky&b=Rest")
     assert page.locator("#differences .interval").count() == 2 * 12
     assert re.fullmatch(f"Topic {sky}: .*: clear.", page.inner_text("#differences .reading"))
+    assert "at different times" in page.inner_text("#compare-note")
     page.select_option("#group-b", index=2)
     assert "Tiny has too few documents" in page.inner_text("#compare-note")
     assert "b=Tiny" in page.url
