@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks import planted_effects as planted
+from benchmarks.report import table_head, table_line
 from topiccli import TopicModel
 from topiccli.metrics.effects import effects
 
@@ -50,35 +51,35 @@ def false_alarms(estimate: np.ndarray, margin: np.ndarray) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpora", type=int, default=100)
+    parser.add_argument("--corpora", type=int, default=50)
     parser.add_argument("--tokens", type=int, nargs="*", default=[10, 20, 40, 100])
     parser.add_argument("--clusters", type=int, nargs="*", default=[16, 40])
     parser.add_argument("--algorithm", default="lda")
-    parser.add_argument("--prevalence", help="also train with this formula")
     given = parser.parse_args()
     logging.disable(logging.WARNING)
-    settings = {"prevalence": given.prevalence} if given.prevalence else {}
 
-    def run(make: Callable[[int], planted.Planted]) -> Trials:
-        return trials(make, given.corpora, algorithm=given.algorithm, **settings)
+    def effect(name: str, tokens: int, **settings: Any) -> None:
+        make = partial(planted.with_effect, tokens=tokens)
+        found = trials(make, given.corpora, algorithm=given.algorithm, **settings)
+        pairs = (coverage(*pair) for pair in (found[:2], found[2:]))
+        print(table_line(name, *(f"{a:.3f}, covers {b:.0%}" for a, b in pairs)), flush=True)
 
-    print("| Corpus | Regressing θ | `effects` |\n|---|---|---|")
+    def null(name: str, make: Callable[..., planted.Planted], **settings: Any) -> None:
+        make = partial(make, tokens=20)
+        found = trials(make, given.corpora, algorithm=given.algorithm, **settings)
+        shares = (false_alarms(*pair) for pair in (found[:2], found[2:]))
+        print(table_line(name, *(f"{share:.1%} false alarms" for share in shares)), flush=True)
+
+    print(table_head("Corpus", "Regressing θ", "`effects`"))
     for tokens in given.tokens:
-        found = run(partial(planted.with_effect, tokens=tokens))
-        cells = (
-            "{:.3f}, covers {:.0%}".format(*coverage(*pair)) for pair in (found[:2], found[2:])
-        )
-        print(f"| An effect of .20, {tokens} tokens |", " | ".join(cells), "|", flush=True)
-    nulls = {
-        f"Only {n} clusters differ": partial(planted.with_clusters, clusters=n)
-        for n in given.clusters
-    }
-    nulls["Only the lengths differ"] = partial(planted.with_lengths)
-    nulls["A shuffled column"] = partial(planted.with_shuffled_groups)
-    for name, make in nulls.items():
-        found = run(partial(make, tokens=20))
-        cells = (f"{false_alarms(*pair):.1%} false alarms" for pair in (found[:2], found[2:]))
-        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+        effect(f"An effect of .20, {tokens} tokens", tokens)
+    for count in given.clusters:
+        null(f"Only {count} clusters differ", partial(planted.with_clusters, clusters=count))
+    null("Only the lengths differ", planted.with_lengths)
+    null("A shuffled column", planted.with_shuffled_groups)
+    if given.algorithm == "lda":
+        null("The same, in `--prevalence`", planted.with_shuffled_groups, prevalence="group")
+        effect("An effect of .20, 20 tokens, in `--prevalence`", 20, prevalence="group")
 
 
 if __name__ == "__main__":
