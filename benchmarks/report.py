@@ -5,9 +5,9 @@ import platform
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
-COLUMNS = "What", "Median ratio (range)", "Target", "Result", "Figures (medians)"
+COLUMNS = "What", "Median ratio (range)", "Target", "Result", "Figures (medians, unless said)"
 
 
 class Skipped(Exception):
@@ -61,6 +61,10 @@ def ratios(above: Iterable[float], below: Iterable[float]) -> list[float]:
 
 def medians(figures: Mapping[str, Sequence[float]], style: str) -> str:
     return ", ".join(f"{name} {style.format(median(runs))}" for name, runs in figures.items())
+
+
+def means(figures: Mapping[str, Sequence[float]], style: str) -> str:
+    return ", ".join(f"{name} {style.format(mean(runs))}" for name, runs in figures.items())
 
 
 def cores() -> int:

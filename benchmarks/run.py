@@ -23,6 +23,7 @@ ROWS = {
     "headline": headline.headline,
     "memory": headline.memory,
     "infer": inference.infer,
+    "transform": inference.transform,
     "sweeps": iterations.sweeps,
     "plsa": iterations.plsa,
     "threads": iterations.threads,
@@ -113,9 +114,8 @@ def main() -> int:
     if options.smoke:
         peers = find_peers(Path(sys.executable))
     else:
-        peers = install_peers(
-            options.env.resolve(), need_speeches=not options.corpus or "prevalence" in options.rows
-        )
+        need_speeches = not options.corpus or "prevalence" in options.rows
+        peers = install_peers(options.env.resolve(), need_speeches, "mallet" not in options.without)
     peers = peers.without(options.without)
     try:
         split = load_split(options.corpus, peers, options.smoke)

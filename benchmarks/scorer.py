@@ -1,7 +1,7 @@
-"""Held-out perplexity and NPMI of any tool's phi, with NumPy and SciPy alone.
+"""Held-out perplexity, NPMI and diversity of any tool's phi, with NumPy and SciPy alone.
 
     split = read_split("corpus.tokens.txt")      # train every tool on split.train
-    perplexity, npmi = score(phi, vocabulary, alpha, split)
+    perplexity, npmi, diversity = score(phi, vocabulary, alpha, split)
 
 The first 90% of the lines train. For each other line, theta is fitted on a random half of its
 known tokens by 50 EM steps with the model's own alpha added, and the other half is scored.
@@ -28,6 +28,7 @@ Document = list[str]
 class Score(NamedTuple):
     perplexity: float
     npmi: float
+    diversity: float
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ def score(phi: np.ndarray, vocabulary: Sequence[str], alpha: np.ndarray, split: 
     """Judge `phi` (topics x `vocabulary`), given one `alpha`, one a topic, or a row a document."""
     aligned = align(phi, vocabulary, split)
     theta = fit_theta(aligned, alpha, split.observed)
-    return Score(perplexity(aligned, theta, split.scored), npmi(aligned, split.presence))
+    fit = perplexity(aligned, theta, split.scored)
+    return Score(fit, npmi(aligned, split.presence), diversity(aligned))
 
 
 def align(phi: np.ndarray, vocabulary: Sequence[str], split: Split) -> np.ndarray:
@@ -127,8 +129,8 @@ def perplexity(phi: np.ndarray, theta: np.ndarray, counts: sparse.csr_array) -> 
 def npmi(phi: np.ndarray, presence: sparse.csc_array, top: int = TOP_WORDS) -> float:
     """Mean NPMI of the pairs of each topic's top words: -1 if never together, 1 if always."""
     pairs = []
-    for topic in phi:
-        columns = presence[:, np.argsort(-topic, kind="stable")[:top]]
+    for words in _top_words(phi, top):
+        columns = presence[:, words]
         together = (columns.T @ columns).toarray() / presence.shape[0]
         first, second = np.triu_indices(len(together), 1)
         joint, alone = together[first, second], together.diagonal()
@@ -136,6 +138,16 @@ def npmi(phi: np.ndarray, presence: sparse.csc_array, top: int = TOP_WORDS) -> f
             values = np.log(joint / (alone[first] * alone[second])) / -np.log(joint)
         pairs.append(np.select([joint == 0, joint == 1], [-1.0, 1.0], values))
     return float(np.mean(pairs))
+
+
+def diversity(phi: np.ndarray, top: int = TOP_WORDS) -> float:
+    """The share of distinct words among all the topics' top words. Repeated topics lower it."""
+    words = _top_words(phi, top)
+    return len(np.unique(words)) / words.size
+
+
+def _top_words(phi: np.ndarray, top: int) -> np.ndarray:
+    return np.argsort(-phi, axis=1, kind="stable")[:, :top]
 
 
 def _counts(documents: list[list[int]], words: int) -> sparse.csr_array:

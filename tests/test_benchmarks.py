@@ -9,6 +9,8 @@ import pytest
 
 from benchmarks import process, scorer
 from benchmarks.bench import alternate
+from benchmarks.labelled.corpus import read_table
+from benchmarks.labelled.scores import LEFT_OUT, scores
 from benchmarks.report import Row
 
 WORDS = [f"w{number:02}" for number in range(30)]
@@ -70,6 +72,27 @@ def test_npmi_on_a_worked_case():
     a_c = log((1 / 4) / (3 / 4 * 1 / 4)) / -log(1 / 4)
     phi = np.array([[0.4, 0.3, 0.2, 0.1]])
     assert scorer.npmi(phi, split.presence, top=3) == pytest.approx((a_b + a_c - 1) / 3)
+
+
+def test_diversity_counts_a_shared_top_word_once():
+    assert scorer.diversity(np.array([[4, 3, 2, 1], [1, 4, 3, 2]]), top=2) == 3 / 4
+
+
+def test_labelled_scores_on_a_worked_case():
+    labels = np.array([*"aabbb"])
+    runs = np.array([[7, 7, 2, 2, LEFT_OUT], [LEFT_OUT, 0, 0, 1, 1]])
+    one_in_four = -(log(1 / 4) / 4 + log(3 / 4) * 3 / 4)
+    second = (one_in_four - log(2) / 2) / ((one_in_four + log(2)) / 2)
+    assert scores(labels, runs) == pytest.approx(((1 + second) / 2, (1 + 3 / 4) / 2, 2 / 3))
+
+
+def test_a_labelled_table_reads_the_same_in_either_form(tmp_path):
+    (tmp_path / "t.csv").write_text("text,label\n" + '"""x,\ny",a\nz,b\n,c\n' * 10)
+    packed = lzma.compress(b"label\ttext\n" + b'a\t"x, y\nb\tz\n' * 10)
+    (tmp_path / "t.tsv.xz").write_bytes(packed)
+    first, second = (read_table(tmp_path / name) for name in ("t.csv", "t.tsv.xz"))
+    assert (first.texts, first.topics, first.key) == (['"x, y', "z"] * 10, 2, second.key)
+    assert np.flatnonzero(~first.kept(23)).tolist() == [3]
 
 
 def test_the_first_nine_tenths_of_a_compressed_corpus_train(tmp_path):

@@ -1,1 +1,1 @@
-"""One small program for each Python peer, run in the environment that holds the peers."""
+"""Small programs that drive the Python peers, run in the environment that holds them."""

@@ -1,11 +1,11 @@
 """The whole `train` command with its defaults: time, quality and memory."""
 
 from collections.abc import Iterator
-from statistics import median
+from statistics import mean, median
 
 from benchmarks.bench import GIBBS_PEERS, THREADS, Bench, alternate
 from benchmarks.contenders import OURS
-from benchmarks.report import Row, medians, ratios
+from benchmarks.report import Row, means, medians, ratios
 
 NPMI_MARGIN = 0.005
 
@@ -18,22 +18,23 @@ def headline(bench: Bench) -> Iterator[Row]:
     seconds = {tool: [run.seconds for run in runs[tool]] for tool in runs}
     perplexity = {tool: [score.perplexity for score in scores[tool]] for tool in runs}
     npmi = {tool: [score.npmi for score in scores[tool]] for tool in runs}
+    diversity = {tool: [score.diversity for score in scores[tool]] for tool in runs}
 
     fastest = min(gibbs, key=lambda tool: median(seconds[tool]))
-    lowest = min(peers, key=lambda tool: median(perplexity[tool]))
-    highest = max(peers, key=lambda tool: median(npmi[tool]))
+    lowest = min(peers, key=lambda tool: mean(perplexity[tool]))
+    highest = max(peers, key=lambda tool: mean(npmi[tool]))
     shortfalls = []
-    if median(perplexity[OURS]) > median(perplexity[lowest]):
+    if mean(perplexity[OURS]) > mean(perplexity[lowest]):
         shortfalls.append(f"perplexity is above {lowest}'s")
-    if median(npmi[OURS]) < median(npmi[highest]) - NPMI_MARGIN:
+    if mean(npmi[OURS]) < mean(npmi[highest]) - NPMI_MARGIN:
         shortfalls.append(f"NPMI is over {NPMI_MARGIN} below {highest}'s")
     sweeps = median(run.iterations for run in runs[OURS])
     yield Row(
         f"Headline: `train -k {bench.topics}`, {THREADS} threads, whole process; time of "
         f"{fastest}'s {bench.peer_sweeps} sweeps / time of our defaults ({sweeps:g} sweeps)",
         ratios(seconds[fastest], seconds[OURS]),
-        f"{medians(seconds, '{:.1f} s')}; perplexity: {medians(perplexity, '{:.1f}')}; "
-        f"NPMI: {medians(npmi, '{:.4f}')}",
+        f"{medians(seconds, '{:.1f} s')}; mean perplexity: {means(perplexity, '{:.1f}')}; "
+        f"mean NPMI: {means(npmi, '{:.4f}')}; mean diversity: {means(diversity, '{:.3f}')}",
         at_least=5,
         shortfall="; ".join(shortfalls),
     )

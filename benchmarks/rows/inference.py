@@ -1,6 +1,7 @@
-"""`infer` against tomotopy. Each tool loads its headline model, reads text and writes theta."""
+"""`infer` and `TopicModel.transform` against tomotopy. Each tool loads its headline model."""
 
 import csv
+import sys
 from collections.abc import Iterator
 from itertools import chain, cycle, islice
 from pathlib import Path
@@ -13,6 +14,8 @@ from benchmarks.contenders import OURS, TOPICCLI, run_driver
 from benchmarks.job import load_model
 from benchmarks.process import measure, thread_limits
 from benchmarks.report import Row, medians, ratios
+
+REQUEST_WORDS = 100
 
 
 def infer(bench: Bench) -> Iterator[Row]:
@@ -49,6 +52,31 @@ def infer(bench: Bench) -> Iterator[Row]:
         f"{medians(seconds, '{:.2f} s')}; perplexity: {medians(perplexity, '{:.1f}')}",
         at_least=3,
         shortfall="" if perplexity[OURS] <= perplexity["tomotopy"] else "perplexity is worse",
+    )
+
+
+def transform(bench: Bench) -> Iterator[Row]:
+    """From a string to its theta, in a process that has the model loaded."""
+    tools = [OURS, *bench.need("tomotopy")]
+    models = {tool: bench.default_run(tool, 1).folder for tool in tools}
+    count = 20 if bench.smoke else 500
+    # The longest documents come first, so that most texts are a piece of a single one.
+    words = chain.from_iterable(cycle(sorted(bench.split.train, key=len, reverse=True)))
+    texts = bench.write(list(islice(words, REQUEST_WORDS)) for _ in range(count))
+
+    def run(tool: str, _: int) -> float:
+        python = Path(sys.executable) if tool == OURS else bench.peers.python
+        output = bench.folder() / "seconds.npy"
+        run_driver(python, "one_text", 1, tool, models[tool], texts, output)
+        return 1e3 * float(np.median(np.load(output)))
+
+    cost = alternate(tools, bench.repeats(3), run)
+    yield Row(
+        f"`TopicModel.transform` on one text of {REQUEST_WORDS} words, K={bench.topics}, "
+        f"median of {count} calls; tomotopy's `infer` / ours",
+        ratios(cost["tomotopy"], cost[OURS]),
+        medians(cost, "{:.3f} ms"),
+        at_least=3,
     )
 
 

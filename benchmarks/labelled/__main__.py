@@ -1,0 +1,100 @@
+"""Compare topics with people's labels: `python -m benchmarks.labelled TABLE...`.
+
+K is the number of labels, and a document's topic is its largest. topiccli has its defaults, and
+the peers get its tokens. A cell is NMI / accuracy under the best one-to-one matching / the share of
+documents that two runs put in matched topics, and the median time of the training process.
+A run that is saved in --results is not repeated: delete its file when its tool has changed.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import report
+from benchmarks.bench import THREADS
+from benchmarks.contenders import OURS, ROOT
+from benchmarks.labelled.corpus import FOLDS, Labelled, read_table
+from benchmarks.labelled.runs import PEERS, Result, Round
+from benchmarks.labelled.scores import scores
+from benchmarks.peers import find_peers, install_peers
+from benchmarks.process import CommandFailed
+
+SMOKE_DOCUMENTS = 200
+
+
+def parse_options() -> argparse.Namespace:
+    parser, home = argparse.ArgumentParser(description=__doc__), ROOT / "benchmarks"
+    add = parser.add_argument
+    add("tables", nargs="+", type=Path, help="shuffled label and text, as .tsv or .csv; may be .xz")
+    add("--seeds", nargs="+", type=int, metavar="N", help="default: 0 1 2")
+    add("--tools", nargs="+", choices=[OURS, *PEERS], default=[OURS, *PEERS])
+    add("--results", type=Path, default=home / ".results", help="where runs are saved")
+    add("--env", type=Path, default=home / ".env", help="the peers' environment")
+    add("--smoke", action="store_true", help="a tiny run with the peers of this Python; not saved")
+    options = parser.parse_args()
+    options.seeds = seeds = options.seeds or ([0, 1] if options.smoke else [0, 1, 2])
+    if not 2 <= len({seed % FOLDS for seed in seeds}) == len(seeds) <= FOLDS // 2 or min(seeds) < 0:
+        parser.error(f"--seeds takes 2 to {FOLDS // 2} numbers from 0 up, unequal modulo {FOLDS}")
+    options.corpora = []
+    for path in options.tables:
+        try:
+            options.corpora.append(read_table(path, SMOKE_DOCUMENTS if options.smoke else None))
+        except (OSError, ValueError) as error:
+            parser.error(f"cannot use {path}: {error}")
+    return options
+
+
+def compare(
+    corpus: Labelled, tools: list[str], python: Path, options: argparse.Namespace
+) -> np.ndarray:
+    """For each tool, its three scores and its time. A new one leads each round."""
+    runs: dict[str, list[Result]] = {tool: [] for tool in tools}
+    for number, seed in enumerate(options.seeds):
+        with tempfile.TemporaryDirectory() as work:
+            results = Path(work) if options.smoke else options.results
+            own = Round(corpus, seed, python, Path(work), results, options.smoke)
+            for tool in np.roll(tools, -number).tolist():
+                runs[tool].append(own.result(tool))
+    columns = (zip(*runs[tool], strict=True) for tool in tools)
+    return np.array([[*scores(corpus.labels, found), np.median(times)] for found, times in columns])
+
+
+def print_row(name: str, topics: object, figures: np.ndarray) -> None:
+    cells = ("{:.3f} / {:.3f} / {:.2f}, {:.1f} s".format(*each) for each in figures)
+    print(report.table_line(name, str(topics), *cells), flush=True)
+
+
+def main() -> None:
+    options = parse_options()
+    if options.smoke or options.tools == [OURS]:
+        peers = find_peers(Path(sys.executable))
+    else:
+        peers = install_peers(options.env.resolve(), need_speeches=False, need_mallet=False)
+    modules = {tool: PEERS[tool][0] for tool in options.tools if tool != OURS}
+    tools = [t for t in dict.fromkeys(options.tools) if t == OURS or peers.present(modules[t])]
+    if not tools:
+        sys.exit("None of these tools is installed.")
+    versions = (f"{t} from {m} {peers.versions.get(m, '(absent)')}" for t, m in modules.items())
+    print(
+        f"NMI / accuracy / agreement between runs, and time. Seeds {options.seeds}, {THREADS} "
+        f"threads.\n\nHardware: {report.hardware()}.\n\nPeers: {', '.join(versions) or 'none'}.\n"
+    )
+    if options.smoke:
+        print("This is a smoke run: too small for its figures to mean anything.\n")
+    print(report.table_head("Corpus", "K", *tools), flush=True)
+    rows = []
+    for corpus in options.corpora:
+        rows.append(compare(corpus, tools, peers.python, options))
+        print_row(corpus.name, corpus.topics, rows[-1])
+    if len(rows) > 1:
+        print_row("mean", "", np.mean(rows, axis=0))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except CommandFailed as error:
+        sys.exit(str(error))
