@@ -41,7 +41,7 @@ def refusal(read, name, content=None, **settings):
         ("a.txt.gz", "\r" * 2**20, "10,000 rows"),
         ("a.txt.gz", ("a" * 999 + "\n") * 2**12, "2 MB and 100 times"),
         ("a.txt.gz", "a," * 2**19, "times its file's size"),
-        ("a.json.gz", '{"text": [' + "[]," * 2**19 + "[]]}", "times its file's size"),
+        ("a.json.gz", '{"text": [' + f'"{"a" * 61}",' * 2**14 + "[]]}", "times its file's size"),
         ("a.html.gz", "<p>" * 2**15, "10,000 rows or elements"),
     ],
     ids=range(8),

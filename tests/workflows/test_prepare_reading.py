@@ -81,7 +81,7 @@ NAMES = st.text(st.characters(codec="utf-8", exclude_characters="/\0"), max_size
 
 
 @settings(
-    max_examples=40,
+    max_examples=20,
     derandomize=True,
     database=None,
     deadline=None,

@@ -21,7 +21,7 @@ def process_map(
     lifeline, held_end = os.pipe()
     # Any other start method runs the caller's main script again in each process.
     context = multiprocessing.get_context("fork")
-    tasks = [partial(function, item) for item in items]
+    tasks: list[Callable[[], Any]] = [partial(function, item) for item in items]
     pool = ProcessPoolExecutor(processes, context, _start, (lifeline, held_end, tasks))
     try:
         futures = [pool.submit(_run, number) for number in range(len(tasks))]
