@@ -50,6 +50,20 @@ def test_a_reference_level(level):
     assert list(matrix(f"C(party, {level})")) == ["Intercept", "party[T.Green]", "party[T.Labour]"]
 
 
+@pytest.mark.parametrize("name", ["class", "`class`"])
+def test_a_column_named_like_a_word_of_python(name):
+    found = matrix(f"scale({name})", FRAME.rename(columns={"year": "class"}))
+    assert list(found["scale(class)"]) == list(matrix("scale(year)")["scale(year)"])
+
+
+@pytest.mark.parametrize("style", ["${},000", "{}%", "{},5", "1.{} €"])
+def test_formatted_numbers_are_not_taken_for_categories(style):
+    frame = pd.DataFrame({"pay": [style.format(n) for n in range(100, 111)]})
+    with pytest.raises(InputError, match="numbers with signs or commas"):
+        matrix("pay", frame)
+    assert matrix("C(pay)", frame).shape == (11, 11) and matrix("pay", frame[:4]).shape == (4, 4)
+
+
 @pytest.mark.parametrize(
     "days",
     [
@@ -81,6 +95,7 @@ def test_a_formula_runs_no_code(call, tmp_path, monkeypatch):
     [
         ("parti", "no column 'parti'. It has: party, sex"),
         ("party +", "cannot be read"),
+        ("as.factor(year)", r"it takes C\(x"),
         ("share ~ party", "nothing left of ~"),
         ("C(party, ref='Whig')", "no level 'Whig'. It has 'Green', 'Labour', 'Tory'"),
         ("bs(party)", "no numbers or dates: 'Green'"),

@@ -57,6 +57,16 @@ def test_refusals(arguments, message, cli, model):
     assert code == 2 and message in " ".join(err.split())
 
 
+def test_an_effect_at_the_year_0_gets_a_warning(caplog):
+    metadata = {"side": ["a", "b"] * 20, "year": range(1980, 2020)}
+    model = topiccli.TopicModel(2, max_share=1, iterations=5).fit(
+        ["sun moon"] * 40, metadata=metadata
+    )
+    for formula, warns in {"side + year": 0, "side * center(year)": 0, "side * year": 1}.items():
+        model.effects(formula)
+        assert caplog.text.count("Write center(year)") == warns
+
+
 def test_short_documents_get_a_warning(caplog):
     model = topiccli.TopicModel(2, max_share=1, iterations=10)
     model.fit([*SUBJECTS] * 10, metadata={"side": ["a", "a", "b", "b"] * 5}).effects("side")

@@ -10,6 +10,7 @@ from topiccli.metrics.clusters import clusters_of, renumbered
 from topiccli.metrics.regression import q_values, regress
 from topiccli.metrics.shrinkage import TRUSTED_TOKENS, corrected_blocks
 from topiccli.model.formulas.design import INTERCEPT, counted, frame_of
+from topiccli.model.formulas.syntax import written
 from topiccli.model.model import Model
 from topiccli.text.wording import some_of
 
@@ -79,6 +80,12 @@ def effects(
     found.variance[:] += np.square(np.linalg.solve(r, errors))
 
     _check_support(terms, found.variance[:, 0], found.freedom[:, 0], size, unit)
+    for column in design.far_origins():
+        log.warning(
+            "Some effects are given where '%s' is 0, far from its values. Write center(%s) to get"
+            " them at its mean.",
+            *(column, written(column)),
+        )
     if (typical := np.median(tokens[used])) < TRUSTED_TOKENS:
         log.warning(
             "The median document has %g tokens. Below %d, sizes and intervals are not to be"

@@ -53,11 +53,20 @@ class Design(NamedTuple):
         variables = [each._replace(is_shrunk=True) for each in self.variables]
         return _checked(Design(variables, [[], *filter(None, self.terms)]), documents)
 
-    def _where(self, own: set[int]) -> str:
+    def far_origins(self) -> list[str]:
+        """The plain numbers and dates that never come near the 0 at which some effect holds."""
+        held = (each for term in self.terms if term for each in self._held({n for n, _ in term}))
+        plain = (each for each in held if not each.function)
+        return sorted({each.column for each in plain if min(each.knots) > each.spread})
+
+    def _held(self, own: set[int]) -> list[Variable]:
         """A term that is part of an interaction holds where the other factors are at 0."""
         wider = [{number for number, _ in term} for term in self.terms]
-        others = sorted({number for term in wider if own < term for number in term - own})
-        origins = " and ".join(self.variables[number].origin() for number in others)
+        others = {number for term in wider if own < term for number in term - own}
+        return [self.variables[number] for number in sorted(others)]
+
+    def _where(self, own: set[int]) -> str:
+        origins = " and ".join(each.origin() for each in self._held(own))
         return f", where {origins}" if origins else ""
 
     def patterns(self, columns: Sequence[MetadataColumn]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Reading a formula. `formulaic` parses it; nothing of it is ever evaluated as Python."""
 
 import ast
+import keyword
 import re
 import warnings
 from typing import Any, NamedTuple
@@ -19,6 +20,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 _KNOWN = "C(x, ref='a'), bs(x, df=5), poly(x, 2), log(x), center(x) and scale(x)"
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`([^`]*)`""")
+_KEYWORD = re.compile(rf"\(\s*(`?)({'|'.join(keyword.kwlist)})\1(?=\s*[,)])|{_QUOTED.pattern}")
+_MASK = "_keyword_"
+"""Put before a column such as `class` in a function, where Python's parser would stop at it."""
 _EXAMPLE = "Write it like 'party + bs(year, df=5)', with a name that has spaces in `backticks`."
 
 
@@ -33,11 +37,17 @@ def parse(formula: str) -> tuple[list[Factor], list[list[int]]]:
     """The factors, and each term as the numbers of its factors. The intercept has none."""
     library = from_extra("formulaic", "effects", "A formula")
     _check_size(formula)
+    masked = _KEYWORD.sub(lambda found: f"({_MASK}{found[2]}" if found[2] else found[0], formula)
     try:
         with warnings.catch_warnings(action="ignore"):
-            parsed = library.Formula(formula)
-    except Exception as error:  # Its own errors, and whatever Python's parser raises.
-        reason = re.split(r"\n|\.(?: |$)| \(<", str(error))[0]
+            parsed = library.Formula(masked)
+    except SyntaxError:
+        raise InputError(
+            f"A function in the formula cannot be read. It is not run as code: it takes {_KNOWN}."
+            f" {_EXAMPLE}"
+        ) from None
+    except Exception as error:  # Its own errors, and whatever else Python's parser raises.
+        reason = re.split(r"\n|\.(?: |$)| \(<", str(error))[0].rstrip(".")
         raise InputError(f"The formula cannot be read: {reason}. {_EXAMPLE}") from None
     if not isinstance(parsed, library.SimpleFormula):
         raise InputError(
@@ -55,6 +65,11 @@ def parse(formula: str) -> tuple[list[Factor], list[list[int]]]:
     return list(factors.values()), terms
 
 
+def written(column: str) -> str:
+    """A column's name as a formula spells it."""
+    return column if column.isidentifier() else f"`{column}`"
+
+
 def _check_size(formula: str) -> None:
     """Products multiply the terms, so they are counted before any is worked out."""
     bare = _QUOTED.sub("x", formula[:MAX_LENGTH])
@@ -70,7 +85,8 @@ def _check_size(formula: str) -> None:
         )
 
 
-def _factor(text: str, kind: str) -> Factor:
+def _factor(masked: str, kind: str) -> Factor:
+    text = masked.replace(_MASK, "")
     if kind == "lookup":
         return Factor(text, text, "", {})
     names: dict[str, str] = {}
@@ -85,7 +101,7 @@ def _factor(text: str, kind: str) -> Factor:
         f"The formula cannot use {text}. It is not run as code: it takes columns, and {_KNOWN}."
     )
     try:
-        call = ast.parse(_QUOTED.sub(plain, text), mode="eval").body
+        call = ast.parse(_QUOTED.sub(plain, masked), mode="eval").body
     except (SyntaxError, ValueError):
         raise refusal from None
     if not isinstance(call, ast.Call) or not call.args:
@@ -102,7 +118,7 @@ def _factor(text: str, kind: str) -> Factor:
     if any(options[key] is None for key in given):
         raise refusal
     _check_degrees(text, options)
-    column = names.get(column, column)
+    column = names.get(column, column.removeprefix(_MASK))
     return Factor(column if function == "C" else text, column, function, options)
 
 

@@ -5,6 +5,7 @@ Only portable arithmetic is used, as these numbers may feed a model.
 
 import calendar
 import math
+import re
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
@@ -15,11 +16,13 @@ from topiccli.corpus.columns import MetadataColumn
 from topiccli.corpus.dates import moments_of
 from topiccli.corpus.periods import Moment
 from topiccli.errors import InputError
-from topiccli.model.formulas.syntax import Factor
+from topiccli.model.formulas.syntax import Factor, written
 from topiccli.text.wording import some_of
 
 _MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
 _ALSO_MISSING_NUMBERS = {"na", "none", ".", "-", "?"}
+_FORMATTED = re.compile(r"[-+]?[$€£¥]?\s?-?\d[\d.,'\s]*[$€£¥%]?")
+"""A number as a spreadsheet shows it. Its separators mean other things in other countries."""
 _STEPS = [
     *((100, "a century"), (10, "a decade"), (1, "a year"), (1 / 12, "a month")),
     *((7 / 365.25, "a week"), (1 / 365.25, "a day"), (1 / 8766, "an hour")),
@@ -144,10 +147,15 @@ def readings(factor: Factor, column: MetadataColumn, order: str | None) -> tuple
                 f"{factor.text} needs numbers above 0, and '{column.name}' has others."
             )
         return numbers, "numbers"
-    if factor.function or np.isfinite(numbers).sum() > max(10, len(others)):
+    formatted = [value for value in others if _FORMATTED.fullmatch(value)]
+    like_numbers, words = np.isfinite(numbers).sum() + len(formatted), len(others) - len(formatted)
+    if factor.function or like_numbers > max(10, words):
+        cause = f"values that are no numbers or dates: {some_of(others, 3)}. Blank or correct them"
+        if formatted:
+            cause = f"numbers with signs or commas: {some_of(formatted, 3)}. Write them as 1234.5"
         raise InputError(
-            f"'{column.name}' has values that are no numbers or dates: {some_of(others, 3)}. Blank"
-            f" or correct them, or write C({column.name}) to take every value as a category."
+            f"'{column.name}' has {cause}, or write C({written(column.name)}) to take every value"
+            " as a category."
         )
     return np.where(is_given, 0, np.nan), "categories"
 
@@ -174,7 +182,7 @@ def learn(
     if len(distinct) <= size:
         raise InputError(
             f"{factor.text} needs more than {size} different values, and '{column.name}' has"
-            f" {len(distinct)}. Ask for a simpler curve, or write C({column.name})."
+            f" {len(distinct)}. Ask for a simpler curve, or write C({written(column.name)})."
         )
     places = np.arange(size - degree + 2) / (size - degree + 1)
     knots = np.quantile(x, places)
