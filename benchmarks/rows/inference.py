@@ -61,7 +61,8 @@ def transform(bench: Bench) -> Iterator[Row]:
     models = {tool: bench.default_run(tool, 1).folder for tool in tools}
     count = 20 if bench.smoke else 500
     # The longest documents come first, so that most texts are a piece of a single one.
-    words = chain.from_iterable(cycle(sorted(bench.split.train, key=len, reverse=True)))
+    documents = sorted(bench.split.train, key=len, reverse=True)
+    words = chain.from_iterable(cycle(documents))
     texts = bench.write(list(islice(words, REQUEST_WORDS)) for _ in range(count))
 
     def run(tool: str, _: int) -> float:

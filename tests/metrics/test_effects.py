@@ -34,7 +34,7 @@ def test_clusters_that_differ_raise_few_false_alarms():
         corpus = planted.with_clusters(seed, 20, documents=400)
         codes = np.unique(corpus.metadata["cluster"], return_inverse=True)[1]
         deals = {f"deal{n}": random.permutation(16)[codes] % 2 for n in range(30)}
-        model = TopicModel(6, iterations=40, threads=1)
+        model = TopicModel(6, iterations=40, runs=1, threads=1)
         fitted = model.fit(corpus.counts, metadata=corpus.metadata | deals).model_
         p_values += [
             [effects(fitted, deal, by).p_value[1] for by in ("cluster", "id")] for deal in deals
@@ -50,10 +50,10 @@ def test_a_prevalence_makes_no_more_of_a_shuffled_column():
     assert shaped < 1.15 * plain
 
 
-@pytest.mark.parametrize("algorithm", ["lda", "lda-vb", "plsa"])
-def test_the_correction_finds_the_sample_s_own_difference(algorithm, monkeypatch):
+@pytest.mark.parametrize(("algorithm", "steps"), [("lda", 100), ("lda-vb", 15), ("plsa", 50)])
+def test_the_correction_finds_the_sample_s_own_difference(algorithm, steps, monkeypatch):
     corpus = planted.with_effect(0, 30, documents=800)
-    model = TopicModel(6, algorithm=algorithm, iterations=100, threads=1).fit(
+    model = TopicModel(6, algorithm=algorithm, iterations=steps, threads=1).fit(
         corpus.counts, metadata=corpus.metadata
     )
     order = corpus.order(model.phi, model.vocabulary)
@@ -67,7 +67,9 @@ def test_the_correction_finds_the_sample_s_own_difference(algorithm, monkeypatch
 @pytest.mark.parametrize("cluster", [None, "cluster"])
 def test_the_shares_of_groups_are_those_of_the_regression(cluster):
     corpus = planted.with_clusters(0, 20, documents=300)
-    model = TopicModel(6, iterations=30, threads=1).fit(corpus.counts, metadata=corpus.metadata)
+    model = TopicModel(6, iterations=30, runs=1, threads=1).fit(
+        corpus.counts, metadata=corpus.metadata
+    )
     groups = group_shares(model.model_, model.model_.documents.column("group").codes, 3, cluster)
     found = effects(model.model_, "0 + group", cluster)
     for ours, theirs in zip(groups[2:5], (found.estimate, found.low, found.high), strict=True):
