@@ -36,7 +36,7 @@ def test_imports_point_down():
     edges = {(source, f"{name}.".split(".")[1]) for source, name in uses}
     assert ("cli", "workflows") in edges
     assert not [(a, b) for a, b in edges if a != b and DEPTHS[b] <= DEPTHS[a]]
-    assert {to for source, to in edges if source == "kernels"} == {"kernels"}
+    assert {to for source, to in edges if source == "kernels"} == {"kernels", "runtime"}
     locking = {source for source, name in uses if name.endswith((".claim", ".hold", ".Output"))}
     assert locking == {"workflows", "folders"}
 

@@ -52,7 +52,7 @@ CASES = {
     "fixed_priors": [True],
     "seed_words": ["{sky: moon}"],
     "iterations": [7],
-    "runs": [2],
+    "runs": [1],
     "max_count": [1],
     "keep": ["elsewhere"],
     "tolerance": [1, "--algorithm=plsa", "--iterations=12"],
@@ -129,6 +129,7 @@ def files(tmp_path_factory):
         f"the usual {' '.join(SUBJECTS[n % 3].split()[n % 2 :])} {SUBJECTS[n % 2].split()[n % 5]}"
         + " interest rate" * (n % 6 == 0)
         + ". Sent by post" * (n % 5 == 0)
+        + ". Mr. Ball spoke" * (n % 4 == 0)
         for n in range(40)
     ]
     (folder / "text").mkdir()
@@ -198,9 +199,7 @@ def test_every_flag(command, outcome):
     options = [each for each in COMMANDS[command].params if each.param_type_name == "option"]
     spellings = [(each.name, spelled(each)) for each in options if each.name not in SAME_RESULT]
     # evaluate shows no ids, and edit knows its text by content, whatever rows repeat or are blank.
-    quiet = {"evaluate": ["id_column"], "edit": ["id_column", "columns", "header_rows"]}.get(
-        command, []
-    )
+    quiet = {"evaluate": ["id_column"], "edit": ["id_column", "columns"]}.get(command, [])
     assert [*ignored(outcome, command, spellings)] == quiet
 
 

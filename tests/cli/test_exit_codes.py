@@ -93,7 +93,7 @@ def test_another_users_lock_file_blocks_only_while_it_is_held(readable, tmp_path
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("topics M --by folder --by year", "--by takes one value"),
+        ("topics M --word moon --word sun", "--word takes one value"),
         ("train text -o a --output=b", "--output takes one value"),
         ("topics M --by folder --topic 1 --top 2", "--top does not go"),
         ("topics M --relevance nan", "--relevance"),

@@ -21,7 +21,7 @@ distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.xdist_group("cluster")
 
 SETTINGS = {"topics": 5, "iterations": 8, "tolerance": 0}
-ALGORITHMS = pytest.mark.parametrize("algorithm", ["plsa", "lda-vb"])
+ALGORITHMS = pytest.mark.parametrize("algorithm", ["lda", "plsa", "lda-vb"])
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -93,6 +93,15 @@ def test_prepare_and_infer_give_the_local_bytes(address, text, cli, tmp_path):
         assert remote.out == cli("infer", "m", *inputs).out
 
 
+def test_choosing_k_gives_the_local_bytes(address, text, cli, tmp_path):
+    for name, where in {"remote": ["--scheduler", address], "local": []}.items():
+        both = [text, *AS_IS_FLAGS, "--iterations=5", "--runs=2", *where]
+        assert cli("train", *both, "-kauto", "-o", f"auto-{name}").code == 0
+        assert cli("sweep", *both, "-k3,6", "--seeds=2", "--keep", f"kept-{name}").code == 0
+    for kind in ("auto", "kept"):
+        assert files_of(tmp_path / f"{kind}-remote") == files_of(tmp_path / f"{kind}-local")
+
+
 def test_bad_input_on_a_worker_is_still_exit_2(address, cli, tmp_path):
     (tmp_path / "bad.txt").write_bytes(b"caf\xe9 au lait")
     code, _, err = cli("prepare", "bad.txt", "-o", "store", "--scheduler", address)
@@ -109,6 +118,10 @@ def test_a_killed_worker_changes_nothing_and_a_lost_scheduler_resumes(text, tmp_
         )
         old = files_of(topiccli.train(text, tmp_path / "local", **settings).path)
         assert (files_of(model), workers[0].poll()) == (old, -9)
+        voting = AS_IS | {"topics": 5, "iterations": 8, "progress": kill_at_step(50, workers[1])}
+        voted = topiccli.train(text, tmp_path / "voted", scheduler=address, **voting)
+        assert workers[1].poll() == -9
+        assert files_of(voted.path) == files_of(topiccli.train(text, tmp_path / "v", **voting).path)
         with pytest.raises(RunError, match="The cluster at"):
             topiccli.train(
                 text,

@@ -6,13 +6,15 @@ import pytest
 
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, run, write_lines
+from topiccli.config.settings import full_name
 from topiccli.engines.em import e_step, initialization
 from topiccli.engines.gibbs.partition import groups_for
 from topiccli.training import checkpoints
 
 RUNS = {
     "lda": {"topics": 20, "iterations": 40},
-    "lda, sparse": {"topics": 400, "iterations": 24},
+    "lda, sparse": {"topics": 400, "iterations": 24, "runs": 1},
+    "lda, voting on topics": {"topics": 40, "iterations": 10, "runs": 3, "seed_words": {"a": "w1"}},
     "plsa": {"algorithm": "plsa", "topics": 20, "iterations": 6},
     "lda-vb": {"algorithm": "lda-vb", "topics": 20, "iterations": 4},
     "lda-online": {"algorithm": "lda-online", "topics": 20, "iterations": 2},
@@ -49,7 +51,7 @@ def test_at_any_thread_count(settings, store, several_shards, tmp_path):
 
 @EVERY_RUN
 def test_on_an_old_cpu(settings, store, tmp_path):
-    flags = [f"--{key}={value}" for key, value in settings.items()]
+    flags = [f"--set={full_name(key)}={value}" for key, value in settings.items()]
     done = run("train", store, "-o", tmp_path / "old", *flags, env=OLD_CPU)
     assert done.returncode == 0, done.stderr
     assert files_of(tmp_path / "old") == files_of(
@@ -86,7 +88,7 @@ def test_a_crash_resumes_from_a_timed_checkpoint(
     sample, sample_model, tmp_path, monkeypatch, caplog
 ):
     def crash(record):
-        if record.stage == "Training" and record.done == 3:
+        if record.stage == "Training" and record.done >= record.total - 30 > 100:
             raise ZeroDivisionError
 
     caplog.set_level("INFO", "topiccli")
@@ -108,7 +110,7 @@ def test_a_checkpoint_of_anything_else_is_never_used(
     with pytest.raises(KeyboardInterrupt):
         topiccli.train(inputs, tmp_path / "m", topics=6, seed=seed, progress=interrupt_at(0.5))
     if change == "damage":
-        (file,) = tmp_path.glob(".m.topiccli/*/topics.npy")
+        file = min(tmp_path.glob(".m.topiccli/*/*topics.npy"))
         file.write_bytes(file.read_bytes()[:-2] + b"\xff\xff")
     assert files_of(topiccli.train(sample / "en", tmp_path / "m", topics=6).path) == files_of(
         sample_model

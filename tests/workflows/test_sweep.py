@@ -99,3 +99,17 @@ def test_too_little_text_is_refused_and_leaves_nothing(cli, tmp_path):
 def test_a_second_sweep_in_the_same_place_is_turned_away(cli, sample, tmp_path):
     with hold(tmp_path / ".topiccli-sweep.topiccli", tmp_path):
         assert cli("sweep", sample / "en", *QUICK).code == 75
+
+
+def test_the_recommended_model_is_kept_and_not_trained_twice(cli, sample, monkeypatch):
+    asked = []
+
+    def watching(corpus, config, fit=training.fit, **more):
+        asked.append(config.model.topics)
+        return fit(corpus, config, **more)
+
+    monkeypatch.setattr(training, "fit", watching)
+    found = findings(cli("sweep", sample / "en", *QUICK, "--keep", "m"))
+    assert asked == [2, 2, 3, 3]
+    assert len(np.load("m/phi.npy")) == found["recommended"]
+    assert cli("verify", "m").code == cli("report", "m", "-o", "m.html").code == 0

@@ -165,7 +165,7 @@ def test_a_bare_environment_with_nowhere_to_cache(trained, tmp_path):
 def test_a_damaged_compile_cache(trained, tmp_path):
     command, env = ["train", "text", "-k6", "-o", "new", "--force"], {"NUMBA_CACHE_DIR": "cache"}
     run(*command, env=env)
-    (file,) = tmp_path.glob("cache/*/*.kernel")
+    file = min(tmp_path.glob("cache/*/*.kernel"))
     damaged = file.read_bytes()[:2000] + bytes(500) + file.read_bytes()[2500:]
     file.write_bytes(damaged)
     assert run(*command, env=env).returncode == 0

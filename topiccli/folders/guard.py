@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import filterfalse
 from pathlib import Path
 
 from topiccli.errors import InputError
@@ -55,7 +54,7 @@ def guard_output(output: Path, reads: Iterable[Location | None], *, named: bool 
         elif path.is_dir() and not is_ours(path):
             folders.append(path)
         elif path.is_file():
-            files += filterfalse(is_result, vocabularies_of(path))
+            files += [words for words in vocabularies_of(path) if not is_result(words)]
         if any(_is_same(status, file) for file in files):
             raise InputError(f"{output} is an input, and would be lost. Give -o another name.")
     if (folders or not named) and not is_result(target):

@@ -74,7 +74,7 @@ class Checkpoints:
 
     def _save(self, engine: Engine, history: History) -> None:
         folder = self._work / f"checkpoint-{engine.steps:012}"
-        if folder.exists():
+        if folder.exists() or not engine.steps:
             return
         try:
             for name, value in engine.state().items():

@@ -9,7 +9,7 @@ from topiccli.engines.gibbs.voters import Ballot, Signatures
 from topiccli.kernels.clustering import add_products, join_nearest
 from topiccli.runtime.threads import row_slices
 
-FOUND_FROM = 0.5
+FOUND_FROM = 0.4
 """A chain found a topic if one of its own has this cosine with it, by their `Signatures`."""
 REFINING_STEPS = 8
 
