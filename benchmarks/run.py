@@ -17,7 +17,15 @@ from benchmarks import report, scorer, speeches
 from benchmarks.bench import GIBBS_PEERS, Bench
 from benchmarks.peers import Peers, find_peers, install_peers
 from benchmarks.process import CommandFailed
-from benchmarks.rows import commands, headline, inference, iterations, prevalence, variational
+from benchmarks.rows import (
+    commands,
+    headline,
+    inference,
+    iterations,
+    prevalence,
+    sharing,
+    variational,
+)
 
 ROWS = {
     "headline": headline.headline,
@@ -25,6 +33,8 @@ ROWS = {
     "infer": inference.infer,
     "transform": inference.transform,
     "sweeps": iterations.sweeps,
+    "avx2": iterations.avx2,
+    "sharing": sharing.sharing,
     "plsa": iterations.plsa,
     "threads": iterations.threads,
     "variational": variational.variational,

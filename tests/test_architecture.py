@@ -43,11 +43,16 @@ def test_imports_point_down():
 
 @pytest.mark.parametrize(
     ("command", "absent"),
-    [(["--help"], {"numpy", "numba"}), (["topics", "MODEL"], {"numba", "scipy"})],
+    [
+        (["--help"], {"numpy", "numba"}),
+        (["topics", "MODEL"], {"numba", "scipy"}),
+        (["infer", "MODEL", "TEXT"], {"numba", "scipy"}),
+    ],
 )
-def test_commands_load_only_what_they_need(command, absent, sample_model):
+def test_commands_load_only_what_they_need(command, absent, sample, sample_model):
     script = "import sys; from topiccli.cli.app import run; print(run(sys.argv[1:]), *sys.modules)"
-    arguments = [sample_model if part == "MODEL" else part for part in command]
+    paths = {"MODEL": sample_model, "TEXT": sample / "new/garden-to-kitchen.txt"}
+    arguments = [paths.get(part, part) for part in command]
     printed = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
     code, *loaded = printed.splitlines()[-1].split()
     assert code == "0"

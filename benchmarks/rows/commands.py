@@ -11,6 +11,7 @@ from benchmarks.process import measure
 from benchmarks.report import Row, Skipped, medians, ratios
 
 IMPORTS = "import typer, rich.table, numpy"
+ONE_DOCUMENT = "`infer` on one document"
 
 
 def prepare(bench: Bench) -> Iterator[Row]:
@@ -32,7 +33,7 @@ def prepare(bench: Bench) -> Iterator[Row]:
         f"`prepare` on the folder `{raw.name}`, whole process; mallet's `import-dir` / ours",
         ratios(seconds["mallet"], seconds[OURS]),
         medians(seconds, "{:.2f} s"),
-        at_least=1,
+        at_least=2,
     )
 
 
@@ -43,6 +44,7 @@ def startup(bench: Bench) -> Iterator[Row]:
         "imports": [sys.executable, "-c", IMPORTS],
         "`--help`": [*TOPICCLI, "--help"],
         "`topics`": [*TOPICCLI, "topics", model],
+        ONE_DOCUMENT: [*TOPICCLI, "infer", model, ROOT / "sample_data/new/garden-to-kitchen.txt"],
     }
     seconds = alternate(
         list(commands), bench.repeats(9), lambda name, _: measure(commands[name]).seconds
@@ -53,7 +55,7 @@ def startup(bench: Bench) -> Iterator[Row]:
             f'{name} / `python -c "{IMPORTS}"`',
             ratios(times, imports),
             medians({name: times, "imports": imports}, "{:.3f} s"),
-            at_most=1.5,
+            at_most=None if name == ONE_DOCUMENT else 1.5,
         )
 
 

@@ -35,7 +35,7 @@ def headline(bench: Bench) -> Iterator[Row]:
         ratios(seconds[fastest], seconds[OURS]),
         f"{medians(seconds, '{:.1f} s')}; mean perplexity: {means(perplexity, '{:.1f}')}; "
         f"mean NPMI: {means(npmi, '{:.4f}')}; mean diversity: {means(diversity, '{:.3f}')}",
-        at_least=5,
+        at_least=10,
         shortfall="; ".join(shortfalls),
     )
 

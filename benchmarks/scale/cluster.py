@@ -19,9 +19,9 @@ def cluster(folders: dict[str, Path], topics: int, repeats: int) -> Iterator[str
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as workers:
         places = {"threads": [], "workers": ["--scheduler", workers.scheduler_address]}
-        for what in ("a PLSA pass", "`prepare`", "`infer`"):
+        for what in ("`train`", "a PLSA pass", "`prepare`", "`infer`"):
             for size, folder in folders.items():
-                times = repeats if what == "a PLSA pass" else 1
+                times = repeats if what in ("`train`", "a PLSA pass") else 1
                 yield table_line(what, size, *_compare(what, folder, topics, places, times))
 
 
@@ -31,6 +31,7 @@ def _compare(
     text = [folder / "text.txt", "--lines"]
     passes = ["-k", topics, "-a", "plsa", "--iterations", PASSES, "--tolerance", 0]
     line, suffix = {
+        "`train`": (["train", folder / "store", "-k", topics, "--force"], "lda"),
         "a PLSA pass": (["train", folder / "store", *passes, "--force"], "model"),
         "`prepare`": (["prepare", *text, "--force"], "store"),
         "`infer`": (["infer", folder / "threads.model", *text, "--top", 3], "csv"),

@@ -21,7 +21,7 @@ def command_lines(folder: Path, topics: int) -> dict[str, list[object]]:
 
     return {
         "prepare": ["prepare", *text, "-o", store],
-        "train --iterations 100": train("lda", "--iterations", 100),
+        "train": train("lda"),
         "train -a plsa": train("plsa"),
         "train -a lda-vb": train("lda-vb"),
         "train -a lda-online": train("lda-online"),

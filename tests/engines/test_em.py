@@ -1,5 +1,7 @@
 """PLSA, variational LDA and inference against dense NumPy twins."""
 
+import sys
+
 import numpy as np
 import pytest
 from scipy.special import digamma, gammaln
@@ -163,3 +165,19 @@ def test_inference_ends_at_a_fixed_point_whatever_the_batch(alpha):
     assert theta == pytest.approx(unit_rows(again), abs=2e-3)
     for document in (0, 3, 59):
         assert (inference.theta(COUNTS.rows(document, document + 1)) == theta[document]).all()
+
+
+@pytest.mark.parametrize("topics", [1, 3, 16, 100])
+@pytest.mark.parametrize("prior", ["none", "shared", "own"])
+def test_a_few_documents_get_the_kernels_bits_without_it(topics, prior, monkeypatch):
+    rng, table = np.random.default_rng(topics), planted(10, length=200)
+    table[4] = 0
+    phi = rng.dirichlet(np.full(300, 0.05), topics).astype("f4") + np.float32(1e-12)
+    alpha = None if prior == "none" else rng.uniform(0.001, 1, topics)
+    priors = rng.uniform(0.001, 1, (10, topics)) if prior == "own" else None
+    expected = Inference(phi, alpha).theta(counts_of(table), 1, priors)
+    with monkeypatch.context() as patch:
+        patch.delitem(sys.modules, "numba")
+        cold = Inference(phi, alpha)
+    monkeypatch.setattr(Inference, "_fit", None)
+    assert cold.theta(counts_of(table), 1, priors).tobytes() == expected.tobytes()

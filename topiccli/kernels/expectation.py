@@ -17,9 +17,8 @@ from topiccli.kernels.lane_math import digamma, exp, log
 from topiccli.kernels.lanes import add_whole, larger, largest, load, local_row, spread, store, total
 from topiccli.kernels.layout import LANES
 from topiccli.kernels.scalars import get, prefetch, put
+from topiccli.kernels.uncompiled import LOWEST_THETA
 
-LOWEST_THETA = 1e-12
-"""Keeps products clear of subnormal numbers, which are slow, and every topic within reach."""
 _RUN_BYTES = 20_000
 
 

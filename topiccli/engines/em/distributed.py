@@ -21,12 +21,12 @@ from topiccli.corpus.counts import Counts, offsets_of
 from topiccli.engines.em.e_step import (
     Shard,
     Task,
-    even_start,
     expect,
     most_shard_documents,
     shard_bounds,
     shard_of,
 )
+from topiccli.engines.inference import even_start
 from topiccli.errors import RunError
 from topiccli.folders.blobs import release
 from topiccli.folders.files import replacing

@@ -69,10 +69,6 @@ def by_document(counts: Counts) -> ByDocument:
     return ByDocument(frozen(counts.offsets), frozen(counts.words), frozen(counts.counts))
 
 
-def even_start(lengths: np.ndarray, topics: int) -> np.ndarray:
-    return padded(np.broadcast_to(lengths[:, None] / topics, (len(lengths), topics)))
-
-
 def units_of(word_totals: np.ndarray) -> np.ndarray:
     """How many integer units make one token of each word."""
     return (WHOLE_WORD / np.maximum(word_totals, 1)).astype(np.float32)

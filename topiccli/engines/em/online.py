@@ -3,10 +3,11 @@
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.em.e_step import even_start, expect, shard_of, units_of
+from topiccli.engines.em.e_step import expect, shard_of, units_of
 from topiccli.engines.em.initialization import start_of
 from topiccli.engines.em.topic_posterior import TopicPosterior
 from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
+from topiccli.engines.inference import even_start
 from topiccli.engines.priors import improved_alpha
 from topiccli.kernels import portable
 from topiccli.kernels.layout import aligned_empty, aligned_zeros, padded

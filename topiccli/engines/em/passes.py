@@ -7,7 +7,8 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts
 from topiccli.engines.em.distributed import DistributedPasses
-from topiccli.engines.em.e_step import Task, even_start, expect, shard_bounds, shard_of
+from topiccli.engines.em.e_step import Task, expect, shard_bounds, shard_of
+from topiccli.engines.inference import even_start
 from topiccli.kernels.layout import padded
 from topiccli.runtime.cluster import Remote
 from topiccli.runtime.threads import row_slices, thread_map
