@@ -47,8 +47,10 @@ class Leaders:
 
 def best(scores: np.ndarray, top: int, spellings: Sequence[str]) -> list[int]:
     """The positions of the highest positive scores, ties by spelling."""
-    floor = np.partition(scores, -top)[-top] if top < len(scores) else 0
-    found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0).tolist()
+    positive = np.flatnonzero(scores > 0)
+    # A sort, because `np.partition` is far slower where most scores are equal.
+    floor = np.sort(scores[positive])[-top] if top < len(positive) else 0
+    found = positive[scores[positive] >= floor].tolist()
     ranked = sorted(
         zip((-scores[found]).tolist(), (spellings[i] for i in found), found, strict=True)
     )
