@@ -51,3 +51,14 @@ def test_a_model_can_be_updated(kept, cli):
     assert cli("train", "-", "--update", kept / "lda", "-o", "next", stdin="moon soup").code == 0
     model = topiccli.load("next")
     assert (len(model.theta), model.topics.labels) == (8, ["sky", ""])
+
+
+def test_what_format_2_added_opens_whole(cli):
+    model = topiccli.load(shutil.copytree(FORMATS / "v2/edited", "edited"))
+    assert cli("verify", "edited").code == 0
+    assert "Kitchen" in cli("topics", "edited").out and "merged" in model.methods()
+    assert model.topics.stability is not None and "saw" not in model.vocabulary
+    assert model.model_.documents.is_learned.tolist() == [True] * 7 + [False, True]
+    (row,) = model.infer(["comet " * 9], metadata={"year": [2023]})
+    assert (row["known_tokens"], row["top_topic"]) == (2, 0)
+    assert model.model_.prevalence.coefficients.any()

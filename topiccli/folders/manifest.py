@@ -20,7 +20,7 @@ FOR_PEOPLE = (
     "history.csv",
 )
 """Files that people open and save. A folder loads whatever has become of them."""
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 Kind = Literal["store", "model", "checkpoint"]
 
 
