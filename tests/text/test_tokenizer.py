@@ -6,7 +6,6 @@ import pytest
 from topiccli.config.settings import Tokens
 from topiccli.corpus.tokens import tokenize
 from topiccli.errors import InputError
-from topiccli.text import tokenizer
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import stop_words, user_words
 
@@ -97,11 +96,6 @@ def test_stems_spare_user_words():
 def test_impossible_settings(settings, cause):
     with pytest.raises(InputError, match=cause):
         Tokenizer(**settings).check()
-
-
-def test_a_long_text_is_split_in_windows_between_words(monkeypatch):
-    monkeypatch.setattr(tokenizer, "_WINDOW", 7)
-    assert words("alpha beta gamma " * 5) == ["alpha", "beta", "gamma"] * 5
 
 
 def test_entities_that_were_escaped_twice():

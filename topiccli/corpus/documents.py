@@ -139,7 +139,7 @@ def text_writer(draft: Draft) -> Iterator[Callable[[Sequence[str]], None]]:
 
     def append(texts: Sequence[str]) -> None:
         starts = [*map(_excerpt, texts)]
-        excerpts.writelines(f"{start}\n" for start in starts)
+        excerpts.write("\n".join([*starts, ""]))
         longer = ["" if text == start else text for text, start in zip(texts, starts, strict=True)]
         whole.write(msgspec.json.Encoder().encode_lines(longer))
 
@@ -149,7 +149,7 @@ def text_writer(draft: Draft) -> Iterator[Callable[[Sequence[str]], None]]:
 
 def _excerpt(text: str) -> str:
     start = text[: EXCERPT_CHARACTERS + 1]
-    if "  " in start or not start.isprintable():
+    if "\n" in start or "  " in start or not start.isprintable():
         start = " ".join(text[: 2 * EXCERPT_CHARACTERS].split())
     if len(start) <= EXCERPT_CHARACTERS and len(text) <= 2 * EXCERPT_CHARACTERS:
         return start

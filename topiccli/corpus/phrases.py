@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from topiccli.corpus.tokens import Tokens, numbered, numbering
+from topiccli.corpus.pieces import numbered, numbering
+from topiccli.corpus.tokens import Tokens
 
 MIN_USES = 5
 _PAIRS_IN_MEMORY = 2**22

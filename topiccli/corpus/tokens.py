@@ -1,13 +1,13 @@
 """The tokens of some documents as arrays, and counting them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, count, repeat
+from collections.abc import Iterable, Mapping
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.corpus.pieces import numbered, numbering, split_and_number
 from topiccli.errors import InputError
 from topiccli.text.limits import MAX_COUNT
 from topiccli.text.tokenizer import Tokenizer
@@ -76,29 +76,14 @@ class Tokens(NamedTuple):
         return Counts(offsets, words.astype(np.uint32), counts.astype(np.uint32), size)
 
 
-def numbering() -> defaultdict[str, int]:
-    """A dict that gives each new key the next number."""
-    return defaultdict(count().__next__)
-
-
-def numbered(items: Iterable[str], numbers: Mapping[str, int]) -> np.ndarray:
-    return np.fromiter(map(numbers.__getitem__, items), np.uint32)
-
-
 def tokenize(texts: Iterable[str], tokenizer: Tokenizer) -> Tokens:
-    ends = [0]
-
-    def pieces() -> Iterator[list[str]]:
-        total = 0
-        for text in texts:
-            for some in tokenizer.pieces(text):
-                total += len(some)
-                yield some
-            ends.append(total)
-
     piece_numbers = numbering()
-    sequence = numbered(chain.from_iterable(pieces()), piece_numbers)
-    offsets = np.array(ends, np.int64)
+    if tokenizer.pattern:
+        found = [numbered(tokenizer.matches(text), piece_numbers) for text in texts]
+        sequence = np.concatenate([np.zeros(0, np.uint32), *found])
+        offsets = offsets_of(np.fromiter(map(len, found), np.int64))
+    else:
+        sequence, offsets = split_and_number(map(tokenizer.spaced, texts), piece_numbers)
     if tokenizer.pretokenized:
         words = list(piece_numbers)
     else:

@@ -11,7 +11,8 @@ import numpy as np
 
 from topiccli.config import settings
 from topiccli.corpus.phrases import join_phrases
-from topiccli.corpus.tokens import Tokens, numbered, numbering, tokenize
+from topiccli.corpus.pieces import numbered, numbering
+from topiccli.corpus.tokens import Tokens, tokenize
 from topiccli.corpus.vectorizer import FREQUENCIES, REMOVED, STEMS, VOCABULARY, Vectorizer
 from topiccli.folders.blobs import Draft
 from topiccli.folders.csv_text import csv_row

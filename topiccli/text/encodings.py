@@ -41,6 +41,8 @@ def encoding_name(label: str) -> str:
 
 def decoded(data: bytes | bytearray, encoding: str) -> str:
     """A byte-order mark beats `encoding`."""
+    if encoding == "utf-8" and data.isascii():
+        return data.decode()
     text: str = webencodings.decode(data, codec(encoding), "topiccli")[0]
     return text
 

@@ -6,7 +6,7 @@ asks for the words of each distinct piece only once.
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -36,11 +36,9 @@ _WHOLE, _JOINT = (
     "\0",
     "\1",
 )  # A piece that starts with the first is a user word; the second, its space.
-_WINDOW = 2**20
 _MARKS = ".,;:!?\"'()[]<>*"
 _DIGITS_AND_MARKS = _MARKS + "0123456789-+/%$"
 _CAPITALIZED = Lazy(r"\b\p{Lu}[\p{L}\p{M}]++")
-_SPACE = re.compile(r"\s")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _ESCAPED_AGAIN = re.compile(r"&(?:amp;){1,9}(?=#?\w{2,8};)")
 _TAG = re.compile(  # as scraped text has them
@@ -108,16 +106,27 @@ class Tokenizer:
             text = without_boilerplate(text, self.boilerplate)
         return without_marks(text) if self.social else text
 
-    def pieces(self, text: str) -> Iterable[list[str]]:
-        """The pieces of a text, in lists of bounded length."""
+    def spaced(self, text: str) -> str:
+        """The text with white space between its pieces."""
         text = self.cleaned(text)
         if self.names:
             text = _CAPITALIZED.sub(self._marked, text)
-        if not self.pretokenized:
-            text = self._spaced(text)
-        if self.pattern:
-            return self._matches(text)
-        return (text.split(),) if len(text) <= _WINDOW else _windows(text)
+        return text if self.pretokenized else self._spaced(text)
+
+    def matches(self, text: str) -> Iterator[str]:
+        """The pieces of a text under `pattern`."""
+        for place, stretch in enumerate(re.split(rf"({_WHOLE}\S+)", self.spaced(text))):
+            if place % 2:
+                yield stretch
+                continue
+            runs = _LINKS.split(stretch) if self.revision > 1 else [stretch]
+            for after_link, run in enumerate(runs):
+                yield from [GAP] * bool(after_link)
+                end = 0
+                for found in self._pattern.finditer(run):
+                    word = " ".join(found[0].split())
+                    yield from [GAP, word] if run[end : found.start()].strip() else [word]
+                    end = found.end()
 
     def words(self, piece: str) -> list[str]:
         """The words in one piece, stop words included, with GAP for what is no word; never none."""
@@ -197,21 +206,6 @@ class Tokenizer:
             stretches[::2] = map(analyzer.spaced, stretches[::2])
         return " ".join(stretches)
 
-    def _matches(self, text: str) -> Iterator[list[str]]:
-        for place, stretch in enumerate(re.split(rf"({_WHOLE}\S+)", text)):
-            if place % 2:
-                yield [stretch]
-                continue
-            for after_link, run in enumerate(
-                _LINKS.split(stretch) if self.revision > 1 else [stretch]
-            ):
-                yield [GAP] * bool(after_link)
-                end = 0
-                for found in self._pattern.finditer(run):
-                    word = " ".join(found[0].split())
-                    yield [GAP, word] if run[end : found.start()].strip() else [word]
-                    end = found.end()
-
     def _reducer(self) -> Callable[[str], str] | None:
         """From a word to its stem or lemma. A segmenter has given its lemmas already."""
         if self.lemmas and self.language not in SEGMENTERS:
@@ -251,12 +245,3 @@ def _word(found: str) -> str:
     word = _CLITICS.sub("", found) if "'" in found else found
     # One letter of an alphabet is an initial or a list mark; one Han character is a word.
     return GAP if len(word) == 1 and word.islower() else word
-
-
-def _windows(text: str) -> Iterator[list[str]]:
-    start = 0
-    while start < len(text):
-        space = _SPACE.search(text, start + _WINDOW)
-        stop = space.end() if space else len(text)
-        yield text[start:stop].split()
-        start = stop
