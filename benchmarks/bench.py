@@ -14,6 +14,8 @@ from benchmarks.peers import Peers
 from benchmarks.report import Skipped
 
 THREADS = 2
+TUNING_SEEDS = 100
+"""Seeds up to this are for trying out defaults. The benchmark's come after them."""
 GIBBS_PEERS = ("tomotopy", "topica", "mallet")
 LARGE_CORPUS = 2_000_000  # tokens
 
@@ -91,6 +93,7 @@ class Bench:
         fixed_priors: bool = False,
     ) -> Run:
         files = str(self.train_file), str(self.folder())
+        seed += TUNING_SEEDS
         job = Job(*files, algorithm, topics or self.topics, iterations, threads, seed, fixed_priors)
         if tool == OURS:
             return train_ours(job)

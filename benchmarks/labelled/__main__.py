@@ -29,13 +29,13 @@ def parse_options() -> argparse.Namespace:
     parser, home = argparse.ArgumentParser(description=__doc__), ROOT / "benchmarks"
     add = parser.add_argument
     add("tables", nargs="+", type=Path, help="shuffled label and text, as .tsv or .csv; may be .xz")
-    add("--seeds", nargs="+", type=int, metavar="N", help="default: 0 1 2")
+    add("--seeds", nargs="+", type=int, metavar="N", help="default: 103 104 105")
     add("--tools", nargs="+", choices=[OURS, *PEERS], default=[OURS, *PEERS])
     add("--results", type=Path, default=home / ".results", help="where runs are saved")
     add("--env", type=Path, default=home / ".env", help="the peers' environment")
     add("--smoke", action="store_true", help="a tiny run with the peers of this Python; not saved")
     options = parser.parse_args()
-    options.seeds = seeds = options.seeds or ([0, 1] if options.smoke else [0, 1, 2])
+    options.seeds = seeds = options.seeds or ([0, 1] if options.smoke else [103, 104, 105])
     if not 2 <= len({seed % FOLDS for seed in seeds}) == len(seeds) <= FOLDS // 2 or min(seeds) < 0:
         parser.error(f"--seeds takes 2 to {FOLDS // 2} numbers from 0 up, unequal modulo {FOLDS}")
     options.corpora = []

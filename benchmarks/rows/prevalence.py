@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import scorer, speeches
-from benchmarks.bench import THREADS, Bench, alternate
+from benchmarks.bench import THREADS, TUNING_SEEDS, Bench, alternate
 from benchmarks.contenders import AS_GIVEN, OURS, TOPICCLI, train_peer
 from benchmarks.job import Job, load_model
 from benchmarks.process import measure, thread_limits
@@ -32,7 +32,9 @@ def prevalence(bench: Bench) -> Iterator[Row]:
 
     def run(tool: str, seed: int) -> tuple[float, float]:
         folder, sweeps = bench.folder(), bench.peer_sweeps
-        job = Job(str(table), str(folder), "lda", bench.topics, sweeps, THREADS, seed)
+        job = Job(
+            str(table), str(folder), "lda", bench.topics, sweeps, THREADS, TUNING_SEEDS + seed
+        )
         if tool == OURS:
             seconds = train_ours(job)
         else:
