@@ -169,7 +169,7 @@ def test_a_model_with_nan_is_never_saved(sample, tmp_path, monkeypatch):
         ("theta.npy", lambda data: b"", "theta.npy is truncated"),
         ("phi.npy", lambda data: data[:-4] + bytes(4), "phi.npy has changed"),
         ("manifest.json", lambda data: data[:100], "manifest.json cannot be read"),
-        ("manifest.json", lambda data: data.replace(b'version": 1', b'version": 99'), "later"),
+        ("manifest.json", lambda data: data.replace(b'version": ', b'version": 9'), "later"),
     ],
 )
 def test_a_damaged_or_later_model_says_which(name, spoil, message, sample_model, cli, tmp_path):
