@@ -25,14 +25,6 @@ class Grouping(NamedTuple):
     codes: np.ndarray  # each document's place in `keys`; -1 if it has no tokens
 
 
-class Groups(NamedTuple):
-    column: str
-    dated: bool
-    values: list[str]
-    documents: np.ndarray  # in each group
-    shares: np.ndarray  # groups x topics: the share of the group's tokens
-
-
 def dated_columns(
     model: Model, by: str | Sequence[str], period: str | None
 ) -> list[tuple[MetadataColumn, bool]]:
@@ -66,15 +58,6 @@ def grouping(
             f" most {MAX_CELLS // topics:,} can be shown. Name a column that groups the documents."
         )
     return Grouping(names, [*map(bool, periods)], keys, codes)
-
-
-def shares_by(
-    model: Model, column: str, period: str | None = None, order: str | None = None
-) -> Groups:
-    """Group the documents that have tokens by a column's values, or its dates' period."""
-    groups = grouping(model, column, period, order)
-    values = [value for (value,) in groups.keys]
-    return Groups(groups.columns[0], groups.dated[0], values, *_shares(model, groups))
 
 
 def _shares(model: Model, groups: Grouping) -> tuple[np.ndarray, np.ndarray]:
