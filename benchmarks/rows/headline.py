@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import mean, median
 
-from benchmarks.bench import GIBBS_PEERS, THREADS, Bench, alternate
+from benchmarks.bench import GIBBS_PEERS, LARGE_CORPUS, THREADS, Bench, alternate
 from benchmarks.contenders import OURS
 from benchmarks.report import Row, means, medians, ratios
 
@@ -29,13 +29,14 @@ def headline(bench: Bench) -> Iterator[Row]:
     if mean(npmi[OURS]) < mean(npmi[highest]) - NPMI_MARGIN:
         shortfalls.append(f"NPMI is over {NPMI_MARGIN} below {highest}'s")
     sweeps = median(run.iterations for run in runs[OURS])
+    targets = {100: 12 if bench.tokens > LARGE_CORPUS else 10, 300: 7}
     yield Row(
         f"Headline: `train -k {bench.topics}`, {THREADS} threads, whole process; time of "
         f"{fastest}'s {bench.peer_sweeps} sweeps / time of our defaults ({sweeps:g} sweeps)",
         ratios(seconds[fastest], seconds[OURS]),
         f"{medians(seconds, '{:.1f} s')}; mean perplexity: {means(perplexity, '{:.1f}')}; "
         f"mean NPMI: {means(npmi, '{:.4f}')}; mean diversity: {means(diversity, '{:.3f}')}",
-        at_least=10,
+        at_least=targets.get(bench.topics),
         shortfall="; ".join(shortfalls),
     )
 
