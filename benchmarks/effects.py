@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks import planted_effects as planted
 from benchmarks.report import table_head, table_line
 from topiccli import TopicModel
-from topiccli.metrics.effects import effects
+from topiccli.analysis.effects.estimates import effects
 
 
 class Trials(NamedTuple):

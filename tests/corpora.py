@@ -6,8 +6,9 @@ import sys
 
 import numpy as np
 
-from topiccli.corpus.counts import Counts, offsets_of
-from topiccli.engines.engine import Settings
+from topiccli.corpus.counts import Counts
+from topiccli.engines.engine import EngineSettings
+from topiccli.runtime.ragged import offsets_of
 
 AS_IS = {"lines": True, "pretokenized": True, "stopwords": "none", "min_docs": 1, "max_share": 1.0}
 AS_IS_FLAGS = ["--lines", "--pretokenized", "--stopwords=none", "--min-docs=1", "--max-share=1"]
@@ -35,7 +36,7 @@ def write_lines(path, table):
 
 
 def settings_of(topics, words, alpha=0.3, beta=0.05, **more):
-    return Settings(topics, 0, np.resize(alpha, topics), np.resize(beta, words), **more)
+    return EngineSettings(topics, 0, np.resize(alpha, topics), np.resize(beta, words), **more)
 
 
 def files_of(folder):

@@ -4,11 +4,12 @@ import csv
 
 import numpy as np
 
-from topiccli.corpus.counts import Counts, offsets_of
-from topiccli.folders.csv_text import guard
-from topiccli.folders.output import seal
+from topiccli.corpus.counts import Counts
 from topiccli.model.model import load
 from topiccli.model.topics import Topics
+from topiccli.runtime.ragged import offsets_of
+from topiccli.storage.csv_text import guard
+from topiccli.storage.publish import seal
 
 
 def topics_of(*counts, labels=None, beta=0.01):

@@ -16,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from tests.corpora import TOPICCLI, files_of, run
-from topiccli.folders.snapshot import Snapshot, work_folder
+from topiccli.storage.snapshot import Snapshot, work_folder
 
 
 def trial(text, folder, kills):

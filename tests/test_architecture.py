@@ -9,8 +9,9 @@ import topiccli
 
 PACKAGE = Path(topiccli.__file__).parent
 LAYERS = [
-    *("cli api", "workflows", "present", "training", "metrics", "model", "engines", "kernels"),
-    *("corpus", "text", "config folders", "runtime", "errors.py progress.py version.py"),
+    *("cli api", "workflows", "present", "training", "analysis", "model", "engines", "kernels"),
+    *("corpus", "metadata", "readers", "text", "config storage", "runtime"),
+    "errors.py messages.py progress.py version.py",
 ]
 DEPTHS = {name.removesuffix(".py"): n for n, names in enumerate(LAYERS) for name in names.split()}
 
@@ -38,7 +39,7 @@ def test_imports_point_down():
     assert not [(a, b) for a, b in edges if a != b and DEPTHS[b] <= DEPTHS[a]]
     assert {to for source, to in edges if source == "kernels"} == {"kernels", "runtime"}
     locking = {source for source, name in uses if name.endswith((".claim", ".hold", ".Output"))}
-    assert locking == {"workflows", "folders"}
+    assert locking == {"workflows", "storage"}
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import topiccli
-from topiccli.folders.manifest import FORMAT_VERSION
+from topiccli.storage.manifest import FORMAT_VERSION
 
 FORMATS = Path(__file__).parent / "formats"
 

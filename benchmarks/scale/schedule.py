@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.report import table_head, table_line
 from topiccli.corpus.corpus import open_store
-from topiccli.engines.engine import Settings
+from topiccli.engines.engine import EngineSettings
 from topiccli.engines.gibbs.partition import groups_for, partition_tokens
 from topiccli.engines.gibbs.sampler import Gibbs
 
@@ -25,7 +25,7 @@ def blocks(stores: dict[str, Path], topics: int) -> Iterator[str]:
         rounds = (partition.stops - partition.starts).reshape(groups, groups)
         balance = rounds.mean(axis=1).sum() / rounds.max(axis=1).sum()
         alpha, beta = np.full(topics, 0.04), np.full(counts.vocabulary_size, 0.01)
-        serial = _serial_share(Gibbs(counts, Settings(topics, 0, alpha, beta, True, SWEEPS)))
+        serial = _serial_share(Gibbs(counts, EngineSettings(topics, 0, alpha, beta, True, SWEEPS)))
         speedup = 1 / (serial + (1 - serial) / (min(groups, THREADS) * balance))
         figures = f"{balance:.1%}", f"{serial:.2%}", f"{speedup:.1f}x"
         yield table_line(name, f"{groups} x {groups}", *figures)

@@ -14,7 +14,7 @@ import pytest
 
 from tests.corpora import TOPICCLI, run
 from topiccli.errors import BusyError
-from topiccli.folders.output import claim
+from topiccli.storage.publish import claim
 
 SIGNAL_AT_RENAME = """
 import os, sys

@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 from scipy.special import gammaln
 
 from tests.corpora import counts_of, planted, settings_of
-from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.corpus.counts import Counts
 from topiccli.engines.gibbs import schedule
 from topiccli.engines.gibbs.chain import DenseChain, SparseChain, chain_for, first_topics
 from topiccli.engines.gibbs.partition import groups_for, partition_tokens
@@ -17,6 +17,7 @@ from topiccli.engines.priors import (
 )
 from topiccli.kernels.blocks import Priors
 from topiccli.kernels.layout import padded
+from topiccli.runtime.ragged import offsets_of
 from topiccli.training.loop import iterate
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from topiccli.corpus.documents import DOCUMENTS, DocumentTable
 from topiccli.errors import InputError
-from topiccli.folders.blobs import Files, Held
 from topiccli.model.formulas.design import frame_of
+from topiccli.storage.blobs import Files, InMemory
 
 RANDOM = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -23,7 +23,9 @@ FRAME = pd.DataFrame(
 
 def matrix(formula, frame=FRAME):
     text = pd.concat([pd.DataFrame({"id": frame.index, "tokens": 5}), frame], axis=1)
-    table = DocumentTable(Files({DOCUMENTS: Held(text.to_csv(index=False).encode())}), len(frame))
+    table = DocumentTable(
+        Files({DOCUMENTS: InMemory(text.to_csv(index=False).encode())}), len(frame)
+    )
     design, columns, used, _ = frame_of(formula, table, np.ones(len(frame), bool))
     patterns, places = design.patterns(columns)
     return pd.DataFrame(patterns[places[used]], columns=[part.suffix for part in design.parts()])

@@ -1,10 +1,10 @@
 import numpy as np
 
 from tests.handmade import topics_of, write_model
-from topiccli.metrics import ranking
-from topiccli.present.document_views import documents_table, top_documents
-from topiccli.present.groups import groups_table
-from topiccli.present.topic_views import topics_table
+from topiccli.analysis.topics import ranking
+from topiccli.present.tables.documents import documents_table, top_documents
+from topiccli.present.tables.groups import groups_table
+from topiccli.present.tables.topics import topics_table
 
 
 def test_top_documents_equal_a_full_sort_without_the_empty(tmp_path, monkeypatch):

@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from topiccli.errors import InputError
-from topiccli.present import workbook
 from topiccli.present.table import Column, Shares, Table
+from topiccli.present.writers import workbook
 
 
 def written(*tables):

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from topiccli.folders.csv_text import unguard
 from topiccli.present.table import Column, Table, as_shares, bars
-from topiccli.present.writers import table_text
+from topiccli.present.writers.text import table_text
+from topiccli.storage.csv_text import unguard
 
 TEXTS = st.text(st.sampled_from("ab \t\n\r,;\"'=+-@%1|\\中\u2028\x1b"), max_size=8)
 

@@ -7,11 +7,11 @@ import pytest
 from topiccli.config.languages import NAMES
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import Config
-from topiccli.corpus.recipe import Lists, make_recipe
-from topiccli.corpus.vocabulary import keys_of
+from topiccli.corpus.build.recipe import Lists, make_recipe
+from topiccli.corpus.build.vocabulary import keys_of
 from topiccli.errors import InputError
-from topiccli.text import grammar, segmenters
-from topiccli.text.spelling import normalized
+from topiccli.text.languages import grammar, segmenters
+from topiccli.text.languages.spelling import normalized
 from topiccli.text.wordlists import own_list
 
 

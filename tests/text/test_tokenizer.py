@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from topiccli.config.settings import Tokens
-from topiccli.corpus.tokens import tokenize
+from topiccli.config.settings import TokenSettings
 from topiccli.errors import InputError
 from topiccli.text.tokenizer import Tokenizer
+from topiccli.text.tokens import tokenize
 from topiccli.text.wordlists import stop_words, user_words
 
 
@@ -59,7 +59,7 @@ def test_user_words_stay_whole(tmp_path):
     path.write_text(
         "\ufeffA股\r\nC++\r\nmachine learning\r\n云原生 2000 n\r\nart\r\nWindows 10\r\nR\r\n"
     )
-    listed = user_words(Tokens(user_words=str(path)))
+    listed = user_words(TokenSettings(user_words=str(path)))
     text = "A股云原生平台用C++, Machine\n learning smartphone art R windows 10 www.x.org/art"
     assert words(text, user_words=listed, stop_words={"r", "用"}) == [
         *("a股", "云原生", "平台", "c++", "machine learning"),
@@ -106,13 +106,13 @@ def test_entities_that_were_escaped_twice():
 def test_a_file_adds_to_the_default_and_a_language_replaces_it(tmp_path):
     path = tmp_path / "stops.txt"
     path.write_text("\ufeff# birds to drop\r\nHeron, Ibis\r\ndoesn’t\r\n")
-    assert {"heron", "the", "的", "我們"} <= stop_words(Tokens(stopwords=(str(path),)))
-    assert stop_words(Tokens(stopwords=("none", str(path)))) == {"heron", "ibis", "doesn't"}
-    german = stop_words(Tokens(stopwords=("DE",), extra_stopwords=("Haus",)))
+    assert {"heron", "the", "的", "我們"} <= stop_words(TokenSettings(stopwords=(str(path),)))
+    assert stop_words(TokenSettings(stopwords=("none", str(path)))) == {"heron", "ibis", "doesn't"}
+    german = stop_words(TokenSettings(stopwords=("DE",), extra_stopwords=("Haus",)))
     assert {"und", "haus"} <= german
     assert "the" not in german
     with pytest.raises(InputError, match="no such list"):
-        stop_words(Tokens(stopwords=("qq",)))
+        stop_words(TokenSettings(stopwords=("qq",)))
 
 
 def test_english_text_loads_no_heavy_library(tmp_path):

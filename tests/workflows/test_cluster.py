@@ -12,7 +12,7 @@ import pytest
 
 import topiccli
 from tests.corpora import AS_IS, AS_IS_FLAGS, files_of, planted, write_lines
-from topiccli.corpus import parts
+from topiccli.corpus.build import parts
 from topiccli.engines.em import e_step
 from topiccli.errors import RunError
 from topiccli.runtime import cluster as connecting

@@ -7,9 +7,9 @@ import pytest
 
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, write_lines
+from topiccli.analysis.topics.matching import similarities
 from topiccli.corpus.alignment import align
-from topiccli.metrics.matching import similarities
-from topiccli.present.edits import suggested_edit
+from topiccli.present.tables.edits import suggested_edit
 
 ALGORITHMS = ["lda", "plsa", "lda-vb", "lda-online"]
 TOPICS = 8

@@ -8,8 +8,8 @@ import pytest
 
 import topiccli
 from tests.handmade import topics_of, write_model
-from topiccli.folders.blobs import blocks_of
-from topiccli.present import exports
+from topiccli.present.writers import exports
+from topiccli.storage.blobs import blocks_of
 
 COLUMNS = [f"topic_{topic}" for topic in range(6)]
 

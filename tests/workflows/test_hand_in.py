@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 
 import topiccli
 from tests.handmade import topics_of, write_model
-from topiccli.metrics.top_words import frex
+from topiccli.analysis.topics.top_words import frex
 
 TOPICS = topics_of({"said": 30, "oil": 20, "gas": 10}, {"said": 25, "corn": 15}, labels=["Oil", ""])
 DOCUMENTS = [

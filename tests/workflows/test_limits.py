@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import topiccli
-from topiccli.corpus import metadata
 from topiccli.engines.em import initialization
+from topiccli.metadata import join as metadata
 
 V1 = Path(__file__).parent.parent / "formats/v1"
 

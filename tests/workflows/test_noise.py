@@ -13,7 +13,7 @@ import pytest
 
 import topiccli
 from topiccli import TopicModel
-from topiccli.corpus import segments
+from topiccli.corpus.build import segments
 from topiccli.corpus.corpus import open_store
 
 ALL = {"min_docs": 1, "max_share": 1.0}

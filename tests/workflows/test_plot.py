@@ -10,7 +10,7 @@ from matplotlib.text import Text
 
 import topiccli
 from tests.handmade import topics_of, write_model
-from topiccli.metrics.shares import group_shares
+from topiccli.analysis.effects.shares import group_shares
 from topiccli.present.figures import canvas, fonts
 from topiccli.present.figures.words import packed
 

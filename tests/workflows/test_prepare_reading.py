@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import topiccli
 from topiccli.corpus.corpus import open_store
-from topiccli.folders.csv_text import unguard
+from topiccli.storage.csv_text import unguard
 from topiccli.workflows import reading
 from topiccli.workflows.reading import map_batches, read_batches
 

@@ -12,13 +12,13 @@ import pytest
 from topiccli import prepare
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import Config
-from topiccli.corpus import parts, segments
+from topiccli.corpus.build import parts, segments
+from topiccli.corpus.build.recipe import check_text_settings, make_recipe
 from topiccli.corpus.corpus import open_store
 from topiccli.corpus.merging import Merger
-from topiccli.corpus.recipe import check_text_settings, make_recipe
 from topiccli.errors import InputError, RunError
-from topiccli.folders.blobs import Draft
 from topiccli.runtime.processes import process_map
+from topiccli.storage.blobs import Draft
 from topiccli.training.resources import Resources
 from topiccli.workflows.prepare import read_corpus, request_fingerprint
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.handmade import topics_of, write_model
-from topiccli.present import groups
+from topiccli.present.tables import groups
 
 TOPICS = topics_of({"said": 30, "oil": 20, "gas": 10}, {"said": 25, "corn": 15}, {}, beta=1e-9)
 DOCUMENTS = [

@@ -7,10 +7,10 @@ import pytest
 
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, write_lines
+from topiccli.analysis.topics.matching import similarities
+from topiccli.analysis.topics.top_words import top_words
 from topiccli.corpus.alignment import align
 from topiccli.corpus.corpus import open_store
-from topiccli.metrics.matching import similarities
-from topiccli.metrics.top_words import top_words
 from topiccli.model.names import NAMES, RETIRED_NAMES
 from topiccli.training import priors
 

@@ -10,27 +10,27 @@ from typing import Any, Self
 
 import numpy as np
 
+from topiccli.analysis.topics.explanations import MAIN_TOPICS
 from topiccli.api.frames import Intake, intake, own_columns
 from topiccli.api.views import ModelViews, Records
 from topiccli.config.loading import check_keys, given_settings
 from topiccli.config.settings import READING_KEYS, SECTION_OF, Config, full_name
 from topiccli.corpus.batches import Batch, batches_of
-from topiccli.corpus.building import has_news, vectorize_documents
+from topiccli.corpus.build.pipeline import has_new_documents, vectorize_documents
+from topiccli.corpus.build.recipe import portable_settings
+from topiccli.corpus.build.segments import segments_of
 from topiccli.corpus.corpus import Corpus
-from topiccli.corpus.dropping import capped
-from topiccli.corpus.recipe import portable_settings
-from topiccli.corpus.segments import segments_of
+from topiccli.corpus.transforms import capped
 from topiccli.errors import InputError
-from topiccli.folders.blobs import Draft
-from topiccli.metrics.explanations import MAIN_TOPICS
 from topiccli.model.model import Model
-from topiccli.present.evaluation import advice, evaluation
-from topiccli.present.inferred import Extras, Layout
 from topiccli.present.table import Table
-from topiccli.present.topic_views import topics_table
-from topiccli.present.writers import readable_cells
+from topiccli.present.tables.evaluation import advice, evaluation
+from topiccli.present.tables.inferred import Extras, Layout
+from topiccli.present.tables.topics import topics_table
+from topiccli.present.writers.text import readable_cells
 from topiccli.progress import ignore
 from topiccli.runtime.machine import usable_threads
+from topiccli.storage.blobs import Draft
 from topiccli.text.entries import REVISION
 from topiccli.text.passages import as_read
 from topiccli.training.request import Request, make_request
@@ -92,7 +92,7 @@ class TopicModel(ModelViews):
             }
             vocabulary = self._words_for(X, vocabulary)
         request, corpus, found = self._corpus(given, X, metadata, vocabulary, parent, bool(parent))
-        if parent and not has_news(corpus, parent, request.config.gate):
+        if parent and not has_new_documents(corpus, parent, request.config.gate):
             return self
         return self._fit(request, corpus, found)
 
@@ -157,8 +157,8 @@ class TopicModel(ModelViews):
 
         >>> model.edit(texts, merge=[1, 3], split=7, drop=0, drop_words="mr", name={2: "Treaties"})
         """
-        from topiccli.training.editing import edit
-        from topiccli.training.edits import checked_edits
+        from topiccli.training.edit.apply import edit
+        from topiccli.training.edit.edits import checked_edits
 
         asked, text = checked_edits(self.model_, **edits), None if X is None else self._batches(X)
         edited = copy(self)

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topiccli.errors import InputError
-from topiccli.text.cells import cells_document
+from topiccli.messages import some_of
+from topiccli.readers.limits import MAX_COUNT
+from topiccli.readers.tables.cells import cells_document
 from topiccli.text.entries import REVISION, Document
-from topiccli.text.limits import MAX_COUNT
-from topiccli.text.wording import some_of
 
 
 class Intake(NamedTuple):

@@ -7,7 +7,7 @@ from topiccli.api.estimator import TopicModel as TopicModel
 from topiccli.api.views import Store
 from topiccli.config.loading import given_settings
 from topiccli.model import model as models
-from topiccli.present.inferred import Inferred
+from topiccli.present.tables.inferred import Inferred
 from topiccli.runtime.machine import usable_threads
 from topiccli.workflows import infer as inferring
 from topiccli.workflows import prepare as preparing

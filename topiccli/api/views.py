@@ -8,12 +8,14 @@ from typing import Any
 
 from topiccli.corpus.corpus import Corpus
 from topiccli.errors import InputError
-from topiccli.folders.files import replacing
-from topiccli.folders.guard import guard_output
 from topiccli.model.model import Model
-from topiccli.present import comparison, document_views, groups, topic_views
 from topiccli.present.methods.paragraph import methods
 from topiccli.present.table import Table
+from topiccli.present.tables import comparison, groups
+from topiccli.present.tables import documents as document_views
+from topiccli.present.tables import topics as topic_views
+from topiccli.storage.files import replacing
+from topiccli.storage.guard import guard_output
 from topiccli.workflows.export import export
 from topiccli.workflows.inputs import Location
 from topiccli.workflows.plot import Plot, plot
@@ -66,7 +68,7 @@ class Contents:
 
     def to_excel(self, output: Location, **sheets: Records) -> None:
         """Write records as a workbook, with a sheet for each keyword."""
-        from topiccli.present.workbook import write_workbook
+        from topiccli.present.writers.workbook import write_workbook
 
         if Path(output).suffix.lower() != ".xlsx" or not sheets:
             raise InputError("Give a name and tables, as in to_excel('a.xlsx', words=records).")
@@ -136,7 +138,7 @@ class ModelViews(Contents):
         date_order: str | None = None,
     ) -> Records:
         """Each term's effect on each topic's share, with its 95% interval."""
-        from topiccli.present.effects import effects_tables
+        from topiccli.present.tables.effects import effects_tables
 
         (table,) = effects_tables(self.model_, formula, cluster, topic, date_order=date_order)
         return table.records()

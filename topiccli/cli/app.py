@@ -13,7 +13,8 @@ from topiccli.cli.command import Command, Group
 from topiccli.cli.display import say
 from topiccli.cli.streams import open_standard_streams
 from topiccli.errors import BusyError, InputError, RejectedError, Terminated, TopiccliError
-from topiccli.folders.files import committed
+from topiccli.messages import command_line
+from topiccli.storage.files import committed
 from topiccli.version import __version__
 
 PANELS = {
@@ -65,7 +66,8 @@ def make_app(first_argument: str = "") -> typer.Typer:
 def run(arguments: list[str]) -> int:
     """Run one command line and give its exit code."""
     try:
-        make_app(*arguments[:1])(arguments, prog_name="topiccli")
+        with command_line():
+            make_app(*arguments[:1])(arguments, prog_name="topiccli")
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):
             return _failed(stop.__context__)

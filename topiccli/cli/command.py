@@ -54,7 +54,7 @@ class Command(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         output = next((each for each in self.params if each.name == "output"), None)
         if output and output.metavar == "FILE" and not is_standard_output(ctx.params["output"]):
-            from topiccli.folders.guard import guard_output
+            from topiccli.storage.guard import guard_output
 
             guard_output(Path(ctx.params["output"]), self._reads(ctx))
         return super().invoke(ctx)

@@ -25,7 +25,7 @@ def compare(
 ) -> None:
     """Match the topics of two models and show what changed."""
     from topiccli.model.model import load
-    from topiccli.present.comparison import comparison_tables
+    from topiccli.present.tables.comparison import comparison_tables
 
     format = choose_format(format, output)
     with reporting(quiet):

@@ -38,7 +38,7 @@ def edit(
 ) -> None:
     """Merge, split, drop or name topics, and keep the rest as they are."""
     from topiccli.config.loading import given_settings
-    from topiccli.present.edits import edit_table
+    from topiccli.present.tables.edits import edit_table
     from topiccli.workflows import edit as workflow
 
     given = given_settings(None, overrides(flags))

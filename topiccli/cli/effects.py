@@ -34,7 +34,7 @@ def effects(
 ) -> None:
     """Estimate how each topic's share goes with the metadata, with 95% intervals."""
     from topiccli.model.model import load
-    from topiccli.present.effects import effects_tables
+    from topiccli.present.tables.effects import effects_tables
 
     format = choose_format(format, output)
     with reporting(quiet):

@@ -23,7 +23,7 @@ def evaluate(
     """Score a model and each of its topics on text that it has not seen."""
     from topiccli.config.loading import given_settings
     from topiccli.model.model import load
-    from topiccli.present.evaluation import evaluation
+    from topiccli.present.tables.evaluation import evaluation
     from topiccli.runtime.machine import usable_threads
     from topiccli.workflows.inputs import training_inputs
     from topiccli.workflows.reading import read_batches

@@ -40,11 +40,11 @@ def infer(
     **flags: Any,
 ) -> None:
     """Give the topic shares of new text or a store."""
+    from topiccli.analysis.topics.explanations import MAIN_TOPICS
     from topiccli.config.loading import given_settings
-    from topiccli.metrics.explanations import MAIN_TOPICS
     from topiccli.model.model import load
-    from topiccli.present.inferred import Extras
     from topiccli.present.table import Table
+    from topiccli.present.tables.inferred import Extras
     from topiccli.workflows.infer import infer_rows, own_rows
 
     if keep_columns and scheduler:

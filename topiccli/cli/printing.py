@@ -44,11 +44,11 @@ def choose_format(format: str | None, output: Path | None, default: str = "table
 
 def show(tables: "Iterable[Table]", format: str, output: Path | None = None) -> None:
     """Write tables, a blank line between them. Only `table` and `markdown` suit more than one."""
-    from topiccli.present.writers import table_text
+    from topiccli.present.writers.text import table_text
 
     with destination(output) as stream:
         if format == "xlsx":
-            from topiccli.present.workbook import write_workbook
+            from topiccli.present.writers.workbook import write_workbook
 
             return write_workbook(tables, stream.buffer)
         for number, table in enumerate(tables):
@@ -72,7 +72,7 @@ def show_published(table: "Table") -> None:
 
 def show_findings(findings: "Findings", format: str, output: Path | None) -> None:
     from topiccli.present.table import FOR_PEOPLE
-    from topiccli.present.writers import inert_json
+    from topiccli.present.writers.text import inert_json
 
     if format != "json":
         show(findings.for_people if format in FOR_PEOPLE else [findings.flat()], format, output)
@@ -83,7 +83,7 @@ def show_findings(findings: "Findings", format: str, output: Path | None) -> Non
 
 def _print_aligned(table: "Table", stream: TextIO) -> None:
     """A long table comes in pages, each under its own header, so that memory stays bounded."""
-    from topiccli.present.writers import one_line, readable_cells
+    from topiccli.present.writers.text import one_line, readable_cells
 
     print_page, between = (_print_wrapped, "\n") if stream.isatty() else (_print_padded, "; ")
     if table.title:

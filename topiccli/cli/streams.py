@@ -49,7 +49,7 @@ def is_standard_output(output: Path | None) -> bool:
 @contextmanager
 def destination(output: Path | None) -> Iterator[TextIO]:
     """Standard output, or a file that replaces `output` only once it is whole."""
-    from topiccli.folders.files import replacing, writable
+    from topiccli.storage.files import replacing, writable
 
     if output is None or is_standard_output(output):
         try:

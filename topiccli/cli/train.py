@@ -36,7 +36,7 @@ def train(
     **flags: Any,
 ) -> None:
     """Find the topics of text or a store, save the model and print them."""
-    from topiccli.present.topic_views import topics_table
+    from topiccli.present.tables.topics import topics_table
     from topiccli.workflows import train as workflow
 
     with reporting(quiet) as progress:

@@ -21,7 +21,7 @@ def about(text: str) -> Meta:
     return Meta(description=text)
 
 
-class Input(Struct, frozen=True):
+class InputSettings(Struct, frozen=True):
     lines: Annotated[bool, about("Each line of a text file is a document.")] = False
     encoding: Annotated[
         str, about("Encoding of files without a byte-order mark, such as `gbk` or `latin-1`.")
@@ -54,7 +54,7 @@ class Input(Struct, frozen=True):
     ] = True
 
 
-class Tokens(Struct, frozen=True):
+class TokenSettings(Struct, frozen=True):
     pretokenized: Annotated[bool, about("Split on white space and change nothing.")] = False
     stopwords: Annotated[
         tuple[str, ...],
@@ -86,13 +86,13 @@ class Tokens(Struct, frozen=True):
     dedupe: Annotated[bool, about("Leave exact and near copies out of training.")] = False
 
 
-class Vocabulary(Struct, frozen=True):
+class VocabularySettings(Struct, frozen=True):
     min_docs: Annotated[Count, about("Keep words that are in at least so many documents.")] = 2
     max_share: Annotated[Share, about("Keep words in at most this share of the documents.")] = 0.5
     max_words: Annotated[Count, about("Keep at most so many of the commonest words.")] = 100_000
 
 
-class Model(Struct, frozen=True):
+class ModelSettings(Struct, frozen=True):
     algorithm: Annotated[Algorithm, about("The estimator. `lda` is collapsed Gibbs.")] = "lda"
     topics: Annotated[Count, about("The number of topics, K, or `auto` to have it chosen.")] = 20
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1), about("Seed of all randomness.")] = 0
@@ -115,7 +115,7 @@ class Model(Struct, frozen=True):
     ] = None
 
 
-class Training(Struct, frozen=True):
+class TrainingSettings(Struct, frozen=True):
     iterations: Annotated[
         Count | None, about("The most sweeps or passes. Default: by algorithm and corpus size.")
     ] = None
@@ -142,7 +142,7 @@ class Training(Struct, frozen=True):
     kappa: Annotated[Share, about("κ in that step.")] = 0.7
 
 
-class Gate(Struct, frozen=True):
+class GateSettings(Struct, frozen=True):
     min_documents: Annotated[Count | None, about("The fewest documents with words.")] = None
     min_coherence: Annotated[
         Annotated[float, Meta(ge=-1, le=1)] | None, about("The lowest mean NPMI of the topics.")
@@ -157,12 +157,12 @@ class Gate(Struct, frozen=True):
 
 
 class Config(Struct, frozen=True):
-    input: Input = Input()
-    tokens: Tokens = Tokens()
-    vocabulary: Vocabulary = Vocabulary()
-    model: Model = field(default_factory=Model)
-    training: Training = Training()
-    gate: Gate = Gate()
+    input: InputSettings = InputSettings()
+    tokens: TokenSettings = TokenSettings()
+    vocabulary: VocabularySettings = VocabularySettings()
+    model: ModelSettings = field(default_factory=ModelSettings)
+    training: TrainingSettings = TrainingSettings()
+    gate: GateSettings = GateSettings()
 
     def get(self, key: str) -> Any:
         return getattr(getattr(self, SECTION_OF[key]), key)
@@ -187,7 +187,9 @@ SECTION_OF = {key: name for name, kind in SECTIONS.items() for key in kind.__str
 TEXT_SECTIONS = ("input", "tokens", "vocabulary")
 TEXT_KEYS = [key for key, section in SECTION_OF.items() if section in TEXT_SECTIONS]
 READING_KEYS = [
-    k for k in Input.__struct_fields__ if k not in ("chunk", "metadata", "metadata_id", "excerpts")
+    k
+    for k in InputSettings.__struct_fields__
+    if k not in ("chunk", "metadata", "metadata_id", "excerpts")
 ]
 """How files are read, which is open again whenever a model is given new ones."""
 FILE_KEYS = ("metadata", "user_words", "beta_file")

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topiccli.corpus.build.segments import Segment
+from topiccli.corpus.counting import count_tokens
 from topiccli.corpus.counts import Counts
-from topiccli.corpus.segments import Segment
 
 BATCH_DOCUMENTS = 2**12
 
@@ -41,6 +42,6 @@ class Batch(NamedTuple):
 
 def batches_of(segment: Segment, column_of: dict[str, int], most: int | None) -> Iterator[Batch]:
     tokens = segment.tokens
-    counts = tokens.counts(tokens.columns(column_of), len(column_of))
+    counts = count_tokens(tokens, tokens.columns(column_of), len(column_of))
     whole = Batch(segment.ids, tokens.lengths(), counts, segment.fingerprints, segment.metadata)
     return whole.capped(most).split(BATCH_DOCUMENTS)

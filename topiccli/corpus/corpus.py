@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.corpus.counts import Counts
 from topiccli.corpus.documents import DOCUMENT_FILES, DocumentTable
 from topiccli.corpus.vectorizer import FREQUENCIES, Vectorizer
-from topiccli.folders.blobs import Draft, Files, Value, npy_sha256
-from topiccli.folders.manifest import Manifest, fingerprint_of
-from topiccli.folders.snapshot import Snapshot
+from topiccli.runtime.ragged import offsets_of
+from topiccli.storage.blobs import Draft, Files, Value, npy_sha256
+from topiccli.storage.manifest import Manifest, fingerprint_of
+from topiccli.storage.snapshot import Snapshot
 
 OFFSETS, WORDS, COUNTS = COUNT_FILES = "offsets.npy", "words.npy", "counts.npy"
 

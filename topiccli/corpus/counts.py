@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.folders.blobs import release
+from topiccli.runtime.ragged import offsets_of
+from topiccli.storage.blobs import release
 
 
 class Counts(NamedTuple):
@@ -108,9 +109,3 @@ def joined(parts: Sequence[Counts]) -> Counts:
     offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
     words, counts = (np.concatenate([part[field] for part in parts]) for field in (1, 2))
     return Counts(offsets, words, counts, parts[0].vocabulary_size)
-
-
-def offsets_of(sizes: np.ndarray) -> np.ndarray:
-    offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, dtype=np.int64, out=offsets[1:])
-    return offsets

@@ -12,10 +12,10 @@ from itertools import islice, repeat
 import msgspec
 import numpy as np
 
-from topiccli.corpus.columns import MetadataColumn
 from topiccli.errors import InputError
-from topiccli.folders.blobs import Draft, Files, Value
-from topiccli.folders.csv_text import unguard
+from topiccli.metadata.column import MetadataColumn
+from topiccli.storage.blobs import Draft, Files, Value
+from topiccli.storage.csv_text import unguard
 
 DOCUMENTS, EXCERPTS, FINGERPRINTS = "documents.csv", "excerpts.txt", "fingerprints.npy"
 SKIPPED, HELD_OUT, TEXTS = "skipped.csv", "held-out.npy", "texts.jsonl"

@@ -7,7 +7,7 @@ from pathlib import Path
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts
 from topiccli.errors import InputError
-from topiccli.folders.blobs import Draft
+from topiccli.storage.blobs import Draft
 
 COUNT_FORMATS = ("uci", "ldac", "mm")
 

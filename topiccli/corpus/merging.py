@@ -9,8 +9,8 @@ import numpy as np
 
 from topiccli.corpus import documents as names
 from topiccli.corpus.documents import DocumentTable
-from topiccli.folders.blobs import Draft, blocks_of
-from topiccli.folders.csv_text import csv_row
+from topiccli.storage.blobs import Draft, blocks_of
+from topiccli.storage.csv_text import csv_row
 
 Item = TypeVar("Item")
 _POSITION = re.compile(r"(?:^stdin|:\d+)(?:#\d+)?$")

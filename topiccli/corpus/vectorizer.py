@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from topiccli.errors import InputError
-from topiccli.folders.blobs import Files, Held, Value
-from topiccli.folders.csv_text import unguard
+from topiccli.storage.blobs import Files, InMemory, Value
+from topiccli.storage.csv_text import unguard
 
 if TYPE_CHECKING:
     from topiccli.config.settings import Config
     from topiccli.corpus.counts import Counts
-    from topiccli.corpus.tokens import Tokens
     from topiccli.text.tokenizer import Tokenizer
+    from topiccli.text.tokens import Tokens
 
 CONFIG, REVISION = "config.yaml", "revision.txt"
 VOCABULARY, STEMS, FREQUENCIES = "vocabulary.txt", "stems.txt", "frequencies.npy"
@@ -64,7 +64,7 @@ class Vectorizer(Value):
 
     @cached_property
     def tokenizer(self) -> "Tokenizer":
-        from topiccli.corpus.recipe import saved_tokenizer
+        from topiccli.corpus.build.recipe import saved_tokenizer
 
         return saved_tokenizer(self)
 
@@ -76,11 +76,13 @@ class Vectorizer(Value):
 
     def counts(self, tokens: "Tokens") -> "Counts":
         """Unknown words are left out."""
-        return tokens.counts(tokens.columns(self.column_of), len(self.keys))
+        from topiccli.corpus.counting import count_tokens
+
+        return count_tokens(tokens, tokens.columns(self.column_of), len(self.keys))
 
     def keys_of(self, text: str) -> list[str]:
         """The keys that a text gives, known or not. A word of the vocabulary gives its own key."""
-        from topiccli.corpus.vocabulary import keys_of
+        from topiccli.corpus.build.vocabulary import keys_of
 
         if text in self.column_of:
             return [text]
@@ -118,4 +120,4 @@ class Vectorizer(Value):
 
         whole = config.changed({key: self.config.get(key) for key in TEXT_KEYS})
         text = dump_config(whole, SECTIONS).encode()
-        return Vectorizer(Files(self.files, **{CONFIG: Held(text)}))
+        return Vectorizer(Files(self.files, **{CONFIG: InMemory(text)}))

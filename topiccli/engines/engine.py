@@ -15,7 +15,7 @@ Saved = dict[str, np.ndarray | Iterable[np.ndarray]]
 
 
 @dataclass(frozen=True)
-class Settings:
+class EngineSettings:
     """All that shapes a result, besides the counts. Tables are float32, words x width."""
 
     topics: int

@@ -18,7 +18,7 @@ from topiccli.kernels.layout import aligned_zeros, width_of
 from topiccli.runtime.threads import row_slices
 
 if TYPE_CHECKING:
-    from topiccli.engines.engine import Settings, State
+    from topiccli.engines.engine import EngineSettings, State
 
 LEAST_VARIANCE, MOST_VARIANCE = 1e-3, 4.0
 MOST_EXPONENT = 12
@@ -91,7 +91,7 @@ class PriorRegression:
         self._table_alpha: np.ndarray | None = None
 
     @classmethod
-    def of(cls, settings: "Settings", state: "State | None") -> "PriorRegression | None":
+    def of(cls, settings: "EngineSettings", state: "State | None") -> "PriorRegression | None":
         if (covariates := settings.covariates) is None:
             return None
         if state is not None and "coefficients" in state:

@@ -12,11 +12,11 @@ import numpy as np
 
 from topiccli.corpus.documents import DOCUMENT_FILES, DocumentTable
 from topiccli.corpus.vectorizer import CONFIG, Vectorizer
-from topiccli.folders.blobs import Draft, Files, Value, npy_sha256
-from topiccli.folders.manifest import Manifest, fingerprint_of
-from topiccli.folders.snapshot import Snapshot
 from topiccli.model.names import Names, read_names
 from topiccli.model.topics import Topics
+from topiccli.storage.blobs import Draft, Files, Value, npy_sha256
+from topiccli.storage.manifest import Manifest, fingerprint_of
+from topiccli.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from topiccli.config.settings import Config
@@ -129,7 +129,7 @@ class Model(Value):
 
     def transform(self, documents: Sequence["Document"], threads: int = 1) -> np.ndarray:
         """θ, a row a document. Safe from several threads."""
-        from topiccli.corpus.segments import token_runs
+        from topiccli.corpus.build.segments import token_runs
 
         blocks, lacking = [], 0
         for some, run in token_runs(documents, self.vectorizer.tokenizer):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from topiccli.config.small_files import as_text, small_bytes
 from topiccli.errors import InputError
-from topiccli.folders.manifest import NAMES, RETIRED_NAMES
-from topiccli.folders.snapshot import locate
+from topiccli.storage.manifest import NAMES, RETIRED_NAMES
+from topiccli.storage.snapshot import locate
 
 log = logging.getLogger(__name__)
 

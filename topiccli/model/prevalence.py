@@ -7,14 +7,14 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from topiccli.corpus.columns import MetadataColumn
 from topiccli.corpus.documents import DocumentTable
 from topiccli.engines.prevalence import Covariates
-from topiccli.folders.blobs import Draft, Files, Held
+from topiccli.messages import counted
+from topiccli.metadata.column import MetadataColumn
 from topiccli.model.formulas.design import Design
 from topiccli.model.formulas.variables import Variable
 from topiccli.model.model import COEFFICIENTS, DESIGN
-from topiccli.text.wording import counted
+from topiccli.storage.blobs import Draft, Files, InMemory
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class Prevalence(NamedTuple):
             "variables": [each._asdict() for each in self.design.variables],
             "terms": [[number for number, _ in term] for term in self.design.terms],
         }
-        draft.files[DESIGN] = Held(msgspec.json.format(msgspec.json.encode(saved)) + b"\n")
+        draft.files[DESIGN] = InMemory(msgspec.json.format(msgspec.json.encode(saved)) + b"\n")
         draft.write_array(COEFFICIENTS, self.coefficients)
 
     @property

@@ -5,8 +5,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from topiccli.metrics.ranking import largest
-from topiccli.metrics.top_words import top_spellings
+from topiccli.analysis.topics.ranking import largest
+from topiccli.analysis.topics.top_words import top_spellings
 from topiccli.model.topics import Topics
 from topiccli.present.table import Table
 

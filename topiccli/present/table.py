@@ -66,7 +66,7 @@ def as_shares(rows: np.ndarray) -> list[Shares]:
     return [Shares(text[start : start + width - 1]) for start in range(0, len(text), width)]
 
 
-def short(value: float) -> float:
+def round7(value: float) -> float:
     """A number cut to the seven digits that the model's single precision holds."""
     return float(f"{value:.7g}")
 

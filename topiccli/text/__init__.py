@@ -1,1 +1,1 @@
-"""Readers (source to documents) and the tokenizer (document to words)."""
+"""From a text to its tokens."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from topiccli.errors import InputError
-from topiccli.text.boilerplate import without_boilerplate
+from topiccli.text.cleaning.boilerplate import without_boilerplate
 from topiccli.text.entries import HYPHENS, Document
 from topiccli.text.tokenizer import Tokenizer
 

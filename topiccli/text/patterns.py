@@ -4,7 +4,7 @@ from itertools import groupby
 
 import regex
 
-from topiccli.text.social import CLOSED_HASHTAG, HASHTAG
+from topiccli.text.cleaning.social import CLOSED_HASHTAG, HASHTAG
 
 LINK = r"""(?<![a-z0-9])(?:[a-z]{2,8}://|www\.|mailto:)[!#-;=?-~]++
     | (?<![a-z0-9._+-])[a-z0-9._+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++"""

@@ -14,17 +14,17 @@ import regex
 
 from topiccli.errors import InputError
 from topiccli.runtime.extras import from_extra
-from topiccli.text.analysis import Analyzer
-from topiccli.text.boilerplate import without_boilerplate
-from topiccli.text.chinese import HAN_RUN
+from topiccli.text.cleaning.boilerplate import without_boilerplate
+from topiccli.text.cleaning.hyphens import unbroken
+from topiccli.text.cleaning.social import without_marks
 from topiccli.text.entries import REVISION
-from topiccli.text.grammar import lemmatizer
-from topiccli.text.hyphens import unbroken
+from topiccli.text.languages.analysis import Analyzer
+from topiccli.text.languages.chinese import HAN_RUN
+from topiccli.text.languages.grammar import lemmatizer
+from topiccli.text.languages.segmenters import SEGMENTERS
+from topiccli.text.languages.spelling import cased, lowered, normalized
 from topiccli.text.lazy import Lazy
 from topiccli.text.patterns import LINK, whole_words
-from topiccli.text.segmenters import SEGMENTERS
-from topiccli.text.social import without_marks
-from topiccli.text.spelling import cased, lowered, normalized
 
 GAP = ""
 """Stands where punctuation or a number was, so that no phrase is formed across it."""

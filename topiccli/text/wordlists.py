@@ -7,11 +7,11 @@ from pathlib import Path
 
 from topiccli.config.languages import NAMES, language_code
 from topiccli.config.loading import names_a_language
-from topiccli.config.settings import Tokens
+from topiccli.config.settings import TokenSettings
 from topiccli.config.small_files import small_text
 from topiccli.errors import InputError
-from topiccli.text.chinese import HAN_RUN
-from topiccli.text.spelling import normalized
+from topiccli.text.languages.chinese import HAN_RUN
+from topiccli.text.languages.spelling import normalized
 
 DEFAULT_LISTS = ("en", "zh")
 _NOT_LATIN = ("ar", "ja", "ko", "ru", "th")
@@ -24,7 +24,7 @@ _UNSEGMENTED = {
 _JIEBA_ENTRY = re.compile(r"(.+?)( \d+)?( [a-z]{1,4})?")
 
 
-def stop_words(settings: Tokens) -> frozenset[str]:
+def stop_words(settings: TokenSettings) -> frozenset[str]:
     codes = [entry.lower() for entry in settings.stopwords if names_a_language(entry)]
     language, words = settings.language, list(settings.extra_stopwords)
     if language:
@@ -44,7 +44,7 @@ def stop_words(settings: Tokens) -> frozenset[str]:
     return frozenset(normalized(" ".join(words), language).split())
 
 
-def user_words(settings: Tokens) -> frozenset[str]:
+def user_words(settings: TokenSettings) -> frozenset[str]:
     if settings.user_words is None:
         return frozenset()
     words = set()

@@ -1,1 +1,1 @@
-"""The one training loop, its stopping rule and its checkpoints."""
+"""From a corpus to a model: the request, the fit, the gate and edits."""

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from topiccli.engines.engine import Engine, Estimate, State
 from topiccli.errors import InputError, RunError
-from topiccli.folders.blobs import Draft
-from topiccli.folders.output import seal
-from topiccli.folders.snapshot import Snapshot
 from topiccli.progress import OnProgress, Progress
+from topiccli.storage.blobs import Draft
+from topiccli.storage.publish import seal
+from topiccli.storage.snapshot import Snapshot
 from topiccli.training.loop import History, iterate
 
 log = logging.getLogger(__name__)

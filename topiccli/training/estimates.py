@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import Estimate, Settings, column_sums
+from topiccli.engines.engine import EngineSettings, Estimate, column_sums
 from topiccli.engines.inference import Inference
 from topiccli.errors import RunError
 from topiccli.model.topics import Topics
@@ -16,7 +16,7 @@ from topiccli.training.request import Request
 
 
 def topics_of(
-    estimate: Estimate, settings: Settings, request: Request, vocabulary: list[str]
+    estimate: Estimate, settings: EngineSettings, request: Request, vocabulary: list[str]
 ) -> tuple[Topics, np.ndarray]:
     """The topics as users number them, and the engine's number for each."""
     sums, samples, alpha, scale = estimate[:4]

@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
+from topiccli.analysis.quality.coherence import coherence
 from topiccli.config.settings import Config
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.merging import Merger
 from topiccli.corpus.vectorizer import FREQUENCIES, Vectorizer
 from topiccli.errors import InputError
-from topiccli.folders.blobs import Draft, Held, npy_sha256
-from topiccli.folders.manifest import fingerprint_of
-from topiccli.metrics.coherence import coherence
 from topiccli.model.model import BETA_FILE, COHERENCE, HISTORY, THETA, Model
 from topiccli.model.names import Names
 from topiccli.progress import Progress
 from topiccli.runtime.cluster import Remote
+from topiccli.storage.blobs import Draft, InMemory, npy_sha256
+from topiccli.storage.manifest import fingerprint_of
 from topiccli.training.checkpoints import Checkpoints, run_engine
 from topiccli.training.estimates import completed_theta, topics_of
 from topiccli.training.inheritance import inherited_record
@@ -90,7 +90,7 @@ def fit(
     results.write_array(COHERENCE, coherence(topics, [counts]))
     results.write_lines(HISTORY, ["iteration,objective", *(f"{n},{v:.7f}" for n, v in history)])
     if request.beta_text is not None:
-        results.files[BETA_FILE] = Held(request.beta_text)
+        results.files[BETA_FILE] = InMemory(request.beta_text)
 
     # Models of one lineage share their topic numbers.
     fingerprints["lineage"] = parent.fingerprints["lineage"] if parent else npy_sha256(topics.phi)

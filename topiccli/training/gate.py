@@ -4,15 +4,15 @@ import logging
 
 import numpy as np
 
-from topiccli.config.settings import AUTO, Gate
+from topiccli.analysis.quality.diagnostics import quality_warnings
+from topiccli.analysis.quality.perplexity import held_out_perplexity, perplexity
+from topiccli.analysis.topics.matching import best_pairs, similarities
+from topiccli.config.settings import AUTO, GateSettings
 from topiccli.corpus.alignment import align
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.documents import held_by_id
-from topiccli.corpus.dropping import capped, without_dropped
+from topiccli.corpus.transforms import capped, without_dropped
 from topiccli.errors import RejectedError
-from topiccli.metrics.diagnostics import doubts
-from topiccli.metrics.matching import best_pairs, similarities
-from topiccli.metrics.perplexity import held_out_perplexity, perplexity
 from topiccli.model.model import Model
 from topiccli.training.fitting import fit
 from topiccli.training.request import Request
@@ -69,7 +69,7 @@ def gated_fit(
 
 
 def _name_doubtful(model: Model) -> None:
-    found = doubts(model.topics, model.coherence[:, 0])
+    found = quality_warnings(model.topics, model.coherence[:, 0])
     for flag, meaning in (
         ("unstable", "Unstable topics, which fewer than half of the chains found"),
         ("junk", "Junk topics, whose top words meet less often than by chance"),
@@ -81,7 +81,9 @@ def _name_doubtful(model: Model) -> None:
             )
 
 
-def _check(gate: Gate, new: Model, old: Model | None, score: float | None) -> dict[str, float]:
+def _check(
+    gate: GateSettings, new: Model, old: Model | None, score: float | None
+) -> dict[str, float]:
     figures, failures = {}, []
     if gate.min_coherence is not None:
         figures["coherence"] = found = float(new.coherence[:, 0].mean())

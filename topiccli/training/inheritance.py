@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from topiccli.metrics.top_words import TOP_WORDS, top_spellings
+from topiccli.analysis.topics.top_words import TOP_WORDS, top_spellings
 from topiccli.model.model import Model
 
 log = logging.getLogger(__name__)

@@ -5,15 +5,15 @@ import re
 
 import numpy as np
 
+from topiccli.analysis.topics.matching import best_pairs
 from topiccli.config.small_files import as_text
 from topiccli.corpus.alignment import align
 from topiccli.corpus.corpus import Corpus
-from topiccli.engines.engine import Estimate, Settings, column_sums
+from topiccli.engines.engine import EngineSettings, Estimate, column_sums
 from topiccli.engines.priors import HIGHEST_PRIOR, LOWEST_PRIOR
 from topiccli.errors import InputError
 from topiccli.kernels import portable
 from topiccli.kernels.layout import aligned_zeros, padded, width_of
-from topiccli.metrics.matching import best_pairs
 from topiccli.model.model import Model
 from topiccli.training.request import Request
 
@@ -34,7 +34,7 @@ _BETA_LINE = re.compile(
 )
 
 
-def engine_settings(request: Request, corpus: Corpus) -> Settings:
+def engine_settings(request: Request, corpus: Corpus) -> EngineSettings:
     model, training, parent = request.config.model, request.config.training, request.parent
     alpha = np.resize(model.alpha or (min(0.1, 4 / model.topics),), model.topics)
     beta = _word_beta(request, corpus) * inherited_scale(request)
@@ -51,7 +51,7 @@ def engine_settings(request: Request, corpus: Corpus) -> Settings:
         prior_counts = _seed_counts(request, corpus) if model.seed_words else None
         if prior_counts is not None and parent_counts is None:
             seed_context = _company_of_seeds(prior_counts, len(model.seed_words), corpus)
-    return Settings(
+    return EngineSettings(
         topics=model.topics,
         seed=model.seed,
         alpha=alpha,
@@ -68,7 +68,7 @@ def engine_settings(request: Request, corpus: Corpus) -> Settings:
     )
 
 
-def pooled_priors(estimate: Estimate, settings: Settings, tokens: int) -> Estimate:
+def pooled_priors(estimate: Estimate, settings: EngineSettings, tokens: int) -> Estimate:
     """An update's priors are learned on the new text, and count by its share of all the tokens.
 
     So a small batch cannot upset them, nor a batch on one subject shut the other topics out.

@@ -7,14 +7,20 @@ from functools import cached_property
 
 from topiccli.config.settings import AUTO, SECTION_OF, TEXT_KEYS, Config, Given, full_name
 from topiccli.config.small_files import small_bytes
+from topiccli.corpus.build.recipe import (
+    Lists,
+    Recipe,
+    check_text_settings,
+    inherited_words,
+    make_recipe,
+)
 from topiccli.corpus.corpus import Corpus
-from topiccli.corpus.recipe import Lists, Recipe, check_text_settings, inherited_words, make_recipe
 from topiccli.engines.algorithms import ALGORITHMS, Algorithm
 from topiccli.engines.gibbs.plan import LDA_RUNS, runs_for
 from topiccli.errors import InputError
-from topiccli.folders.manifest import fingerprint_of
 from topiccli.model.formulas.syntax import parse
 from topiccli.model.model import BETA_FILE, Model
+from topiccli.storage.manifest import fingerprint_of
 from topiccli.version import __version__
 
 log = logging.getLogger(__name__)

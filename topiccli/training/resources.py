@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from topiccli.folders.blobs import Draft
 from topiccli.progress import OnProgress, ignore
 from topiccli.runtime.cluster import Cluster
+from topiccli.storage.blobs import Draft
 
 
 class Resources(NamedTuple):

@@ -12,16 +12,16 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from topiccli.analysis.quality.perplexity import held_out_batches, held_out_perplexity
+from topiccli.analysis.quality.selection import Trial, next_counts, recommend, stability
 from topiccli.config.settings import Config
 from topiccli.corpus.corpus import Corpus, corpus_of
 from topiccli.corpus.documents import held_by_id
 from topiccli.errors import InputError
-from topiccli.folders.blobs import Drafted, Files
-from topiccli.metrics.perplexity import held_out_batches, held_out_perplexity
-from topiccli.metrics.selection import Trial, next_counts, recommend, stability
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.progress import Progress
+from topiccli.storage.blobs import Files, OnDisk
 from topiccli.training.fitting import fit
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
@@ -135,7 +135,7 @@ def _score(corpus: Corpus, resources: Resources, config: Config) -> _Scored:
 
 def _score_remotely(folder: Path, facts: tuple[dict, dict, dict], config: Config) -> _Scored:
     """A task may run twice, so each has a folder of its own."""
-    corpus = corpus_of(Files({path.name: Drafted(path) for path in folder.iterdir()}), *facts)
+    corpus = corpus_of(Files({path.name: OnDisk(path) for path in folder.iterdir()}), *facts)
     scratch = folder.with_name(uuid.uuid4().hex)
     try:
         return _score(corpus, Resources(scratch=scratch), config)._replace(model=None)

@@ -5,12 +5,12 @@ from typing import Any
 
 from topiccli.config.settings import READING_KEYS, Given, full_name
 from topiccli.errors import InputError
-from topiccli.folders.blobs import Draft
-from topiccli.folders.output import claim
 from topiccli.model.model import Model, load
 from topiccli.progress import OnProgress
-from topiccli.training import editing
-from topiccli.training.edits import Edits, checked_edits
+from topiccli.storage.blobs import Draft
+from topiccli.storage.publish import claim
+from topiccli.training.edit import apply as editing
+from topiccli.training.edit.edits import Edits, checked_edits
 from topiccli.workflows.inputs import recorded_inputs, store_among, training_inputs
 from topiccli.workflows.reading import read_batches
 from topiccli.workflows.save import publish

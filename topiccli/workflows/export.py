@@ -6,12 +6,12 @@ from pathlib import Path
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.exchange import COUNT_FORMATS, write_counts
 from topiccli.errors import InputError
-from topiccli.folders.files import is_unedited, replacing
-from topiccli.folders.guard import guard_output, is_result
-from topiccli.folders.manifest import is_ours
 from topiccli.model.model import Model
-from topiccli.present.exports import PYLDAVIS, WORKBOOK, WRITERS
 from topiccli.present.methods.paragraph import methods
+from topiccli.present.writers.exports import PYLDAVIS, WORKBOOK, WRITERS
+from topiccli.storage.files import is_unedited, replacing
+from topiccli.storage.guard import guard_output, is_result
+from topiccli.storage.manifest import is_ours
 
 log = logging.getLogger(__name__)
 

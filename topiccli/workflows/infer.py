@@ -14,15 +14,15 @@ from typing import Any, NamedTuple
 from topiccli.config.settings import Given
 from topiccli.corpus.batches import Batch, batches_of
 from topiccli.corpus.corpus import Corpus, open_store
-from topiccli.corpus.metadata import check_sparseness
 from topiccli.errors import RunError
-from topiccli.folders.snapshot import Snapshot
+from topiccli.metadata.join import check_sparseness
 from topiccli.model.model import Model, load
 from topiccli.model.names import Names
-from topiccli.present.inferred import Extras, Inferred, Layout, results_of
 from topiccli.present.table import Column
+from topiccli.present.tables.inferred import Extras, Inferred, Layout, results_of
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.runtime.machine import usable_threads
+from topiccli.storage.snapshot import Snapshot
 from topiccli.workflows import reading
 from topiccli.workflows.inputs import cluster_for, store_among
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.errors import InputError
-from topiccli.folders.manifest import RUN
-from topiccli.folders.snapshot import Snapshot, locate
 from topiccli.model.model import Model, load
+from topiccli.readers.sources import STDIN
 from topiccli.runtime.cluster import Cluster, connect
-from topiccli.text.sources import STDIN
+from topiccli.storage.manifest import RUN
+from topiccli.storage.snapshot import Snapshot, locate
 
 Location = str | os.PathLike[str]
 Inputs = Location | Iterable[Location]

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from topiccli.analysis.topics.top_words import word_ranking
 from topiccli.errors import InputError
-from topiccli.folders.files import replacing
-from topiccli.folders.guard import guard_output
-from topiccli.metrics.top_words import word_ranking
 from topiccli.model.model import Model
-from topiccli.present.topic_views import check_topic
+from topiccli.present.tables.topics import check_topic
 from topiccli.runtime.extras import from_extra
+from topiccli.storage.files import replacing
+from topiccli.storage.guard import guard_output
 
 if TYPE_CHECKING:
     from topiccli.present.figures.canvas import Canvas
@@ -85,7 +85,7 @@ def _kind_of(options: Plot) -> str:
 def _draw(canvas: "Canvas", model: Model, kind: str, options: Plot) -> None:
     asked = options.topic or ()
     if kind == "effects":
-        from topiccli.metrics.effects import effects
+        from topiccli.analysis.effects.estimates import effects
         from topiccli.present.figures.effects import effect_intervals
 
         found = effects(model, options.formula, options.cluster, options.date_order)

@@ -11,13 +11,12 @@ from typing import Any
 from msgspec import structs
 
 from topiccli.config.loading import given_settings
-from topiccli.config.settings import TEXT_KEYS, Config, Input, full_name
-from topiccli.corpus.building import Known, vectorize
-from topiccli.corpus.corpus import Corpus, open_store
-from topiccli.corpus.learning import has_lessons, learned
-from topiccli.corpus.parts import Part, PartReader, has_pipe, input_fingerprint, plan_parts
-from topiccli.corpus.recipe import Recipe, make_recipe
-from topiccli.corpus.segments import (
+from topiccli.config.settings import TEXT_KEYS, Config, InputSettings, full_name
+from topiccli.corpus.build.cleaners import fit_cleaners, needs_text_pass
+from topiccli.corpus.build.parts import Part, PartReader, has_pipe, input_fingerprint, plan_parts
+from topiccli.corpus.build.pipeline import Known, vectorize
+from topiccli.corpus.build.recipe import Recipe, make_recipe
+from topiccli.corpus.build.segments import (
     Segment,
     runs_of,
     segments_of,
@@ -26,14 +25,15 @@ from topiccli.corpus.segments import (
     unspill,
     unspill_run,
 )
+from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
-from topiccli.folders.output import claim, seal
 from topiccli.progress import OnProgress, Progress, ignore
+from topiccli.readers.sources import Source, find_sources
 from topiccli.runtime.machine import usable_memory, usable_threads
+from topiccli.storage.publish import claim, seal
 from topiccli.text.entries import Skipped
 from topiccli.text.passages import as_read
-from topiccli.text.sources import Source, find_sources
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.training.resources import Resources
 from topiccli.workflows.inputs import Inputs, Location, as_inputs, cluster_for, store_among
@@ -130,7 +130,7 @@ def _tokenize(
         from topiccli.runtime.processes import process_map
 
         mapper = partial(process_map, processes=processes)
-    settings, must_learn = recipe.config.input, has_lessons(recipe, base)
+    settings, must_learn = recipe.config.input, needs_text_pass(recipe, base)
     task = partial(_spill_text if must_learn else _spill_part, settings, recipe.tokenizer, spills)
     paths: list[str] = []
     digest = hashlib.sha256()
@@ -141,7 +141,9 @@ def _tokenize(
     if must_learn:
         resources.progress(Progress("Studying the text", 0))
         texts, paths = paths, []
-        recipe = learned(recipe, lambda: (d.text for p in texts for d in unspill_run(p)[0]), base)
+        recipe = fit_cleaners(
+            recipe, lambda: (d.text for p in texts for d in unspill_run(p)[0]), base
+        )
         for done, more in enumerate(
             mapper(partial(_spill_tokens, settings, recipe.tokenizer, spills), texts), 1
         ):
@@ -151,21 +153,23 @@ def _tokenize(
 
 
 def _spill_part(
-    settings: Input, tokenizer: Tokenizer, spills: Path, part: Part
+    settings: InputSettings, tokenizer: Tokenizer, spills: Path, part: Part
 ) -> tuple[list[str], bytes]:
     reader = PartReader(part, settings, tokenizer)
     return [spill(segment, spills) for segment in reader], bytes(reader.records)
 
 
 def _spill_text(
-    settings: Input, tokenizer: Tokenizer, spills: Path, part: Part
+    settings: InputSettings, tokenizer: Tokenizer, spills: Path, part: Part
 ) -> tuple[list[str], bytes]:
     """Whole documents, since a pipe cannot be read again and a PDF is slow to."""
     reader = PartReader(part, structs.replace(settings, chunk=None), tokenizer)
     return [spill(run, spills) for run in runs_of(reader.entries())], bytes(reader.records)
 
 
-def _spill_tokens(settings: Input, tokenizer: Tokenizer, spills: Path, path: str) -> list[str]:
+def _spill_tokens(
+    settings: InputSettings, tokenizer: Tokenizer, spills: Path, path: str
+) -> list[str]:
     documents, skipped = unspill_run(path)
     passages = [each for whole in documents for each in as_read(whole, tokenizer, settings.chunk)]
     segments = segments_of([*skipped, *passages], tokenizer, settings.excerpts)

@@ -10,20 +10,20 @@ from typing import Any, TypeVar
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from topiccli.config.settings import READING_KEYS, Config, Given, Input, full_name
+from topiccli.config.settings import READING_KEYS, Config, Given, InputSettings, full_name
 from topiccli.corpus.batches import Batch, batches_of
+from topiccli.corpus.build.parts import Part, PartReader, plan_parts
+from topiccli.corpus.build.recipe import check_text_settings, is_same
+from topiccli.corpus.build.segments import Segment, stored_segments, stored_tokens
+from topiccli.corpus.build.skip_log import SkipLog
 from topiccli.corpus.corpus import Corpus
-from topiccli.corpus.metadata import read_metadata
-from topiccli.corpus.parts import Part, PartReader, plan_parts
-from topiccli.corpus.recipe import check_text_settings, is_same
-from topiccli.corpus.remarks import Remarks
-from topiccli.corpus.segments import Segment, stored_segments, stored_tokens
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
+from topiccli.metadata.join import read_metadata
 from topiccli.progress import OnProgress, Progress, ignore
-from topiccli.text.encodings import encoding_name
-from topiccli.text.readers.rows import EveryCell
-from topiccli.text.sources import Source, find_sources
+from topiccli.readers.encodings import encoding_name
+from topiccli.readers.sources import Source, find_sources
+from topiccli.readers.tables.rows import EveryCell
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.workflows.inputs import store_among
 
@@ -107,12 +107,12 @@ def read_rows(
 
 def _heard(segments: Iterator[Segment], progress: OnProgress) -> Iterator[Segment]:
     """The segments, and after the last a word on whatever was skipped or noted."""
-    remarks, documents = Remarks(), 0
+    skip_log, documents = SkipLog(), 0
     for segment in segments:
         progress(Progress("Reading documents", documents := documents + len(segment.ids)))
-        remarks.add(segment.skipped, segment.ids, segment.notes)
+        skip_log.add(segment.skipped, segment.ids, segment.notes)
         yield segment
-    remarks.report()
+    skip_log.report()
 
 
 def map_batches(
@@ -124,14 +124,14 @@ def map_batches(
     output: Path | None = None,
 ) -> Iterator[Result]:
     """`map(function, read_batches(...))` for text, with reading and function run by `mapper`."""
-    settings, remarks = _settings(vectorizer, given), Remarks()
+    settings, skip_log = _settings(vectorizer, given), SkipLog()
     terms = vectorizer.tokenizer, vectorizer.column_of, vectorizer.max_count
     task = partial(_map_part, function, settings, *terms)
     for results, noted in mapper(task, _text_parts(names, settings, output)):
         for each in noted:
-            remarks.add(*each)
+            skip_log.add(*each)
         yield from results
-    remarks.report()
+    skip_log.report()
 
 
 def stored_batch(
@@ -150,25 +150,25 @@ def stored_batch(
     return batch.capped(vectorizer.max_count)
 
 
-def _settings(vectorizer: Vectorizer, given: Given) -> Input:
+def _settings(vectorizer: Vectorizer, given: Given) -> InputSettings:
     asked = Config().changed({k: given[k] for k in READING_KEYS + _JOINING_KEYS if k in given})
     encoding = encoding_name(asked.input.encoding)
     chunk = vectorizer.config.input.chunk
     return asked.changed({"chunk": chunk, "encoding": encoding, "excerpts": False}).input
 
 
-def _text_parts(names: list[str], settings: Input, output: Path | None) -> list[Part]:
+def _text_parts(names: list[str], settings: InputSettings, output: Path | None) -> list[Part]:
     entries = find_sources(names, settings, output)
     if not any(isinstance(entry, Source) or entry.is_fault for entry in entries):
-        remarks = Remarks()
-        remarks.add([entry for entry in entries if not isinstance(entry, Source)], [], [])
-        raise InputError(remarks.no_documents())
+        skip_log = SkipLog()
+        skip_log.add([entry for entry in entries if not isinstance(entry, Source)], [], [])
+        raise InputError(skip_log.no_documents())
     return plan_parts(entries, settings)
 
 
 def _map_part(
     function: Callable[[Batch], Result],
-    settings: Input,
+    settings: InputSettings,
     tokenizer: Tokenizer,
     column_of: dict[str, int],
     max_count: int | None,

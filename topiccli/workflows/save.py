@@ -3,11 +3,11 @@
 import logging
 from typing import Any
 
-from topiccli.folders.manifest import NAMES, RETIRED_NAMES
-from topiccli.folders.output import Output, claim, seal
 from topiccli.model.model import Model, load
 from topiccli.model.names import read_names
-from topiccli.present.topic_views import write_topic_files
+from topiccli.present.tables.topics import write_topic_files
+from topiccli.storage.manifest import NAMES, RETIRED_NAMES
+from topiccli.storage.publish import Output, claim, seal
 from topiccli.workflows.inputs import Location
 
 log = logging.getLogger(__name__)

@@ -8,19 +8,19 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from topiccli.analysis.quality.selection import Trial, recommend
 from topiccli.config.settings import AUTO, SECTION_OF, Given, full_name
-from topiccli.corpus.dropping import capped
+from topiccli.corpus.transforms import capped
 from topiccli.errors import InputError
-from topiccli.folders.locks import hold
-from topiccli.folders.manifest import fingerprint_of
-from topiccli.folders.output import claim
-from topiccli.folders.snapshot import work_folder
-from topiccli.metrics.selection import Trial, recommend
 from topiccli.model.model import Model
-from topiccli.present.evaluation import advice
 from topiccli.present.table import Findings
+from topiccli.present.tables.evaluation import advice
 from topiccli.progress import OnProgress
 from topiccli.runtime.machine import usable_threads
+from topiccli.storage.locks import hold
+from topiccli.storage.manifest import fingerprint_of
+from topiccli.storage.publish import claim
+from topiccli.storage.snapshot import work_folder
 from topiccli.training.request import make_request
 from topiccli.training.resources import Resources
 from topiccli.workflows.inputs import cluster_for, recorded_inputs, store_among

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from topiccli.errors import InputError
 from topiccli.model.model import Model
-from topiccli.present.document_views import commonest_words, removed_table, skipped_table
 from topiccli.present.table import Table
-from topiccli.present.topic_views import topic_tables, topics_table, word_table
+from topiccli.present.tables.documents import commonest_words, removed_table, skipped_table
+from topiccli.present.tables.topics import topic_tables, topics_table, word_table
 from topiccli.workflows.inputs import open_folder
 
 _VIEWS = {  # The option that picks a view, the first that is given; and those that go with it.
@@ -76,7 +76,7 @@ def _model_tables(model: Model, view: View, format: str, top: int | None) -> lis
     if view.word is not None:
         return [word_table(model, view.word, top, format)]
     if view.by is not None:
-        from topiccli.present.groups import groups_table
+        from topiccli.present.tables.groups import groups_table
 
         dates = view.period, view.date_order
         return [groups_table(model, view.by, *dates, top, view.topic, format, wide)]

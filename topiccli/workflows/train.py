@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from topiccli.config.loading import given_settings
-from topiccli.corpus.building import has_news
+from topiccli.corpus.build.pipeline import has_new_documents
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.errors import InputError
-from topiccli.folders.output import claim
-from topiccli.folders.snapshot import locate
 from topiccli.model.model import Model, load
 from topiccli.progress import OnProgress, ignore
 from topiccli.runtime.machine import usable_threads
+from topiccli.storage.publish import claim
+from topiccli.storage.snapshot import locate
 from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
 from topiccli.workflows.inputs import (
@@ -85,7 +85,7 @@ def train(
                 corpus = read_corpus(names, request.recipe, claimed.path, resources, updated)
                 if old and may_stand and is_up_to_date(corpus.fingerprints["request"]):
                     return old
-            if updated and not has_news(corpus, updated, request.config.gate):
+            if updated and not has_new_documents(corpus, updated, request.config.gate):
                 log.info("There is nothing new to learn: %s is up to date.", updated.name)
                 if _is_same_place(updated.path, claimed.path):
                     return updated

@@ -5,9 +5,9 @@ from pathlib import Path
 from topiccli.config.settings import SECTION_OF, full_name
 from topiccli.corpus.vectorizer import CONFIG, METADATA, STOP_WORDS, USER_WORDS, Vectorizer
 from topiccli.errors import RejectedError
-from topiccli.folders.manifest import DamagedError
-from topiccli.folders.snapshot import Snapshot
 from topiccli.model.model import BETA_FILE
+from topiccli.storage.manifest import DamagedError
+from topiccli.storage.snapshot import Snapshot
 
 _LISTS = (STOP_WORDS, USER_WORDS, METADATA, BETA_FILE)
 

@@ -7,7 +7,7 @@ import pytest
 
 import topiccli
 from tests.present.report.cases import LABEL, MARKUP, data_of, listed
-from topiccli.metrics.shares import group_shares
+from topiccli.analysis.effects.shares import group_shares
 from topiccli.present.report import evidence
 from topiccli.present.report.passages import Finder, best_passage, word_forms
 

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from topiccli.corpus.corpus import COUNTS, OFFSETS, WORDS
-from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.corpus.counts import Counts
 from topiccli.engines.em.e_step import (
     Shard,
     Task,
@@ -28,11 +28,12 @@ from topiccli.engines.em.e_step import (
 )
 from topiccli.engines.inference import even_start
 from topiccli.errors import RunError
-from topiccli.folders.blobs import release
-from topiccli.folders.files import replacing
 from topiccli.kernels.expectation import ByWord
 from topiccli.kernels.layout import aligned_empty, aligned_zeros
+from topiccli.runtime.ragged import offsets_of
 from topiccli.runtime.threads import row_slices, thread_map
+from topiccli.storage.blobs import release
+from topiccli.storage.files import replacing
 
 
 class Cluster(Protocol):

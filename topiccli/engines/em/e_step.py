@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.corpus.counts import Counts
 from topiccli.engines.priors import DocumentTopicCounts
 from topiccli.kernels import portable
 from topiccli.kernels.expectation import (
@@ -21,6 +21,7 @@ from topiccli.kernels.expectation import (
     word_summer,
 )
 from topiccli.kernels.layout import aligned_empty, frozen, padded, width_of
+from topiccli.runtime.ragged import offsets_of
 from topiccli.runtime.threads import thread_map
 
 SHARD_CELLS, SHARD_TABLE_CELLS = 2**20, 2**22

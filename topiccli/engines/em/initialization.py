@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import Settings
+from topiccli.engines.engine import EngineSettings
 from topiccli.engines.gibbs.sampler import Gibbs
 from topiccli.engines.gibbs.schedule import SWEEPS
 from topiccli.kernels.layout import aligned_zeros
@@ -32,7 +32,7 @@ class Start(NamedTuple):
     beta_scale: float
 
 
-def start_of(counts: Counts, tokens: int, settings: Settings, threads: int) -> Start:
+def start_of(counts: Counts, tokens: int, settings: EngineSettings, threads: int) -> Start:
     sample = _thinned(_sample(counts, tokens, settings))
     sweeps = int(np.clip(_TOKEN_DRAWS // sample.counts.sum(), _FEWEST_SWEEPS, SWEEPS))
     sweeps = min(sweeps, _SWEEPS_A_PASS * (settings.iterations or sweeps))
@@ -60,7 +60,7 @@ def _thinned(sample: Counts) -> Counts:
     return sample._replace(counts=np.maximum(sample.counts // np.uint32(excess), np.uint32(1)))
 
 
-def _sample(counts: Counts, tokens: int, settings: Settings) -> Counts:
+def _sample(counts: Counts, tokens: int, settings: EngineSettings) -> Counts:
     """Documents with words, in a seeded order, until the sample is full."""
     most = SAMPLE_CELLS // settings.topics
     if tokens <= SAMPLE_TOKENS and counts.documents <= most:

@@ -6,7 +6,7 @@ from topiccli.corpus.counts import Counts
 from topiccli.engines.em.e_step import expect, shard_of, units_of
 from topiccli.engines.em.initialization import start_of
 from topiccli.engines.em.topic_posterior import TopicPosterior
-from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
+from topiccli.engines.engine import Engine, EngineSettings, Estimate, Saved, State
 from topiccli.engines.inference import even_start
 from topiccli.engines.priors import improved_alpha
 from topiccli.kernels import portable
@@ -34,7 +34,7 @@ class Online(Engine):
     default_tolerance = 0.0
 
     def __init__(
-        self, counts: Counts, settings: Settings, state: State | None = None, threads: int = 1
+        self, counts: Counts, settings: EngineSettings, state: State | None = None, threads: int = 1
     ) -> None:
         self._corpus, self._settings, self._threads = counts, settings, threads
         self._tokens = int(counts.word_totals().sum())

@@ -8,7 +8,7 @@ from topiccli.corpus.counts import Counts
 from topiccli.engines.em.e_step import Task, units_of
 from topiccli.engines.em.initialization import start_of
 from topiccli.engines.em.passes import passes_for
-from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State, column_sums
+from topiccli.engines.engine import Engine, EngineSettings, Estimate, Saved, State, column_sums
 from topiccli.engines.inference import normalized
 from topiccli.kernels.expectation import take_counts
 from topiccli.kernels.layout import aligned_empty, padded
@@ -26,7 +26,7 @@ class Plsa(Engine):
     def __init__(
         self,
         counts: Counts,
-        settings: Settings,
+        settings: EngineSettings,
         state: State | None = None,
         threads: int = 1,
         remote: Remote | None = None,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from topiccli.engines.em.e_step import NEGLIGIBLE, Task
-from topiccli.engines.engine import Settings, column_sums
+from topiccli.engines.engine import EngineSettings, column_sums
 from topiccli.engines.priors import WordTopicCounts, improved_scale, nonzero_word_counts
 from topiccli.kernels.expectation import weigh_words
 from topiccli.kernels.layout import padded
@@ -16,7 +16,9 @@ GAMMA_STEPS, GAMMA_TOLERANCE = 100, 2e-3
 class TopicPosterior:
     """Holds the priors as learned so far. The counts n[w,k] are the caller's."""
 
-    def __init__(self, settings: Settings, alpha: np.ndarray, scale: float, threads: int) -> None:
+    def __init__(
+        self, settings: EngineSettings, alpha: np.ndarray, scale: float, threads: int
+    ) -> None:
         self._settings, self._threads = settings, threads
         self._prior_totals = settings.prior_totals()
         self.alpha, self.scale = alpha, scale

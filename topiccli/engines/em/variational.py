@@ -7,7 +7,7 @@ from topiccli.engines.em.e_step import units_of
 from topiccli.engines.em.initialization import start_of
 from topiccli.engines.em.passes import passes_for
 from topiccli.engines.em.topic_posterior import TopicPosterior
-from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
+from topiccli.engines.engine import Engine, EngineSettings, Estimate, Saved, State
 from topiccli.engines.priors import improved_alpha
 from topiccli.kernels.layout import aligned_empty, padded
 from topiccli.runtime.cluster import Remote
@@ -22,7 +22,7 @@ class Variational(Engine):
     def __init__(
         self,
         counts: Counts,
-        settings: Settings,
+        settings: EngineSettings,
         state: State | None = None,
         threads: int = 1,
         remote: Remote | None = None,

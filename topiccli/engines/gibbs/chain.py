@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import State
 from topiccli.engines.gibbs.partition import Partition, block_orders
 from topiccli.kernels.blocks import Assignments, Priors, Rounds, tally
@@ -15,6 +15,7 @@ from topiccli.kernels.gibbs_dense import dense_sampler
 from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
 from topiccli.kernels.layout import LANES, aligned_zeros, width_of
 from topiccli.kernels.randomness import random_bits
+from topiccli.runtime.ragged import offsets_of
 from topiccli.runtime.threads import row_slices, thread_map
 
 MOST_DENSE_TOPICS = 320

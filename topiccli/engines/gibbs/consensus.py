@@ -9,7 +9,7 @@ import numpy as np
 
 from topiccli.corpus.corpus import COUNT_FILES
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State
+from topiccli.engines.engine import Engine, EngineSettings, Estimate, Saved, State
 from topiccli.engines.gibbs.plan import LDA_RUNS, MIXTURE_RUNS, PILOT_RUNS, runs_for
 from topiccli.engines.gibbs.sampler import Gibbs
 from topiccli.engines.gibbs.schedule import SETTLING_SWEEPS, Schedule
@@ -23,10 +23,10 @@ from topiccli.engines.gibbs.voters import (
     mixture_voter,
     nonzero_cells,
 )
-from topiccli.folders.blobs import Draft
 from topiccli.kernels.layout import padded, width_of
 from topiccli.runtime.cluster import Remote
 from topiccli.runtime.threads import finish, in_turns
+from topiccli.storage.blobs import Draft
 
 VOTER_SWEEPS, FEWEST_VOTER_SWEEPS, MOST_VOTER_SWEEPS = 0.3, 5, 300
 """An LDA voter's sweeps, as a share of the last chain's."""
@@ -47,7 +47,7 @@ class Consensus(Engine):
     def __init__(
         self,
         counts: Counts,
-        settings: Settings,
+        settings: EngineSettings,
         state: State | None = None,
         threads: int = 1,
         remote: Remote | None = None,
@@ -175,14 +175,14 @@ def _ballots_in(state: State) -> list[Ballot]:
     ]
 
 
-def _steered(settings: Settings) -> int:
+def _steered(settings: EngineSettings) -> int:
     """The first so many topics are told apart by seed words, or all by an earlier model."""
     if not settings.is_fresh:
         return settings.topics
     return 0 if settings.seed_context is None else int(settings.seed_context.any(axis=0).sum())
 
 
-def _may_be_mixture(counts: Counts, settings: Settings) -> bool:
+def _may_be_mixture(counts: Counts, settings: EngineSettings) -> bool:
     has_enough = counts.documents >= FEWEST_DOCUMENTS * settings.topics
     is_brief = len(counts.words) <= MOST_WORDS * counts.documents
     return has_enough and is_brief and not _steered(settings)

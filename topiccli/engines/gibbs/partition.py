@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.corpus.counts import Counts
 from topiccli.kernels.layout import LANES
+from topiccli.runtime.ragged import offsets_of
 
 MIN_BLOCK_TOKENS = 2**14
 MAX_GROUPS = 128

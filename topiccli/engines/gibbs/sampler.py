@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import Engine, Estimate, Saved, Settings, State, column_sums
+from topiccli.engines.engine import Engine, EngineSettings, Estimate, Saved, State, column_sums
 from topiccli.engines.gibbs.chain import DenseChain, chain_for, first_topics
 from topiccli.engines.gibbs.partition import partition_tokens
 from topiccli.engines.gibbs.schedule import Schedule
@@ -32,7 +32,7 @@ class Gibbs(Engine):
     def __init__(
         self,
         counts: Counts,
-        settings: Settings,
+        settings: EngineSettings,
         state: State | None = None,
         threads: int = 1,
         schedule: Schedule | None = None,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.engines.engine import Settings
+from topiccli.engines.engine import EngineSettings
 from topiccli.kernels import portable
 
 SWEEPS, SETTLING_SWEEPS = 450, 100
@@ -48,13 +48,13 @@ class Schedule(NamedTuple):
     average_every: int = 3
 
     @classmethod
-    def of(cls, settings: Settings) -> "Schedule":
+    def of(cls, settings: EngineSettings) -> "Schedule":
         """For a chain that starts from chance, or from an earlier model."""
         cools = settings.learn_priors and settings.is_fresh
         return cls._over(settings.iterations or SWEEPS, FROM_CHANCE if cools else None, settings)
 
     @classmethod
-    def settling(cls, settings: Settings, *, reheats: bool) -> "Schedule":
+    def settling(cls, settings: EngineSettings, *, reheats: bool) -> "Schedule":
         """For a chain that starts from a vote. It has little time, so it learns more often."""
         cooling = FROM_A_VOTE if reheats and settings.learn_priors else None
         plan = cls._over(settings.iterations or SETTLING_SWEEPS, cooling, settings)
@@ -62,14 +62,14 @@ class Schedule(NamedTuple):
         return plan._replace(learn_every=every, fixed_point_steps=5, average_every=2)
 
     @classmethod
-    def _over(cls, sweeps: int, cooling: Cooling | None, settings: Settings) -> "Schedule":
+    def _over(cls, sweeps: int, cooling: Cooling | None, settings: EngineSettings) -> "Schedule":
         burn_in = int(sweeps * BURN_IN)
         if cooling:
             return cls(min(int(sweeps * COOLING), MOST_COOLING_SWEEPS), burn_in, sweeps, cooling)
         is_steered = settings.seed_context is not None or settings.parent_counts is not None
         return cls(min(STEERED_SWEEPS, burn_in) if is_steered else 0, burn_in, sweeps)
 
-    def heat(self, sweep: int, lengths: np.ndarray, settings: Settings) -> np.ndarray:
+    def heat(self, sweep: int, lengths: np.ndarray, settings: EngineSettings) -> np.ndarray:
         """The factors of the given α and β. They fall geometrically, and never below 1."""
         if self.cooling is None or sweep > self.forming:
             return np.ones(2)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from topiccli.corpus.counts import Counts, offsets_of
+from topiccli.corpus.counts import Counts
 from topiccli.engines.gibbs.voters import Ballot, Signatures
 from topiccli.kernels.clustering import add_products, join_nearest
+from topiccli.runtime.ragged import offsets_of
 from topiccli.runtime.threads import row_slices
 
 FOUND_FROM = 0.4

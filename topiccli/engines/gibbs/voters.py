@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.corpus.counts import Counts, joined
-from topiccli.engines.engine import Settings
+from topiccli.engines.engine import EngineSettings
 from topiccli.engines.gibbs.chain import DenseChain, first_topics
 from topiccli.engines.gibbs.partition import Partition, partition_cells
 from topiccli.engines.gibbs.sampler import pseudocounts_of
@@ -36,7 +36,7 @@ class Sample:
         self.counts = counts
 
     @classmethod
-    def of(cls, counts: Counts, settings: Settings) -> "Sample":
+    def of(cls, counts: Counts, settings: EngineSettings) -> "Sample":
         most = max(SAMPLE_TABLE // settings.topics, SAMPLE_DOCUMENTS_A_TOPIC * settings.topics)
         used = np.count_nonzero(np.diff(counts.offsets))
         share, parts = min(SAMPLE_CELLS / len(counts.words), most / used), []
@@ -92,7 +92,7 @@ def nonzero_cells(table: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
     return words.astype(np.uint32), topics.astype(np.uint16), table.reshape(-1)[cells]
 
 
-def lda_voter(settings: Settings, sweeps: int, run: int, sample: Sample) -> Voter:
+def lda_voter(settings: EngineSettings, sweeps: int, run: int, sample: Sample) -> Voter:
     """A chain of LDA that does nothing but cool.
 
     It moves a word's tokens in a document as one. That saves draws, and a word that a document
@@ -113,7 +113,7 @@ def lda_voter(settings: Settings, sweeps: int, run: int, sample: Sample) -> Vote
     return Ballot(*Signatures.of(*cells, size), *cells)
 
 
-def mixture_voter(settings: Settings, run: int, sample: Sample) -> Voter:
+def mixture_voter(settings: EngineSettings, run: int, sample: Sample) -> Voter:
     """A chain that gives each document one topic. Commoner words get a little more smoothing."""
     size, width, counts = settings.topics, width_of(settings.topics), sample.counts
     topics = first_topics(counts.offsets[1:], size, key_of(settings.seed, f"mixture {run}"))

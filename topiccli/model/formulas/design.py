@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.corpus.columns import MetadataColumn
 from topiccli.corpus.documents import DocumentTable
 from topiccli.errors import InputError
+from topiccli.metadata.column import MetadataColumn
 from topiccli.model.formulas.syntax import parse
 from topiccli.model.formulas.variables import Part, Variable, learn, readings
 from topiccli.runtime.machine import usable_memory

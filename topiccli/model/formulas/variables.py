@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.corpus.columns import MetadataColumn
-from topiccli.corpus.dates import moments_of
-from topiccli.corpus.periods import Moment
 from topiccli.errors import InputError
+from topiccli.messages import some_of
+from topiccli.metadata.column import MetadataColumn
+from topiccli.metadata.dates import moments_of
+from topiccli.metadata.periods import Moment
 from topiccli.model.formulas.syntax import Factor, written
-from topiccli.text.wording import some_of
 
 _MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
 _ALSO_MISSING_NUMBERS = {"na", "none", ".", "-", "?"}

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.corpus.columns import MetadataColumn
-from topiccli.corpus.dates import periods_of
-from topiccli.corpus.periods import PERIODS, start_of
 from topiccli.errors import InputError
+from topiccli.metadata.column import MetadataColumn
+from topiccli.metadata.dates import periods_of
+from topiccli.metadata.periods import PERIODS, start_of
 from topiccli.model.model import Model
-from topiccli.present.groups import dated_columns
+from topiccli.present.tables.groups import dated_columns
 
 log = logging.getLogger(__name__)
 

@@ -15,12 +15,12 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from rich.cells import cell_len
 
+from topiccli.analysis.topics.ranking import largest
 from topiccli.errors import InputError
-from topiccli.metrics.ranking import largest
 from topiccli.model.topics import Topics
 from topiccli.present.captions import caption
 from topiccli.present.figures.fonts import Fonts
-from topiccli.present.writers import one_line
+from topiccli.present.writers.text import one_line
 
 log = logging.getLogger(__name__)
 

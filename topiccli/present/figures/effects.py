@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from topiccli.analysis.effects.estimates import Effects
 from topiccli.errors import InputError
-from topiccli.metrics.effects import Effects
-from topiccli.present.effects import CLEAR
 from topiccli.present.figures.canvas import COLOURS, GREY, Canvas, label_rows
+from topiccli.present.tables.effects import CLEAR
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from rich.cells import cell_len
 
+from topiccli.analysis.effects.shares import FEWEST_CLUSTERS, group_shares
 from topiccli.errors import InputError
-from topiccli.metrics.shares import FEWEST_CLUSTERS, group_shares
 from topiccli.model.model import Model
 from topiccli.present.figures.axes import Dimension
 from topiccli.present.figures.canvas import COLOURS, MARKERS, Canvas, label_rows, percent

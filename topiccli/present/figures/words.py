@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from topiccli.metrics.ranking import largest
-from topiccli.metrics.top_words import Ranking
+from topiccli.analysis.topics.ranking import largest
+from topiccli.analysis.topics.top_words import Ranking
 from topiccli.present.captions import EMPTY
 from topiccli.present.figures.canvas import COLOURS, GREY, Canvas, label_rows, percent
 

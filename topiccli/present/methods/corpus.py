@@ -9,9 +9,9 @@ import numpy as np
 from topiccli.config import languages
 from topiccli.config.settings import Config
 from topiccli.corpus.vectorizer import BOILERPLATE, NAMES, PHRASES, STOP_WORDS, USER_WORDS
+from topiccli.messages import counted
 from topiccli.model.model import Model
-from topiccli.present.methods.telling import Settings, listed, quoted
-from topiccli.text.wording import counted
+from topiccli.present.methods.wording import Settings, listed, quoted
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _SEGMENTERS = {  # by language, the segmenter and its packages

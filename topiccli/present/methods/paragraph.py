@@ -6,15 +6,15 @@ from contextlib import suppress
 
 import numpy as np
 
-from topiccli.folders.manifest import RUN
-from topiccli.folders.output import versions
-from topiccli.metrics.diagnostics import UNSTABLE_BELOW
+from topiccli.analysis.quality.diagnostics import UNSTABLE_BELOW
+from topiccli.messages import counted
 from topiccli.model.model import Model
 from topiccli.present.methods.corpus import libraries, preparation
 from topiccli.present.methods.references import REFERENCES
-from topiccli.present.methods.telling import Settings, listed, quoted
-from topiccli.present.writers import as_markdown, one_line
-from topiccli.text.wording import counted
+from topiccli.present.methods.wording import Settings, listed, quoted
+from topiccli.present.writers.text import as_markdown, one_line
+from topiccli.storage.manifest import RUN
+from topiccli.storage.publish import versions
 
 _LDA = "latent Dirichlet allocation (LDA; Blei, Ng and Jordan, 2003)"
 _ALGORITHMS = {

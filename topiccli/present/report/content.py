@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from topiccli.metrics.diagnostics import exclusivity, flags, spread
-from topiccli.metrics.matching import closest_topics
-from topiccli.metrics.ranking import theta_blocks
-from topiccli.metrics.top_words import TOP_WORDS
+from topiccli.analysis.quality.diagnostics import exclusivity, flags, spread
+from topiccli.analysis.topics.matching import closest_topics
+from topiccli.analysis.topics.ranking import theta_blocks
+from topiccli.analysis.topics.top_words import TOP_WORDS
 from topiccli.model.model import Model
 from topiccli.present.report.evidence import strongest_documents
 from topiccli.present.report.layout import map_topics

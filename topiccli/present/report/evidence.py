@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from topiccli.analysis.topics.ranking import TopK, theta_blocks
 from topiccli.corpus.documents import TEXT_CHARACTERS, DocumentTable
-from topiccli.metrics.ranking import Leaders, theta_blocks
 from topiccli.model.model import Model
 from topiccli.present.report.passages import Finder, Weights, best_passage, stretches, word_forms
 
@@ -29,7 +29,7 @@ def strongest_documents(model: Model, weights: list[Weights], columns: list[str]
     """Copies appear once. The texts are cut to the longest limit that keeps the page small."""
     size = int(np.clip(_ALL_DOCUMENTS // len(weights), _FEWEST_DOCUMENTS, _MOST_DOCUMENTS))
     copies = _copies(model.documents)
-    leaders = Leaders(len(weights), 2 * size)
+    leaders = TopK(len(weights), 2 * size)
     for numbers, theta in theta_blocks(model.theta, model.documents.tokens * (copies > 0)):
         leaders.add(numbers, theta.T)
     ranked = [

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from topiccli.metrics.matching import Match, similarities
+from topiccli.analysis.topics.matching import Match, similarities
 from topiccli.model.topics import Topics
 
 _COVERED = 0.36  # the part of the square that the circles fill

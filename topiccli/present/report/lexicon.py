@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from topiccli.metrics.ranking import Leaders, best
-from topiccli.metrics.top_words import drawn, word_probabilities
+from topiccli.analysis.topics.ranking import TopK, best
+from topiccli.analysis.topics.top_words import is_used, word_probabilities
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 
@@ -25,7 +25,7 @@ def rankings(topics: Topics) -> list[list[list[int]]]:
     weights = [overall ** (step / RELEVANCE_STEPS - 1) for step in range(RELEVANCE_STEPS + 1)]
 
     def rank(topic: int) -> list[list[int]]:
-        own = np.flatnonzero(drawn(topics, topic))
+        own = np.flatnonzero(is_used(topics, topic))
         phi, names = topics.phi[topic, own], spellings[own].tolist()
         return [own[best(phi * weight[own], _WORDS_SHOWN, names)].tolist() for weight in weights]
 
@@ -40,9 +40,9 @@ def word_index(model: Model, needed: set[int]) -> tuple[list[int], dict[str, Any
     kept = needed.union(best(uses.round(), _WORDS_SEARCHED, topics.vocabulary))
     columns = sorted(kept, key=lambda column: (-uses[column].round(), topics.vocabulary[column]))
     chosen = np.array(columns, int)
-    leaders, overall = Leaders(len(columns), _TOPICS_OF_A_WORD), word_probabilities(topics)
+    leaders, overall = TopK(len(columns), _TOPICS_OF_A_WORD), word_probabilities(topics)
     for numbers in np.array_split(np.arange(len(topics)), len(topics) // 32 + 1):
-        joint = [topics.shares[k] * topics.phi[k] * drawn(topics, k) for k in numbers]
+        joint = [topics.shares[k] * topics.phi[k] * is_used(topics, k) for k in numbers]
         leaders.add(numbers, (np.array(joint) / overall)[:, chosen].T)
     return columns, {
         "spellings": [topics.vocabulary[column] for column in columns],

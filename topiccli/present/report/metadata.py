@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.corpus.columns import MetadataColumn
-from topiccli.corpus.dates import periods_of
 from topiccli.errors import InputError
+from topiccli.metadata.column import MetadataColumn
+from topiccli.metadata.dates import periods_of
 from topiccli.model.model import Model
 from topiccli.present.report.shares import Chart, chart_of, courses_of
 

@@ -8,14 +8,14 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from topiccli.analysis.effects.shares import FEWEST_CLUSTERS
+from topiccli.analysis.effects.shrinkage import TRUSTED_TOKENS
+from topiccli.analysis.effects.units import clusters_of
+from topiccli.analysis.quality.diagnostics import UNSTABLE_BELOW
 from topiccli.config.settings import SECTION_OF, Config, full_name
 from topiccli.corpus.documents import TEXTS
 from topiccli.corpus.vectorizer import STOP_WORDS
 from topiccli.engines.algorithms import ALGORITHMS
-from topiccli.metrics.clusters import clusters_of
-from topiccli.metrics.diagnostics import UNSTABLE_BELOW
-from topiccli.metrics.shares import FEWEST_CLUSTERS
-from topiccli.metrics.shrinkage import TRUSTED_TOKENS
 from topiccli.model.model import Model
 from topiccli.present.report.content import report_data
 from topiccli.version import __version__

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from topiccli.corpus.columns import MetadataColumn
-from topiccli.corpus.dates import periods_of
-from topiccli.corpus.periods import PERIODS, Moment, start_of
+from topiccli.analysis.effects.shares import FEWEST_CLUSTERS, group_shares
+from topiccli.analysis.effects.units import clusters_of
 from topiccli.errors import InputError
-from topiccli.metrics.clusters import clusters_of
-from topiccli.metrics.shares import FEWEST_CLUSTERS, group_shares
+from topiccli.metadata.column import MetadataColumn
+from topiccli.metadata.dates import periods_of
+from topiccli.metadata.periods import PERIODS, Moment, start_of
 from topiccli.model.model import Model
 
 log = logging.getLogger(__name__)

@@ -1,0 +1,103 @@
+"""Exports through whole commands."""
+
+import csv
+import gzip
+import io
+import shutil
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import topiccli
+from topiccli.metadata.dates import periods_of
+
+ALL = ["--min-docs", "1", "--max-share", "1"]
+
+
+def column(name, store="store"):
+    with Path(store, "documents.csv").open(encoding="utf-8") as file:
+        return [row[name] for row in csv.DictReader(file)]
+
+
+def zipped(text):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("a.txt", text)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("flags", "data"),
+    [
+        ("--input-format jsonl", '{"text": "comet planet"}'),
+        ("--input-format CSV.gz", gzip.compress(b"id,text\n1,comet planet", mtime=0)),
+        ("--input-format html", "<p>comet<p>planet<script>soup</script>"),
+        ("--input-format zip", zipped("comet planet")),
+        ("--columns id,text", "1\tcomet planet"),
+        ("--text-column a.b", '{\n"a": {"b": "comet planet"}}'),
+    ],
+    ids=range(6),
+)
+def test_kinds_on_a_pipe(flags, data, cli, sample_model):
+    def theta(*more, stdin):
+        return (
+            cli("infer", sample_model, "-", *more, stdin=stdin).out.splitlines()[1].split(",")[1:]
+        )
+
+    assert theta(*flags.split(), stdin=data) == theta(stdin="comet planet")
+
+
+@pytest.mark.parametrize(
+    ("flag", "cause"),
+    [
+        ("--input-format=wav", "jsonl"),
+        ("--encoding=rot13", "latin-1"),
+        ("--metadata-id=a", "--metadata table"),
+    ],
+)
+def test_a_bad_reading_flag(flag, cause, cli):
+    code, _, err = cli("prepare", "-", flag, "-o", "store", stdin="tea")
+    assert code == 2
+    assert cause in err
+
+
+def test_metadata_by_file_name(cli):
+    for name in ("a/one.txt", "a/two.txt", "b/three.txt", "a/same.txt", "b/same.txt"):
+        Path("in", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("in", name).write_text("tea")
+    Path("m.csv").write_text("File,year\none.txt,1\ntwo,2\nC:\\in\\b\\three.txt,3\nsame.txt,4\n")
+    flags = ["--metadata", "m.csv", "--metadata-id", "file"]
+    err = cli("prepare", "in", *flags, *ALL, "-o", "store").err
+    assert column("year") == ["1", "", "2", "", "3"]
+    assert "'same.txt' fits 'a/same.txt', 'b/same.txt'" in err
+    assert cli("train", "store", *flags, "-k1", "-o", "model").code == 0
+    assert "--metadata-id" in cli("prepare", "in", *flags[:2], "-o", "store").err
+
+
+TEXTS = ["the mo-\non and a co-\nmet", "NA", "['moon', 'soup']", "salt soup"]
+
+
+def test_rules_on_text_are_counted_and_hold_in_python(cli):
+    pd.DataFrame({"text": TEXTS}).to_csv("a.csv", index=False)
+    err = cli("train", "a.csv", *ALL, "-k2", "-o", "model").err
+    assert all(rule in err for rule in ("were joined", "missing-value mark", "list of tokens"))
+    assert "Warning" not in err
+    fitted = topiccli.TopicModel(topics=2, min_docs=1, max_share=1).fit(TEXTS)
+    assert sorted(fitted.vocabulary) == ["comet", "moon", "salt", "soup"]
+    assert (fitted.phi == topiccli.load("model").phi).all()
+
+
+def test_a_released_model_reads_as_it_did(cli):
+    shutil.copytree(Path(__file__).parent.parent / "formats/v1/lda", "old")
+    pd.DataFrame({"text": TEXTS[:2]}).to_csv("a.csv", index=False)
+    rows = csv.DictReader(io.StringIO(cli("infer", "old", "a.csv").out))
+    assert [(row["tokens"], row["known_tokens"]) for row in rows] == [("3", "0"), ("1", "0")]
+
+
+@pytest.mark.parametrize("zeros", ["", ".0", "000", "000000", "000000000"])
+def test_unix_times(zeros):
+    values = [f"{seconds}{zeros}" for seconds in (1672617600, 1675296000, -86400)]
+    assert [*periods_of(values, "month", None, "x").values()] == ["2023-01", "2023-02", "1969-12"]
+    assert [*periods_of(values, None, None, "created_utc").values()] == ["2023", "2023", "1969"]
+    assert not periods_of(values, None, None, "account")

@@ -1,0 +1,1 @@
+"""Statistics of a model and its text."""

@@ -1,0 +1,1 @@
+"""How topic shares go with metadata, with their uncertainty."""

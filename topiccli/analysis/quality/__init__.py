@@ -1,0 +1,1 @@
+"""How good a model is: perplexity, coherence, diagnostics and the choice of K."""

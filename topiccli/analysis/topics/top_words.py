@@ -1,0 +1,74 @@
+"""The top words of topics, by probability, relevance or FREX.
+
+Relevance: Sievert and Shirley (2014), LDAvis: A method for visualizing and interpreting topics.
+FREX: Bischof and Airoldi (2012), Summarizing topical content with word frequency and exclusivity.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from topiccli.analysis.topics.ranking import best
+from topiccli.errors import InputError
+from topiccli.model.topics import Topics
+
+TOP_WORDS = 10
+RANKS = ("probability", "frex")
+_DRAWN = 0.01  # Below so many tokens, a word owes its probability to the prior alone.
+
+Ranking = Callable[[int, int], list[int]]
+"""From a topic and a number of words to their columns, the best first."""
+
+
+def is_used(topics: Topics, topic: int) -> np.ndarray:
+    """Whether the topic drew each word. An empty topic drew none."""
+    return (topics.word_counts(topic) >= _DRAWN) & (not topics.is_empty(topic))
+
+
+def top_words(topics: Topics, topic: int, top: int, weights: np.ndarray | None = None) -> list[int]:
+    """The columns of up to `top` words that the topic drew, by probability times `weights`."""
+    scores = topics.phi[topic] * is_used(topics, topic)
+    return best(scores if weights is None else scores * weights, top, topics.vocabulary)
+
+
+def top_spellings(topics: Topics, topic: int, top: int) -> list[str]:
+    return [topics.vocabulary[word] for word in top_words(topics, topic, top)]
+
+
+def word_probabilities(topics: Topics) -> np.ndarray:
+    """p(w) = Σ_k share[k] φ[k,w]."""
+    total = np.zeros(len(topics.vocabulary))
+    for share, row in zip(topics.shares, topics.phi, strict=True):
+        total += float(share) * row.astype(np.float64)
+    return total
+
+
+def relevance_weights(topics: Topics, relevance: float) -> np.ndarray | None:
+    """The weights under which `top_words` ranks by λ log φ[k,w] + (1 - λ) log(φ[k,w] / p(w))."""
+    if not 0 <= relevance <= 1:
+        raise InputError("--relevance must be a number from 0 to 1.")
+    return None if relevance == 1 else word_probabilities(topics) ** (relevance - 1)
+
+
+def word_ranking(topics: Topics, rank: str = "probability", relevance: float = 1.0) -> Ranking:
+    if rank not in RANKS:
+        raise InputError(f"--rank cannot be {rank!r}. Use {' or '.join(RANKS)}.")
+    weights = relevance_weights(topics, relevance)
+    if rank == "probability":
+        return lambda topic, top: top_words(topics, topic, top, weights)
+    if weights is not None:
+        raise InputError("--relevance does not go with --rank frex. Leave one out.")
+    totals = topics.phi.sum(axis=0, dtype=np.float64)
+    return lambda topic, top: best(
+        frex(topics.phi[topic], totals) * is_used(topics, topic), top, topics.vocabulary
+    )
+
+
+def frex(phi: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """The harmonic mean of each word's quantiles in φ[k] and in φ[k] / Σ_j φ[j]."""
+    return 2 / (1 / _quantiles(phi) + 1 / _quantiles(phi / totals))
+
+
+def _quantiles(values: np.ndarray) -> np.ndarray:
+    """The empirical distribution function at each value."""
+    return np.searchsorted(np.sort(values), values, side="right") / len(values)

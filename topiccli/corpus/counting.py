@@ -1,0 +1,40 @@
+"""From tokens to counts, and back."""
+
+from typing import Any
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts
+from topiccli.errors import InputError
+from topiccli.readers.limits import MAX_COUNT
+from topiccli.text.tokenizer import Tokenizer
+from topiccli.text.tokens import Tokens
+
+
+def count_tokens(tokens: Tokens, columns: np.ndarray, size: int) -> Counts:
+    """Counts of `size` columns, with word w in `columns[w]`, or left out if that is -1."""
+    documents, width = len(tokens.offsets) - 1, max(size, 1)
+    kind: Any = np.uint32 if (documents + 1) * width < 2**32 else np.int64
+    row_starts = np.arange(documents + 1, dtype=kind) * kind(width)
+    # Indices are several times as fast as a mask this uneven.
+    kept = np.flatnonzero((columns >= 0).take(tokens.sequence))
+    cells = np.repeat(row_starts[:-1], np.diff(kept.searchsorted(tokens.offsets)))
+    cells += columns.astype(kind).take(tokens.sequence.take(kept))
+    if tokens.weights is None:
+        cells, counts = np.unique(cells, return_counts=True)
+    else:
+        cells, places = np.unique(cells, return_inverse=True)
+        counts = np.bincount(places, tokens.weights[kept], len(cells))
+    if counts.max(initial=0) > MAX_COUNT:
+        raise InputError(f"A word is counted more than {MAX_COUNT:,} times in one document.")
+    offsets = np.searchsorted(cells, row_starts).astype(np.int64)
+    words = cells - np.repeat(row_starts[:-1], np.diff(offsets))
+    return Counts(offsets, words.astype(np.uint32), counts.astype(np.uint32), size)
+
+
+def from_counts(counts: Counts, vocabulary: list[str], tokenizer: Tokenizer) -> Tokens:
+    """The counted words as weighted tokens, keyed by `tokenizer`."""
+    is_used = np.bincount(counts.words, minlength=len(vocabulary)) > 0
+    words = [vocabulary[column] for column in np.flatnonzero(is_used).tolist()]
+    sequence = (np.cumsum(is_used) - 1).astype(np.uint32)[counts.words]
+    return Tokens(words, tokenizer.keys(words), sequence, counts.offsets, np.array(counts.counts))

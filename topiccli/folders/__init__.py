@@ -1,1 +1,0 @@
-"""Stores and models as folders: the manifest, whole reads, the lock and publishing."""

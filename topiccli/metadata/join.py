@@ -1,0 +1,141 @@
+"""The table of `--metadata`, joined to the documents by id."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+
+from topiccli.config.settings import InputSettings
+from topiccli.errors import InputError
+from topiccli.messages import counted, some_of
+from topiccli.storage.csv_text import csv_row, unguard
+
+log = logging.getLogger(__name__)
+MAX_BLANK_CELLS = 10_000_000
+_EXTENSION = re.compile(r"\.[A-Za-z]\w{0,7}(?:\.(?:gz|bz2|xz))?\Z")
+
+
+def check_sparseness(rows: int, columns: Collection[str], cells: int) -> None:
+    """Metadata is a full table, so rows that each bring a new column would cost their square."""
+    if rows * len(columns) > max(MAX_BLANK_CELLS, 100 * cells):
+        raise InputError(
+            f"The metadata has {len(columns):,} columns, such as {some_of(list(columns)[-3:])},"
+            f" that nearly all rows lack: past the limit of {MAX_BLANK_CELLS:,} blank cells and"
+            " 100 for each that is given. Give the rows the same keys, or drop those keys."
+        )
+
+
+class Metadata:
+    def __init__(self, columns: list[str], rows: dict[str, tuple[str, ...]]) -> None:
+        self.columns, self._rows = columns, rows  # A row may stop short of the last columns.
+        self._unused = set(rows)
+        self._missing, self._first_missing = 0, ""
+        self._fits: dict[str, dict[str, None]] = {}  # by key: the first documents that it fits
+        self._exact: set[str] = set()
+
+    def see(self, names: Iterable[str]) -> None:
+        """Learn the documents' ids, all before any `row`. A key need not be a file's whole path."""
+        for name in names:
+            if name in self._rows:
+                self._exact.add(name)
+                continue
+            for key in self._keys_fitting(name):
+                if len(fits := self._fits.setdefault(key, {})) < 2:
+                    fits[name] = None
+
+    def _keys_fitting(self, name: str) -> Iterator[str]:
+        """Paths that end with this one or that it ends with, with its extension or without."""
+        for path in dict.fromkeys([name, _EXTENSION.sub("", name)]):
+            yield from self._by_ending.get(path, ())
+            for ending in _endings(path)[1:]:
+                yield from self._by_path.get(ending, ())
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for key in self._rows:
+            found.setdefault(key.replace("\\", "/"), []).append(key)
+        return found
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, keys in self._by_path.items():
+            for ending in _endings(path):
+                found.setdefault(ending, []).extend(keys)
+        return found
+
+    @cached_property
+    def _key_of(self) -> dict[str, str]:
+        """For documents that have no row by their id: the one key that fits only them."""
+        pairs = [(*fits, key) for key, fits in self._fits.items() if key not in self._exact]
+        uses = Counter(pair[0] for pair in pairs if len(pair) == 2)
+        return {pair[0]: pair[1] for pair in pairs if len(pair) == 2 and uses[pair[0]] == 1}
+
+    def row(self, name: str) -> dict[str, str]:
+        """The filled cells for a document. Remembers what does not match, for `report`."""
+        name = self._key_of.get(name, name)
+        if name not in self._rows:
+            self._missing += 1
+            self._first_missing = self._first_missing or name
+        self._unused.discard(name)
+        cells = zip(self.columns, self._rows.get(name, ()), strict=False)
+        return {column: cell for column, cell in cells if cell}
+
+    def rows(self, names: list[str]) -> list[dict[str, str]]:
+        """For documents that come some at a time. Keys are matched within each such run."""
+        self._fits = {}
+        vars(self).pop("_key_of", None)
+        self.see(names)
+        return [*map(self.row, names)]
+
+    def report(self) -> None:
+        if shared := sorted(key for key in self._unused if len(self._fits.get(key, ())) > 1):
+            log.warning(
+                "--metadata: %s joined no file, as each fits several: '%s' fits %s. Give paths in"
+                " the column of --metadata-id.",
+                counted(len(shared), "name"),
+                shared[0],
+                some_of(list(self._fits[shared[0]])),
+            )
+            self._unused -= set(shared)
+        if self._unused:
+            rows, names = counted(len(self._unused), "row"), some_of(sorted(self._unused))
+            log.warning("--metadata: no document matches the id of %s: %s.", rows, names)
+        if self._missing:
+            documents = counted(self._missing, "document")
+            log.warning(
+                "--metadata has no row for %s, such as '%s'.", documents, self._first_missing
+            )
+
+    def text(self) -> str:
+        """As CSV, by id."""
+        rows = (
+            [name, *row, *[""] * (len(self.columns) - len(row))]
+            for name, row in sorted(self._rows.items())
+        )
+        return "".join(f"{csv_row(row)}\n" for row in chain([["id", *self.columns]], rows))
+
+
+def _endings(path: str) -> list[str]:
+    """`a/b/c`, `b/c` and `c`."""
+    steps = path.rsplit("/", 16)
+    return ["/".join(steps[start:]) for start in range(len(steps))]
+
+
+def read_metadata(settings: InputSettings) -> Metadata:
+    from topiccli.readers.tables.rows import keyed_rows
+
+    columns: dict[str, None] = {}
+    rows: dict[str, tuple[str, ...]] = {}
+    given = 0
+    for key, cells in keyed_rows(str(settings.metadata), settings):
+        name = unguard(key)
+        if name in rows:
+            raise InputError(f"{settings.metadata}: the id '{name}' is repeated. Keep one row.")
+        columns.update(dict.fromkeys(cells))
+        check_sparseness(len(rows), columns, given := given + len(cells))
+        rows[name] = tuple(unguard(cells.get(column, "")) for column in columns)
+    return Metadata([unguard(column) for column in columns], rows)

@@ -1,1 +1,0 @@
-"""Scores, rankings and matches: arrays or `Topics` in, numbers out."""

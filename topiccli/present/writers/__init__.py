@@ -1,0 +1,1 @@
+"""Tables as text, workbooks and the files of other tools."""

@@ -1,0 +1,1 @@
+"""From files to documents: finding them, telling their kind, and reading each kind."""

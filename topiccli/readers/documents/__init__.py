@@ -1,0 +1,1 @@
+"""Readers of running text: plain files, pages, PDFs, mail and subtitles."""

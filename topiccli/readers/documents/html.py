@@ -1,0 +1,87 @@
+"""The text of a web page, parsed by the HTML Standard's rules (the Lexbor engine)."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from topiccli.config.settings import InputSettings
+from topiccli.readers.encodings import BAD_BYTES, decoded
+from topiccli.readers.limits import MAX_HTML_NESTING, check_expansion
+from topiccli.readers.stream import Stream
+from topiccli.runtime.extras import from_extra
+from topiccli.text.entries import DECLARED, Entry, Unreadable, parsing
+
+_UNSEEN = """script, style, template, noscript, noembed, iframe, title, nav, rt, rp, datalist,
+    annotation, audio, video, canvas, desc, [hidden]:not([hidden=until-found]),
+    [style*="display:none" i], [style*="display: none" i]"""
+_BLOCKS = """address, article, aside, blockquote, button, caption, center, dd, details, dialog, div,
+    dl, dt, fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hgroup, hr,
+    legend, li, main, menu, ol, option, p, pre, search, section, summary,
+    table, td, text, textarea, th, ul, xmp"""
+_APART = "img, input, label, math, select, svg, sup > a, a > sup"  # The last two mark a footnote.
+_MARKS = {_BLOCKS: "\ufdd0", "br": "\ufdd1", _APART: " "}
+_LINE_ENDS = {0xFDD0: "\n\n", 0xFDD1: "\n"}  # Noncharacters, which outlast collapsing white space
+_EMPTY_ELEMENT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*+(?<=/)>")
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*+)[^<>]*+>", re.IGNORECASE)
+_UNNESTED = re.compile(
+    "a|p|li|t[dhr]|d[dt]|r[pt]|option|[bhw]b?r|img|input|meta|link|area|col|source|param|embed"
+    "|path|use|rect|line|circle|polygon|stop"
+)
+_REOPENED = re.compile("[bisu]|big|code|em|font|nobr|small|strike|strong|tt")
+
+
+def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
+    """A byte-order mark beats `--encoding`, which beats the page's own declaration."""
+    library = from_extra("w3lib.encoding", "documents", f"Reading {stream.source.shown}")
+    data, encoding = bytes(stream.data()), stream.encoding
+    if encoding == "utf-8" and stream.revision > 1:
+        encoding = library.html_body_declared_encoding(data) or encoding
+    markup = decoded(data, encoding)
+    if encoding != stream.encoding and not markup.isascii():
+        stream.note(DECLARED)
+    if "/1999/xhtml" in markup[:1024]:  # In HTML, `<script/>` would hold the rest of the page.
+        markup = _EMPTY_ELEMENT.sub("", markup)
+    yield stream.document(page_text(markup, stream))
+
+
+def page_text(markup: str, stream: Stream, unwanted: str = "") -> str:
+    """Without the elements that the selector `unwanted` finds."""
+    lexbor = from_extra("selectolax.lexbor", "documents", f"Reading {stream.source.shown}")
+    _check_size(markup, stream.size)
+    with parsing("HTML"):
+        source = markup.replace(BAD_BYTES, "\ufffd")
+        if (body := lexbor.LexborHTMLParser(source).body) is None:
+            return ""
+        for node in reversed(body.css(f"{_UNSEEN}, {unwanted}" if unwanted else _UNSEEN)):
+            if node != body:  # A script shows a hidden body.
+                node.decompose()
+        for selector, mark in _MARKS.items():
+            for node in body.css(selector):
+                node.insert_before(mark)
+                if selector != "br":
+                    node.insert_after(mark)
+        text = " ".join(body.text().split())
+    text = re.sub("\n{3,}", "\n\n", re.sub(" (?=\n)|(?<=\n) ", "", text.translate(_LINE_ENDS)))
+    return text.strip().replace("\ufffd", BAD_BYTES if BAD_BYTES in markup else "\ufffd")
+
+
+def _check_size(markup: str, size: int) -> None:
+    """A parser's time grows with the square of the depth, and it copies unclosed formatting."""
+    if (tags := markup.count("<")) <= MAX_HTML_NESTING:
+        return
+    check_expansion(size, rows=tags)
+    unclosed: Counter[str] = Counter()
+    copied: dict[str, set[str]] = {}
+    depth = 0
+    for tag in _TAG.finditer(markup):
+        if _UNNESTED.fullmatch(name := tag[2].lower()) or (tag[1] and not unclosed[name]):
+            continue
+        step = -1 if tag[1] else 1
+        unclosed[name] += step
+        if (depth := depth + step) > MAX_HTML_NESTING:
+            limit = f"the limit of {MAX_HTML_NESTING:,} levels"
+            raise Unreadable(f"cannot be read as HTML: it is nested past {limit}")
+        if _REOPENED.fullmatch(name) and not tag[1]:
+            copied.setdefault(name, set()).add(tag[0])
+    copies = sum(min(unclosed[name], len(spellings)) for name, spellings in copied.items())
+    check_expansion(size, rows=copies * tags // 2)

@@ -1,0 +1,40 @@
+"""The text layer of a PDF, with a form feed between pages."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+
+from topiccli.config.settings import InputSettings
+from topiccli.readers.limits import check_document
+from topiccli.readers.stream import Stream
+from topiccli.runtime.extras import from_extra
+from topiccli.text.cleaning.hyphens import unbroken
+from topiccli.text.entries import HYPHENS, Entry, parsing
+
+_LINE_END_HYPHEN = re.compile("[\x02\ufffe](?:\r?\n)?")
+_PDFIUM = threading.Lock()
+"""PDFium is not thread-safe, even across documents."""
+
+
+def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
+    source = stream.source
+    pdfium = from_extra("pypdfium2", "documents", f"Reading {source.shown}")
+    pages, size = [], 0
+    with (
+        parsing("PDF"),
+        stream.seekable() as file,
+        _PDFIUM,
+        closing(pdfium.PdfDocument(file)) as pdf,
+    ):
+        for page in pdf:
+            with closing(page):
+                pages.append(page.get_textpage().get_text_range())
+            check_document(stream.size, size := size + len(pages[-1]))
+    if stream.revision < 2:
+        text = _LINE_END_HYPHEN.sub("", "\n".join(pages)).replace("\r\n", "\n")
+    else:
+        broken = _LINE_END_HYPHEN.sub("-\n", "\n\f".join(pages)).replace("\r\n", "\n")
+        if (text := unbroken(broken)) != broken:
+            stream.note(HYPHENS)
+    yield stream.document(text, "" if text.strip() else "no text layer (OCR adds one)")

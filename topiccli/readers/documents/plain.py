@@ -1,0 +1,45 @@
+"""Plain text: a document a file, or a line."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from topiccli.config.settings import InputSettings
+from topiccli.readers.registry import KINDS
+from topiccli.readers.stream import Stream
+from topiccli.text.entries import Document, Entry, Skipped
+
+_HEADER = re.compile(
+    r'(?i)(?=.{0,99}[\t,;|])(?:"?\w{0,40}"?[\t,;|]){0,99}"?text"?(?:[\t,;|]"?\w|\n|$)|[\[\s]*\{\s*"'
+)
+_OTHER_KIND = re.compile(
+    r"""(?P<mbox> From\ \S.{0,300}\d\d:\d\d.{0,30}\n[\w-]{1,99}:\ )
+    | (?P<eml> (?i:Return-Path|Received|Delivered-To|Message-ID|MIME-Version|From|Path|Xref)
+        :\ .{1,999}\n(?:[\w-]{1,99}:\ |[ \t]) )
+    | (?P<html> (?:<\?xml.{0,99}?>)?\s{0,99}<(?i:!doctype\ html|html\b) )
+    | (?P<rtf> \{\\rtf1 ) | (?P<xml> <\?xml\  )
+    | (?P<vtt> WEBVTT\b ) | (?P<srt> 1\n\d\d:\d\d:\d\d,\d+\ --> )""",
+    re.VERBOSE,
+)
+
+
+def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
+    source, span = stream.source, stream.span
+    texts = stream.lines() if settings.lines else iter([stream.text()])
+    if (first := next(texts, None)) is None:
+        return
+    if not span and not settings.input_format:
+        if source.folder is None and _HEADER.match(first):
+            stream.note("it starts like a table, but was read as text (--text-column makes it one)")
+        elif other := _OTHER_KIND.match(first):
+            kind = other.lastgroup
+            fix = f"see --input-format {kind}" if kind in KINDS else "save it as plain text"
+            stream.note(f"it starts like {kind}, but was read as text ({fix})")
+    name, metadata = source.id, source.metadata
+    if source.kind == "bare" and source.folder is not None and not span and "\0" in first[:1024]:
+        yield Skipped(name, "a binary file")
+    elif settings.lines:
+        for number, line in enumerate(chain([first], texts), span.first_line if span else 1):
+            yield Document(f"{name}:{number}", line, metadata)
+    else:
+        yield Document(name, first, metadata)

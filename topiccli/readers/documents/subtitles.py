@@ -1,0 +1,58 @@
+"""The spoken words of SubRip and WebVTT subtitles."""
+
+import re
+from collections.abc import Iterator
+
+from topiccli.config.settings import InputSettings
+from topiccli.readers.limits import check_expansion
+from topiccli.readers.stream import Stream
+from topiccli.text.entries import REPEATED_CAPTIONS, SOUNDS, SPEAKERS, Entry, Unreadable
+
+_TIMING = re.compile(r"^[ \t]*\d+:\d[\d:,. ]*-+> *\d+:\d.*\n?", re.MULTILINE)
+_NO_CUE = re.compile(r"\s*(?:WEBVTT|NOTE|STYLE|REGION)\b")
+_MARKUP = re.compile(r"<rt>[^<]*|<[/\w][^<>\n]{0,200}>|\{\\[^{}\n]{0,200}\}")
+_SOUND = re.compile(
+    r"\[[^][\n]{0,80}\] | \([A-Z][A-Z ,'-]{1,80}\) | ^\([^()\n]{0,80}\)$", re.X | re.M
+)
+_GAP = re.compile(r"\n\n|\n[ \t]++\n(?=.++\n[\d:,. ]++-->)")
+_SPEAKER = re.compile(r"^(?:- ?|>> ?)?([^\W\d_][\w .'()/-]{0,40}): ", re.MULTILINE)
+_MOST_ROLLING = 3
+
+
+def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
+    text, is_web = stream.text(), stream.source.kind == "vtt"
+    check_expansion(stream.size, rows=text.count("\n"))
+    if text.strip() and not _TIMING.search(text) and not _NO_CUE.match(text):
+        cause = "not subtitles: it has no line such as 00:00:01,000 --> 00:00:03,000"
+        raise Unreadable(cause, "Give --input-format text")
+    cues: list[str] = []
+    for block in _GAP.split(text):
+        before, *timed = _TIMING.split(block)  # Before the timing stands the cue's name.
+        for cue in timed or ([] if is_web or _NO_CUE.match(before) else [before]):
+            plain, sounds = _SOUND.subn(" ", _MARKUP.sub("", cue))
+            if sounds:
+                stream.note(SOUNDS)
+            cues.append(plain.strip())
+    spoken: list[str] = []
+    for cue in _without_speakers(cues, stream):
+        lines = [line for line in map(str.strip, cue.split("\n")) if line.strip("0123456789")]
+        for again in range(min(len(lines), _MOST_ROLLING), 0, -1):
+            if lines[:again] == spoken[-again:]:  # Rolling captions show each line again.
+                stream.note(REPEATED_CAPTIONS)
+                del lines[:again]
+                break
+        spoken += lines
+    yield stream.document("\n\n".join(spoken))
+
+
+def _without_speakers(cues: list[str], stream: Stream) -> list[str]:
+    """A label is a name if it is in capitals, or if most cues have one, as a meeting's do."""
+    are_named = 2 * sum(bool(_SPEAKER.match(cue)) for cue in cues) > max(2, len(cues))
+
+    def unnamed(label: re.Match[str]) -> str:
+        if not label[1].isupper() and not (are_named and label.start() == 0):
+            return label[0]
+        stream.note(SPEAKERS)
+        return ""
+
+    return [_SPEAKER.sub(unnamed, cue) for cue in cues]

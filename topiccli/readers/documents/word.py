@@ -1,0 +1,106 @@
+"""The text of a Word file: its body, tables and text boxes, then its footnotes and endnotes.
+
+python-docx does not reach the notes, and it and its kin build a tree of the whole file.
+"""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from xml.parsers import expat
+
+from topiccli.config.settings import InputSettings
+from topiccli.readers.office import check_package
+from topiccli.readers.stream import Stream
+from topiccli.text.entries import UNSHOWN, Entry, Unreadable, parsing
+
+_PARTS = [re.compile(rf"word/{name}\d*\.xml") for name in ("document", "footnotes", "endnotes")]
+# A drawing's second form, the old place of moved or deleted text, a reading aid, and formatting
+_UNREAD = {"Fallback", "moveFrom", "del", "rt", "pPr", "rPr", "oMath"}
+_BOXES = ("txbxContent", "txBody")
+_BREAKS = {"br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_BREAKS |= dict.fromkeys(("tab", "ptab", "sym", "footnoteReference", "endnoteReference"), " ")
+_BREAKS |= dict.fromkeys(("inline", "pict", "object", "oMath"), " ")  # pictures and formulas
+_OFF = {"0", "false", "off"}
+_EMBEDDED = "an embedded file was not read (saving it in Word takes it in)"
+
+
+def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
+    pieces: list[str] = []
+    with parsing("a Word file"), stream.seekable() as file, zipfile.ZipFile(file) as package:
+        check_package(package, stream.size)
+        parts = [sorted(filter(part.fullmatch, package.namelist())) for part in _PARTS]
+        if not parts[0]:
+            raise Unreadable("cannot be read as a Word file: it has no word/document.xml")
+        for name in (names[0] for names in parts if names):
+            text, parser = _Text(stream, pieces), expat.ParserCreate(namespace_separator=" ")
+            parser.StartElementHandler, parser.EndElementHandler = text.start, text.end
+            parser.CharacterDataHandler, parser.EntityDeclHandler = text.characters, _no_entities
+            parser.Parse(package.read(name), True)
+    yield stream.document("".join(pieces))
+
+
+def _no_entities(*_: object) -> None:
+    raise ValueError("it declares XML entities, which Word never does")
+
+
+class _Text:
+    """Collects one part's text from a parser's events."""
+
+    def __init__(self, stream: Stream, pieces: list[str]) -> None:
+        self._stream, self._pieces = stream, pieces
+        self._boxed: list[str] = []  # A box may be anchored inside a word, so it comes after.
+        self._boxes = self._unread = self._fields = 0  # how many of each are open
+        self._contents = 0  # the depth of the open field that is a table of contents
+        self._is_hidden = self._is_prompt = False
+        self._leaf = ""
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        name = tag.rpartition(" ")[2]
+        if self._unread:
+            if name == "vanish" and self._unread == 1:
+                self._is_hidden = _OFF.isdisjoint(attributes.values())
+            self._unread += 1
+            return
+        self._leaf = name
+        if name in _BREAKS:
+            self._add(_BREAKS[name])
+        if name == "r":
+            self._is_hidden = False
+        elif name in _UNREAD:
+            self._unread = 1
+        elif name in _BOXES:
+            self._boxes += 1
+            self._add("\n\n")
+        elif name == "fldChar":
+            self._fields += ("begin" in attributes.values()) - ("end" in attributes.values())
+            self._contents *= self._fields >= self._contents
+        elif name == "showingPlcHdr":
+            self._is_prompt = _OFF.isdisjoint(attributes.values())
+        elif name == "sdtContent" and self._is_prompt:
+            self._unread, self._is_prompt = 1, False
+            self._stream.note(UNSHOWN)
+        elif name == "altChunk":
+            self._stream.note(_EMBEDDED)
+
+    def end(self, tag: str) -> None:
+        self._leaf, name = "", tag.rpartition(" ")[2]
+        if self._unread:
+            self._unread -= 1
+        elif name in _BOXES:
+            self._boxes -= 1
+        elif name == "p":
+            self._add("\n\n")
+            if self._boxed and not self._boxes:
+                self._pieces += self._boxed
+                self._boxed.clear()
+
+    def characters(self, text: str) -> None:
+        if self._leaf == "instrText" and text.split()[:1] == ["TOC"]:
+            self._contents = self._contents or self._fields
+        elif self._leaf == "t" and (self._is_hidden or self._contents):
+            self._stream.note(UNSHOWN)
+        elif self._leaf == "t":
+            self._add(text)
+
+    def _add(self, text: str) -> None:
+        (self._boxed if self._boxes else self._pieces).append(text)

@@ -1,0 +1,159 @@
+"""From the inputs on a command line to the files to read, each with its id and kind."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from topiccli.config.settings import InputSettings
+from topiccli.errors import InputError
+from topiccli.readers.files import STDIN, Source, file_source, kind_of, spelled
+from topiccli.readers.kinds import Found, check_flags, settled
+from topiccli.storage.manifest import is_ours
+from topiccli.storage.snapshot import WORK_SUFFIX
+from topiccli.text.entries import Skipped, Unreadable, cannot_read
+
+_HIDDEN = (".", "~$", "__MACOSX")
+_BOOKKEEPING = re.compile(  # of Spark, Hive and Dask
+    r"_(?:SUCCESS|(?:committed|started)_.*|(?:common_|spark_)?metadata|temporary)"
+)
+_DELTA = "a Delta table's log, without which rows that it deleted are read too (VACUUM it first)"
+
+
+def find_sources(
+    inputs: list[str], settings: InputSettings, output: Path | None, lists: Iterable[str] = ()
+) -> list[Source | Skipped]:
+    """Everything in the inputs, by id. `output` is passed over; `lists` are settings' files."""
+    finder = _Finder(settings, output)
+    names = _input_names(inputs)
+    for given, name in zip(inputs, names, strict=True):
+        path = str(Path(given).absolute())
+        if given == STDIN:
+            finder.found.append(Source(name, STDIN, "bare", None))
+        elif not given or not os.path.lexists(path):
+            raise InputError(f"{spelled(given) or repr(given)}: no such file or folder.")
+        elif os.path.isdir(path):  # noqa: PTH112
+            finder.add_folder(os.path.realpath(path), name if len(inputs) > 1 else "")
+        else:
+            finder.add_file(path, name, None)
+    reasons = {os.path.realpath(path): "a word list or metadata table" for path in lists}
+    found = settled(finder.found, settings, reasons)
+    check_flags(found, settings)
+    if len(inputs) == 1 and found and isinstance(found[0], Source) and found[0].folder is None:
+        found[0] = found[0]._replace(is_alone=True)
+    return found
+
+
+def find_members(folder: str, archive: Source, size: int, settings: InputSettings) -> Found:
+    """The same for an archive of `size` bytes that is unpacked in `folder`."""
+    finder, root = _Finder(settings, None), os.path.realpath(folder)
+    finder.add_folder(root, "" if archive.is_alone else archive.id)
+    members: Found = [
+        entry._replace(archive=(archive.shown + spelled(entry.path.removeprefix(root)), size))
+        if isinstance(entry, Source)
+        else entry
+        for entry in finder.found
+    ]
+    members = settled(members, settings, {})
+    if archive.is_alone:
+        check_flags(members, settings)
+    return members
+
+
+def _input_names(inputs: list[str]) -> list[str]:
+    """Each input's name, with as many of its parent folders as it takes to tell them apart."""
+    if not inputs:
+        raise InputError("No input was given. Name a folder, a file, or - for standard input.")
+    paths = [
+        ("stdin",) if given == STDIN else Path(os.path.abspath(given)).parts  # noqa: PTH100
+        for given in inputs
+    ]
+    for path, times in Counter(paths).items():
+        if times > 1:
+            raise InputError(f"{spelled(inputs[paths.index(path)])} is given twice. Keep one.")
+    depths = [1] * len(paths)
+    while True:
+        names = ["/".join(path[-depth:]) for path, depth in zip(paths, depths, strict=True)]
+        uses = Counter(names)
+        if len(uses) == len(names):
+            return [spelled(name) for name in names]
+        depths = [depth + (uses[name] > 1) for depth, name in zip(depths, names, strict=True)]
+
+
+class _Finder:
+    def __init__(self, settings: InputSettings, output: Path | None) -> None:
+        self.found: list[Source | Skipped] = []
+        self._settings = settings
+        self._output = output and os.path.realpath(output)
+
+    def add_folder(self, root: str, root_name: str) -> None:
+        pending: list[tuple[str, str, tuple[str, ...]]] = [(root, root_name, ())]
+        while pending:
+            path, name, above = pending.pop()
+            try:
+                if any(f"{seen}/".startswith(f"{path}/") for seen in above):
+                    raise Unreadable("a link that leads back to a folder above it")
+                with os.scandir(path) as listing:
+                    entries = sorted(listing, key=lambda entry: entry.name)
+            except (OSError, Unreadable) as fault:
+                self._fault(f"{root}/{name.removeprefix(root_name).lstrip('/')}", name, fault)
+                continue
+            for entry in entries:
+                below = f"{name}/{spelled(entry.name)}" if name else spelled(entry.name)
+                is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
+                if entry.path == self._output or _is_work(entry.name):
+                    continue
+                if entry.name.startswith(_HIDDEN):
+                    self.found.append(Skipped(below, "hidden"))
+                elif _BOOKKEEPING.fullmatch(entry.name):
+                    self.found.append(Skipped(below, "the bookkeeping of a data set"))
+                elif entry.name == "_delta_log":
+                    self.found.append(Skipped(below, _DELTA, is_fault=True))
+                elif not is_folder:
+                    self.add_file(entry.path, below, name)
+                elif (real := os.path.realpath(entry)) == self._output:
+                    continue
+                elif _matches(below, self._settings.exclude):
+                    self.found.append(Skipped(below, "left out by --exclude"))
+                elif is_ours(Path(real)):
+                    self.found.append(Skipped(below, "a store or model"))
+                else:
+                    pending.append((real, below, (*above, path)))
+
+    def add_file(self, path: str, name: str, folder: str | None) -> None:
+        include, exclude = self._settings.include, self._settings.exclude
+        if exclude and _matches(name, exclude):
+            self.found.append(Skipped(name, "left out by --exclude"))
+        elif include and not _matches(name, include) and not _is_named_archive(path, folder):
+            self.found.append(Skipped(name, "left out by --include"))
+        else:
+            try:
+                self.found.append(file_source(path, name, folder))
+            except FileNotFoundError:
+                self._fault(path, name, Unreadable("a link to nothing"))
+            except OSError as error:
+                self._fault(path, name, error)
+
+    def _fault(self, path: str, name: str, error: OSError | Unreadable) -> None:
+        fault = cannot_read(error) if isinstance(error, OSError) else error
+        if self._settings.on_error == "stop":
+            raise fault.error(spelled(path))
+        self.found.append(Skipped(name, fault.cause, is_fault=True))
+
+
+def _is_named_archive(path: str, folder: str | None) -> bool:
+    """`--include` chooses among the files inside it."""
+    return folder is None and kind_of(path)[0] in ("zip", "tar")
+
+
+def _is_work(name: str) -> bool:
+    return name.startswith(".") and name.endswith((WORK_SUFFIX, f"{WORK_SUFFIX}.lock"))
+
+
+def _matches(name: str, globs: tuple[str, ...]) -> bool:
+    """Whether a glob matches consecutive whole steps of the path, in any letter case."""
+    path = f"/{name.lower()}/"
+    bare = (re.sub(r"^(\./|\*\*/)+", "", glob.lower()).replace("/**/", "/*") for glob in globs)
+    return any(fnmatchcase(path, f"*/{glob.strip('/')}/*") for glob in bare)

@@ -1,0 +1,1 @@
+"""Readers of files that hold a document a row."""

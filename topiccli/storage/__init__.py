@@ -1,0 +1,1 @@
+"""Stores, models and results on disk: their layout, whole reads, locks and publishing."""

@@ -1,0 +1,1 @@
+"""Spelling, segmenting and grammar, by language."""

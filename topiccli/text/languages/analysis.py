@@ -1,0 +1,81 @@
+"""What a language and its options do to a stretch of text: segment it, and choose its words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from topiccli.errors import InputError
+from topiccli.text.languages import chinese, grammar
+from topiccli.text.languages.segmenters import (
+    FUNCTION,
+    PERSON,
+    SEGMENTERS,
+    Word,
+    unwrapped_japanese,
+)
+from topiccli.text.languages.spelling import lowered, without_elisions
+from topiccli.text.lazy import Lazy
+
+_FOREIGN = Lazy(r"\p{L}+")
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    language: str | None
+    pos: tuple[str, ...]
+    lemmas: bool
+    stop_words: frozenset[str]
+    han_words: frozenset[str]  # the user words that the Chinese segmenter keeps whole
+
+    @property
+    def needs_case(self) -> bool:
+        """Whether it takes text whose capitals still stand, for a tagger to see."""
+        return bool(self.pos) and self.language not in ("zh", *SEGMENTERS)
+
+    def check(self) -> None:
+        if self.lemmas and self.language in ("zh", "th"):
+            raise InputError(f"--lemmas has no effect in {self.language}, which does not inflect.")
+        if self.language in SEGMENTERS:
+            SEGMENTERS[self.language].load()
+        elif self.language and self.needs_case:
+            grammar.tagger(self.language)
+
+    def unwrapped(self, text: str) -> str:
+        return unwrapped_japanese(text) if self.language == "ja" else chinese.unwrapped(text)
+
+    def spaced(self, text: str) -> str:
+        """With spaces around the words of unspaced scripts, and a mark for each unwanted word."""
+        text = without_elisions(text, self.language)
+        if self.needs_case:
+            text = lowered(grammar.only_parts(text, self.language or "en", self.pos), self.language)
+        if self.language not in SEGMENTERS and not self.pos:
+            return text if text.isascii() else chinese.segmented(text, self.han_words)
+        stretches = self._run().split(text)
+        if self.pos and not self.needs_case and "noun" not in self.pos:
+            # Amid these scripts, a word in Latin letters counts as a noun.
+            stretches[::2] = [_FOREIGN.sub(";", stretch) for stretch in stretches[::2]]
+        stretches[1::2] = [" ".join(map(self._shown, self._cut(run))) for run in stretches[1::2]]
+        return " ".join(stretches)
+
+    def words(self, text: str) -> Iterator[Word]:
+        """Those that are in the segmenter's script."""
+        return (word for run in self._run().findall(text) for word in self._cut(run))
+
+    def _run(self) -> Lazy:
+        return SEGMENTERS[self.language].run if self.language in SEGMENTERS else chinese.HAN_RUN
+
+    def _cut(self, run: str) -> Iterator[Word]:
+        if self.language in SEGMENTERS:
+            return SEGMENTERS[self.language].words(run, bool(self.pos))
+        return chinese.tagged(run, self.han_words)
+
+    def _shown(self, word: Word) -> str:
+        form, lemma, tag = word
+        if form in self.stop_words or form in self.han_words:
+            return form
+        if lemma in self.stop_words:
+            return lemma
+        if self.pos and ("noun" if tag == PERSON else tag) not in self.pos:
+            return ";"
+        if tag == FUNCTION and SEGMENTERS[str(self.language)].particle in self.stop_words:
+            return ";"
+        return lemma if self.lemmas else form

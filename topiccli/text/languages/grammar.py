@@ -1,0 +1,100 @@
+"""Dictionary forms and parts of speech in languages that put spaces between words."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import regex
+
+from topiccli.errors import InputError
+from topiccli.runtime.extras import from_extra
+from topiccli.text.languages.spelling import normalized
+from topiccli.text.lazy import Lazy
+from topiccli.text.patterns import LINK
+
+Tagger = Callable[[list[str]], list[str]]
+"""From the tokens of a sentence to their tags."""
+
+_HANTA = {"en": "en", "de": "ger", "nl": "dutch"}
+_SPACY = "ca da el es fi fr hr it lt mk nb pl pt ro ru sl sv uk"
+_PARTS = Lazy(  # in the tag sets C5, STTS, CGN and Universal Dependencies
+    r"""(?P<noun>NN|NP0|NE$|N\(|SPEC\(deeleigen|NOUN|PROPN) | (?P<verb>VV|WW|VERB)
+    | (?P<adj>AJ|ADJ) | (?P<adv>AV0|ADV|BW)""",
+    regex.VERBOSE,
+)
+_LETTER = r"[[\p{L}\p{M}\p{N}_]--\p{Han}]"
+_TOKEN = Lazy(
+    rf"(?ix:{LINK})|({_LETTER}++(?:['&]{_LETTER}++|(?<=\b\p{{L}})\.\p{{L}}\b)*+|\p{{Han}}++|\S)",
+    regex.VERSION1,
+)
+_CLITIC = Lazy(r"(?<=.)(?:n't|'[a-z]{1,2})$")
+_SENTENCE, _WORD = 60, 40  # The taggers' time grows faster than either length.
+
+
+def lemmatizer(language: str) -> Callable[[str], str]:
+    lemmatize = from_extra("simplemma", "lemmas", "--lemmas").lemmatize
+    code = "nb" if language == "no" else language
+    try:
+        lemmatize("a", code)
+    except ValueError:
+        raise InputError(f"--lemmas has no dictionary for {language}. Drop the flag.") from None
+
+    def lemma(word: str) -> str:
+        if not word.isalpha() and not word.replace("'", "").isidentifier():
+            return word
+        # Where a German form may be a noun or a verb, as `fragen`, the noun says more.
+        found = lemmatize(word.capitalize() if code == "de" else word, code)
+        return word if " " in found else normalized(found, language)
+
+    return lemma
+
+
+@cache
+def tagger(language: str) -> Tagger:
+    if language in _HANTA:
+        library = from_extra("HanTa.HanoverTagger", "pos", "--pos, except for Chinese,")
+        model = library.HanoverTagger(f"morphmodel_{_HANTA[language]}.pgz")
+        return lambda tokens: model.tag_sent(tokens, taglevel=0)
+    code = "nb" if language == "no" else language
+    if code not in _SPACY.split():
+        known = " ".join(sorted([*_HANTA, "zh", "ja", "ko", "th", *_SPACY.split()]))
+        raise InputError(f"--pos has no tagger for {language}. It has one for: {known}.")
+    pipeline, make = _spacy(f"{code}_core_news")
+    return lambda tokens: [token.pos_ for token in pipeline(make(pipeline.vocab, tokens))]
+
+
+def _spacy(name: str) -> tuple[Any, Any]:
+    """The smallest of the pipeline's sizes that is installed."""
+    for size in ("sm", "md", "lg"):
+        with suppress(ImportError, OSError):
+            import spacy
+
+            unused = ["parser", "ner", "lemmatizer"]
+            return spacy.load(f"{name}_{size}", exclude=unused), spacy.tokens.Doc
+    raise InputError(
+        f"--pos needs the spaCy pipeline {name}_sm. Install it with:"
+        f" pip install spacy && python -m spacy download {name}_sm"
+    )
+
+
+def only_parts(text: str, language: str, parts: tuple[str, ...]) -> str:
+    """The text with a mark in place of each word of another part of speech. Chinese stays."""
+    kept = []
+    for tokens in _sentences(text):
+        tags = tagger(language)([_CLITIC.sub("", token)[:_WORD] for token in tokens])
+        for token, tag in zip(tokens, tags, strict=True):
+            is_wanted = (part := _PARTS.match(tag)) and part.lastgroup in parts
+            kept.append(token if is_wanted or token >= "\u2e80" else "" if token == "-" else ";")
+    return " ".join(kept)
+
+
+def _sentences(text: str) -> Iterator[list[str]]:
+    tokens = []
+    for found in _TOKEN.finditer(text):
+        tokens.append(found[1] or ";")
+        if tokens[-1] in ".!?" or len(tokens) == _SENTENCE:
+            yield tokens
+            tokens = []
+    if tokens:
+        yield tokens

@@ -1,0 +1,97 @@
+"""The tokens of some documents as arrays."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.runtime.ragged import offsets_of
+from topiccli.text.pieces import numbered, numbering, split_and_number
+from topiccli.text.tokenizer import Tokenizer
+
+
+class Tokens(NamedTuple):
+    """Document d is the words numbered `sequence[offsets[d]:offsets[d + 1]]`."""
+
+    words: list[str]
+    keys: list[str]  # of each word; GAP for a stop word and for GAP itself
+    sequence: np.ndarray  # uint32
+    offsets: np.ndarray  # int64
+    weights: np.ndarray | None = None  # uint32; given if the tokens came counted, in no order
+
+    def documents(self) -> np.ndarray:
+        """The document of each token."""
+        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.uint32), np.diff(self.offsets))
+
+    def is_counted(self) -> np.ndarray:
+        """For each word, whether it has a key."""
+        return np.fromiter(map(bool, self.keys), bool, len(self.keys))
+
+    def lengths(self) -> np.ndarray:
+        """The tokens of each document, without stop words."""
+        counted = self.is_counted().take(self.sequence)
+        weights = counted if self.weights is None else counted * self.weights
+        return np.diff(offsets_of(weights)[self.offsets])
+
+    def totals(self) -> np.ndarray:
+        """The tokens of each word."""
+        return np.bincount(self.sequence, self.weights, len(self.words)).astype(np.int64)
+
+    def only(self, wanted: np.ndarray) -> "Tokens":
+        """The documents for which `wanted` is true."""
+        if wanted.all():
+            return self
+        sizes = np.diff(self.offsets)
+        kept = np.repeat(wanted, sizes)
+        weights = None if self.weights is None else self.weights[kept]
+        return Tokens(
+            self.words, self.keys, self.sequence[kept], offsets_of(sizes[wanted]), weights
+        )
+
+    def columns(self, column_of: Mapping[str, int]) -> np.ndarray:
+        """The column of each word's key, or -1."""
+        return np.fromiter(map(column_of.get, self.keys, repeat(-1)), np.int32, len(self.keys))
+
+
+def tokenize(texts: Iterable[str], tokenizer: Tokenizer) -> Tokens:
+    piece_numbers = numbering()
+    if tokenizer.pattern:
+        found = [numbered(tokenizer.matches(text), piece_numbers) for text in texts]
+        sequence = np.concatenate([np.zeros(0, np.uint32), *found])
+        offsets = offsets_of(np.fromiter(map(len, found), np.int64))
+    else:
+        sequence, offsets = split_and_number(map(tokenizer.spaced, texts), piece_numbers)
+    if tokenizer.pretokenized:
+        words = list(piece_numbers)
+    else:
+        contents = list(map(tokenizer.words, piece_numbers))
+        word_numbers = numbering()
+        table = numbered(chain.from_iterable(contents), word_numbers)
+        sizes = np.fromiter(map(len, contents), np.int32)
+        sequence, offsets = _expanded(sequence, offsets, table, sizes)
+        words = list(word_numbers)
+    return Tokens(words, tokenizer.keys(words, not tokenizer.pretokenized), sequence, offsets)
+
+
+def _expanded(
+    pieces: np.ndarray, offsets: np.ndarray, table: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Replace each piece by its words: the next `sizes[piece]` entries of `table`."""
+    starts, lengths = offsets_of(sizes)[:-1].astype(np.int32), sizes.take(pieces)
+    ends = np.zeros(len(pieces) + 1, np.int32)  # A segment is far below 2^31 tokens.
+    np.cumsum(lengths, out=ends[1:])
+    # Each place in the table is the one before it plus 1, except where a piece begins.
+    places = np.ones(ends[-1], np.int32)
+    firsts = starts.take(pieces)
+    firsts[1:] -= firsts[:-1] + lengths[:-1] - 1
+    places[ends[:-1]] = firsts
+    return table.take(np.cumsum(places, out=places)), ends[offsets].astype(np.int64)
+
+
+def from_bags(bags: list[dict[str, int]], tokenizer: Tokenizer) -> Tokens:
+    numbers = numbering()
+    sequence = numbered(chain.from_iterable(bags), numbers)
+    weights = np.fromiter(chain.from_iterable(bag.values() for bag in bags), np.uint32)
+    offsets = offsets_of(np.fromiter(map(len, bags), np.int64))
+    return Tokens(list(numbers), tokenizer.keys(list(numbers)), sequence, offsets, weights)

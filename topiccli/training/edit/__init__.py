@@ -1,0 +1,1 @@
+"""Repairing a model: merging, splitting, dropping and naming topics."""
