@@ -100,7 +100,6 @@ def test_impossible_settings(settings, cause):
 
 def test_entities_that_were_escaped_twice():
     assert words("tea &amp;amp; cake &amp;gt; r&amp;d") == ["tea", "cake", "r&d"]
-    assert words("tea &amp;amp; cake", revision=1) == ["tea", "amp", "cake"]
 
 
 def test_a_file_adds_to_the_default_and_a_language_replaces_it(tmp_path):
@@ -124,7 +123,6 @@ def test_english_text_loads_no_heavy_library(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"set()\n"
 
 
-def test_a_pattern_makes_no_words_of_links_except_in_an_older_model():
+def test_a_pattern_makes_no_words_of_links():
     text = "see https://a.org/x or me@b.org, #tag"
     assert words(text, pattern=r"#?\w+") == ["see", "or", "#tag"]
-    assert words(text, pattern=r"\w{3,}", revision=1) == ["see", "https", "org", "org", "tag"]

@@ -88,11 +88,11 @@ def test_rules_on_text_are_counted_and_hold_in_python(cli):
     assert (fitted.phi == topiccli.load("model").phi).all()
 
 
-def test_a_released_model_reads_as_it_did(cli):
+def test_a_released_model_reads_text_like_any_other(cli):
     shutil.copytree(Path(__file__).parent.parent / "formats/v1/lda", "old")
     pd.DataFrame({"text": TEXTS[:2]}).to_csv("a.csv", index=False)
     rows = csv.DictReader(io.StringIO(cli("infer", "old", "a.csv").out))
-    assert [(row["tokens"], row["known_tokens"]) for row in rows] == [("3", "0"), ("1", "0")]
+    assert [(row["tokens"], row["known_tokens"]) for row in rows] == [("2", "2"), ("0", "0")]
 
 
 @pytest.mark.parametrize("zeros", ["", ".0", "000", "000000", "000000000"])

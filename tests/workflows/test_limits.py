@@ -1,8 +1,7 @@
-"""No small file exhausts the machine, and older models keep their rules."""
+"""No small file exhausts the machine."""
 
 import json
 import os
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +10,6 @@ import pytest
 import topiccli
 from topiccli.engines.em import initialization
 from topiccli.metadata import join as metadata
-
-V1 = Path(__file__).parent.parent / "formats/v1"
 
 
 @pytest.mark.parametrize(
@@ -53,10 +50,3 @@ def test_spills_follow_the_umask(sample, tmp_path):
     finally:
         os.umask(before)
     assert modes == {0o640}
-
-
-def test_the_revision_of_the_rules_is_recorded_and_inherited(cli, sample_model):
-    assert (sample_model / "revision.txt").read_text() == "2\n"
-    shutil.copytree(V1 / "lda", "old")
-    assert cli("train", "-", "--update", "old", "-o", "next", stdin="moon soup").code == 0
-    assert Path("next/revision.txt").read_text() == "1\n"

@@ -31,7 +31,6 @@ from topiccli.present.writers.text import readable_cells
 from topiccli.progress import ignore
 from topiccli.runtime.machine import usable_threads
 from topiccli.storage.blobs import Draft
-from topiccli.text.entries import REVISION
 from topiccli.text.passages import as_read
 from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
@@ -192,8 +191,7 @@ class TopicModel(ModelViews):
             if asked.differs(key):
                 raise InputError(f"{full_name(key)} is for reading files. Give it to `train`.")
         columns = asked.input.text_column, asked.input.id_column
-        revision = parent.vectorizer.tokenizer.revision if parent and is_update else REVISION
-        found = intake(X, metadata, vocabulary, *columns, is_update, revision)
+        found = intake(X, metadata, vocabulary, *columns, is_update)
         if found.is_tokenized and not is_update:
             settings["pretokenized"] = True
         request = make_request(settings, None, parent, is_update)
@@ -210,8 +208,7 @@ class TopicModel(ModelViews):
     def _intake(self, X: Any, metadata: Any = None, vocabulary: Any = None) -> Intake:
         settings = self.model_.config.input
         texts = settings.text_column if hasattr(X, "columns") else ()
-        revision = self.model_.vectorizer.tokenizer.revision
-        return intake(X, metadata, self._words_for(X, vocabulary), texts, revision=revision)
+        return intake(X, metadata, self._words_for(X, vocabulary), texts)
 
     def _words_for(self, X: Any, vocabulary: Any) -> Any:
         """A matrix has the columns of the one that was fitted, or else those of `phi`."""

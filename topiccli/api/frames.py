@@ -12,7 +12,7 @@ from topiccli.errors import InputError
 from topiccli.messages import some_of
 from topiccli.readers.limits import MAX_COUNT
 from topiccli.readers.tables.cells import cells_document
-from topiccli.text.entries import REVISION, Document
+from topiccli.text.entries import Document
 
 
 class Intake(NamedTuple):
@@ -28,7 +28,6 @@ def intake(
     text_columns: Sequence[str] = (),
     id_column: str | None = None,
     is_addition: bool = False,
-    revision: int = REVISION,
 ) -> Intake:
     """A data frame's other columns are metadata. Ids come from its `id` column, or its index."""
     table, index = _table(metadata), getattr(data, "index", None)
@@ -37,7 +36,7 @@ def intake(
         names = text_columns or (["text"] if len(own) != 1 else list(own))
         texts = [own.pop(_named(name, own, "text_column")) for name in names]
         rows = zip(*texts, strict=True)
-        joined = (cells_document("", map(_cell, row), {}, revision).text for row in rows)
+        joined = (cells_document("", map(_cell, row), {}).text for row in rows)
         data, table = texts[0] if len(texts) == 1 else list(joined), own | table
     elif text_columns:
         raise InputError("input.text_column needs a data frame. Drop it, or give the whole frame.")
@@ -49,7 +48,7 @@ def intake(
     elif vocabulary is not None:
         raise InputError("vocabulary= names the columns of a count matrix, and this is none.")
     else:
-        found = _texts(_values(data), revision)
+        found = _texts(_values(data))
 
     size = len(found.documents)
     for name, column in table.items():
@@ -80,7 +79,7 @@ def own_columns(data: Any) -> dict[str, list[Any]]:
     return {name: [None if _is_missing(v) else v for v in column] for name, column in table.items()}
 
 
-def _texts(values: list[Any], revision: int) -> Intake:
+def _texts(values: list[Any]) -> Intake:
     rows = [
         [*filter(None, map(_cell, each))]
         if isinstance(each, list | tuple | np.ndarray)
@@ -94,7 +93,7 @@ def _texts(values: list[Any], revision: int) -> Intake:
     if all(len(token.split()) == 1 for row in lists for token in set(row)):
         if lists:
             return Intake([Document("", text, {}) for text in texts], True)
-        return Intake([cells_document("", [text], {}, revision) for text in texts], False)
+        return Intake([cells_document("", [text], {}) for text in texts], False)
     # Only a count can keep a token with a space whole.
     bags = (Counter(filter(None, (" ".join(token.split()) for token in row))) for row in rows)
     return Intake([Document("", t, {}, bag) for t, bag in zip(texts, bags, strict=True)], True)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from topiccli.text.tokenizer import Tokenizer
     from topiccli.text.tokens import Tokens
 
-CONFIG, REVISION = "config.yaml", "revision.txt"
+CONFIG = "config.yaml"
 VOCABULARY, STEMS, FREQUENCIES = "vocabulary.txt", "stems.txt", "frequencies.npy"
 STOP_WORDS, USER_WORDS, PHRASES = "stopwords.txt", "user-words.txt", "phrases.txt"
 NAMES, BOILERPLATE = "people.txt", "boilerplate.txt"

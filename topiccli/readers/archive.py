@@ -37,7 +37,7 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
             if isinstance(member, Skipped):
                 yield member
                 continue
-            for entry in Reader(member, settings, revision=stream.revision).entries():
+            for entry in Reader(member, settings).entries():
                 expanded += len(entry.text) if isinstance(entry, Document) else 0
                 check_expansion(stream.size, expanded, rows := rows + 1)
                 yield entry

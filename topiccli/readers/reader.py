@@ -10,7 +10,7 @@ from topiccli.readers.limits import FREE_DOCUMENT, check_document
 from topiccli.readers.registry import KINDS
 from topiccli.readers.stream import Span, Stream, changed, digest_of
 from topiccli.readers.tables import rows
-from topiccli.text.entries import NOT_TEXT, REVISION, Document, Entry, Skipped, Unreadable
+from topiccli.text.entries import NOT_TEXT, Document, Entry, Skipped, Unreadable
 
 _REPLACED = "bad bytes were replaced"
 _GARBLED = (
@@ -23,15 +23,9 @@ _GARBLE = re.compile("Ã(?<=[a-z]Ã)[\x80-\xbf]|â[€\x80][™œ\x99\x9c]|[ÐÑ
 class Reader:
     """Iterate it once for the source's documents; `digest` is then that of the bytes read."""
 
-    def __init__(
-        self,
-        source: Source,
-        settings: InputSettings,
-        span: Span | None = None,
-        revision: int = REVISION,
-    ) -> None:
+    def __init__(self, source: Source, settings: InputSettings, span: Span | None = None) -> None:
         self._source, self._settings, self._span = source, settings, span
-        self.stream = Stream(source, settings.encoding, span, revision)
+        self.stream = Stream(source, settings.encoding, span)
         self.digest = b""
 
     def __iter__(self) -> Iterator[Document | Skipped]:

@@ -19,7 +19,7 @@ from topiccli.readers.encodings import codec, decoded
 from topiccli.readers.files import STDIN, Source
 from topiccli.readers.limits import MAX_EXPANSION, check_document, check_expansion
 from topiccli.readers.registry import KINDS, SIGNATURE
-from topiccli.text.entries import REVISION, Document, Unreadable, cannot_read
+from topiccli.text.entries import Document, Unreadable, cannot_read
 
 _BLOCK = 2**18
 _CODECS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
@@ -65,11 +65,9 @@ class _Blocks(io.RawIOBase):
 class Stream:
     """A single pass through a source, or through one span of it."""
 
-    def __init__(
-        self, source: Source, encoding: str, span: Span | None = None, revision: int = REVISION
-    ) -> None:
+    def __init__(self, source: Source, encoding: str, span: Span | None = None) -> None:
         self.source, self.encoding, self.span = source, encoding, span
-        self.revision, self.notes = revision, dict[str, None]()
+        self.notes: dict[str, None] = {}
         self._file: Any = None
         self._hash, self._taken = hashlib.sha256(), 0
         self._drained = self._is_by_line = self._has_ended = False
@@ -204,7 +202,7 @@ class Stream:
         """A binary file where text is due. A folder's files with no extension may be anything."""
         kind = KINDS.get(self.source.kind)
         is_stray = self.source.kind == "bare" and self.source.folder is not None
-        if kind and not (kind.is_binary or kind.holds == "files" or is_stray or self.revision < 2):
+        if kind and not (kind.is_binary or kind.holds == "files" or is_stray):
             name = {"zip": "xlsx, docx or zip", "xls": "xls or doc"}.get(found, found)
             if found in _CODECS:
                 name = f"{kind.extensions.partition(' ')[0] or 'txt'}.{found}"

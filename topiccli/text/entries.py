@@ -6,9 +6,6 @@ from typing import NamedTuple
 
 from topiccli.errors import InputError, TopiccliError
 
-REVISION = 2
-"""Of the rules that turn a text into words. A store or model is read by the one that made it."""
-
 ROUTINE = (
     MISSING := "a missing-value mark or a placeholder was read as no text",
     TOKEN_LISTS := "a list of tokens was read as its words",

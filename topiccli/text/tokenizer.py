@@ -17,7 +17,6 @@ from topiccli.runtime.extras import from_extra
 from topiccli.text.cleaning.boilerplate import without_boilerplate
 from topiccli.text.cleaning.hyphens import unbroken
 from topiccli.text.cleaning.social import without_marks
-from topiccli.text.entries import REVISION
 from topiccli.text.languages.analysis import Analyzer
 from topiccli.text.languages.chinese import HAN_RUN
 from topiccli.text.languages.grammar import lemmatizer
@@ -71,7 +70,6 @@ class Tokenizer:
     stop_words: frozenset[str] = frozenset()
     user_words: frozenset[str] = frozenset()
     phrases: frozenset[tuple[str, str]] = frozenset()  # pairs of keys
-    revision: int = REVISION
     language: str | None = None
     social: bool = False
     lemmas: bool = False
@@ -97,7 +95,7 @@ class Tokenizer:
 
     def unbroken(self, text: str) -> str:
         """The text with its words whole that a hyphen breaks at a line's end."""
-        return text if self.pretokenized or self.revision < 2 else unbroken(text)
+        return text if self.pretokenized else unbroken(text)
 
     def cleaned(self, text: str) -> str:
         """Unbroken, and without boilerplate or the marks of social media."""
@@ -119,8 +117,7 @@ class Tokenizer:
             if place % 2:
                 yield stretch
                 continue
-            runs = _LINKS.split(stretch) if self.revision > 1 else [stretch]
-            for after_link, run in enumerate(runs):
+            for after_link, run in enumerate(_LINKS.split(stretch)):
                 yield from [GAP] * bool(after_link)
                 end = 0
                 for found in self._pattern.finditer(run):
@@ -185,7 +182,7 @@ class Tokenizer:
         """The normalized text, with user words marked and unspaced words set apart."""
         analyzer, language = self.analyzer, self.language
         if "&" in text:
-            if self.revision > 1 and "&amp;" in text:
+            if "&amp;" in text:
                 text = _ESCAPED_AGAIN.sub("&", text)
             text = _ENTITY.sub(lambda entity: _unescaped(entity[0]), text)
         text = (cased if analyzer.needs_case else normalized)(text, language).replace(_WHOLE, " ")

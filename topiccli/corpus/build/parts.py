@@ -115,7 +115,7 @@ class PartReader:
                 self.records += _record(source)
                 yield source
                 continue
-            reader = Reader(source, self._settings, part.span, self._tokenizer.revision)
+            reader = Reader(source, self._settings, part.span)
             for entry in reader:
                 if isinstance(entry, Document) and (chunk or "\n" in entry.text):
                     yield from as_read(entry, self._tokenizer, chunk)

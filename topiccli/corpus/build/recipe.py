@@ -23,7 +23,6 @@ from topiccli.corpus.vectorizer import (
     METADATA,
     NAMES,
     PHRASES,
-    REVISION,
     STOP_WORDS,
     USER_WORDS,
     Vectorizer,
@@ -63,7 +62,6 @@ class Recipe:
         table = self.metadata and self.metadata.text()
         return fingerprint_of(
             __version__,
-            self.tokenizer.revision,
             input_fingerprint,
             sections,
             lists,
@@ -79,7 +77,6 @@ class Recipe:
         config = self.config.changed({"language": tokenizer.language})
         draft.files[CONFIG] = InMemory(dump_config(config, TEXT_SECTIONS).encode())
         draft.write_lines(STOP_WORDS, sorted(tokenizer.stop_words))
-        draft.write_lines(REVISION, [str(tokenizer.revision)])
         if tokens.user_words:
             draft.write_lines(USER_WORDS, sorted(tokenizer.user_words))
         if tokens.phrases:
@@ -158,7 +155,6 @@ def saved_tokenizer(vectorizer: Vectorizer) -> Tokenizer:
         frozenset(saved(STOP_WORDS)),
         frozenset(saved(USER_WORDS)),
         frozenset((first, second) for first, _, second in pairs),
-        int("".join(saved(REVISION)) or 1),
         names=frozenset(saved(NAMES)),
         boilerplate=frozenset(saved(BOILERPLATE)),
     )

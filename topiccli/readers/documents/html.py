@@ -34,7 +34,7 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
     """A byte-order mark beats `--encoding`, which beats the page's own declaration."""
     library = from_extra("w3lib.encoding", "documents", f"Reading {stream.source.shown}")
     data, encoding = bytes(stream.data()), stream.encoding
-    if encoding == "utf-8" and stream.revision > 1:
+    if encoding == "utf-8":
         encoding = library.html_body_declared_encoding(data) or encoding
     markup = decoded(data, encoding)
     if encoding != stream.encoding and not markup.isascii():

@@ -31,10 +31,8 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
             with closing(page):
                 pages.append(page.get_textpage().get_text_range())
             check_document(stream.size, size := size + len(pages[-1]))
-    if stream.revision < 2:
-        text = _LINE_END_HYPHEN.sub("", "\n".join(pages)).replace("\r\n", "\n")
-    else:
-        broken = _LINE_END_HYPHEN.sub("-\n", "\n\f".join(pages)).replace("\r\n", "\n")
-        if (text := unbroken(broken)) != broken:
-            stream.note(HYPHENS)
+    broken = _LINE_END_HYPHEN.sub("-\n", "\n\f".join(pages)).replace("\r\n", "\n")
+    text = unbroken(broken)
+    if text != broken:
+        stream.note(HYPHENS)
     yield stream.document(text, "" if text.strip() else "no text layer (OCR adds one)")

@@ -38,17 +38,15 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _VALUES = "its text is an object, of which every value was read, and no key"
 
 
-def cells_document(
-    name: str, cells: Iterable[str], metadata: dict[str, str], revision: int
-) -> Document:
+def cells_document(name: str, cells: Iterable[str], metadata: dict[str, str]) -> Document:
     """The document whose text is in these cells."""
     texts, notes = [], {}
     for cell in cells:
-        if revision > 1 and (len(cell) < 40 or cell[-1] in "])}'\"" or "\\n" in cell):
+        if len(cell) < 40 or cell[-1] in "])}'\"" or "\\n" in cell:
             cell, note = _as_text(cell)
             if note:
                 notes[note] = True
-        if revision > 1 and ("_x00" in cell or "<U+" in cell or "\\u" in cell):
+        if "_x00" in cell or "<U+" in cell or "\\u" in cell:
             cell, found = _CODE_POINT.subn(_character, cell)
             if found:
                 notes[ESCAPES] = True

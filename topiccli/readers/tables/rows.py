@@ -65,7 +65,7 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
         metadata = {k: v for k, v in record.items() if k != id_column and k not in text_columns}
         metadata = record if isinstance(settings, EveryCell) else common | metadata
         name = name or f"{stream.source.id}:{number}"
-        yield cells_document(name, cells, metadata, stream.revision)
+        yield cells_document(name, cells, metadata)
 
 
 def _partition(folder: str) -> dict[str, str]:
