@@ -15,7 +15,7 @@ import topiccli
 from topiccli.corpus.corpus import open_store
 from topiccli.storage.csv_text import unguard
 from topiccli.workflows import reading
-from topiccli.workflows.reading import map_batches, read_batches
+from topiccli.workflows.reading import read_batches, read_on_workers
 
 
 def stored(folder, text, name="store", **more):
@@ -58,7 +58,8 @@ def test_a_store_is_matched_by_spelling_also_in_parts(tmp_path):
     assert [*map(rows, read_batches(model, [str(other.path)], {}))] == [expected]
     last = reading.stored_batch(model, open_store(other), 2, [["other.txt:3", "1"]])
     assert rows(last) == expected[2:]
-    assert [*map_batches(rows, map, model, [f"{other.path}.txt"], {"lines": True})] == [expected]
+    batches = read_on_workers(map, lambda: model, model, [f"{other.path}.txt"], {"lines": True})
+    assert [*map(rows, batches)] == [expected]
 
 
 @pytest.mark.parametrize(

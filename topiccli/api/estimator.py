@@ -15,10 +15,9 @@ from topiccli.api.frames import Intake, intake, own_columns
 from topiccli.api.views import ModelViews, Records
 from topiccli.config.loading import check_keys, given_settings
 from topiccli.config.settings import READING_KEYS, SECTION_OF, Config, full_name
-from topiccli.corpus.batches import Batch, batches_of
+from topiccli.corpus.batches import Batch
 from topiccli.corpus.build.pipeline import has_new_documents, vectorize_documents
 from topiccli.corpus.build.recipe import portable_settings
-from topiccli.corpus.build.segments import segments_of
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.transforms import capped
 from topiccli.errors import InputError
@@ -31,11 +30,11 @@ from topiccli.present.writers.text import readable_cells
 from topiccli.progress import ignore
 from topiccli.runtime.machine import usable_threads
 from topiccli.storage.blobs import Draft
-from topiccli.text.passages import as_read
 from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
-from topiccli.workflows.infer import pages_of, reported
+from topiccli.workflows.infer import pages_of, reported, theta_of
 from topiccli.workflows.inputs import Location
+from topiccli.workflows.reading import document_batches
 from topiccli.workflows.save import save
 
 _DEFAULTS = {key: Config().get(key) for key in SECTION_OF} | {"config": None, "threads": None}
@@ -106,7 +105,7 @@ class TopicModel(ModelViews):
         """θ, a row a document. Safe from several threads."""
         documents = self._intake(X, metadata, vocabulary).documents
         threads = 1 if len(documents) <= _FEW_DOCUMENTS else self._resources().threads
-        return self._output(self.model_.transform(documents, threads), X)
+        return self._output(theta_of(self.model_, documents, threads), X)
 
     def infer(
         self,
@@ -219,11 +218,8 @@ class TopicModel(ModelViews):
 
     def _batches(self, X: Any, metadata: Any = None, is_whole: bool = False) -> Iterator[Batch]:
         """Read as the commands read a file, and so cut into passages under `chunk`."""
-        vectorizer, whole = self.model_.vectorizer, self._intake(X, metadata).documents
-        tokenizer, chunk = vectorizer.tokenizer, None if is_whole else vectorizer.config.input.chunk
-        documents = (read for each in whole for read in as_read(each, tokenizer, chunk))
-        for segment in segments_of(documents, tokenizer, False):
-            yield from batches_of(segment, vectorizer.column_of, vectorizer.max_count)
+        documents = self._intake(X, metadata).documents
+        return document_batches(self.model_.vectorizer, documents, as_passages=not is_whole)
 
     def _resources(self) -> Resources:
         return Resources(usable_threads(self._given.get("threads")))

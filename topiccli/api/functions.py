@@ -7,7 +7,7 @@ from topiccli.api.estimator import TopicModel as TopicModel
 from topiccli.api.views import Store
 from topiccli.config.loading import given_settings
 from topiccli.model import model as models
-from topiccli.present.tables.inferred import Inferred
+from topiccli.model.inferred import Inferred
 from topiccli.runtime.machine import usable_threads
 from topiccli.workflows import infer as inferring
 from topiccli.workflows import prepare as preparing
@@ -40,4 +40,5 @@ def infer(
     """Yield each document's topics as it is read. `settings` say how to read, as `lines=True`."""
     fitted = model.model_ if isinstance(model, TopicModel) else models.load(model)
     batches = read_batches(fitted.vectorizer, as_inputs(inputs), given_settings(None, settings))
-    return inferring.infer(fitted, batches, usable_threads(threads))
+    inferred = inferring.infer(fitted, batches, usable_threads(threads))
+    return (document for batch in inferred for document in batch.documents())

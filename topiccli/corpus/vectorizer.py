@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from topiccli.corpus.batches import Batch
 from topiccli.errors import InputError
 from topiccli.storage.blobs import Files, InMemory, Value
 from topiccli.storage.csv_text import unguard
@@ -53,10 +54,6 @@ class Vectorizer(Value):
     def column_of(self) -> dict[str, int]:
         return {key: column for column, key in enumerate(self.keys)}
 
-    @property
-    def max_count(self) -> int | None:
-        return self.config.model.max_count
-
     @cached_property
     def frequencies(self) -> np.ndarray:
         """Words x 2 (int64): each word's tokens, and the documents that hold it."""
@@ -79,6 +76,28 @@ class Vectorizer(Value):
         from topiccli.corpus.counting import count_tokens
 
         return count_tokens(tokens, tokens.columns(self.column_of), len(self.keys))
+
+    def batch(
+        self,
+        tokens: "Tokens",
+        *,
+        ids: list[str],
+        fingerprints: np.ndarray,
+        metadata: list[dict[str, str]],
+    ) -> Batch:
+        """Return new documents in this vocabulary's terms.
+
+        A word's repeats beyond `model.max_count` are not tokens at all, known or unknown.
+        """
+        counts = self.counts(tokens)
+        lengths = tokens.lengths()
+        if most := self.config.model.max_count:
+            capped = counts.capped(most)
+            lengths -= counts.lengths() - capped.lengths()
+            counts = capped
+        return Batch(
+            ids=ids, tokens=lengths, counts=counts, fingerprints=fingerprints, metadata=metadata
+        )
 
     def keys_of(self, text: str) -> list[str]:
         """The keys that a text gives, known or not. A word of the vocabulary gives its own key."""

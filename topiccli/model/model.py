@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from topiccli.corpus.batches import Batch
 from topiccli.corpus.documents import DOCUMENT_FILES, DocumentTable
 from topiccli.corpus.vectorizer import CONFIG, Vectorizer
+from topiccli.model.inferred import InferredBatch
 from topiccli.model.names import Names, read_names
 from topiccli.model.topics import Topics
 from topiccli.storage.blobs import Draft, Files, Value, npy_sha256
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
     from topiccli.engines.inference import Inference
     from topiccli.engines.prevalence import Covariates
     from topiccli.model.prevalence import Prevalence
-    from topiccli.text.entries import Document
 
 THETA, COHERENCE, HISTORY, BETA_FILE = "theta.npy", "coherence.npy", "history.csv", "word-beta.txt"
 DESIGN, COEFFICIENTS = "prevalence.json", "prevalence.npy"
@@ -90,7 +91,7 @@ class Model(Value):
         return fingerprint_of(self.fingerprints, npy_sha256(self.topics.phi))
 
     @cached_property
-    def inference(self) -> "Inference":
+    def _inference(self) -> "Inference":
         from topiccli.engines.inference import Inference
 
         return Inference(self.topics.phi, self.topics.alpha)
@@ -127,18 +128,11 @@ class Model(Value):
         if self.prevalence:
             self.prevalence.report_lacking(lacking, documents)
 
-    def transform(self, documents: Sequence["Document"], threads: int = 1) -> np.ndarray:
-        """θ, a row a document. Safe from several threads."""
-        from topiccli.corpus.build.segments import token_runs
-
-        blocks, lacking = [], 0
-        for some, run in token_runs(documents, self.vectorizer.tokenizer):
-            priors, more = self.priors([each.metadata for each in some])
-            counts = self.vectorizer.counts(run).capped(self.vectorizer.max_count)
-            blocks.append(self.inference.theta(counts, threads, priors))
-            lacking += more
-        self.report_lacking(lacking, len(documents))
-        return np.concatenate(blocks or [np.empty((0, len(self.topics)), np.float32)])
+    def infer(self, batch: Batch, threads: int = 1) -> InferredBatch:
+        """Return θ for new documents. It is the one way there, and safe from several threads."""
+        priors, lacking = self.priors(batch.metadata)
+        theta = self._inference.theta(batch.counts, threads, priors)
+        return InferredBatch(batch, theta, lacking)
 
     def save(self, folder: Path) -> None:
         """Write its files into an empty folder. Sealing and publishing are the caller's."""

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from topiccli.analysis.quality.diagnostics import quality_warnings
-from topiccli.analysis.quality.perplexity import held_out_perplexity, perplexity
+from topiccli.analysis.quality.perplexity import corpus_batches, held_out_perplexity, perplexity
 from topiccli.analysis.topics.matching import best_pairs, similarities
 from topiccli.config.settings import AUTO, GateSettings
 from topiccli.corpus.alignment import align
@@ -60,9 +60,9 @@ def gated_fit(
         score = held_out_perplexity(model, corpus, resources.threads)
         if score is None and updated:
             log.info("Too little of this batch is held out, so it is scored before it is learned.")
-            counts = corpus.counts
-            known = counts.recounted(counts.counts * (counts.words < updated.sizes["words"]))
-            score = perplexity(updated.topics, [known], resources.threads)
+            is_known = np.arange(corpus.sizes["words"]) < updated.sizes["words"]
+            batches = corpus_batches(corpus, np.ones(len(corpus.documents), bool), is_known)
+            score = perplexity(updated, batches, resources.threads)
     if figures := _check(gate, model, replaced, score):
         log.info("The gate passed: %s.", ", ".join(f"{k} {v:.4g}" for k, v in figures.items()))
     return model, figures

@@ -42,7 +42,7 @@ class _Scored(NamedTuple):
 def split(corpus: Corpus) -> Corpus:
     held = corpus.holding_out(held_by_id(corpus.documents.ids()))
     batches = held_out_batches(held, corpus.vectorizer.frequencies[:, 0])
-    if not any((batch.lengths() > 1).any() for batch in batches):
+    if not any((batch.counts.lengths() > 1).any() for batch in batches):
         raise InputError(
             "There is too little text to compare numbers of topics: a tenth of the documents is"
             " held out, and none of those has two known words (documents in all:"

@@ -3,7 +3,7 @@
 import logging
 import pickle
 import tempfile
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -11,25 +11,31 @@ from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from topiccli.config.settings import Given
-from topiccli.corpus.batches import Batch, batches_of
+from topiccli.corpus.batches import Batch
 from topiccli.corpus.corpus import Corpus, open_store
+from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import RunError
+from topiccli.messages import counted
 from topiccli.metadata.join import check_sparseness
+from topiccli.model.inferred import InferredBatch, Tally
 from topiccli.model.model import Model, load
 from topiccli.model.names import Names
 from topiccli.present.table import Column
-from topiccli.present.tables.inferred import Extras, Inferred, Layout, results_of
+from topiccli.present.tables.inferred import Extras, Layout
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.runtime.machine import usable_threads
 from topiccli.storage.snapshot import Snapshot
+from topiccli.text.entries import Document
 from topiccli.workflows import reading
 from topiccli.workflows.inputs import cluster_for, store_among
 
 log = logging.getLogger(__name__)
 
 Rows = list[list[Any]]
-Page = tuple[Rows, Counter[str]]
+Page = tuple[Rows, Tally]
 """A batch's rows, and its counts for the summary."""
 
 _BATCH_CELLS = 2**19
@@ -45,22 +51,29 @@ class _Job(NamedTuple):
     format: str
 
 
-def infer(model: Model, batches: Iterable[Batch], threads: int) -> Iterator[Inferred]:
-    lacking = documents = 0
-    for whole in batches:
-        for batch in _pieces(len(model.topics), whole):
-            priors, more = model.priors(batch.metadata)
-            lacking, documents = lacking + more, documents + len(batch.ids)
-            theta = model.inference.theta(batch.counts, threads, priors)
-            yield from results_of(batch.ids, batch.tokens, batch.counts, theta)
+def infer(model: Model, batches: Iterable[Batch], threads: int) -> Iterator[InferredBatch]:
+    """Yield θ for the batches, and at the end warn of documents that lacked their metadata."""
+    documents = 0
+    lacking = 0
+    for batch in _pieces(batches, len(model.topics)):
+        inferred = model.infer(batch, threads)
+        documents += batch.documents
+        lacking += inferred.lacking_metadata
+        yield inferred
     model.report_lacking(lacking, documents)
+
+
+def theta_of(model: Model, documents: Iterable[Document], threads: int) -> np.ndarray:
+    """Return θ with a row for each document, even if the model was trained on passages."""
+    batches = reading.document_batches(model.vectorizer, documents, as_passages=False)
+    blocks = [inferred.theta for inferred in infer(model, batches, threads)]
+    return np.concatenate(blocks or [np.empty((0, len(model.topics)), np.float32)])
 
 
 def pages_of(
     model: Model, layout: Layout, batches: Iterable[Batch], threads: int
 ) -> Iterator[Page]:
-    pieces = (batch for whole in batches for batch in _pieces(layout.width, whole))
-    return map(partial(_page, model, layout, threads), pieces)
+    return (_page(model, layout, threads, batch) for batch in _pieces(batches, layout.width))
 
 
 def infer_rows(
@@ -106,19 +119,17 @@ def own_rows(
 
         def batches() -> Iterator[Batch]:
             documents = cells = 0
-            for segment in segments:
-                own.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
-                documents += len(segment.ids)
-                check_sparseness(documents, own, cells := cells + sum(map(len, segment.metadata)))
-                waiting.extend(segment.metadata)
-                yield from batches_of(
-                    segment, model.vectorizer.column_of, model.vectorizer.max_count
-                )
+            for batch in rows:
+                own.update(dict.fromkeys(chain.from_iterable(batch.metadata)))
+                documents += batch.documents
+                check_sparseness(documents, own, cells := cells + sum(map(len, batch.metadata)))
+                waiting.extend(batch.metadata)
+                yield batch
 
-        segments = reading.read_rows(model.vectorizer, names, given, output)
+        rows = reading.read_whole_rows(model.vectorizer, names, given, output)
         whole = reading.with_metadata(batches(), model.vectorizer, given)
-        for rows, tally in pages_of(model, layout, whole, cores):
-            yield [[waiting.popleft(), row] for row in rows], tally
+        for page, tally in pages_of(model, layout, whole, cores):
+            yield [[waiting.popleft(), row] for row in page], tally
 
     def joined() -> Generator[Rows, None, None]:
         with tempfile.TemporaryFile() as file:
@@ -134,20 +145,15 @@ def own_rows(
     return layout.after(own), rows
 
 
-def _pieces(width: int, batch: Batch) -> list[Batch]:
-    """A batch cut so that each result stays small, however many numbers a document gets."""
-    return list(batch.split(max(1, _BATCH_CELLS // width)))
+def _pieces(batches: Iterable[Batch], width: int) -> Iterator[Batch]:
+    """Yield the batches cut so that each result stays small, at `width` numbers a document."""
+    for batch in batches:
+        yield from batch.split(max(1, _BATCH_CELLS // width))
 
 
 def _page(model: Model, layout: Layout, threads: int, batch: Batch) -> Page:
-    priors, lacking = model.priors(batch.metadata)
-    theta = model.inference.theta(batch.counts, threads, priors)
-    results = results_of(batch.ids, batch.tokens, batch.counts, theta)
-    tally = Counter(result.status for result in results)
-    tally.update(
-        tokens=int(batch.tokens.sum()), known=int(batch.counts.counts.sum()), lacking=lacking
-    )
-    return layout.rows(results, theta, batch.counts), tally
+    inferred = model.infer(batch, threads)
+    return layout.rows(inferred), inferred.tally()
 
 
 def _cluster_pages(
@@ -169,10 +175,13 @@ def _cluster_pages(
             yield from cluster(partial(_stored_page, job, *source), runs)
             return
         # Reading and inferring are separate tasks, as all of a part's theta may be gigabytes.
-        split = partial(_pieces, width)
-        pieces = reading.map_batches(split, cluster, model.vectorizer, names, given, output)
-        joined = reading.with_metadata(chain.from_iterable(pieces), model.vectorizer, given)
-        yield from cluster(partial(_worker_page, job), joined)
+        opener = partial(_worker_vectorizer, job)
+        batches = reading.read_on_workers(cluster, opener, model.vectorizer, names, given, output)
+        yield from cluster(partial(_worker_page, job), _pieces(batches, width))
+
+
+def _worker_vectorizer(job: _Job) -> Vectorizer:
+    return _worker_model(job)[0].vectorizer
 
 
 def _stored_page(job: _Job, path: Path, fingerprint: str, run: tuple[int, list[list[str]]]) -> Page:
@@ -206,16 +215,18 @@ def _unchanged(path: Path, fingerprint: str) -> Snapshot:
 def reported(
     model: Model, pages: Iterable[Page], progress: OnProgress
 ) -> Generator[Rows, None, None]:
-    total, documents = Counter[str](), 0
+    total = Tally()
     for rows, tally in pages:
-        total += tally
-        documents += len(rows)
-        progress(Progress("Inferring", documents))
+        total.add(tally)
+        progress(Progress("Inferring", total.documents))
         yield rows
-    model.report_lacking(total["lacking"], documents)
-    facts = [f"{documents:,} document{'' if documents == 1 else 's'}"]
-    facts += [f"{total['empty']:,} empty"] if total["empty"] else []
-    facts += [f"{total['unknown_words']:,} with no known word"] if total["unknown_words"] else []
-    known = total["known"] / total["tokens"] if total["tokens"] else None
-    coverage = "" if known is None else f" The model knows {known:.0%} of the tokens."
-    log.info("Inferred %s.%s", ", ".join(facts), coverage)
+    model.report_lacking(total.lacking_metadata, total.documents)
+    facts = [counted(total.documents, "document")]
+    if total.empty:
+        facts.append(f"{total.empty:,} empty")
+    if total.unknown_words:
+        facts.append(f"{total.unknown_words:,} with no known word")
+    summary = f"Inferred {', '.join(facts)}."
+    if total.tokens:
+        summary += f" The model knows {total.known_tokens / total.tokens:.0%} of the tokens."
+    log.info("%s", summary)

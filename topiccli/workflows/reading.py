@@ -1,54 +1,57 @@
-"""Reading new text in a model's terms, a batch at a time."""
+"""New text as batches in a model's terms, from files, a store or Python's own collections."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from operator import or_
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict, replace
 
 from topiccli.config.settings import READING_KEYS, Config, Given, InputSettings, full_name
-from topiccli.corpus.batches import Batch, batches_of
+from topiccli.corpus.batches import Batch
 from topiccli.corpus.build.parts import Part, PartReader, plan_parts
 from topiccli.corpus.build.recipe import check_text_settings, is_same
-from topiccli.corpus.build.segments import Segment, stored_segments, stored_tokens
+from topiccli.corpus.build.segments import Segment, segments_of, stored_segments, stored_tokens
 from topiccli.corpus.build.skip_log import SkipLog
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.metadata.join import read_metadata
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.readers.encodings import encoding_name
 from topiccli.readers.sources import Source, find_sources
 from topiccli.readers.tables.rows import EveryCell
-from topiccli.text.tokenizer import Tokenizer
+from topiccli.text.entries import Document, Skipped
+from topiccli.text.passages import as_read
 from topiccli.workflows.inputs import store_among
 
-Result = TypeVar("Result")
-_JOINING_KEYS = ["metadata", "metadata_id"]
+BATCH_DOCUMENTS = 2**12
+_METADATA_KEYS = ["metadata", "metadata_id"]
 
 
 def check_reading_settings(vectorizer: Vectorizer, names: list[str], given: Given) -> None:
-    """Only how files are read is open. The rest is the model's, and a store has been read."""
-    open_keys = READING_KEYS + _JOINING_KEYS * bool(vectorizer.config.model.prevalence)
+    """Refuse every setting but those for reading files, which a store has no use for either."""
+    allowed = list(READING_KEYS)
+    if vectorizer.config.model.prevalence:
+        allowed += _METADATA_KEYS
     for key in given:
-        if key in _JOINING_KEYS and key not in open_keys and given[key]:
-            raise InputError(
-                f"{full_name(key)} has no effect here: the model was not trained with --prevalence."
-                " Drop the setting."
-            )
-        if key not in open_keys and not is_same(key, given, vectorizer):
-            raise InputError(
-                f"{full_name(key)} has no effect here: new text is read as the model read its own."
-                " Drop the setting."
-            )
+        if key in allowed:
+            continue
+        if key in _METADATA_KEYS and given[key]:
+            cause = f"the model was not trained with {option('prevalence')}"
+        elif not is_same(key, given, vectorizer):
+            cause = "new text is read as the model read its own"
+        else:
+            continue
+        raise InputError(f"{full_name(key)} has no effect here: {cause}. Drop the setting.")
     if store := store_among(names):
-        check_text_settings(store.vectorizer, store.name, given, open_keys)
+        check_text_settings(store.vectorizer, store.name, given, allowed)
     elif given.get("metadata_id") and not given.get("metadata"):
-        raise InputError("input.metadata_id has no effect without --metadata. Drop it.")
+        raise InputError(f"input.metadata_id has no effect without {option('metadata')}. Drop it.")
 
 
 def read_batches(
@@ -58,9 +61,10 @@ def read_batches(
     output: Path | None = None,
     progress: OnProgress = ignore,
 ) -> Iterator[Batch]:
-    """Text, count files or a store, tokenized as in training. `output` is never read as input."""
+    """Return the batches of text, count files or a store. `output` is never read as input."""
     check_reading_settings(vectorizer, names, given)
-    settings, tokenizer = _settings(vectorizer, given), vectorizer.tokenizer
+    settings = _input_settings(vectorizer, given)
+    tokenizer = vectorizer.tokenizer
 
     def segments() -> Iterator[Segment]:
         if store := store_among(names):
@@ -69,92 +73,139 @@ def read_batches(
             for part in _text_parts(names, settings, output):
                 yield from PartReader(part, settings, tokenizer)
 
-    terms = vectorizer.column_of, vectorizer.max_count
-    batches = (b for each in _heard(segments(), progress) for b in batches_of(each, *terms))
+    batches = _batches(vectorizer, _with_skip_report(segments(), progress))
     return with_metadata(batches, vectorizer, given)
 
 
-def with_metadata(
-    batches: Iterable[Batch], vectorizer: Vectorizer, given: Given
-) -> Iterator[Batch]:
-    """With the rows of `--metadata`, if it is given."""
-    if not given.get("metadata"):
-        yield from batches
-        return
-    table, chunk = read_metadata(_settings(vectorizer, given)), vectorizer.config.input.chunk
-    for batch in batches:
-        pairs = zip(batch.ids, batch.metadata, strict=True)
-        rows = table.rows([cells.get("source", name) if chunk else name for name, cells in pairs])
-        yield batch._replace(metadata=[*map(or_, batch.metadata, rows)])
-    table.report()
-
-
-def read_rows(
+def read_whole_rows(
     vectorizer: Vectorizer, names: list[str], given: Given, output: Path | None = None
-) -> Iterator[Segment]:
-    """Documents that are never cut into passages, with all of their own cells as metadata."""
+) -> Iterator[Batch]:
+    """Return batches of documents that are not cut into passages, with every cell as metadata."""
     check_reading_settings(vectorizer, names, given)
     if store := store_among(names):
         raise InputError(
             f"{store.name} is a store, which does not keep your table as it was."
             " Give --keep-columns the table itself."
         )
-    settings = replace(EveryCell(**asdict(_settings(vectorizer, given))), chunk=None)
+    every_cell = EveryCell(**asdict(_input_settings(vectorizer, given)))
+    settings = replace(every_cell, chunk=None)
     parts = _text_parts(names, settings, output)
     readers = (PartReader(part, settings, vectorizer.tokenizer) for part in parts)
-    return _heard(chain.from_iterable(readers), ignore)
+    return _batches(vectorizer, _with_skip_report(chain.from_iterable(readers), ignore))
 
 
-def _heard(segments: Iterator[Segment], progress: OnProgress) -> Iterator[Segment]:
-    """The segments, and after the last a word on whatever was skipped or noted."""
-    skip_log, documents = SkipLog(), 0
+def document_batches(
+    vectorizer: Vectorizer, documents: Iterable[Document], *, as_passages: bool = True
+) -> Iterator[Batch]:
+    """Return the batches of documents in memory, read as those of a file are.
+
+    Without `as_passages`, each document stays one row even if the model was trained on passages.
+    """
+    tokenizer = vectorizer.tokenizer
+    chunk = vectorizer.config.input.chunk if as_passages else None
+    read = (passage for whole in documents for passage in as_read(whole, tokenizer, chunk))
+    return _batches(vectorizer, segments_of(read, tokenizer, False))
+
+
+def with_metadata(
+    batches: Iterable[Batch], vectorizer: Vectorizer, given: Given
+) -> Iterator[Batch]:
+    """Yield the batches with the rows of the `metadata` file joined on, if one is given."""
+    if not given.get("metadata"):
+        yield from batches
+        return
+    table = read_metadata(_input_settings(vectorizer, given))
+    for batch in batches:
+        ids = batch.ids
+        if vectorizer.config.input.chunk:
+            pairs = zip(batch.ids, batch.metadata, strict=True)
+            ids = [cells.get("source", name) for name, cells in pairs]
+        joined = [own | more for own, more in zip(batch.metadata, table.rows(ids), strict=True)]
+        yield batch._replace(metadata=joined)
+    table.report()
+
+
+@dataclass
+class _ReadPart:
+    """What a worker sends back for one part of the input."""
+
+    batches: list[Batch]
+    skipped: list[Skipped]
+    noted_ids: list[str]
+    notes: list[str]
+
+
+def read_on_workers(
+    mapper: Callable[[Any, Any], Iterable[Any]],
+    open_vectorizer: Callable[[], Vectorizer],
+    vectorizer: Vectorizer,
+    names: list[str],
+    given: Given,
+    output: Path | None = None,
+) -> Iterator[Batch]:
+    """Return what `read_batches` does for text, with each part read by a task of `mapper`.
+
+    A worker calls `open_vectorizer` for its own copy, which is too large to send with each task.
+    """
+    settings = _input_settings(vectorizer, given)
+
+    def batches() -> Iterator[Batch]:
+        skip_log = SkipLog()
+        task = partial(_read_part, open_vectorizer, settings)
+        for read in mapper(task, _text_parts(names, settings, output)):
+            skip_log.add(read.skipped, read.noted_ids, read.notes)
+            yield from read.batches
+        skip_log.report()
+
+    return with_metadata(batches(), vectorizer, given)
+
+
+def stored_batch(vectorizer: Vectorizer, store: Corpus, start: int, rows: list[list[str]]) -> Batch:
+    """Return the store's documents from `start` on, one for each of these `rows` of its table."""
+    stop = start + len(rows)
+    names = store.documents.columns[2:]
+    tokens = stored_tokens(store.counts.rows(start, stop), store, vectorizer.tokenizer)
+    store.counts.release()
+    return vectorizer.batch(
+        tokens,
+        ids=[row[0] for row in rows],
+        fingerprints=np.array(store.documents.fingerprints[start:stop]),
+        metadata=[dict(zip(names, row[2:], strict=True)) for row in rows],
+    )
+
+
+def _batches(vectorizer: Vectorizer, segments: Iterable[Segment]) -> Iterator[Batch]:
     for segment in segments:
-        progress(Progress("Reading documents", documents := documents + len(segment.ids)))
+        batch = vectorizer.batch(
+            segment.tokens,
+            ids=segment.ids,
+            fingerprints=segment.fingerprints,
+            metadata=segment.metadata,
+        )
+        yield from batch.split(BATCH_DOCUMENTS)
+
+
+def _with_skip_report(segments: Iterable[Segment], progress: OnProgress) -> Iterator[Segment]:
+    """Yield the segments, and after the last one log whatever was skipped or noted."""
+    skip_log = SkipLog()
+    documents = 0
+    for segment in segments:
+        documents += len(segment.ids)
+        progress(Progress("Reading documents", documents))
         skip_log.add(segment.skipped, segment.ids, segment.notes)
         yield segment
     skip_log.report()
 
 
-def map_batches(
-    function: Callable[[Batch], Result],
-    mapper: Callable[[Any, Any], Iterable[Any]],
-    vectorizer: Vectorizer,
-    names: list[str],
-    given: Given,
-    output: Path | None = None,
-) -> Iterator[Result]:
-    """`map(function, read_batches(...))` for text, with reading and function run by `mapper`."""
-    settings, skip_log = _settings(vectorizer, given), SkipLog()
-    terms = vectorizer.tokenizer, vectorizer.column_of, vectorizer.max_count
-    task = partial(_map_part, function, settings, *terms)
-    for results, noted in mapper(task, _text_parts(names, settings, output)):
-        for each in noted:
-            skip_log.add(*each)
-        yield from results
-    skip_log.report()
-
-
-def stored_batch(
-    vectorizer: Vectorizer, store: Corpus, start: int, table: list[list[str]]
-) -> Batch:
-    """Any run of a store's documents, given with their rows, at the cost of its own size."""
-    ids, names = [row[0] for row in table], store.documents.columns[2:]
-    metadata = [dict(zip(names, row[2:], strict=True)) for row in table]
-    stop = start + len(ids)
-    rows, fingerprints = store.counts.rows(start, stop), store.documents.fingerprints[start:stop]
-    tokens = stored_tokens(rows, store, vectorizer.tokenizer)
-    store.counts.release()
-    batch = Batch(
-        ids, tokens.lengths(), vectorizer.counts(tokens), np.array(fingerprints), metadata
-    )
-    return batch.capped(vectorizer.max_count)
-
-
-def _settings(vectorizer: Vectorizer, given: Given) -> InputSettings:
-    asked = Config().changed({k: given[k] for k in READING_KEYS + _JOINING_KEYS if k in given})
-    encoding = encoding_name(asked.input.encoding)
-    chunk = vectorizer.config.input.chunk
-    return asked.changed({"chunk": chunk, "encoding": encoding, "excerpts": False}).input
+def _input_settings(vectorizer: Vectorizer, given: Given) -> InputSettings:
+    reading = {key: given[key] for key in READING_KEYS + _METADATA_KEYS if key in given}
+    asked = Config().changed(reading)
+    fixed = {
+        "chunk": vectorizer.config.input.chunk,
+        "encoding": encoding_name(asked.input.encoding),
+        "excerpts": False,
+    }
+    return asked.changed(fixed).input
 
 
 def _text_parts(names: list[str], settings: InputSettings, output: Path | None) -> list[Part]:
@@ -166,19 +217,16 @@ def _text_parts(names: list[str], settings: InputSettings, output: Path | None) 
     return plan_parts(entries, settings)
 
 
-def _map_part(
-    function: Callable[[Batch], Result],
-    settings: InputSettings,
-    tokenizer: Tokenizer,
-    column_of: dict[str, int],
-    max_count: int | None,
-    part: Part,
-) -> tuple[list[Result], list[Any]]:
-    results: list[Result] = []
-    noted = []
-    for segment in PartReader(part, settings, tokenizer):
-        results += map(function, batches_of(segment, column_of, max_count))
-        rows = [row for row, note in enumerate(segment.notes) if note]
-        ids, notes = ([column[row] for row in rows] for column in (segment.ids, segment.notes))
-        noted.append((segment.skipped, ids, notes))
-    return results, noted
+def _read_part(
+    open_vectorizer: Callable[[], Vectorizer], settings: InputSettings, part: Part
+) -> _ReadPart:
+    vectorizer = open_vectorizer()
+    read = _ReadPart(batches=[], skipped=[], noted_ids=[], notes=[])
+    for segment in PartReader(part, settings, vectorizer.tokenizer):
+        read.batches += _batches(vectorizer, [segment])
+        read.skipped += segment.skipped
+        for name, note in zip(segment.ids, segment.notes, strict=True):
+            if note:
+                read.noted_ids.append(name)
+                read.notes.append(note)
+    return read

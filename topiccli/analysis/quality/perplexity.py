@@ -5,89 +5,102 @@ Wallach, Murray, Salakhutdinov and Mimno (2009), Evaluation methods for topic mo
 
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import compress, islice, pairwise
 
 import numpy as np
 
+from topiccli.corpus.batches import Batch
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts
-from topiccli.engines.inference import Inference
 from topiccli.kernels import portable
 from topiccli.model.model import Model
-from topiccli.model.topics import Topics
 from topiccli.runtime.hashing import scrambled
 from topiccli.runtime.ragged import offsets_of
 
 _MOST_DRAWN = 256  # a word's repeats in one document beyond so many are shared evenly, not drawn
 _WORKING_VALUES = 2**22
+_WORKING_CELLS = 2**17
 
 
 class Completion:
     """The score of the documents added so far. Every algorithm's topics are scored this way."""
 
-    def __init__(self, topics: Topics, threads: int = 1) -> None:
-        self._inference, self._threads = Inference(topics.phi, topics.alpha), threads
-        self._by_word = np.ascontiguousarray(topics.phi.T)
-        self._word_hashes = hash_words(topics.vocabulary)
+    def __init__(self, model: Model, threads: int = 1) -> None:
+        self._model = model
+        self._threads = threads
+        self._phi_by_word = np.ascontiguousarray(model.topics.phi.T)
+        self._word_hashes = hash_words(model.topics.vocabulary)
         self._log_likelihood = 0.0
-        self.scored_tokens = 0
+        self._scored_tokens = 0
+        self.lacking_metadata = 0
 
     @property
     def perplexity(self) -> float | None:
-        """None until a document has had two known tokens."""
-        if not self.scored_tokens:
+        """Return exp(-mean log p(w|d)), or None until a document has had two known tokens."""
+        if not self._scored_tokens:
             return None
-        return float(portable.exp(np.array([-self._log_likelihood / self.scored_tokens]))[0])
+        mean = self._log_likelihood / self._scored_tokens
+        return float(portable.exp(np.array([-mean]))[0])
 
-    def add(self, counts: Counts, priors: np.ndarray | None = None) -> None:
-        most = max(1, _WORKING_VALUES // self._by_word.shape[1])
-        for start, batch in counts.batches(cells=2**17, documents=most):
-            observed, scored = halves(batch, self._word_hashes)
-            if len(scored.words):
-                own = None if priors is None else priors[start : start + batch.documents]
-                self._score(self._inference.theta(observed, self._threads, own), scored)
+    def add(self, batch: Batch) -> None:
+        most = max(1, _WORKING_VALUES // len(self._model.topics))
+        for start, stop in pairwise(batch.counts.bounds(_WORKING_CELLS, most)):
+            piece = batch.rows(start, stop)
+            observed, scored = halves(piece.counts, self._word_hashes)
+            inferred = self._model.infer(piece._replace(counts=observed), self._threads)
+            self.lacking_metadata += inferred.lacking_metadata
+            self._score(inferred.theta, scored)
 
     def _score(self, theta: np.ndarray, scored: Counts) -> None:
-        documents, step = scored.cell_documents(), max(1, 2**17 // theta.shape[1])
+        documents = scored.cell_documents()
+        step = max(1, _WORKING_CELLS // theta.shape[1])
         probabilities = np.empty(len(documents))
         for start in range(0, len(documents), step):
             span = slice(start, start + step)
-            terms = theta[documents[span]] * self._by_word[scored.words[span]]
+            terms = theta[documents[span]] * self._phi_by_word[scored.words[span]]
             probabilities[span] = terms.sum(axis=1, dtype=np.float64)
         self._log_likelihood += float((scored.counts * portable.log(probabilities)).sum())
-        self.scored_tokens += int(scored.counts.sum())
+        self._scored_tokens += int(scored.counts.sum())
 
 
-def perplexity(topics: Topics, batches: Iterable[Counts], threads: int = 1) -> float | None:
-    """exp(-mean log p(w|d)) over the scored halves; None if nothing can be scored."""
-    completion = Completion(topics, threads)
-    for counts in batches:
-        completion.add(counts)
+def perplexity(model: Model, batches: Iterable[Batch], threads: int = 1) -> float | None:
+    """Return the model's perplexity on the batches, or None if nothing can be scored."""
+    completion = Completion(model, threads)
+    for batch in batches:
+        completion.add(batch)
     return completion.perplexity
 
 
 def held_out_perplexity(model: Model, corpus: Corpus, threads: int = 1) -> float | None:
-    """On the documents that its corpus kept from a model."""
-    completion, start = Completion(model.topics, threads), 0
-    priors, prevalence, alpha = None, model.prevalence, model.topics.alpha
-    covariates = prevalence and prevalence.of_table(corpus.documents)
-    held = np.flatnonzero(_is_scored(corpus))
-    for counts in held_out_batches(corpus, model.vectorizer.frequencies[:, 0]):
-        rows, start = held[start : start + counts.documents], start + counts.documents
-        if prevalence and covariates and alpha is not None:
-            priors = covariates.priors(alpha, prevalence.coefficients, rows)
-        completion.add(counts, priors)
-    return completion.perplexity
+    """Return the perplexity on the documents that the corpus kept from the model."""
+    word_totals = model.vectorizer.frequencies[:, 0]
+    return perplexity(model, held_out_batches(corpus, word_totals), threads)
 
 
-def held_out_batches(corpus: Corpus, word_totals: np.ndarray) -> Iterator[Counts]:
-    """Words that have all of their `word_totals` there are unknown to a model, and left out."""
-    held = _is_scored(corpus)
-    is_known = word_totals > sum(batch.word_totals() for batch in corpus.batches_of(held))
-    return (each.recounted(each.counts * is_known[each.words]) for each in corpus.batches_of(held))
+def held_out_batches(corpus: Corpus, word_totals: np.ndarray) -> Iterator[Batch]:
+    """Return the held-out documents, less the words that no other document has."""
+    is_held_out = corpus.documents.held_out & ~corpus.documents.is_copy
+    held_totals = sum(counts.word_totals() for counts in corpus.batches_of(is_held_out))
+    return corpus_batches(corpus, is_held_out, word_totals > held_totals)
 
 
-def _is_scored(corpus: Corpus) -> np.ndarray:
-    return corpus.documents.held_out & ~corpus.documents.is_copy
+def corpus_batches(corpus: Corpus, is_chosen: np.ndarray, is_known: np.ndarray) -> Iterator[Batch]:
+    """Yield the chosen documents of a corpus, with the counts of the known words alone."""
+    table = corpus.documents
+    names = table.columns[2:]
+    chosen_rows = compress(table.rows(), is_chosen)
+    fingerprints = table.fingerprints[is_chosen]
+    start = 0
+    for counts in corpus.batches_of(is_chosen):
+        rows = list(islice(chosen_rows, counts.documents))
+        yield Batch(
+            ids=[row[0] for row in rows],
+            tokens=counts.lengths(),
+            counts=counts.recounted(counts.counts * is_known[counts.words]),
+            fingerprints=fingerprints[start : start + counts.documents],
+            metadata=[dict(zip(names, row[2:], strict=True)) for row in rows],
+        )
+        start += counts.documents
 
 
 def hash_words(vocabulary: list[str]) -> np.ndarray:

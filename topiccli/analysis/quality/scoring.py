@@ -26,19 +26,18 @@ class TextScores(NamedTuple):
 
 def score_text(model: Model, batches: Iterable[Batch], threads: int) -> TextScores:
     learned = np.sort(model.documents.fingerprints[~model.documents.held_out])
-    completion, seen = Completion(model.topics, threads), Counter[str]()
+    completion, seen = Completion(model, threads), Counter[str]()
 
     def scored() -> Iterator[Counts]:
         for batch in batches:
-            priors, lacking = model.priors(batch.metadata)
-            completion.add(batch.counts, priors)
+            completion.add(batch)
             known = batch.counts.lengths()
             repeats = among(batch.fingerprints[known > 0], learned)
             seen.update(documents=len(known), trained_on=int(repeats.sum()))
-            seen.update(tokens=int(batch.tokens.sum()), known=int(known.sum()), lacking=lacking)
+            seen.update(tokens=int(batch.tokens.sum()), known=int(known.sum()))
             yield batch.counts
 
     found = cooccurrence(model.topics, scored())
-    model.report_lacking(seen["lacking"], seen["documents"])
+    model.report_lacking(completion.lacking_metadata, seen["documents"])
     counted = seen["documents"], seen["trained_on"], seen["tokens"], seen["known"]
     return TextScores(*counted, completion.perplexity, pair_scores(found), are_mixed(found))

@@ -97,15 +97,6 @@ def runs_of(entries: Iterable[Document | Skipped | None]) -> Iterator[Run]:
     yield from finished()
 
 
-def token_runs(
-    documents: Iterable[Document], tokenizer: Tokenizer
-) -> Iterator[tuple[list[Document], Tokens]]:
-    """Some documents at a time with their tokens alone. All are texts, or all counts."""
-    remaining = iter(documents)
-    while some := list(islice(remaining, 2**10)):
-        yield some, _tokens(some, tokenizer)
-
-
 def _tokens(documents: list[Document], tokenizer: Tokenizer) -> Tokens:
     if bags := [document.counts for document in documents if document.counts is not None]:
         return from_bags(bags, tokenizer)

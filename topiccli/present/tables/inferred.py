@@ -9,6 +9,7 @@ import numpy as np
 from topiccli.analysis.topics.explanations import MAIN_TOPICS, Explainer, neighbours
 from topiccli.analysis.topics.ranking import largest
 from topiccli.corpus.counts import Counts
+from topiccli.model.inferred import Inferred, InferredBatch
 from topiccli.model.model import Model
 from topiccli.present.captions import captions, main_topics
 from topiccli.present.table import FLAT, FOR_PEOPLE, Column, as_shares, distinct, round7
@@ -16,29 +17,6 @@ from topiccli.present.table import FLAT, FOR_PEOPLE, Column, as_shares, distinct
 Lists = dict[str, list[tuple[Any, ...]]]
 """For one document, the ranked entries that each of the `Extras` adds."""
 _ADDED = ("top_topic", "top_label", "top_share", "status")
-
-
-class Inferred(NamedTuple):
-    """One document's topics. Unless `status` is `ok`, theta is the prior mean."""
-
-    id: str
-    status: str  # ok, empty or unknown_words
-    tokens: int
-    known_tokens: int
-    top_topic: int | None
-    theta: np.ndarray
-
-
-def results_of(
-    ids: list[str], tokens: np.ndarray, counts: Counts, theta: np.ndarray
-) -> list[Inferred]:
-    columns = (tokens.tolist(), counts.lengths().tolist(), theta.argmax(axis=1).tolist())
-    return [
-        Inferred(id, "ok", length, known, top, row)
-        if known
-        else Inferred(id, "unknown_words" if length else "empty", length, 0, None, row)
-        for id, length, known, top, row in zip(ids, *columns, theta, strict=True)
-    ]
 
 
 class Extras(NamedTuple):
@@ -96,8 +74,8 @@ class Layout:
         names = distinct((column.name for column in added), (column.name for column in kept))
         return kept + [Column(name, each.spec) for name, each in zip(names, added, strict=True)]
 
-    def rows(self, results: list[Inferred], theta: np.ndarray, counts: Counts) -> list[list[Any]]:
-        """`theta` and `counts` have a row for each of the results."""
+    def rows(self, inferred: InferredBatch) -> list[list[Any]]:
+        results, theta, counts = inferred.documents(), inferred.theta, inferred.batch.counts
         lists = self._lists(results, theta, counts)
         if self._format in FOR_PEOPLE:
             return [row[self._is_added :] for row in map(self._for_people, results, lists)]
