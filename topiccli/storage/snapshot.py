@@ -1,17 +1,16 @@
 """Reading a store or model whole, even while another run replaces it."""
 
 import hashlib
-import io
 import logging
 import mmap
 import os
-import weakref
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from topiccli.errors import InputError, RunError
-from topiccli.storage.blobs import Files
+from topiccli.storage import privacy
+from topiccli.storage.blobs import Blob, Files
 from topiccli.storage.csv_text import restored
 from topiccli.storage.files import WORK_SUFFIX as WORK_SUFFIX
 from topiccli.storage.manifest import (
@@ -23,6 +22,7 @@ from topiccli.storage.manifest import (
     is_ours,
     parse_manifest,
 )
+from topiccli.storage.pinned import OpenFile, pin
 
 log = logging.getLogger(__name__)
 _ATTEMPTS = 50
@@ -48,25 +48,31 @@ def locate(path: Path) -> Path | None:
 
 
 class Snapshot:
-    """Every file of one published folder, held open. Each is checked before its first use."""
+    """Every file of one published folder, as it was at one moment.
+
+    Each file is checked against the manifest before its first use.
+    """
 
     def __init__(self, path: str | os.PathLike[str], kind: Kind | None = None) -> None:
         self.path = Path(path)
-        self._handles: dict[str, int] = {}
+        self._contents: dict[str, Blob] = {}
+        self._statuses: dict[str, os.stat_result] = {}
         self._checked: set[str] = set()
-        self._restored: dict[str, int] = {}
-        weakref.finalize(self, _close, self._restored)
-        weakref.finalize(self, _close, self._handles)
-        self.manifest = self._hold(kind or "store or model")
+        self._restored: dict[str, Blob] = {}
+        self.manifest = self._open_all(kind or "store or model")
         if kind not in (None, self.manifest.kind):
             raise InputError(f"{self.path} is a {self.manifest.kind}, but a {kind} is needed here.")
+        self.restrictions = privacy.restrictions_of(self._statuses.values(), [str(self.path)])
+        privacy.note(self.restrictions)
 
     def __contains__(self, name: str) -> bool:
         return name in self.manifest.files
 
-    def _hold(self, wanted: str) -> Manifest:
+    def _open_all(self, wanted: str) -> Manifest:
+        """Open the files, and return their manifest."""
         for _ in range(_ATTEMPTS):
-            _close(self._handles)
+            self._contents.clear()
+            self._statuses.clear()
             folder = locate(self.path)
             if folder is None:
                 cause = f"it has no {MANIFEST} of topiccli's"
@@ -77,7 +83,7 @@ class Snapshot:
                     manifest = parse_manifest(file.read(), self.path)
                     for name in manifest.files:
                         with suppress(FileNotFoundError):
-                            self._handles[name] = os.open(folder / name, os.O_RDONLY)
+                            self._contents[name], self._statuses[name] = pin(folder / name)
                     # The same manifest is still there, so every file came from one folder.
                     if os.path.samestat(os.fstat(file.fileno()), (folder / MANIFEST).stat()):
                         return manifest
@@ -88,18 +94,17 @@ class Snapshot:
         raise RunError(f"{self.path} keeps being replaced while it is read. Try again.")
 
     def problem(self, name: str, *, content: bool = True) -> str | None:
-        """How a file differs from the manifest, by its size and, if asked, its content."""
-        if name not in self._handles:
+        """Return how a file differs from the manifest, by its size and, if asked, its content."""
+        if name not in self._contents:
             return f"{name} is missing"
-        entry, size = self.manifest.files[name], os.fstat(self._handles[name]).st_size
+        entry = self.manifest.files[name]
+        size = self._statuses[name].st_size
         if size != entry.bytes:
             cause = "truncated" if size < entry.bytes else "too long"
             return f"{name} is {cause} ({size:,} bytes, not {entry.bytes:,})"
         if content and name not in self._checked:
-            if (
-                hashlib.file_digest(_reader(self._handles[name]), "sha256").hexdigest()
-                != entry.sha256
-            ):
+            file: Any = self._contents[name].open()
+            if hashlib.file_digest(file, "sha256").hexdigest() != entry.sha256:
                 return f"{name} has changed since it was written"
             self._checked.add(name)
         return None
@@ -108,24 +113,25 @@ class Snapshot:
         return not any(map(self.problem, self.manifest.files))
 
     def require(self, name: str, *, content: bool = True) -> None:
-        """Files for people are let off: `open` deals with those that a command needs."""
+        """Raise if a file is damaged. Files for people are let off: `open` deals with those."""
         if name not in FOR_PEOPLE and (problem := self.problem(name, content=content)):
             raise DamagedError(self.path, problem)
 
-    def open(self, name: str) -> io.BufferedReader:
+    def open(self, name: str) -> IO[bytes]:
         self.require(name)
         if name not in self._restored and (problem := self.problem(name)):
             self._restore(name, problem)
-        return _reader(self._restored.get(name) or self._handles[name])
+        return self._restored.get(name, self._contents[name]).open()
 
     def _restore(self, name: str, problem: str) -> None:
-        handle, wanted = self._handles.get(name), self.manifest.files[name].sha256
-        if handle is None or (file := restored(lambda: _reader(handle), wanted)) is None:
+        edited: Any = self._contents.get(name)
+        wanted = self.manifest.files[name].sha256
+        if edited is None or (file := restored(edited.open, wanted)) is None:
             raise DamagedError(
                 self.path, f"{problem}, and this command needs its rows as they were"
             )
         with file:
-            self._restored[name] = os.dup(file.fileno())
+            self._restored[name] = OpenFile(file.fileno())
         hint = " To group by a column of your own, train with --metadata FILE."
         log.warning(
             "%s was edited, and is read as it was written.%s",
@@ -133,12 +139,12 @@ class Snapshot:
             hint if name == "documents.csv" else "",
         )
 
-    def buffer(self, name: str) -> mmap.mmap:
+    def buffer(self, name: str) -> bytes | mmap.mmap:
         self.require(name)
-        return mmap.mmap(self._handles[name], 0, access=mmap.ACCESS_READ)
+        return self._contents[name].buffer()
 
     def files(self) -> Files:
-        """Their sizes are checked now, and each one's content before its first use."""
+        """Return the files. Sizes are checked here, and each one's content before its first use."""
         for name in self.manifest.files:
             self.require(name, content=False)
         return Files({name: _Published(self, name) for name in self.manifest.files})
@@ -148,40 +154,8 @@ class _Published(NamedTuple):
     snapshot: Snapshot
     name: str
 
-    def open(self) -> io.BufferedReader:
+    def open(self) -> IO[bytes]:
         return self.snapshot.open(self.name)
 
-    def buffer(self) -> mmap.mmap:
+    def buffer(self) -> bytes | mmap.mmap:
         return self.snapshot.buffer(self.name)
-
-
-def _reader(handle: int) -> io.BufferedReader:
-    return io.BufferedReader(_Cursor(handle), 2**18)
-
-
-class _Cursor(io.RawIOBase):
-    """A read position of its own in a file that other readers share."""
-
-    def __init__(self, handle: int) -> None:
-        self._handle, self._position = os.dup(handle), 0
-
-    def readable(self) -> bool:
-        return True
-
-    def tell(self) -> int:
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        size = os.preadv(self._handle, [buffer], self._position)
-        self._position += size
-        return size
-
-    def close(self) -> None:
-        if not self.closed:
-            os.close(self._handle)
-        super().close()
-
-
-def _close(handles: dict[str, int]) -> None:
-    while handles:
-        os.close(handles.popitem()[1])

@@ -1,0 +1,32 @@
+"""A loaded folder stays whole, and holds few files open."""
+
+import os
+import resource
+import shutil
+
+import pytest
+
+import topiccli
+from topiccli.storage import pinned
+
+
+def test_many_models_load_with_few_descriptors(sample_model):
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    lowest_free = os.open(os.devnull, os.O_RDONLY)
+    os.close(lowest_free)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (lowest_free + 200, before[1]))
+    try:
+        models = [topiccli.load(sample_model) for _ in range(50)]
+        assert {model.theta.shape for model in models} == {(84, 6)}
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
+
+
+@pytest.mark.parametrize("small_bytes", [0, pinned.SMALL_BYTES])
+def test_a_model_outlives_its_folder(small_bytes, sample_model, tmp_path, monkeypatch):
+    expected = topiccli.load(sample_model)
+    monkeypatch.setattr(pinned, "SMALL_BYTES", small_bytes)
+    model = topiccli.load(shutil.copytree(sample_model, tmp_path / "m"))
+    shutil.rmtree(tmp_path / "m")
+    assert (model.theta == expected.theta).all()
+    assert model.top_documents() == expected.top_documents()
