@@ -93,8 +93,6 @@ def test_another_users_lock_file_blocks_only_while_it_is_held(readable, tmp_path
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("topics M --word moon --word sun", "--word takes one value"),
-        ("train text -o a --output=b", "--output takes one value"),
         ("topics M --by folder --topic 1 --top 2", "--top does not go"),
         ("topics M --relevance nan", "--relevance"),
         ("compare M M --min-similarity nan", "--min-similarity"),
@@ -107,6 +105,14 @@ def test_a_flag_that_would_be_ignored_is_refused(line, message, cli, sample_mode
     code, _, err = cli(*(sample_model if part == "M" else part for part in line.split()))
     assert code == 2
     assert message in err
+
+
+@pytest.mark.parametrize(("flag", "first", "last"), [("--top", 2, 3), ("--word", "moon", "sun")])
+def test_a_repeated_flag_overrides_with_a_warning(flag, first, last, cli, sample_model):
+    once = cli("topics", sample_model, flag, last)
+    twice = cli("topics", sample_model, flag, first, f"{flag}={last}")
+    assert (twice.code, twice.out) == (0, once.out)
+    assert twice.err == f"Warning: {flag} is given '{first}' and '{last}'. The last one stands.\n"
 
 
 def test_a_flag_may_be_repeated_with_one_value(cli, sample_model):

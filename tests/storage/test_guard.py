@@ -1,14 +1,13 @@
 """No output destroys a user's file, and a job may write over its own last result."""
 
-import os
 import shutil
 import sys
 
 import pytest
 
+import topiccli
 from topiccli.cli.app import run
-from topiccli.cli.printing import FORMATS
-from topiccli.storage.guard import is_result
+from topiccli.errors import InputError
 
 QUICK = ["-k", "2,3", "--seeds", "1", "--iterations", "2", "--threads", "1"]
 
@@ -49,6 +48,7 @@ def contents(folder):
         "infer m in -o far.csv",
         "infer m c.mm --format csv -o c.mm.vocab",
         "export m -o mine",
+        "topics m -o a.csv",
         "topics m -o m/names.txt",
         "topics m -o twin.csv",
         "compare m m -o m/topics.md",
@@ -70,61 +70,68 @@ def test_the_file_on_standard_input_is_refused(home, monkeypatch):
     assert "comet" in (home / "a.csv").read_text()
 
 
-def without_stamp(path):
-    data = path.read_bytes()
-    path.unlink()
-    path.write_bytes(data)
-    return data
+def test_what_a_model_was_trained_on_is_refused_even_if_it_is_a_result(cli, home, sample):
+    assert cli("infer", "m", sample / "en", "--keep-columns", "-o", "coded.csv").code == 0
+    assert cli("train", "coded.csv", "-o", "m2", "-k", "2", "--iterations", "2").code == 0
+    code, _, err = cli("topics", "m2", "-o", "coded.csv")
+    assert (code, "m2 was trained on" in err) == (2, True)
 
 
-@pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("command", ["infer", "evaluate"])
-def test_a_job_writes_over_its_own_result_in_its_input(command, format, cli, home):
-    line = command, "m", "in", "--format", format, "-o", "in/out.txt"
-    assert cli(*line).code == cli(*line).code == 0
-    first = without_stamp(home / "in/out.txt")
+def test_a_job_writes_over_its_own_result_in_its_input(command, cli, home):
+    line = command, "m", "in", "--format", "csv", "-o", "in/out.txt"
+    first, before = cli(*line), contents(home)
+    assert (first.code, first, before) == (0, cli(*line), contents(home))
+    (home / "in/more.txt").write_text("the comet and the planet")
     assert cli(*line).code == 0
-    assert (home / "in/out.txt").read_bytes() == first
+    assert contents(home)[home / "in/out.txt"] != before[home / "in/out.txt"]
 
 
-def test_a_workbook_that_was_saved_again_is_the_user_s(cli, home):
-    import openpyxl
-
-    line = "infer", "m", "in", "-o", "in/out.xlsx"
-    assert cli(*line).code == 0
-    openpyxl.load_workbook("in/out.xlsx").save("in/out.xlsx")
-    without_stamp(home / "in/out.xlsx")
-    assert cli(*line).code == 2
-
-
-@pytest.mark.parametrize("name", ["k.csv", "k.json", "k.md"])
-def test_a_sweep_does_not_read_its_last_result(name, cli, sample, tmp_path):
+def test_a_sweep_does_not_read_its_last_result(cli, sample, tmp_path):
     shutil.copytree(sample / "en", tmp_path / "in")
-    first = cli("sweep", "in", *QUICK, "-o", f"in/{name}")
-    without_stamp(tmp_path / "in" / name)
-    assert (first.code, first) == (0, cli("sweep", "in", *QUICK, "-o", f"in/{name}"))
+    first = cli("sweep", "in", *QUICK, "-o", "in/k.csv")
+    assert (first.code, first) == (0, cli("sweep", "in", *QUICK, "-o", "in/k.csv"))
+
+
+def test_the_record_of_a_result_is_no_part_of_an_input(cli, home):
+    line = "prepare", "in", "-o", "s", "--min-docs", "1", "--exclude", "out.csv"
+    (home / "in/out.csv").touch()
+    assert cli(*line).code == cli("topics", "m", "-o", "in/out.csv").code == 0
+    assert "up to date" in cli(*line).err
 
 
 @pytest.mark.parametrize(
-    "format", ["csv", "long", "excel", "mallet", "pyldavis", "uci", "ldac", "mm"]
+    ("line", "name"),
+    [
+        ("infer m in -o coded.csv", "coded.csv"),
+        ("topics m -o t.xlsx", "t.xlsx"),
+        ("report m", "report.html"),
+        ("export m -o out", "out/topics.csv"),
+    ],
 )
-def test_an_export_replaces_an_earlier_one(format, cli, home):
-    source = "s" if format in ("uci", "ldac", "mm") else "m"
-    assert cli("prepare", "in", "-o", "s", "--min-docs", "1").code == 0
-    line = "export", source, "--format", format, "-o", "out"
-    assert cli(*line).code == cli(*line).code == 0
-    first = {file: without_stamp(file) for file in list((home / "out").iterdir())}
-    assert (cli(*line).code, contents(home / "out")) == (0, first)
+def test_a_result_that_an_editor_saved_is_the_users(line, name, cli, home):
+    assert cli(*line.split()).code == 0
+    (home / "saved").write_bytes((home / name).read_bytes() + b"corrected")
+    (home / "saved").replace(home / name)
+    before = contents(home)
+    code, _, err = cli(*line.split())
+    assert (code, contents(home)) == (2, before)
+    assert f"{name} has changed since" in err
 
 
-def test_an_edited_export_is_the_users(cli, home):
-    assert cli("export", "m", "-o", "out").code == 0
-    file = home / "out/topics.csv"
-    if not hasattr(os, "listxattr") or not os.listxattr(file):
-        pytest.skip("this file system has no extended attributes")
-    file.write_text(file.read_text().replace("Mine", "Renamed"))
-    assert not is_result(file)
-    assert cli("export", "m", "-o", "out").code == 2
+@pytest.mark.parametrize("name", ["r.html", "t.xlsx", "p.svg", "m.txt"])
+def test_python_keeps_the_same_rule(name, home):
+    model = topiccli.load("m")
+    write = {
+        "r.html": model.report,
+        "t.xlsx": lambda path: model.to_excel(path, words=model.top_words()),
+        "p.svg": lambda path: model.plot(path, topic=0),
+        "m.txt": lambda path: model.export(path, "methods"),
+    }[name]
+    (home / name).write_text("mine")
+    with pytest.raises(InputError, match="left alone"):
+        write(name)
+    assert (home / name).read_text() == "mine"
 
 
 def test_notes_do_not_stop_a_model_or_its_gate_and_are_set_aside(cli, home, sample):

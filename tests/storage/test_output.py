@@ -117,6 +117,15 @@ def test_only_our_own_kind_of_folder_or_an_empty_one_is_replaced(tmp_path):
     assert read(tmp_path / "empty") == "new"
 
 
+@pytest.mark.parametrize("name", [".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", "._a"])
+def test_a_folder_with_only_a_file_managers_notes_is_empty(name, tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / name).write_text("notes")
+    publish(tmp_path / "model", "new")
+    assert read(tmp_path / "model") == "new"
+    assert (tmp_path / "model" / name).read_text() == "notes"
+
+
 def test_a_users_file_survives_even_under_a_name_that_we_need(tmp_path):
     publish(tmp_path / "model", "old", names="abce")
     (tmp_path / "model" / "d").write_text("mine")

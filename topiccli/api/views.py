@@ -14,8 +14,8 @@ from topiccli.present.table import Table
 from topiccli.present.tables import comparison, groups
 from topiccli.present.tables import documents as document_views
 from topiccli.present.tables import topics as topic_views
-from topiccli.storage.files import replacing
 from topiccli.storage.guard import guard_output
+from topiccli.storage.results import writing_results
 from topiccli.workflows.export import export
 from topiccli.workflows.inputs import Location
 from topiccli.workflows.plot import Plot, plot
@@ -73,7 +73,10 @@ class Contents:
         if Path(output).suffix.lower() != ".xlsx" or not sheets:
             raise InputError("Give a name and tables, as in to_excel('a.xlsx', words=records).")
         guard_output(Path(output), [self.path])
-        with replacing(Path(output), stamped=True) as (draft,), draft.open("wb") as file:
+        with (
+            writing_results(Path(output), restrictions=self._value.restrictions) as (draft,),
+            draft.open("wb") as file,
+        ):
             write_workbook((Table.of(name, records) for name, records in sheets.items()), file)
 
 
@@ -172,7 +175,7 @@ class ModelViews(Contents):
 
         guard_output(Path(output), [self.path])
         page = render(self.model_, "Topics" if title is None else title, date_order)
-        with replacing(Path(output), stamped=True) as (draft,):
+        with writing_results(Path(output), restrictions=self.model_.restrictions) as (draft,):
             draft.write_text(page, "utf-8", newline="")
 
 

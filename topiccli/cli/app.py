@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from topiccli.cli.command import Command, Group
+from topiccli.cli.command import Command, RootCommand
 from topiccli.cli.display import say
 from topiccli.cli.streams import open_standard_streams
 from topiccli.errors import BusyError, InputError, RejectedError, Terminated, TopiccliError
@@ -45,7 +45,7 @@ def _root(
 def make_app(first_argument: str = "") -> typer.Typer:
     """With just one command, if the argument names one: Typer takes its time over each."""
     app = typer.Typer(
-        cls=Group,
+        cls=RootCommand,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,

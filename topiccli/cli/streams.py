@@ -49,7 +49,7 @@ def is_standard_output(output: Path | None) -> bool:
 @contextmanager
 def destination(output: Path | None) -> Iterator[TextIO]:
     """Standard output, or a file that replaces `output` only once it is whole."""
-    from topiccli.storage.files import replacing, writable
+    from topiccli.storage.files import writable
 
     if output is None or is_standard_output(output):
         try:
@@ -62,7 +62,9 @@ def destination(output: Path | None) -> Iterator[TextIO]:
         with _text(device) as stream:
             yield stream
     else:
-        with replacing(output, stamped=True) as (draft,), _text(io.FileIO(draft, "w")) as stream:
+        from topiccli.storage.results import writing_results
+
+        with writing_results(output) as (draft,), _text(io.FileIO(draft, "w")) as stream:
             yield stream
 
 

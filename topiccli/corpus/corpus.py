@@ -15,6 +15,7 @@ from topiccli.corpus.vectorizer import FREQUENCIES, Vectorizer
 from topiccli.runtime.ragged import offsets_of
 from topiccli.storage.blobs import Draft, Files, Value, npy_sha256
 from topiccli.storage.manifest import Manifest, fingerprint_of
+from topiccli.storage.privacy import Restrictions
 from topiccli.storage.snapshot import Snapshot
 
 OFFSETS, WORDS, COUNTS = COUNT_FILES = "offsets.npy", "words.npy", "counts.npy"
@@ -30,6 +31,7 @@ class Corpus(Value):
     details: dict[str, Any]  # how much was skipped and removed
     path: Path | None = None  # the folder that holds `arrays`
     manifest: Manifest | None = None  # of a store
+    restrictions: Restrictions = frozenset()  # who may not read that store
 
     @cached_property
     def counts(self) -> Counts:
@@ -82,5 +84,5 @@ def corpus_of(files: Files, sizes: dict[str, int], *facts: Any) -> Corpus:
 def open_store(source: str | os.PathLike[str] | Snapshot) -> Corpus:
     snapshot = source if isinstance(source, Snapshot) else Snapshot(source, "store")
     made = snapshot.manifest
-    facts = made.fingerprints, made.details, snapshot.path, made
+    facts = made.fingerprints, made.details, snapshot.path, made, snapshot.restrictions
     return corpus_of(snapshot.files(), made.sizes, *facts)

@@ -18,6 +18,7 @@ from topiccli.model.names import Names, read_names
 from topiccli.model.topics import Topics
 from topiccli.storage.blobs import Draft, Files, Value, npy_sha256
 from topiccli.storage.manifest import Manifest, fingerprint_of
+from topiccli.storage.privacy import Restrictions
 from topiccli.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class Model(Value):
     path: Path | None = None  # where it was loaded from
     manifest: Manifest | None = None
     seconds: dict[str, float] | None = None  # of each phase, if it was just fitted
+    restrictions: Restrictions = frozenset()  # who may not read it, or what is made from it
 
     @property
     def config(self) -> "Config":
@@ -164,4 +166,5 @@ def load(source: str | os.PathLike[str] | Snapshot) -> Model:
         read_names(snapshot.path),
         snapshot.path,
         made,
+        restrictions=snapshot.restrictions,
     )

@@ -13,7 +13,8 @@ from typing import Any
 
 from topiccli.errors import InputError
 from topiccli.runtime.extras import shaping_libraries
-from topiccli.storage.files import commit
+from topiccli.storage import privacy
+from topiccli.storage.files import WORK_SUFFIX, commit
 from topiccli.storage.locks import hold, now
 from topiccli.storage.manifest import (
     FOR_PEOPLE,
@@ -33,6 +34,9 @@ from topiccli.version import __version__
 
 log = logging.getLogger(__name__)
 _LIBRARIES = ("numpy", "numba", "llvmlite", "scipy")
+_CLUTTER = {".ds_store", ".localized", "icon\r", "thumbs.db", "ehthumbs.db", "desktop.ini"}
+_CLUTTER |= {".directory", ".gitkeep", ".keep", ".gitignore"}
+"""What a file manager or Git keeps in a folder that its user thinks of as empty."""
 
 
 class Output:
@@ -71,6 +75,8 @@ class Output:
         self._check_replaceable()
         if self._target.exists():
             shutil.copymode(self._target, self.staged)
+        self._restrict(self.staged, os.listdir(self.staged))  # noqa: PTH208
+        if self._target.exists():
             self._carry_user_files(retire or {})
         sync(self.staged)
         commit(self._target)
@@ -79,6 +85,17 @@ class Output:
         self.staged.rename(self._target)
         with suppress(OSError):  # The result is there; a folder may be writable and not readable.
             sync(self._target.parent)
+
+    def _restrict(self, folder: Path, names: list[str]) -> None:
+        """Make a folder and these files in it no more readable than the run's inputs."""
+        with privacy.tracking() as tracker:
+            if tracker.restrict([folder, *(folder / name for name in names)], self._target):
+                privacy.report_restricted(self.path)
+
+    def _restrict_published(self) -> None:
+        """A result that is up to date may still be more readable than its input has become."""
+        if manifest := self.old_manifest():
+            self._restrict(self._target, [MANIFEST, RUN, *manifest.files])
 
     def _check_replaceable(self) -> None:
         target = self._target
@@ -89,7 +106,7 @@ class Output:
             )
         if not target.exists():
             return
-        if not target.is_dir() or (not is_ours(target) and any(target.iterdir())):
+        if not target.is_dir() or (not is_ours(target) and not _is_empty(target)):
             raise InputError(
                 f"{self.path} exists and topiccli did not write it, so it is left alone."
                 " Name a new or empty folder."
@@ -150,6 +167,8 @@ def claim(path: str | os.PathLike[str], kind: Kind) -> Iterator[Output]:
         output.scratch.mkdir()
         try:
             yield output
+            if output.staged.exists():
+                output._restrict_published()
         finally:
             output._tidy()
 
@@ -175,6 +194,14 @@ def sync(path: Path) -> None:
         os.fsync(handle)
     finally:
         os.close(handle)
+
+
+def _is_empty(folder: Path) -> bool:
+    def is_clutter(name: str) -> bool:
+        is_hidden_work = name.startswith(".") and WORK_SUFFIX in name
+        return name.lower() in _CLUTTER or name.startswith("._") or is_hidden_work
+
+    return all(is_clutter(entry.name) for entry in folder.iterdir())
 
 
 def _link_or_copy(source: str | Path, target: str | Path) -> None:

@@ -1,6 +1,7 @@
 """The quality gate: what a model must show before it is handed over."""
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from topiccli.corpus.documents import held_by_id
 from topiccli.corpus.transforms import capped, without_dropped
 from topiccli.errors import RejectedError
 from topiccli.model.model import Model
+from topiccli.storage.privacy import restrictions_of_files
 from topiccli.training.fitting import fit
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
@@ -65,7 +67,10 @@ def gated_fit(
             score = perplexity(updated, batches, resources.threads)
     if figures := _check(gate, model, replaced, score):
         log.info("The gate passed: %s.", ", ".join(f"{k} {v:.4g}" for k, v in figures.items()))
-    return model, figures
+    restrictions = restrictions_of_files(request.recipe.sources)
+    if request.parent:
+        restrictions |= request.parent.restrictions
+    return replace(model, restrictions=restrictions), figures
 
 
 def _name_doubtful(model: Model) -> None:

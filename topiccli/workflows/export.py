@@ -9,9 +9,9 @@ from topiccli.errors import InputError
 from topiccli.model.model import Model
 from topiccli.present.methods.paragraph import methods
 from topiccli.present.writers.exports import PYLDAVIS, WORKBOOK, WRITERS
-from topiccli.storage.files import is_unedited, replacing
-from topiccli.storage.guard import guard_output, is_result
+from topiccli.storage.guard import guard_output
 from topiccli.storage.manifest import is_ours
+from topiccli.storage.results import writing_results
 
 log = logging.getLogger(__name__)
 
@@ -49,14 +49,11 @@ def export(source: Corpus | Model, output: Path, format: str | None = None) -> N
     main = output if names_file else _MAIN_FILES.get(format)
     names = [main.name] if main else WRITERS[format][1]
     paths = [folder / name for name in names]
-    for path in paths:
-        guard_output(path, [source.path], named=names_file)
     if kind == "store":
         paths.append(Path(f"{paths[0]}.vocab"))
-        # A list of words shows no author, so one with no stamp goes by the counts beside it.
-        is_paired = paths[0].is_file() and is_unedited(paths[1]) is None and is_result(paths[0])
-        guard_output(paths[1], [source.path], named=is_paired)
-    with replacing(*paths, stamped=True) as drafts:
+    for path in paths:
+        guard_output(path, [source.path])
+    with writing_results(*paths, restrictions=source.restrictions) as drafts:
         if isinstance(source, Corpus):
             write_counts(source, format, *drafts)
         elif format == "methods":

@@ -1,6 +1,5 @@
 """What the commands take as input: paths of text, standard input, or one store."""
 
-import json
 import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -11,7 +10,7 @@ from topiccli.errors import InputError
 from topiccli.model.model import Model, load
 from topiccli.readers.sources import STDIN
 from topiccli.runtime.cluster import Cluster, connect
-from topiccli.storage.manifest import RUN
+from topiccli.storage.guard import trained_on
 from topiccli.storage.snapshot import Snapshot, locate
 
 Location = str | os.PathLike[str]
@@ -47,10 +46,9 @@ def recorded_inputs(inputs: list[str], model: Path) -> list[str]:
 def training_inputs(model: Model) -> list[str]:
     """Where the model's text was, if it is on record and still there."""
     try:
-        folder = Path(model.path or "").resolve()
-        names = json.loads((folder / RUN).read_bytes())["inputs"] if model.path else []
-        return [os.path.relpath((folder / name).resolve(strict=True)) for name in names]
-    except (OSError, ValueError, LookupError, TypeError):
+        paths = trained_on(model.path) if model.path else []
+        return [os.path.relpath(path.resolve(strict=True)) for path in paths]
+    except (OSError, ValueError):
         return []
 
 

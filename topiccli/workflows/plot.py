@@ -10,8 +10,8 @@ from topiccli.errors import InputError
 from topiccli.model.model import Model
 from topiccli.present.tables.topics import check_topic
 from topiccli.runtime.extras import from_extra
-from topiccli.storage.files import replacing
 from topiccli.storage.guard import guard_output
+from topiccli.storage.results import writing_results
 
 if TYPE_CHECKING:
     from topiccli.present.figures.canvas import Canvas
@@ -59,7 +59,7 @@ def plot(model: Model, output: Path, options: Plot) -> None:
 
     with canvas_for(model.named_topics) as canvas:
         _draw(canvas, model, kind, options)
-        with replacing(output, stamped=True) as (draft,):
+        with writing_results(output, restrictions=model.restrictions) as (draft,):
             canvas.save(draft, format, options.title)
     log.info("Wrote %s.", output)
 

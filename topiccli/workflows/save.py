@@ -6,6 +6,7 @@ from typing import Any
 from topiccli.model.model import Model, load
 from topiccli.model.names import read_names
 from topiccli.present.tables.topics import write_topic_files
+from topiccli.storage import privacy
 from topiccli.storage.manifest import NAMES, RETIRED_NAMES
 from topiccli.storage.publish import Output, claim, seal
 from topiccli.workflows.inputs import Location
@@ -20,6 +21,7 @@ def save(model: Model, output: Location) -> Model:
 
 def publish(model: Model, output: Output, run: dict[str, Any]) -> Model:
     """`run` has the facts for run.json. Gives the model as it is now read from `output`."""
+    privacy.note(model.restrictions)
     model.save(output.staged)
     write_topic_files(output.staged, model.named_topics)
     details = model.details | {"labels": model.topics.labels}
