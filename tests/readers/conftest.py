@@ -4,6 +4,7 @@ import pytest
 
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import Config
+from topiccli.messages import command_line
 from topiccli.readers.reader import Reader
 from topiccli.readers.sources import find_sources
 from topiccli.text.entries import Skipped
@@ -23,4 +24,5 @@ def read(tmp_path):
             found += [entry] if isinstance(entry, Skipped) else Reader(entry, chosen)
         return found
 
-    return call
+    with command_line():
+        yield call

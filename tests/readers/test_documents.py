@@ -9,8 +9,10 @@ import pytest
 
 from topiccli.errors import InputError
 from topiccli.readers import limits
+from topiccli.readers.documents.mail import ATTACHMENTS, QUOTES
+from topiccli.readers.documents.word import UNSHOWN
 from topiccli.text.cleaning.hyphens import unbroken
-from topiccli.text.entries import ATTACHMENTS, DECLARED, QUOTES, UNSHOWN, Document
+from topiccli.text.entries import Document
 
 
 def words(found):
@@ -51,7 +53,7 @@ def test_html_by_the_standard(read, page, text):
 
 
 def test_a_flag_beats_a_stale_declaration(read):
-    assert read("a.html", '<meta charset="latin1">café')[0].note.startswith(DECLARED)
+    assert "page declares" in read("a.html", '<meta charset="latin1">café')[0].notes[0].text
     assert words(read("a.html", encoding="utf-8-sig")) == ["café"]
 
 
@@ -67,7 +69,7 @@ def test_a_flag_beats_a_stale_declaration(read):
 )
 def test_another_kind_under_a_plain_name_is_reported(read, kind, content):
     read("1.", content)
-    assert f"--input-format {kind}" in read("")[0].note
+    assert f"--input-format {kind}" in str(read("")[0].notes)
     assert words(read("", input_format=kind)) == ["tea"]
 
 
@@ -110,7 +112,7 @@ def test_word_files_read_what_the_author_wrote(read, tmp_path, xml, note):
     with zipfile.ZipFile(tmp_path / "a.docx", "w") as package:
         package.writestr("word/document.xml", f'<p xmlns="word">{xml}</p>')
     (found,) = read("a.docx")
-    assert (found.text.split(), found.note) == (["tea", "cake"], note)
+    assert (found.text.split(), found.notes) == (["tea", "cake"], (note,) if note else ())
 
 
 def mail(body, subtype="plain"):
@@ -126,7 +128,7 @@ def test_mail(read):
     message.add_alternative("<p>café", "html")
     message.add_attachment("secret", filename="a.txt")
     (found,) = read("a.eml", bytes(message))
-    assert (found.text.split(), found.note) == (["café"], ATTACHMENTS)
+    assert (found.text.split(), found.notes) == (["café"], (ATTACHMENTS,))
     assert found.metadata == {
         "date": "2024-03-05 10:00:00+00:00",
         "sender": "José <a@example.org>",
@@ -150,7 +152,7 @@ def test_mail(read):
 )
 def test_replies_lose_what_they_quote(read, body, subtype):
     (found,) = read("a.eml", bytes(mail(body, subtype)))
-    assert (found.text.split(), found.note) == (["yes", "ok"], QUOTES)
+    assert (found.text.split(), found.notes) == (["yes", "ok"], (QUOTES,))
 
 
 @pytest.mark.parametrize("envelope", [b"From a@b.org Tue Mar  5 10:00:00 2024\n", b"From \r\n"])
@@ -185,7 +187,7 @@ def test_signatures_and_files_within_a_mail_are_no_words(read):
         "-----BEGIN PGP SIGNATURE-----\nVersion: 1\n\niQEz\n-----END PGP SIGNATURE-----\ncake"
     )
     (found,) = read("a.eml", f"To: a@example.org\n\n{body}")
-    assert (found.text.split(), found.note) == (["tea", "cake"], ATTACHMENTS)
+    assert (found.text.split(), found.notes) == (["tea", "cake"], (ATTACHMENTS,))
 
 
 def test_the_limits_of_mail(read):

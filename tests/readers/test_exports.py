@@ -12,7 +12,8 @@ import pytest
 
 from topiccli.errors import InputError
 from topiccli.readers.tables import nested
-from topiccli.text.entries import MISSING, Document, Skipped
+from topiccli.readers.tables.cells import MISSING
+from topiccli.text.entries import Document, Skipped
 
 
 def texts(found):
@@ -40,7 +41,7 @@ def test_tabs_may_have_quotes(read, tmp_path):
     pd.DataFrame({"text": cells}).to_csv(tmp_path / "a.tsv", sep="\t")
     assert texts(read("a.tsv")) == cells
     either = 'id\ttext\n1\t"a\n2\tb"\n'
-    assert "--input-format csv" in read("b.tsv", either)[0].note
+    assert "--input-format csv" in str(read("b.tsv", either)[0].notes)
     assert texts(read("b.tsv", input_format="csv")) == ["a\n2\tb"]
 
 
@@ -62,9 +63,9 @@ def test_further_header_rows(read, headers):
 
 def test_a_header_row_that_cannot_be_told(read):
     table = "n,text\nNumber,Your view\n" + "".join(f"{n},tea\n" for n in range(4))
-    assert "--header-rows 2" in read("a.csv", table)[0].note
+    assert "--header-rows 2" in str(read("a.csv", table)[0].notes)
     assert texts(read("a.csv", header_rows=2)) == ["tea"] * 4
-    assert not read("a.csv", header_rows=1)[0].note
+    assert not read("a.csv", header_rows=1)[0].notes
 
 
 @pytest.mark.parametrize(
@@ -96,8 +97,8 @@ def test_a_column_flag_makes_a_table(read, tmp_path, name, table):
 
 
 def test_a_table_read_as_text_is_reported(read):
-    assert "--text-column" in read("a.txt", "id\ttext\n1\ttea")[0].note
-    assert not read("a.txt", "text, as they say")[0].note
+    assert "--text-column" in str(read("a.txt", "id\ttext\n1\ttea")[0].notes)
+    assert not read("a.txt", "text, as they say")[0].notes
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,7 @@ def test_a_table_read_as_text_is_reported(read):
     [('[\n {\n  "a": 1', "a table"), ("{\\rtf1 tea}", "rtf"), ("<?xml ?><a>tea</a>", "xml")],
 )
 def test_markup_read_as_text_is_reported(read, content, kind):
-    assert f"starts like {kind}" in read("a.txt", content)[0].note
+    assert f"starts like {kind}" in str(read("a.txt", content)[0].notes)
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.json", "a.html", "a.eml"])
@@ -125,9 +126,9 @@ def test_a_file_of_another_kind_than_its_name(read, name, content, kind):
 
 @pytest.mark.parametrize("text", ["café", "don’t", "вода"])
 def test_text_in_the_wrong_encoding_is_reported(read, text):
-    assert "garbled" in read("a.txt", text, encoding="latin-1")[0].note
-    assert "garbled" in read("a.json", json.dumps([text.encode().decode("latin-1")]))[0].note
-    assert not read("a.txt", f"«IRMÃ» {text}")[0].note
+    assert "garbled" in str(read("a.txt", text, encoding="latin-1")[0].notes)
+    assert "garbled" in str(read("a.json", json.dumps([text.encode().decode("latin-1")]))[0].notes)
+    assert not read("a.txt", f"«IRMÃ» {text}")[0].notes
     with pytest.raises(InputError, match="--encoding utf-16le"):
         read("a.csv", f"id,text\n1,{text}".encode("utf-16le"))
 
@@ -139,8 +140,8 @@ def test_excels_hint_is_no_header(read, hint):
 
 def test_a_whole_input_read_as_one_text_is_reported(read):
     hits = json.dumps({"hits": {"hits": [{"doc": {"text": text}} for text in ("tea", "cake")]}})
-    assert (
-        "--text-column doc.text" in read("a.json", hits, text_column="hits.hits.doc.text")[0].note
+    assert "--text-column doc.text" in str(
+        read("a.json", hits, text_column="hits.hits.doc.text")[0].notes
     )
     assert texts(read("a.json", text_column="doc.text")) == ["tea", "cake"]
 
@@ -148,7 +149,9 @@ def test_a_whole_input_read_as_one_text_is_reported(read):
 def test_marks_for_no_text(read):
     marks = ["NA", "nan", "#N/A", "NULL", "None", "\\N", "[deleted]", "[No abstract available]"]
     found = read("a.csv", "land,text\n" + "".join(f"NA,{each}\n" for each in [*marks, "null set"]))
-    assert [each[1:] for each in found[:-1]] == [("", {"land": "NA"}, None, MISSING)] * len(marks)
+    assert [each[1:] for each in found[:-1]] == [("", {"land": "NA"}, None, (MISSING,))] * len(
+        marks
+    )
     assert found[-1].text == "null set"
 
 
@@ -187,7 +190,7 @@ def test_token_lists(read, tmp_path, cell):
 def test_values_that_a_program_wrote(read, tmp_path, cell, text):
     pd.DataFrame({"text": [cell]}).to_csv(tmp_path / "a.csv")
     (found,) = read("a.csv")
-    assert (found.text, bool(found.note)) == (text or cell, bool(text))
+    assert (found.text, bool(found.notes)) == (text or cell, bool(text))
 
 
 def test_joined_files_with_byte_order_marks(read):
@@ -195,8 +198,8 @@ def test_joined_files_with_byte_order_marks(read):
 
 
 def test_a_line_break_without_quotes_is_reported(read):
-    assert "lacked quotes" in read("a.tsv", "id\ttext\tyear\n1\ttea\ncake\t2020\n")[1].note
-    assert not read("a.tsv", "id\ttext\tyear\n1\ttea\n2\tcake\t2020\n")[1].note
+    assert "lacked quotes" in str(read("a.tsv", "id\ttext\tyear\n1\ttea\ncake\t2020\n")[1].notes)
+    assert not read("a.tsv", "id\ttext\tyear\n1\ttea\n2\tcake\t2020\n")[1].notes
 
 
 def test_row_names_as_r_writes_them(read):
@@ -207,7 +210,7 @@ def test_row_names_as_r_writes_them(read):
 
 def test_text_beside_a_list_of_texts_is_reported(read):
     chat = '{"text": "about", "messages": [{"text": "tea"}, 1]}'
-    assert "--text-column messages.text" in read("a.json", chat)[0].note
+    assert "--text-column messages.text" in str(read("a.json", chat)[0].notes)
 
 
 FRAME = pd.DataFrame({"text": ["tea", "cake"], "year": [2020, 2021]})

@@ -8,7 +8,7 @@ import pypdfium2
 import pytest
 
 from topiccli.errors import InputError
-from topiccli.text.entries import HYPHENS
+from topiccli.text.cleaning.hyphens import HYPHENS_JOINED
 
 
 def pdf(*lines):
@@ -28,7 +28,7 @@ def pdf(*lines):
 
 def test_pdf_joins_a_word_broken_at_a_line_end(read):
     (found,) = read("a.pdf", pdf("the har-", "bour cranes"))
-    assert (found.text.split(), found.note) == (["the", "harbour", "cranes"], HYPHENS)
+    assert (found.text.split(), found.notes) == (["the", "harbour", "cranes"], (HYPHENS_JOINED,))
 
 
 def test_pdfium_is_used_by_one_thread_at_a_time(read, tmp_path, monkeypatch):
@@ -52,7 +52,7 @@ def test_a_compressed_pdf(read):
 
 
 def test_a_pdf_without_text_is_reported(read):
-    assert "no text layer" in read("scan.pdf", pdf())[0].note
+    assert "no text layer" in str(read("scan.pdf", pdf())[0].notes)
 
 
 def test_html_keeps_words_whole_and_apart(read):

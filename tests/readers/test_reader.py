@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import os
+from unicodedata import normalize
 
 import pytest
 
@@ -36,12 +37,17 @@ def test_bad_bytes(read):
         "a.txt:2", "not valid UTF-8", True
     )
     replaced = read("a.txt", on_error="replace")[0]
-    assert (replaced.text, replaced.note) == ("fine\ncaf\ufffd\n", "bad bytes were replaced")
+    assert (replaced.text, replaced.notes[0].text) == (
+        "fine\ncaf\ufffd\n",
+        "bad bytes were replaced",
+    )
     assert read("a.txt", encoding="latin1")[0].text == "fine\ncafé\n"
 
 
 def test_utf16_without_a_mark_is_not_misread(read):
-    assert "--encoding utf-16le" in read("a.txt", "harbour cranes".encode("utf-16-le"))[0].note
+    assert "--encoding utf-16le" in str(
+        read("a.txt", "harbour cranes".encode("utf-16-le"))[0].notes
+    )
     assert read("a.txt", encoding="utf-16le")[0].text == "harbour cranes"
 
 
@@ -84,6 +90,22 @@ def test_include_and_exclude(read, tmp_path):
         "bold/e.txt": {"folder": "bold"},
         "new/d.TXT": {"folder": "new"},
     }
+
+
+@pytest.mark.parametrize(("on_disk", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_patterns_match_names_in_either_unicode_form(read, tmp_path, on_disk, typed):
+    names = [normalize(on_disk, name) for name in ("Été/a.txt", "müller.txt", "보고서.txt")]
+    write(tmp_path / "in", *names)
+
+    def kept(**patterns):
+        found = read("in", **{key: normalize(typed, glob) for key, glob in patterns.items()})
+        return {each.id for each in found if isinstance(each, Document)}
+
+    assert kept(include="été") == {names[0]}
+    assert kept(include="m?ller*") == {names[1]}
+    assert kept(exclude="보고서*") == set(names[:2])
+    table = normalize(on_disk, "n,Réponse\n1,tea")
+    assert read("a.csv", table, text_column=normalize(typed, "réponse"))[0].text == "tea"
 
 
 @pytest.mark.parametrize(

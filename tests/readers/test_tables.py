@@ -65,7 +65,75 @@ def test_the_only_column_is_the_text(read):
     assert [d.text for d in found] == ["slow, late", "two\nlines", '"Fine" by me']
     assert [d.id for d in found] == ["t.csv:1", "t.csv:2", "t.csv:3"]
     assert [d.text for d in read("t.json", '["one", "two"]')] == ["one", "two"]
-    assert "taken as the header" in read("t.csv", "It came late.\nIt was fine.\n")[0].note
+
+
+ANSWERS = ["The parcel came late, and wet.", "Friendly driver", "Too dear for what it is"]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "It came late.",
+        "Slow, late, rude",
+        "Too expensive",
+        "Great",
+        "No comment",
+        "Slow response",
+        "iPhone",
+        "5",
+        "Why is my parcel late?",
+        "Awful. Who packs like that?",
+        "Please fix the app",
+        "服务很好",
+    ],
+)
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_one_column_with_no_header_loses_no_row(read, first, gap):
+    found = read("t.csv", gap.join([first, *ANSWERS]))
+    assert [each.text for each in found] == [first, *ANSWERS]
+    assert "no header" in found[0].notes[0].text
+    assert [each.text for each in read("t.csv", header_rows=1)] == ANSWERS
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Comment",
+        "Customer feedback",
+        "review_text",
+        "OpenEnd",
+        "Q12",
+        "0",
+        "Bemerkung",
+        "评论内容",
+        "What could we do better?",
+        "If you could change one thing, what would it be? (optional)",
+        "Q3. Reasons for leaving",
+        "Please tell us about your visit.",
+        "您对我们有什么建议？",
+        "Delivery survey\n\nComments",
+        "Delivery survey\nMarch\n\nHow was it?",
+    ],
+)
+def test_one_column_with_a_header(read, header):
+    assert [each.text for each in read("t.csv", "\n".join([header, *ANSWERS]))] == ANSWERS
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["What is a tariff?", "Rates abroad", "Who sets the rate?"],
+        ["Mail", "Phone", "Letter", "In person", "Text", "Mail"],
+        ["One row alone"],
+    ],
+)
+def test_a_cell_like_the_others_is_no_header(read, tmp_path, cells):
+    book = openpyxl.Workbook()
+    for cell in cells:
+        book.active.append([None, cell])
+    book.save(tmp_path / "t.xlsx")
+    for found in (read("t.xlsx"), read("t.csv", "\n".join(cells))):
+        assert [each.text for each in found] == cells
 
 
 def test_named_columns(read):
@@ -82,7 +150,6 @@ def test_named_columns(read):
     [
         ("t.csv", "Title\na;b\n1;2\n3;4\n", r"'a', 'b'.*--text-column"),
         ("t.csv", "name,kind\nnotes,text\nphoto,image\n", "'name', 'kind'"),
-        ("t.csv", "Survey\n\ncomment\nfine\n", "'Survey' or 'comment'"),
         ("t.csv", 'id,text\n1,"open\n2,next\n', "line 2: a quote"),
         ("t.csv", "id,text\n1,slow, late\n", "line 2: the row has 3 cells"),
         ("t.csv", "text,text\na,b\n", "two columns"),

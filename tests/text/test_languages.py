@@ -6,13 +6,15 @@ import pytest
 
 from topiccli.config.languages import NAMES
 from topiccli.config.loading import given_settings
-from topiccli.config.settings import Config
+from topiccli.config.settings import Config, TokenSettings
 from topiccli.corpus.build.recipe import Lists, make_recipe
 from topiccli.corpus.build.vocabulary import keys_of
 from topiccli.errors import InputError
-from topiccli.text.languages import grammar, segmenters
+from topiccli.text.cleaning.person_names import find_names
+from topiccli.text.languages import chinese, grammar, segmenters
 from topiccli.text.languages.spelling import normalized
-from topiccli.text.wordlists import own_list
+from topiccli.text.tokenizer import Tokenizer
+from topiccli.text.wordlists import own_list, stop_words
 
 
 def words(text, keep=(), **settings):
@@ -60,6 +62,11 @@ def test_other_lists_add_to_a_language(stopwords, expected):
     [
         ({"lemmas": True}, "The mice were running studies", "mouse run study"),
         ({"lemmas": True, "language": "fr"}, "Les chevaux mangeaient", "cheval manger"),
+        ({"lemmas": True, "language": "de"}, "groß große großen Großer", "groß groß groß groß"),
+        ({"lemmas": True, "language": "de"}, "alte Häuser, Alte Fragen", "alt haus alt frage"),
+        ({"lemmas": True, "language": "de"}, "Ein alter Dichter im Alter", "alt dichter alter"),
+        ({"lemmas": True, "language": "de"}, "tiefe Ebenen in der Tiefe", "tief ebene tiefe"),
+        ({"lemmas": True, "language": "de", "pos": "adj"}, "Ein alter Baum fiel", "alt"),
         ({"lemmas": True, "language": "ja"}, "本を書いた", "本 書く"),
         ({"lemmas": True, "language": "ko"}, "아름다운 책을 읽었다", "아름답다 책 읽다"),
         ({"pos": "noun"}, "They book a cheap room at http://a.b/cat for Ann's cat", "room ann cat"),
@@ -127,3 +134,25 @@ def test_a_missing_extra_gives_its_command(monkeypatch, module, settings, comman
     with pytest.raises(InputError) as error:
         words("", **settings)
     assert command in str(error.value)
+
+
+@pytest.mark.parametrize("code", NAMES)
+def test_a_code_means_the_list_of_function_words(code):
+    own = {normalized(word) for word in own_list(f"stopwords/{code}")}
+    assert stop_words(TokenSettings(stopwords=(code,))) == own
+
+
+def test_libraries_load_no_model_from_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("morphmodel_en.pgz", "t2s.json"):
+        (tmp_path / name).write_text("no model")
+    grammar.tagger.cache_clear()
+    chinese._converter.cache_clear()
+    assert words("They sold the house, 房間", pos="noun") == "house 房間"
+
+
+@pytest.mark.parametrize("lines", [1, 300])
+def test_a_street_counts_once_against_the_name_before_it(lines):
+    """To count it again at each later street would take quadratic time, and lose the name."""
+    text = "Mr Okafor Street\n" + "Mill Road\n" * lines
+    assert "okafor" in find_names([text], Tokenizer())

@@ -6,6 +6,7 @@ import io
 import shutil
 import zipfile
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 import pytest
@@ -73,6 +74,17 @@ def test_metadata_by_file_name(cli):
     assert "'same.txt' fits 'a/same.txt', 'b/same.txt'" in err
     assert cli("train", "store", *flags, "-k1", "-o", "model").code == 0
     assert "--metadata-id" in cli("prepare", "in", *flags[:2], "-o", "store").err
+
+
+@pytest.mark.parametrize(("on_disk", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_metadata_joins_names_in_either_unicode_form(cli, on_disk, typed):
+    for name in ("a/é.txt", "b/müller.txt", "é.txt"):
+        path = Path("in", normalize(on_disk, name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("moon soup")
+    Path("m.csv").write_text(normalize(typed, "id,year\na/é.txt,1\nmüller,2\né.txt,3"), "utf-8")
+    assert "no row" not in cli("prepare", "in", "--metadata", "m.csv", *ALL, "-o", "store").err
+    assert column("year") == ["1", "2", "3"]
 
 
 TEXTS = ["the mo-\non and a co-\nmet", "NA", "['moon', 'soup']", "salt soup"]

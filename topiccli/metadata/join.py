@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
+from unicodedata import normalize
 
 from topiccli.config.settings import InputSettings
 from topiccli.errors import InputError
 from topiccli.messages import counted, some_of
+from topiccli.storage import privacy
 from topiccli.storage.csv_text import csv_row, unguard
 
 log = logging.getLogger(__name__)
@@ -38,15 +40,27 @@ class Metadata:
     def see(self, names: Iterable[str]) -> None:
         """Learn the documents' ids, all before any `row`. A key need not be a file's whole path."""
         for name in names:
-            if name in self._rows:
-                self._exact.add(name)
+            if (own := self._own_key(name)) in self._rows:
+                self._exact.add(own)
                 continue
             for key in self._keys_fitting(name):
                 if len(fits := self._fits.setdefault(key, {})) < 2:
                     fits[name] = None
 
+    def _own_key(self, name: str) -> str:
+        """Return the key that is this id in either Unicode form, or else the id.
+
+        A Mac writes the `é` of a file's name as a letter and a mark (NFD), and people as one.
+        """
+        return name if name in self._rows else self._composed.get(normalize("NFC", name), name)
+
+    @cached_property
+    def _composed(self) -> dict[str, str]:
+        return {normalize("NFC", key): key for key in self._rows if not key.isascii()}
+
     def _keys_fitting(self, name: str) -> Iterator[str]:
         """Paths that end with this one or that it ends with, with its extension or without."""
+        name = normalize("NFC", name)
         for path in dict.fromkeys([name, _EXTENSION.sub("", name)]):
             yield from self._by_ending.get(path, ())
             for ending in _endings(path)[1:]:
@@ -56,7 +70,7 @@ class Metadata:
     def _by_path(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for key in self._rows:
-            found.setdefault(key.replace("\\", "/"), []).append(key)
+            found.setdefault(normalize("NFC", key).replace("\\", "/"), []).append(key)
         return found
 
     @cached_property
@@ -76,7 +90,7 @@ class Metadata:
 
     def row(self, name: str) -> dict[str, str]:
         """The filled cells for a document. Remembers what does not match, for `report`."""
-        name = self._key_of.get(name, name)
+        name = self._key_of.get(name) or self._own_key(name)
         if name not in self._rows:
             self._missing += 1
             self._first_missing = self._first_missing or name
@@ -128,6 +142,7 @@ def _endings(path: str) -> list[str]:
 def read_metadata(settings: InputSettings) -> Metadata:
     from topiccli.readers.tables.rows import keyed_rows
 
+    privacy.note_files([str(settings.metadata)])
     columns: dict[str, None] = {}
     rows: dict[str, tuple[str, ...]] = {}
     given = 0

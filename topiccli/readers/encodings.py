@@ -6,7 +6,8 @@ from functools import cache
 import webencodings
 
 from topiccli.errors import InputError
-from topiccli.text.entries import Unreadable
+from topiccli.messages import option
+from topiccli.text.entries import Note, Unreadable
 
 BAD_BYTES = "\udcff"
 """Stands in decoded text for bytes that are not of the encoding. No decoder gives it otherwise."""
@@ -53,6 +54,12 @@ def badly_encoded(encoding: str, line: int | None = None) -> Unreadable:
         " or replace the bad bytes with --on-error replace"
     )
     return Unreadable(f"not valid {encoding.upper()}", fix, line)
+
+
+def zero_bytes() -> Note:
+    """Return the note on text with zero bytes, which is mostly UTF-16 without a byte-order mark."""
+    advice = f"if it is UTF-16, give {option('encoding', 'utf-16le')}"
+    return Note("it holds zero bytes, which text does not", advice)
 
 
 def mended(text: str) -> str:

@@ -4,20 +4,22 @@ import re
 from collections.abc import Iterator
 
 from topiccli.config.settings import InputSettings
-from topiccli.readers.encodings import BAD_BYTES, badly_encoded, mended
+from topiccli.messages import option
+from topiccli.readers.encodings import BAD_BYTES, badly_encoded, mended, zero_bytes
 from topiccli.readers.files import Source
 from topiccli.readers.limits import FREE_DOCUMENT, check_document
 from topiccli.readers.registry import KINDS
 from topiccli.readers.stream import Span, Stream, changed, digest_of
 from topiccli.readers.tables import rows
-from topiccli.text.entries import NOT_TEXT, Document, Entry, Skipped, Unreadable
+from topiccli.text.entries import Document, Entry, Note, Skipped, Unreadable
 
-_REPLACED = "bad bytes were replaced"
-_GARBLED = (
-    "it has garbled letters, such as Ã© for é, as UTF-8 gives when it is read as Latin-1"
-    " (check --encoding, or mend a file that was saved so, as the program ftfy does)"
-)
+_REPLACED = Note("bad bytes were replaced")
 _GARBLE = re.compile("Ã(?<=[a-z]Ã)[\x80-\xbf]|â[€\x80][™œ\x99\x9c]|[ÐÑ][\xb0-\xbf][ÐÑ][\xb0-\xbf]")
+
+
+def _garbled() -> Note:
+    advice = f"check {option('encoding')}; if the file was saved so, the program ftfy mends it"
+    return Note("it has garbled letters, such as Ã© for é", advice)
 
 
 class Reader:
@@ -85,8 +87,8 @@ class Reader:
             whole = entry._replace(id=mended(entry.id), text=mended(entry.text), metadata=metadata)
             return whole.noted(_REPLACED)
         if not entry.text.isascii() and _GARBLE.search(entry.text, 0, 10_000):
-            return entry.noted(_GARBLED)
-        return entry.noted(NOT_TEXT) if "\0" in entry.text else entry
+            return entry.noted(_garbled())
+        return entry.noted(zero_bytes()) if "\0" in entry.text else entry
 
     def _passed(self, fault: Unreadable, name: str) -> Skipped:
         """Stop at a fault, or record it and go on."""

@@ -3,14 +3,16 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
+from unicodedata import normalize
 
 from topiccli.config.settings import InputSettings
 from topiccli.errors import InputError
 from topiccli.readers.files import STDIN, Source, file_source, kind_of, spelled
 from topiccli.readers.kinds import Found, check_flags, settled
+from topiccli.storage import privacy
 from topiccli.storage.manifest import is_ours
 from topiccli.storage.snapshot import WORK_SUFFIX
 from topiccli.text.entries import Skipped, Unreadable, cannot_read
@@ -43,7 +45,15 @@ def find_sources(
     check_flags(found, settings)
     if len(inputs) == 1 and found and isinstance(found[0], Source) and found[0].folder is None:
         found[0] = found[0]._replace(is_alone=True)
+    privacy.note_files([*_opened_files(found), *reasons])
     return found
+
+
+def _opened_files(found: Found) -> Iterator[str | int]:
+    """Yield the path of each file that will be read, or the descriptor of standard input."""
+    for entry in found:
+        if isinstance(entry, Source):
+            yield 0 if entry.path == STDIN else entry.path
 
 
 def find_members(folder: str, archive: Source, size: int, settings: InputSettings) -> Found:
@@ -154,6 +164,11 @@ def _is_work(name: str) -> bool:
 
 def _matches(name: str, globs: tuple[str, ...]) -> bool:
     """Whether a glob matches consecutive whole steps of the path, in any letter case."""
-    path = f"/{name.lower()}/"
-    bare = (re.sub(r"^(\./|\*\*/)+", "", glob.lower()).replace("/**/", "/*") for glob in globs)
+    path = f"/{_comparable(name)}/"
+    bare = (re.sub(r"^(\./|\*\*/)+", "", _comparable(glob)).replace("/**/", "/*") for glob in globs)
     return any(fnmatchcase(path, f"*/{glob.strip('/')}/*") for glob in bare)
+
+
+def _comparable(name: str) -> str:
+    """Return a name in lower case and composed (NFC): a Mac writes `é` as a letter and a mark."""
+    return normalize("NFC", name).lower()

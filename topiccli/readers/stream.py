@@ -19,7 +19,7 @@ from topiccli.readers.encodings import codec, decoded
 from topiccli.readers.files import STDIN, Source
 from topiccli.readers.limits import MAX_EXPANSION, check_document, check_expansion
 from topiccli.readers.registry import KINDS, SIGNATURE
-from topiccli.text.entries import Document, Unreadable, cannot_read
+from topiccli.text.entries import Document, Note, Unreadable, cannot_read
 
 _BLOCK = 2**18
 _CODECS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
@@ -67,7 +67,7 @@ class Stream:
 
     def __init__(self, source: Source, encoding: str, span: Span | None = None) -> None:
         self.source, self.encoding, self.span = source, encoding, span
-        self.notes: dict[str, None] = {}
+        self.notes: dict[Note, None] = {}
         self._file: Any = None
         self._hash, self._taken = hashlib.sha256(), 0
         self._drained = self._is_by_line = self._has_ended = False
@@ -85,7 +85,7 @@ class Stream:
         size = self.source.size or self._taken
         return min(size, self.source.archive[1]) if self.source.archive else size
 
-    def note(self, note: str) -> None:
+    def note(self, note: Note) -> None:
         """Tell the user something about the next document."""
         self.notes[note] = None
 
@@ -178,9 +178,9 @@ class Stream:
         if size:
             yield "".join(begun)
 
-    def document(self, text: str, note: str = "") -> Document:
+    def document(self, text: str) -> Document:
         """The whole source as one document."""
-        return Document(self.source.id, text, self.source.metadata, note=note)
+        return Document(self.source.id, text, self.source.metadata)
 
     def _blocks(self) -> Iterator[bytes]:
         try:

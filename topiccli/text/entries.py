@@ -1,27 +1,26 @@
-"""What readers give: documents, and word of whatever they could not read."""
+"""What readers give: documents, and word of whatever they could not read.
+
+A note's `text`, a skip's `reason` and a fault's `cause` may be stored in `skipped.csv`, so they
+name no option. A note's `advice` and a fault's `fix` are only shown, and do.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from topiccli.errors import InputError, TopiccliError
+from topiccli.messages import option
 
-ROUTINE = (
-    MISSING := "a missing-value mark or a placeholder was read as no text",
-    TOKEN_LISTS := "a list of tokens was read as its words",
-    ESCAPES := "escapes such as \\n were read as the characters that they stand for",
-    DECLARED := "read in the encoding that the page declares (--encoding utf-8-sig overrides it)",
-    UNSHOWN := "hidden text, a form's prompts or a table of contents was left out",
-    BINARY_CELLS := "binary cells were left blank",
-    HYPHENS := "words broken at a line's end were joined",
-    QUOTES := "quoted replies were left out",
-    ATTACHMENTS := "attachments were left out",
-    SOUNDS := "descriptions in brackets were left out",
-    SPEAKERS := "speakers' names were left out",
-    REPEATED_CAPTIONS := "a caption shown twice was read once",
-)
-"""Notes of a rule that changed what was read. Any other note is a warning."""
-NOT_TEXT = "it holds zero bytes, which text does not (for UTF-16, give --encoding utf-16le)"
+
+class Note(NamedTuple):
+    """Something about a document that the user should hear."""
+
+    text: str
+    advice: str = ""
+    is_routine: bool = False  # It tells of a rule that was applied. Any other note is a warning.
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.advice})" if self.advice else self.text
 
 
 class Document(NamedTuple):
@@ -29,43 +28,55 @@ class Document(NamedTuple):
     text: str
     metadata: dict[str, str]
     counts: dict[str, int] | None = None  # in place of the text, from a count file
-    note: str = ""  # something about it that the user should hear; "; " parts several
+    notes: tuple[Note, ...] = ()
 
-    def noted(self, *notes: str) -> "Document":
-        return self._replace(note="; ".join(filter(None, (self.note, *notes))))
+    def noted(self, *notes: Note) -> "Document":
+        """Return the document with these notes added."""
+        return self._replace(notes=self.notes + notes)
 
 
 class Skipped(NamedTuple):
+    """A file, sheet or row that gave no document."""
+
     id: str
     reason: str
-    is_fault: bool = False  # it was meant to be read, unlike a hidden or excluded file
+    is_fault: bool = False  # It was meant to be read, unlike a hidden or excluded file.
 
 
 class Unreadable(Exception):
-    """A fault in a file, or in one line of it, that `--on-error skip` can pass.
+    """A fault in a file, or in one line of it, that the setting `on_error` can pass over.
 
     Readers raise it when they cannot go on, and yield it when they can.
     """
 
     def __init__(self, cause: str, fix: str = "", line: int | None = None) -> None:
-        self.cause, self.fix, self.line = cause, fix, line
+        self.cause = cause
+        self.fix = fix
+        self.line = line
 
     def error(self, path: str, *, skippable: bool = True) -> InputError:
+        """Return the error that stops a run at this fault in the file `path`."""
         where = path if self.line is None else f"{path}, line {self.line}"
-        fixes = [self.fix, "--on-error skip goes on without it" if skippable else ""]
-        return InputError(f"{where}: " + ". ".join(filter(None, [self.cause, *fixes])) + ".")
+        sentences = [self.cause]
+        if self.fix:
+            sentences.append(self.fix)
+        if skippable:
+            sentences.append(f"{option('on_error', 'skip')} goes on without it")
+        return InputError(f"{where}: {'. '.join(sentences)}.")
 
 
 Entry = Document | Skipped | Unreadable
 
 
 def cannot_read(error: Exception) -> Unreadable:
-    return Unreadable(f"cannot be read: {getattr(error, 'strerror', None) or error}".rstrip("."))
+    """Return the fault for an error of the system or of a decompressor."""
+    detail = getattr(error, "strerror", None) or error
+    return Unreadable(f"cannot be read: {detail}".rstrip("."))
 
 
 @contextmanager
 def parsing(kind: str, fix: str = "") -> Iterator[None]:
-    """Whatever a library raises over a file is that file's fault."""
+    """Turn whatever a library raises within the block into a fault of the file that it reads."""
     try:
         yield
     except (Unreadable, TopiccliError, MemoryError):

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from topiccli.errors import InputError
 from topiccli.text.cleaning.boilerplate import without_boilerplate
-from topiccli.text.entries import HYPHENS, Document
+from topiccli.text.cleaning.hyphens import HYPHENS_JOINED
+from topiccli.text.entries import Document
 from topiccli.text.tokenizer import Tokenizer
 
 _HAN = "\u3400-\u9fff"
@@ -17,7 +18,7 @@ _WORD_OR_CLAUSE = re.compile(rf"([{_HAN}]{{1,64}})[^\s\w]*|[^\s{_HAN}]+")
 def as_read(document: Document, tokenizer: Tokenizer, chunk: int | None) -> Iterable[Document]:
     """Broken words are joined first, when the whole document can show which are compounds."""
     if (text := tokenizer.unbroken(document.text)) != document.text:
-        document = document._replace(text=text).noted(HYPHENS)
+        document = document._replace(text=text).noted(HYPHENS_JOINED)
     if chunk and tokenizer.boilerplate:  # A passage may end in the middle of a line.
         document = document._replace(text=without_boilerplate(text, tokenizer.boilerplate))
     return passages(document, chunk, tokenizer.pretokenized) if chunk else (document,)
@@ -34,8 +35,8 @@ def passages(document: Document, words: int, pretokenized: bool) -> Iterator[Doc
     }
     for number, text in enumerate(texts, 1):
         metadata = own | {"source": document.id, "passage": str(number)}
-        note = document.note if number == 1 else ""
-        yield Document(f"{document.id}#{number}", text, metadata, note=note)
+        notes = document.notes if number == 1 else ()
+        yield Document(f"{document.id}#{number}", text, metadata, notes=notes)
 
 
 def _cut(text: str, words: int, unit: re.Pattern[str]) -> Iterator[str]:

@@ -42,7 +42,8 @@ _ENTITY = re.compile(r"&#?\w{2,8};")
 _ESCAPED_AGAIN = re.compile(r"&(?:amp;){1,9}(?=#?\w{2,8};)")
 _TAG = re.compile(  # as scraped text has them
     r"</?(?:a|b|br|div|em|font|h[1-6]|i|img|li|ol|p|span|strong|td|tr|u|ul)"
-    r"(?: [a-z-]+=[^<>]{0,999}| ?/?)>"
+    r"(?: [a-z-]+=[^<>]{0,999}| ?/?)>",
+    re.IGNORECASE,
 )
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _unescaped = lru_cache(1024)(html.unescape)

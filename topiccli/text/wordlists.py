@@ -1,7 +1,6 @@
 """Stop words and user words, from the lists that come with topiccli and from users' files."""
 
 import re
-from collections.abc import Container
 from importlib import resources
 from pathlib import Path
 
@@ -28,13 +27,13 @@ def stop_words(settings: TokenSettings) -> frozenset[str]:
     codes = [entry.lower() for entry in settings.stopwords if names_a_language(entry)]
     language, words = settings.language, list(settings.extra_stopwords)
     if language:
-        of_language = _of_language(language, "--language", NAMES)
+        of_language = _of_language(language, "--language")
         words += of_language * ("none" not in codes)
         if codes in ([], [*DEFAULT_LISTS]) and language not in DEFAULT_LISTS:
             # One language's function words are another's nouns: but, See, 本.
             codes = ["en" if language in _NOT_LATIN else "none"]
     for code in set(codes or DEFAULT_LISTS) - {"none"}:
-        words += _of_language(code, "--stopwords", NAMES if language else DEFAULT_LISTS)
+        words += _of_language(code, "--stopwords")
     for entry in settings.stopwords:
         if not names_a_language(entry):
             if (code := language_code(entry)) in NAMES and not Path(entry).exists():
@@ -92,9 +91,9 @@ def unsegmented_script(uses: dict[str, int]) -> str | None:
     return None
 
 
-def _of_language(code: str, flag: str, own: Container[str]) -> list[str]:
-    """Without a `language`, a code means the list that it meant in the first release."""
-    if code in own:
+def _of_language(code: str, flag: str) -> list[str]:
+    """Return topiccli's own list of function words, or else that of stopwords-iso."""
+    if code in NAMES:
         return own_list(f"stopwords/{code}")
     import stopwordsiso
 

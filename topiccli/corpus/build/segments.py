@@ -16,7 +16,7 @@ from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counting import from_counts
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.documents import kept_text
-from topiccli.text.entries import Document, Skipped
+from topiccli.text.entries import Document, Note, Skipped
 from topiccli.text.phrases import join_phrases
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.tokens import Tokens, from_bags, tokenize
@@ -30,7 +30,7 @@ class Segment(NamedTuple):
     ids: list[str]
     metadata: list[dict[str, str]]
     texts: list[str]  # as they are kept for display
-    notes: list[str]
+    notes: list[Any]
     fingerprints: np.ndarray  # uint64
     tokens: Tokens
     skipped: list[Skipped]
@@ -114,7 +114,7 @@ def _segment(
         [document.id for document in documents],
         [document.metadata for document in documents],
         [kept_text(text) if excerpts else "" for text in texts],
-        [document.note for document in documents],
+        [document.notes for document in documents],
         hashes(listed or texts),
         _tokens(documents, tokenizer),
         skipped,
@@ -132,7 +132,7 @@ def stored_segments(store: Corpus, tokenizer: Tokenizer) -> Iterator[Segment]:
             [row[0] for row in some],
             [dict(zip(names, row[2:], strict=True)) for row in some],
             list(islice(texts, size)),
-            [""] * size,
+            [()] * size,
             np.array(store.documents.fingerprints[first : first + size]),
             stored_tokens(counts, store, tokenizer),
             [],
@@ -155,7 +155,8 @@ def spill(segment: Segment | Run, folder: Path) -> str:
 def unspill(path: str) -> Segment:
     data = Path(path).read_bytes()
     *fields, tokens, skipped = msgspec.msgpack.decode(data, ext_hook=_unpacked)
-    return Segment._make([*fields, Tokens(*tokens), [Skipped(*entry) for entry in skipped]])
+    segment = Segment._make([*fields, Tokens(*tokens), [Skipped(*entry) for entry in skipped]])
+    return segment._replace(notes=msgspec.convert(segment.notes, list[tuple[Note, ...]]))
 
 
 def unspill_run(path: str) -> Run:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import compress
 
-from topiccli.text.entries import ROUTINE, Skipped
+from topiccli.text.entries import Note, Skipped
 
 log = logging.getLogger(__name__)
 _MOST_REASONS = 5
@@ -17,11 +17,13 @@ class SkipLog:
     def __init__(self) -> None:
         self.skipped = 0
         self._reasons: Counter[str] = Counter()
-        self._notes: Counter[str] = Counter()
-        self._first: dict[str, str] = {}
+        self._notes: Counter[Note] = Counter()
+        self._first: dict[str | Note, str] = {}
         self._has_fault = False
 
-    def add(self, skipped: Iterable[Skipped], ids: list[str], notes: list[str]) -> None:
+    def add(
+        self, skipped: Iterable[Skipped], ids: list[str], notes: list[tuple[Note, ...]]
+    ) -> None:
         for entry in skipped:
             self.skipped += 1
             self._has_fault |= entry.is_fault
@@ -29,7 +31,7 @@ class SkipLog:
                 self._reasons[entry.reason] += 1
                 self._first.setdefault(entry.reason, entry.id)
         for name, some in zip(compress(ids, notes), filter(None, notes), strict=True):
-            for note in some.split("; "):
+            for note in some:
                 self._notes[note] += 1
                 self._first.setdefault(note, name)
 
@@ -48,8 +50,8 @@ class SkipLog:
             level = logging.WARNING if self._has_fault else logging.INFO
             log.log(level, "%s", self.describe_skipped())
         for note, times in self._notes.items():
-            level = logging.INFO if note in ROUTINE else logging.WARNING
-            log.log(level, "%s: %s.", self._example(note, times), note)
+            level = logging.INFO if note.is_routine else logging.WARNING
+            log.log(level, "%s: %s.", self._example(note, times), str(note))
 
-    def _example(self, cause: str, times: int) -> str:
+    def _example(self, cause: str | Note, times: int) -> str:
         return self._first[cause] + (f" and {times - 1:,} more" if times > 1 else "")

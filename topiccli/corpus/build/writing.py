@@ -97,7 +97,7 @@ def _emptied(segment: Segment, lengths: np.ndarray) -> Iterator[tuple[str, str]]
     unfiltered = segment.tokens.lengths()
     for row in np.flatnonzero(lengths == 0).tolist():
         if segment.fingerprints[row] == BLANK:
-            reason = segment.notes[row] or "no text"
+            reason = "; ".join(note.text for note in segment.notes[row]) or "no text"
         elif unfiltered[row]:
             reason = "the vocabulary filters removed all its words"
         else:

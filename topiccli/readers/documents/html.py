@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from topiccli.config.settings import InputSettings
+from topiccli.messages import option
 from topiccli.readers.encodings import BAD_BYTES, decoded
 from topiccli.readers.limits import MAX_HTML_NESTING, check_expansion
 from topiccli.readers.stream import Stream
 from topiccli.runtime.extras import from_extra
-from topiccli.text.entries import DECLARED, Entry, Unreadable, parsing
+from topiccli.text.entries import Entry, Note, Unreadable, parsing
 
 _UNSEEN = """script, style, template, noscript, noembed, iframe, title, nav, rt, rp, datalist,
     annotation, audio, video, canvas, desc, [hidden]:not([hidden=until-found]),
@@ -38,7 +39,8 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
         encoding = library.html_body_declared_encoding(data) or encoding
     markup = decoded(data, encoding)
     if encoding != stream.encoding and not markup.isascii():
-        stream.note(DECLARED)
+        advice = f"{option('encoding', 'utf-8-sig')} overrides it"
+        stream.note(Note("read in the encoding that the page declares", advice, is_routine=True))
     if "/1999/xhtml" in markup[:1024]:  # In HTML, `<script/>` would hold the rest of the page.
         markup = _EMPTY_ELEMENT.sub("", markup)
     yield stream.document(page_text(markup, stream))

@@ -22,7 +22,10 @@ from topiccli.readers.limits import (
     too_deep,
 )
 from topiccli.readers.stream import Stream
-from topiccli.text.entries import ATTACHMENTS, QUOTES, Document, Entry, Unreadable, parsing
+from topiccli.text.entries import Document, Entry, Note, Unreadable, parsing
+
+QUOTES = Note("quoted replies were left out", is_routine=True)
+ATTACHMENTS = Note("attachments were left out", is_routine=True)
 
 _COLUMNS = {"date": "Date", "sender": "From", "to": "To", "subject": "Subject"}
 _ENVELOPE = re.compile(  # Thunderbird may write neither a sender nor a date.

@@ -9,8 +9,8 @@ from topiccli.config.settings import InputSettings
 from topiccli.readers.limits import check_document
 from topiccli.readers.stream import Stream
 from topiccli.runtime.extras import from_extra
-from topiccli.text.cleaning.hyphens import unbroken
-from topiccli.text.entries import HYPHENS, Entry, parsing
+from topiccli.text.cleaning.hyphens import HYPHENS_JOINED, unbroken
+from topiccli.text.entries import Entry, Note, parsing
 
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe](?:\r?\n)?")
 _PDFIUM = threading.Lock()
@@ -34,5 +34,7 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
     broken = _LINE_END_HYPHEN.sub("-\n", "\n\f".join(pages)).replace("\r\n", "\n")
     text = unbroken(broken)
     if text != broken:
-        stream.note(HYPHENS)
-    yield stream.document(text, "" if text.strip() else "no text layer (OCR adds one)")
+        stream.note(HYPHENS_JOINED)
+    if not text.strip():
+        stream.note(Note("no text layer", "OCR adds one"))
+    yield stream.document(text)

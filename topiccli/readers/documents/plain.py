@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import chain
 
 from topiccli.config.settings import InputSettings
+from topiccli.messages import option
 from topiccli.readers.registry import KINDS
 from topiccli.readers.stream import Stream
-from topiccli.text.entries import Document, Entry, Skipped
+from topiccli.text.entries import Document, Entry, Note, Skipped
 
 _HEADER = re.compile(
     r'(?i)(?=.{0,99}[\t,;|])(?:"?\w{0,40}"?[\t,;|]){0,99}"?text"?(?:[\t,;|]"?\w|\n|$)|[\[\s]*\{\s*"'
@@ -30,11 +31,14 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
         return
     if not span and not settings.input_format:
         if source.folder is None and _HEADER.match(first):
-            stream.note("it starts like a table, but was read as text (--text-column makes it one)")
+            advice = f"{option('text_column')} makes it one"
+            stream.note(Note("it starts like a table, but was read as text", advice))
         elif other := _OTHER_KIND.match(first):
             kind = other.lastgroup
-            fix = f"see --input-format {kind}" if kind in KINDS else "save it as plain text"
-            stream.note(f"it starts like {kind}, but was read as text ({fix})")
+            fix = (
+                f"see {option('input_format', kind)}" if kind in KINDS else "save it as plain text"
+            )
+            stream.note(Note(f"it starts like {kind}, but was read as text", fix))
     name, metadata = source.id, source.metadata
     if source.kind == "bare" and source.folder is not None and not span and "\0" in first[:1024]:
         yield Skipped(name, "a binary file")

@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from topiccli.config.settings import InputSettings
 from topiccli.readers.limits import check_expansion
 from topiccli.readers.stream import Stream
-from topiccli.text.entries import REPEATED_CAPTIONS, SOUNDS, SPEAKERS, Entry, Unreadable
+from topiccli.text.entries import Entry, Note, Unreadable
+
+SOUNDS = Note("descriptions in brackets were left out", is_routine=True)
+SPEAKERS = Note("speakers' names were left out", is_routine=True)
+REPEATED_CAPTIONS = Note("a caption shown twice was read once", is_routine=True)
 
 _TIMING = re.compile(r"^[ \t]*\d+:\d[\d:,. ]*-+> *\d+:\d.*\n?", re.MULTILINE)
 _NO_CUE = re.compile(r"\s*(?:WEBVTT|NOTE|STYLE|REGION)\b")

@@ -11,7 +11,7 @@ from xml.parsers import expat
 from topiccli.config.settings import InputSettings
 from topiccli.readers.office import check_package
 from topiccli.readers.stream import Stream
-from topiccli.text.entries import UNSHOWN, Entry, Unreadable, parsing
+from topiccli.text.entries import Entry, Note, Unreadable, parsing
 
 _PARTS = [re.compile(rf"word/{name}\d*\.xml") for name in ("document", "footnotes", "endnotes")]
 # A drawing's second form, the old place of moved or deleted text, a reading aid, and formatting
@@ -21,7 +21,8 @@ _BREAKS = {"br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _BREAKS |= dict.fromkeys(("tab", "ptab", "sym", "footnoteReference", "endnoteReference"), " ")
 _BREAKS |= dict.fromkeys(("inline", "pict", "object", "oMath"), " ")  # pictures and formulas
 _OFF = {"0", "false", "off"}
-_EMBEDDED = "an embedded file was not read (saving it in Word takes it in)"
+_EMBEDDED = Note("an embedded file was not read", "saving the document in Word takes it in")
+UNSHOWN = Note("hidden text, a form's prompts or a table of contents was left out", is_routine=True)
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:

@@ -6,7 +6,13 @@ from ast import literal_eval
 from collections.abc import Iterable
 from contextlib import suppress
 
-from topiccli.text.entries import ESCAPES, MISSING, TOKEN_LISTS, Document
+from topiccli.text.entries import Document, Note
+
+MISSING = Note("a missing-value mark or a placeholder was read as no text", is_routine=True)
+TOKEN_LISTS = Note("a list of tokens was read as its words", is_routine=True)
+ESCAPES = Note(
+    "escapes such as \\n were read as the characters that they stand for", is_routine=True
+)
 
 _NO_TEXT = re.compile(
     r"""\#?n/?a | n\.a\.? | <na> | -?nan | nat | \(?null\)? | none | nil | undefined | \\n
@@ -35,7 +41,7 @@ _CODE_POINT = re.compile(  # as Excel, R and JSON write one
 )
 _CONTROLS = {"n": "\n", "r": "", "t": "\t"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_VALUES = "its text is an object, of which every value was read, and no key"
+_VALUES = Note("its text is a JSON object, of which the values were read")
 
 
 def cells_document(name: str, cells: Iterable[str], metadata: dict[str, str]) -> Document:
@@ -51,10 +57,10 @@ def cells_document(name: str, cells: Iterable[str], metadata: dict[str, str]) ->
             if found:
                 notes[ESCAPES] = True
         texts.append(cell)
-    return Document(name, "\n\n".join(texts), metadata, None, "; ".join(notes))
+    return Document(name, "\n\n".join(texts), metadata, None, tuple(notes))
 
 
-def _as_text(cell: str) -> tuple[str, str]:
+def _as_text(cell: str) -> tuple[str, Note | None]:
     """The text that a cell stands for, and the rule that says so."""
     if len(cell) < 40 and _NO_TEXT.fullmatch(cell.strip()):
         return "", MISSING
@@ -71,7 +77,7 @@ def _as_text(cell: str) -> tuple[str, str]:
             return literal_eval(cell).decode(errors="replace"), ESCAPES
     if "\\n" in cell and _ESCAPED.fullmatch(cell):  # as databases write a line break
         return _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), cell), ESCAPES
-    return cell, ""
+    return cell, None
 
 
 def _character(found: re.Match[str]) -> str:

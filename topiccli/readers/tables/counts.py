@@ -11,13 +11,13 @@ from topiccli.readers.encodings import BAD_BYTES, badly_encoded
 from topiccli.readers.files import file_source, spelled
 from topiccli.readers.limits import MAX_COUNT, check_expansion
 from topiccli.readers.stream import Stream
-from topiccli.text.entries import Document, Unreadable
+from topiccli.text.entries import Document, Note, Unreadable
 
 MAX_SIDE = 2**31 - 1
 """The most documents or words that a count file may declare."""
 _CELL = np.dtype([("document", "<u4"), ("word", "<u4"), ("count", "<u4")])
 _BLOCK_LINES = 2**16
-_NO_VOCABULARY = "its words are column numbers, as no FILE.vocab is beside it"
+_NO_VOCABULARY = Note("its words are column numbers, as no FILE.vocab is beside it")
 Cells = list[tuple[int, int]]
 """One document's columns, from 0, each with its count."""
 
@@ -42,8 +42,8 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Document]:
             counts[word] = counts.get(word, 0) + count
         if max(counts.values(), default=0) > MAX_COUNT:
             raise _not_a_count(max(counts.values()))
-        note = _NO_VOCABULARY if words is None and number == 1 else ""
-        yield Document(f"{source.id}:{number}", "", source.metadata, counts, note)
+        notes = (_NO_VOCABULARY,) if words is None and number == 1 else ()
+        yield Document(f"{source.id}:{number}", "", source.metadata, counts, notes)
 
 
 def _vocabulary(stream: Stream) -> dict[int, str] | None:

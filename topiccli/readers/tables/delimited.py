@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from topiccli.config.settings import InputSettings
+from topiccli.messages import option
 from topiccli.readers.files import Source
 from topiccli.readers.limits import MAX_DOCUMENT, check_document
 from topiccli.readers.stream import Stream
@@ -22,12 +23,11 @@ from topiccli.readers.tables.header import (
     folded,
     headed_records,
 )
-from topiccli.text.entries import Skipped, Unreadable
+from topiccli.text.entries import Note, Skipped, Unreadable
 
 _SEPARATORS = ("\t", ",", ";", "|")
 _NO_SEPARATOR = "\x1f"
 _EXCEL_HINT = re.compile(r'(?i)"?sep=.["\t,; ]*$')
-_UNQUOTED = "each line is a whole row, so quotes were read as text (--input-format csv pairs them)"
 
 
 def records(stream: Stream, wanted: Wanted) -> Iterator[Record | Unreadable | Skipped]:
@@ -100,15 +100,24 @@ def _likeliest_separator(head: list[str]) -> str:
         widths = [len(cells) for cells in rows if any(cells)] or [1]
         body = widths[widths.index(max(widths)) :]
         is_even = len(body) > 2 and min(body) == body[0] > 1
+        if not is_even and _is_punctuation(separator, head, widths):
+            continue
         if (score := (is_even, body[0] if is_even else widths[0])) > most:
             best, most = separator, score
     return best
 
 
+def _is_punctuation(separator: str, head: list[str], widths: list[int]) -> bool:
+    """Return whether the separator stands in the first line as in a sentence, and makes no grid."""
+    first = next(filter(str.strip, head), "")
+    is_spaced = first.count(separator) == first.count(f"{separator} ")
+    return separator in ",;" and is_spaced and widths.count(widths[0]) < 0.8 * len(widths)
+
+
 def _rows(
     lines: Iterable[str],
     separator: str,
-    note: Callable[[str], object] | None = None,
+    note: Callable[[Note], object] | None = None,
     width: int = 0,
 ) -> Iterator[Row]:
     """Given `note`, tab-separated text may turn out not to quote. `width` is that of a row."""
@@ -155,7 +164,8 @@ def _rows(
         width = len(cells) or width
         yield start, [cell.strip() for cell in cells]
     assert note is not None
-    note(_UNQUOTED)
+    advice = f"{option('input_format', 'csv')} pairs them"
+    note(Note("each line is a whole row, so quotes were read as text", advice))
     for number, line in enumerate(chain(taken, source), start):
         yield number, [cell.strip() for cell in line.split("\t")]
 

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 from topiccli.config.settings import InputSettings
-from topiccli.messages import some_of
+from topiccli.messages import option, quoted, some_of
+from topiccli.readers.encodings import zero_bytes
 from topiccli.readers.stream import Stream
-from topiccli.text.entries import NOT_TEXT, Skipped, Unreadable
+from topiccli.readers.tables.labels import is_header, is_label
+from topiccli.text.entries import Note, Skipped, Unreadable
 
 Row = tuple[int, list[str] | Unreadable]
 """A line number, and the cells that start there."""
@@ -16,15 +19,16 @@ Record = dict[str, str]
 """One row, by column name."""
 LOOKAHEAD = 100
 """The rows among which the header must be."""
+_TITLE_ROWS = 3
 _IMPORT_ID = '{"ImportId":'
 _ANSWER_LABELS = {"Response", "Open-Ended Response", "Other (please specify)"}
-_BROKEN_ROW = "this row and the one before make up one, as if a line break in it lacked quotes"
+_BROKEN_ROW = Note("this row and the one before make up one, as if a line break lacked quotes")
 _NUMERIC = re.compile(r"[-+$]?\d[\d\s.,:/TZ+%-]*")
 _LABELS = ("id", "no", "no.", "year", "date", "age", "time")
 
 
 def folded(name: str) -> str:
-    return " ".join(name.replace("\ufeff", "").split()).casefold()
+    return normalize("NFC", " ".join(name.replace("\ufeff", "").split())).casefold()
 
 
 class Wanted(NamedTuple):
@@ -57,7 +61,8 @@ class Wanted(NamedTuple):
         absent = [name for name in self.names if folded(name) not in map(folded, names)]
         cause = f"no column is named {some_of(absent)}. The columns are {some_of(names, 40)}"
         if "\0" in "".join(names):
-            return Unreadable(NOT_TEXT)
+            note = zero_bytes()
+            return Unreadable(note.text, note.advice[0].upper() + note.advice[1:])
         if self.is_ids:
             return Unreadable(cause, "Name the column of ids or file names with --metadata-id")
         return Unreadable(
@@ -77,38 +82,66 @@ def column_named(name: str, names: Iterable[str]) -> str | None:
 
 def find_header(rows: Iterator[Row], wanted: Wanted, passed: list[Row]) -> list[str] | None:
     """The first row with the wanted names, unless it looks like data under an earlier header."""
-    widest, after_gap = 0, True
+    widest, after_gap, above = 0, True, 0
     for row in islice(rows, LOOKAHEAD):
         passed.append(row)
         if isinstance(cells := row[1], Unreadable):
             continue
         width = sum(map(bool, cells))
         is_clear = after_gap or width > widest or widest == 1 or "id" in map(folded, cells)
+        if width == widest == 1 and above > _TITLE_ROWS:
+            is_clear = False  # Far down a single column, `Text` is an answer.
+        above += width > 0
         if wanted.is_among(cells) and (is_clear or not wanted.is_default):
             return cells
         widest, after_gap = max(widest, width), width == 0
     return None
 
 
-def _only_column(passed: list[Row], wanted: Wanted) -> int | None:
-    """Where the header is in a table that lacks the wanted names; None if the table is empty."""
+def _only_column(passed: list[Row], wanted: Wanted, stream: Stream) -> tuple[list[str], list[Row]]:
+    """Return the header of a table that lacks the wanted names, and the rows of `passed` below it.
+
+    Such a table must have one column. If its first cell is a document, the column is named `text`.
+    """
     filled = {
-        place: names
+        place: cells
         for place, (_, cells) in enumerate(passed)
-        if isinstance(cells, list) and (names := list(filter(None, cells)))
+        if isinstance(cells, list) and any(cells)
     }
     if not filled:
-        return None
-    widest = max(filled.values(), key=len)
+        return [], passed
+    widest = max(([cell for cell in cells if cell] for cells in filled.values()), key=len)
     if len(widest) > 1 or not wanted.is_default:
         raise wanted.missing(widest)
-    first, *others = filled
-    if others and others[0] > first + 1:
-        raise Unreadable(
-            f"the header may be '{filled[first][0][:60]}' or '{filled[others[0]][0][:60]}'",
-            "Name it with --text-column",
+    places = list(filled)
+    texts = ["".join(cells) for cells in filled.values()]
+    number = _header_number(places, texts, wanted)
+    if number is None:
+        advice = f"{option('header_rows', 1)} makes the first row one"
+        stream.note(Note("the table has no header, so every row was read", advice, is_routine=True))
+        return ["text" if cell else "" for cell in filled[places[0]]], passed
+    if number > 0 or not (wanted.header_rows or is_label(texts[0])):
+        advice = f"{option('columns', 'text')} reads every row"
+        stream.note(
+            Note(f"{quoted(texts[number])} was read as the header", advice, is_routine=True)
         )
-    return first
+    place = places[number]
+    faults = [row for row in passed[:place] if isinstance(row[1], Unreadable)]
+    return filled[place], faults + passed[place + 1 :]
+
+
+def _header_number(places: list[int], texts: list[str], wanted: Wanted) -> int | None:
+    """Return which of a single column's `texts`, in the rows `places`, is its header, if any is."""
+    gaps = [n for n in range(1, len(places)) if places[n] > places[n - 1] + 1]
+    # A title is set off by an empty row. Where those are many, they are unanswered questions.
+    has_title = len(gaps) > 0 and gaps[0] <= _TITLE_ROWS
+    if has_title and is_label(texts[gaps[0]]):
+        return gaps[0]
+    if wanted.header_rows or is_header(texts[0], texts[1:]):
+        return 0
+    if has_title and len(gaps) == 1 and is_header(texts[gaps[0]], texts[gaps[0] + 1 :]):
+        return gaps[0]
+    return None
 
 
 def headed_records(
@@ -117,12 +150,11 @@ def headed_records(
     passed: list[Row] = []
     header = list(wanted.columns) or find_header(rows, wanted, passed)
     if header is None:
-        place = _only_column(passed, wanted)
-        yield from (cells for _, cells in passed[:place] if isinstance(cells, Unreadable))
-        if place is None:
+        header, below = _only_column(passed, wanted, stream)
+        rows = chain(below, rows)
+        if not header:
+            yield from (cells for _, cells in below if isinstance(cells, Unreadable))
             return
-        header, rows = passed[place][1], chain(passed[place + 1 :], rows)  # type: ignore[assignment]
-    assert header is not None
     names, table = _unique(header, wanted), sheet or stream.source.id
     unnamed = [name for name, given in zip(names, header, strict=True) if not given]
     width = max((place for place, given in enumerate(header, 1) if given), default=0)
@@ -181,8 +213,10 @@ def _further_headers(
         elif len(body := [*body, cells]) > (8 if stream.source.size else 0):
             break  # A pipe is not kept waiting.
     if len(body) > 3 and _has_labels_over_numbers(body):
-        flag = f"--header-rows {len(headers) + 2 - bool(wanted.columns)}"
-        stream.note(f"this row has words above numbers, and may be a header ({flag} skips it)")
+        flag = option("header_rows", len(headers) + 2 - bool(wanted.columns))
+        stream.note(
+            Note("this row has words above numbers, and may be a header", f"{flag} skips it")
+        )
     return headers, chain(seen, rows)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.header import LOOKAHEAD, Wanted, folded
-from topiccli.text.entries import Unreadable
+from topiccli.text.entries import Note, Unreadable
 
 _WRAPPERS = ("data", "hits", "response", "result", "results")
 
@@ -35,15 +35,19 @@ def rows_in(value: dict, wanted: Wanted, stream: Stream, is_alone: bool) -> Iter
                 return (dict(zip(value, row, strict=True)) for row in zip(*cells, strict=True))
             if wanted.columns:
                 return list(cells[0])
-            stream.note("its list was read as the pieces of one text (--columns makes rows of it)")
+            stream.note(Note("its list was read as the pieces of one text", "--columns makes rows"))
         for key, rows in value.items() if is_alone and not wanted.is_ids else ():
             if isinstance(rows, list) and any(_is_row(row, wanted) for row in rows[:LOOKAHEAD]):
                 flag = f"--text-column {key[:60]}.{wanted.names[0]}"
-                stream.note(f"a list in it has text too, which was not read ({flag} reads it)")
+                stream.note(
+                    Note("a list in it has text too, which was not read", f"{flag} reads it")
+                )
         steps = wanted.names[0].split(".") if is_alone and stream.source.is_alone else []
         for name in (".".join(steps[start:]) for start in range(1, len(steps))):
             if len(_wrapped(value, wanted._replace(names=(name,)), False) or ()) > 1:
-                stream.note(f"a list was read as one text (--text-column {name} makes rows of it)")
+                stream.note(
+                    Note("a list was read as one text", f"--text-column {name} makes rows of it")
+                )
                 break
         return None
     if is_numbered:  # a Series

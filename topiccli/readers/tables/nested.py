@@ -9,10 +9,11 @@ from topiccli.readers.encodings import BAD_BYTES, decoded
 from topiccli.readers.limits import MAX_NESTING, too_deep
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.header import Record, Wanted, folded
-from topiccli.text.entries import BINARY_CELLS, Unreadable
+from topiccli.text.entries import Note, Unreadable
 
 MAX_DOTTED = 500
 """Past so many dotted columns keys are likely data, and an object with new ones stays one cell."""
+BINARY_CELLS = Note("binary cells were left blank", is_routine=True)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 _PIECE_KEYS = ("text", "plain_text", "content", "value", "body", "utf8")
 

@@ -1,6 +1,5 @@
 """A table of any kind as documents, a row each."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -18,8 +17,6 @@ from topiccli.readers.tables.header import LOOKAHEAD, Record, Wanted, column_nam
 from topiccli.text.entries import Entry, Skipped, Unreadable, cannot_read
 
 Found = Record | Unreadable | Skipped
-_HEADED = ("csv", "table", "sheets")
-_SENTENCE = re.compile(r"[.!,，。！]|( \S+){2}|.{30}")
 
 
 class EveryCell(InputSettings, frozen=True):
@@ -36,10 +33,6 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
         if len(names) > 1 or not wanted.is_default:
             raise wanted.missing(names)
         texts = (names[0],)
-        if stream.source.kind in _HEADED and not wanted.columns and _SENTENCE.search(names[0]):
-            stream.note(
-                f"the row above, '{names[0][:40]}', was taken as the header (see --columns)"
-            )
     if names and settings.id_column and not column_named(settings.id_column, names):
         cause = f"no column is named '{settings.id_column}'. The columns are {some_of(names, 40)}"
         raise Unreadable(cause, "Name one of them with --id-column")

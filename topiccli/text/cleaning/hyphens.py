@@ -6,7 +6,10 @@ from itertools import pairwise
 
 import regex
 
+from topiccli.text.entries import Note
 from topiccli.text.lazy import Lazy
+
+HYPHENS_JOINED = Note("words broken at a line's end were joined", is_routine=True)
 
 _PLAIN_BREAK = re.compile(r"-[ \r]?\n")  # the quickest to look for
 _PART = r"[\p{Ll}\p{Lu}\p{M}]"

@@ -69,6 +69,7 @@ class _Evidence:
             return 2
         if word in _cues("things"):
             self._thing.update(run * 2)  # as in Victoria Street
+            run.clear()
             return 0
         if word in self._tokenizer.stop_words or word in _cues("dates") or token.isupper():
             return 0

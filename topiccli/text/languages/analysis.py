@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from topiccli.errors import InputError
-from topiccli.text.languages import chinese, grammar
+from topiccli.text.languages import chinese, german, grammar
 from topiccli.text.languages.segmenters import (
     FUNCTION,
     PERSON,
@@ -28,7 +28,16 @@ class Analyzer:
 
     @property
     def needs_case(self) -> bool:
-        """Whether it takes text whose capitals still stand, for a tagger to see."""
+        """Whether it takes text whose capitals still stand, to tell nouns by."""
+        return self._is_tagged or self._has_german_lemmas
+
+    @property
+    def _has_german_lemmas(self) -> bool:
+        return self.lemmas and self.language == "de"
+
+    @property
+    def _is_tagged(self) -> bool:
+        """Whether a tagger of spaced text chooses the parts of speech, and not a segmenter."""
         return bool(self.pos) and self.language not in ("zh", *SEGMENTERS)
 
     def check(self) -> None:
@@ -36,7 +45,7 @@ class Analyzer:
             raise InputError(f"--lemmas has no effect in {self.language}, which does not inflect.")
         if self.language in SEGMENTERS:
             SEGMENTERS[self.language].load()
-        elif self.language and self.needs_case:
+        elif self.language and self._is_tagged:
             grammar.tagger(self.language)
 
     def unwrapped(self, text: str) -> str:
@@ -45,12 +54,16 @@ class Analyzer:
     def spaced(self, text: str) -> str:
         """With spaces around the words of unspaced scripts, and a mark for each unwanted word."""
         text = without_elisions(text, self.language)
+        if self._is_tagged:
+            text = grammar.only_parts(text, self.language or "en", self.pos)
+        if self._has_german_lemmas:
+            text = german.with_plain_adjectives(text, self.stop_words)
         if self.needs_case:
-            text = lowered(grammar.only_parts(text, self.language or "en", self.pos), self.language)
+            text = lowered(text, self.language)
         if self.language not in SEGMENTERS and not self.pos:
             return text if text.isascii() else chinese.segmented(text, self.han_words)
         stretches = self._run().split(text)
-        if self.pos and not self.needs_case and "noun" not in self.pos:
+        if self.pos and not self._is_tagged and "noun" not in self.pos:
             # Amid these scripts, a word in Latin letters counts as a noun.
             stretches[::2] = [_FOREIGN.sub(";", stretch) for stretch in stretches[::2]]
         stretches[1::2] = [" ".join(map(self._shown, self._cut(run))) for run in stretches[1::2]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from importlib import resources
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -87,7 +88,9 @@ def _simplified(text: str) -> str:
 def _converter() -> Any:
     import opencc
 
-    return opencc.OpenCC("t2s")
+    # Given a bare name, OpenCC prefers a file in the current folder. Its Python twin does not.
+    own = resources.files("opencc") / "clib/share/opencc/t2s.json"
+    return opencc.OpenCC(str(own) if own.is_file() else "t2s")
 
 
 @lru_cache(maxsize=2)

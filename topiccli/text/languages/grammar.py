@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
+from importlib import resources
 from typing import Any
 
 import regex
 
 from topiccli.errors import InputError
 from topiccli.runtime.extras import from_extra
+from topiccli.text.languages import german
 from topiccli.text.languages.spelling import normalized
 from topiccli.text.lazy import Lazy
 from topiccli.text.patterns import LINK
@@ -43,8 +45,7 @@ def lemmatizer(language: str) -> Callable[[str], str]:
     def lemma(word: str) -> str:
         if not word.isalpha() and not word.replace("'", "").isidentifier():
             return word
-        # Where a German form may be a noun or a verb, as `fragen`, the noun says more.
-        found = lemmatize(word.capitalize() if code == "de" else word, code)
+        found = german.lemma(word) if code == "de" else lemmatize(word, code)
         return word if " " in found else normalized(found, language)
 
     return lemma
@@ -54,7 +55,9 @@ def lemmatizer(language: str) -> Callable[[str], str]:
 def tagger(language: str) -> Tagger:
     if language in _HANTA:
         library = from_extra("HanTa.HanoverTagger", "pos", "--pos, except for Chinese,")
-        model = library.HanoverTagger(f"morphmodel_{_HANTA[language]}.pgz")
+        # Given a bare name, HanTa would unpickle a file of that name in the current folder.
+        path = resources.files("HanTa") / f"morphmodel_{_HANTA[language]}.pgz"
+        model = library.HanoverTagger(str(path))
         return lambda tokens: model.tag_sent(tokens, taglevel=0)
     code = "nb" if language == "no" else language
     if code not in _SPACY.split():
@@ -71,7 +74,9 @@ def _spacy(name: str) -> tuple[Any, Any]:
             import spacy
 
             unused = ["parser", "ner", "lemmatizer"]
-            return spacy.load(f"{name}_{size}", exclude=unused), spacy.tokens.Doc
+            # `spacy.load` would also take a folder of that name in the current one.
+            pipeline = spacy.util.load_model_from_package(f"{name}_{size}", exclude=unused)
+            return pipeline, spacy.tokens.Doc
     raise InputError(
         f"--pos needs the spaCy pipeline {name}_sm. Install it with:"
         f" pip install spacy && python -m spacy download {name}_sm"
