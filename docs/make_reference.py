@@ -1,15 +1,17 @@
-"""Write reference.md from the commands and the settings: python docs/make_reference.py"""
+"""Write reference.md and the keywords of `TopicModel`: python docs/make_reference.py"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import typer
-from msgspec import inspect, to_builtins
+from msgspec import to_builtins
 
 from topiccli.cli.app import make_app
-from topiccli.config.settings import SECTIONS, Config
+from topiccli.cli.flags import flag_of
+from topiccli.config.declaration import Inheritance
+from topiccli.config.settings import ABOUT, Config, full_name
 
 REFERENCE = Path(__file__).with_name("reference.md")
 OPENING = """\
@@ -23,51 +25,76 @@ errors. [unattended.md](unattended.md) lists the exit codes.
 SETTINGS = """
 ## Settings
 
+Each setting is a key in a config file, a flag, and a [Python](python.md) keyword of the key's last
+part. A switch such as `--lines` is turned off by `--no-lines`. `--help` leaves out the rarer flags.
+
 One YAML file, given with `-c`, serves every stage. A flag beats `--set section.key=value`, which
-beats the file, which beats the default. Paths in a file are relative to it. An unknown or repeated
-key is an error. When the input is a store, its `input`, `tokens` and `vocabulary` stand.
+beats the file, which beats an [inherited](unattended.md#what-is-inherited) value, which beats the
+default. `null` means the default. Paths in a file are relative to it. An unknown or repeated key is
+an error. When the input is a store, its `input`, `tokens` and `vocabulary` stand.
 """
+INHERITED = {
+    Inheritance.NONE: "no",
+    Inheritance.UNLESS_GIVEN: "yes",
+    Inheritance.FIXED_BY_UPDATE: "yes; `--update` allows no other",
+    Inheritance.FIXED: "yes; no other is allowed",
+}
 
 
 def row(*cells: str) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
+def in_code(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
 def commands() -> Iterator[str]:
-    """An option that several commands share is described where it first appears."""
+    """Yield each command's section. A shared option is described where it first appears."""
     group: Any = typer.main.get_command(make_app())
     described = set()
     for name, command in group.commands.items():
         arguments = [each for each in command.params if each.param_type_name == "argument"]
         usage = " ".join(["topiccli", name, *(each.metavar for each in arguments)])
         yield f"\n## {name}\n\n{command.help}\n\n    {usage} [OPTIONS]\n"
-        yield from (row("Option", "Meaning"), row("---", "---"))
+        yield row("Option", "Meaning")
+        yield row("---", "---")
+        keys = [key for key, about in ABOUT.items() if name in about.commands]
         shared = []
         for each in command.params:
+            if each.name.removeprefix("no_") in keys:
+                continue
             flags = "" if each in arguments else ", ".join(sorted(each.opts, key=len))
             if flags and (flags, each.help) in described:
-                shared.append(f"`{max(each.opts, key=len)}`")
+                shared.append(max(each.opts, key=len))
                 continue
             described.add((flags, each.help))
             required = " Required." if flags and each.required else ""
-            yield row(f"`{f'{flags} {each.metavar or str()}'.strip()}`", each.help + required)
+            spelled = f"{flags} {each.metavar or ''}".strip()
+            yield row(f"`{spelled}`", each.help + required)
         if shared:
-            yield f"\nAs above: {', '.join(shared)}."
+            yield f"\nAs above: {in_code(shared)}."
+        if keys:
+            yield f"\n[Settings](#settings): {in_code(map(flag_of, keys))}."
         yield "\nExample: `" + command.epilog.removeprefix("Example: ") + "`"
 
 
 def settings() -> Iterator[str]:
-    yield from (row("Key", "Default", "Meaning"), row("---", "---", "---"))
-    for section, kind in SECTIONS.items():
-        info: Any = inspect.type_info(kind)
-        for field in info.fields:
-            default = to_builtins(Config().get(field.name))
-            shown = "" if default in (None, (), {}) else f"`{json.dumps(default)}`".replace('"', "")
-            choices = ", ".join(f"`{value}`" for value in getattr(field.type.type, "values", ()))
-            meaning = field.type.extra_json_schema["description"]
-            yield row(
-                f"`{section}.{field.name}`", shown, meaning + (choices and f" One of {choices}.")
-            )
+    yield row("Key", "Flag", "Default", "Meaning", "Inherited")
+    yield row(*["---"] * 5)
+    for key, about in ABOUT.items():
+        flags = ", ".join(filter(None, [about.short_flag, flag_of(key)]))
+        default = to_builtins(Config().get(key))
+        shown = "" if default in (None, (), {}) else f"`{json.dumps(default)}`".replace('"', "")
+        meaning = about.help
+        if about.is_repeatable:
+            meaning += " Repeatable."
+        if about.algorithms:
+            meaning += f" Only for {in_code(about.algorithms)}."
+        spelled = f"{flags} {about.metavar}".strip()
+        yield row(
+            f"`{full_name(key)}`", f"`{spelled}`", shown, meaning, INHERITED[about.inheritance]
+        )
 
 
 def reference() -> str:
@@ -75,4 +102,7 @@ def reference() -> str:
 
 
 if __name__ == "__main__":
+    from make_keywords import KEYWORDS, keywords
+
+    KEYWORDS.write_text(keywords(), "utf-8")
     REFERENCE.write_text(reference(), "utf-8")

@@ -31,6 +31,8 @@ def option(keyword: str, value: object = None) -> str:
     if not _on_command_line:
         return keyword if value is None else f"{keyword}={value!r}"
     flag = _IRREGULAR_FLAGS.get(keyword, "--" + keyword.replace("_", "-"))
+    if value is False:
+        return f"--no-{flag.removeprefix('--')}"
     return flag if value is None or value is True else f"{flag} {value}"
 
 

@@ -96,8 +96,8 @@ def test_token_lists_and_counts_give_the_same_model(frame):
 @pytest.mark.parametrize(
     ("attempt", "message"),
     [
-        (lambda: TopicModel(topcs=3), "Did you mean 'model.topics'"),
-        (lambda: TopicModel(topics=0).fit(["a b"]), "model.topics"),
+        (lambda: TopicModel(topcs=3), "Did you mean 'topics'"),
+        (lambda: TopicModel(topics=0).fit(["a b"]), "^topics cannot be 0"),
         (lambda: TopicModel(lines=True).fit(["a b"]), "reading files"),
         (lambda: TopicModel().fit("one text"), "list of texts"),
         (lambda: TopicModel().fit(["text", ["token"]]), "one kind"),

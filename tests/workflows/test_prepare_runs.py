@@ -13,9 +13,10 @@ from topiccli import prepare
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import Config
 from topiccli.corpus.build import parts, segments
-from topiccli.corpus.build.recipe import check_text_settings, make_recipe
+from topiccli.corpus.build.recipe import make_recipe
 from topiccli.corpus.corpus import open_store
 from topiccli.corpus.merging import Merger
+from topiccli.corpus.same_settings import check_text_settings
 from topiccli.errors import InputError, RunError
 from topiccli.runtime.processes import process_map
 from topiccli.storage.blobs import Draft

@@ -7,7 +7,7 @@ import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.flags import READING, overrides, takes
+from topiccli.cli.flags import overrides, takes_settings
 from topiccli.cli.printing import show_published
 
 EXAMPLE = "topiccli edit model articles/ --merge 1,3 --split 7 --name 2=Treaties -o repaired"
@@ -18,7 +18,7 @@ def _edit(flag: str, metavar: str, help: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Edits, each repeatable")
 
 
-@takes(READING)
+@takes_settings
 def edit(
     model: options.ModelPath,
     output: Annotated[Path, options.output("NEW", "The folder to write. It may be MODEL.")],

@@ -4,13 +4,13 @@ from typing import Any
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.flags import METADATA, READING, overrides, takes
+from topiccli.cli.flags import overrides, takes_settings
 from topiccli.cli.printing import choose_format, show_findings
 
 EXAMPLE = "topiccli evaluate model new-articles/"
 
 
-@takes(READING, METADATA)
+@takes_settings
 def evaluate(
     model: options.ModelPath,
     inputs: options.Inputs,

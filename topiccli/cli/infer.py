@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.flags import METADATA, READING, overrides, takes
+from topiccli.cli.flags import overrides, takes_settings
 from topiccli.cli.printing import choose_format, show
 from topiccli.errors import InputError
 from topiccli.progress import ignore
@@ -17,7 +17,7 @@ from topiccli.progress import ignore
 EXAMPLE = "topiccli infer model new-articles/ -o theta.csv"
 
 
-@takes(READING, METADATA)
+@takes_settings
 def infer(
     model: options.ModelPath,
     inputs: options.Inputs,

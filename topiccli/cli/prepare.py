@@ -7,12 +7,12 @@ import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.flags import DOCUMENTS, READING, WORDS, overrides, takes
+from topiccli.cli.flags import overrides, takes_settings
 
 EXAMPLE = "topiccli prepare articles/ -o store --min-docs 5"
 
 
-@takes(READING, DOCUMENTS, WORDS)
+@takes_settings
 def prepare(
     inputs: Annotated[
         list[str],

@@ -1,6 +1,5 @@
 """The `sweep` command."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,19 +7,14 @@ import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.flags import DOCUMENTS, MODEL, READING, WORDS, only, overrides, takes
+from topiccli.cli.flags import overrides, takes_settings
 from topiccli.cli.printing import choose_format, show_findings
 from topiccli.errors import InputError
 
 EXAMPLE = "topiccli sweep articles/ -k 10,20,40,80"
 
 
-@takes(
-    only(MODEL, "algorithm", "iterations", "runs", "max_count"),
-    READING,
-    only(DOCUMENTS, "chunk"),
-    WORDS,
-)
+@takes_settings
 def sweep(
     inputs: options.Inputs,
     counts: Annotated[
@@ -45,26 +39,19 @@ def sweep(
     **flags: Any,
 ) -> None:
     """Train with several numbers of topics, and recommend one."""
-    from topiccli.config.loading import given_settings
+    from topiccli.config.loading import given_settings, refuse_unused
     from topiccli.workflows import sweep as workflow
 
-    format, ks = choose_format(format, output), _numbers(",".join(counts or ["10,20,40,80"]))
+    format = choose_format(format, output)
+    numbers = workflow.topic_counts(",".join(counts) if counts else workflow.USUAL_COUNTS)
     settings = overrides(flags, assignments)
-    workflow.refuse_unused(settings)
+    if "topics" in settings:
+        raise InputError("`sweep` does not take model.topics: give the counts with -k.")
+    refuse_unused("sweep", settings)
     given = given_settings(config, settings)
     with workflow.workspace(output) as work:  # kept until the findings are written
         with reporting(quiet) as progress:
             findings = workflow.sweep(
-                inputs, ks, seeds, given, work, output, threads, progress, keep, scheduler
+                inputs, numbers, seeds, given, work, output, threads, progress, keep, scheduler
             )
         show_findings(findings, format, output)
-
-
-def _numbers(text: str) -> list[int] | None:
-    if text.strip().lower() == "auto":
-        return None
-    parts = re.findall(r"[^\s,，、;]+", text)
-    numbers = sorted({int(part) if re.fullmatch(r"\d{1,9}", part) else 0 for part in parts})
-    if len(numbers) < 2 or numbers[0] < 1:
-        raise InputError(f"-k {text}: give two or more numbers of topics, as in -k 10,20,40.")
-    return numbers

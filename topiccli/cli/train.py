@@ -7,7 +7,7 @@ import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
-from topiccli.cli.flags import DOCUMENTS, MODEL, READING, WORDS, overrides, takes
+from topiccli.cli.flags import overrides, takes_settings
 from topiccli.cli.printing import show_published
 
 EXAMPLE = "topiccli train articles/ -k 20 -o model"
@@ -17,7 +17,7 @@ def _parent(flag: str, help: str) -> Any:
     return typer.Option(flag, metavar="MODEL", help=help, rich_help_panel="Model")
 
 
-@takes(MODEL, READING, DOCUMENTS, WORDS)
+@takes_settings
 def train(
     inputs: options.Inputs,
     output: Annotated[Path, options.output("MODEL", "The folder to write.")],

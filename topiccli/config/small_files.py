@@ -5,11 +5,12 @@ from pathlib import Path
 
 from topiccli.errors import InputError
 
-MAX_CONFIG_BYTES, MAX_LIST_BYTES = 4 * 2**20, 64 * 2**20
+MAX_CONFIG_BYTES = 4 * 2**20
+MAX_LIST_BYTES = 64 * 2**20
 
 
 def small_text(path: str | os.PathLike[str], what: str, most: int = MAX_LIST_BYTES) -> str:
-    """`what` opens a message, and names the file."""
+    """Return a file's text. `what` names the file at the start of an error."""
     return as_text(small_bytes(path, what, most), what)
 
 
@@ -25,7 +26,7 @@ def small_bytes(path: str | os.PathLike[str], what: str, most: int = MAX_LIST_BY
 
 
 def as_text(data: bytes, what: str) -> str:
-    """UTF-8, unless a byte-order mark says otherwise."""
+    """Return the bytes as UTF-8 text, unless a byte-order mark says otherwise."""
     import webencodings
 
     try:

@@ -2,32 +2,27 @@
 
 import hashlib
 import logging
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
-from topiccli.config.settings import AUTO, SECTION_OF, TEXT_KEYS, Config, Given, full_name
+from topiccli.config.settings import ABOUT, AUTO, READING_KEYS, TEXT_KEYS, Config, Given, named
 from topiccli.config.small_files import small_bytes
-from topiccli.corpus.build.recipe import (
-    Lists,
-    Recipe,
-    check_text_settings,
-    inherited_words,
-    make_recipe,
-)
+from topiccli.corpus.build.recipe import Lists, Recipe, make_recipe
 from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.same_settings import check_text_settings
 from topiccli.engines.algorithms import ALGORITHMS, Algorithm
 from topiccli.engines.gibbs.plan import LDA_RUNS, runs_for
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.model.formulas.syntax import parse
 from topiccli.model.model import BETA_FILE, Model
+from topiccli.readers.applicable import unsuited_settings
 from topiccli.storage.manifest import fingerprint_of
+from topiccli.training.inherited_settings import Unsuited, inherit, is_fixed, why_no_effect
 from topiccli.version import __version__
 
 log = logging.getLogger(__name__)
-
-_WORD_KEYS = [key for key in SECTION_OF if SECTION_OF[key] == "tokens"] + ["chunk", "excerpts"]
-_KEPT_BY_UPDATE = [key for key in SECTION_OF if SECTION_OF[key] == "model" and key != "seed"]
-_MINIBATCH_KEYS = ("batch_size", "tau", "kappa")
 
 
 @dataclass(frozen=True)
@@ -36,6 +31,7 @@ class Request:
     parent: Model | None = None
     is_update: bool = False  # The corpus holds only what is new to the parent.
     lists: Lists = Lists()  # noqa: RUF009
+    inherited: frozenset[str] = frozenset()  # the keys whose values are the parent's
 
     @property
     def updated(self) -> Model | None:
@@ -47,122 +43,165 @@ class Request:
 
     @property
     def has_vote(self) -> bool:
-        asked, topics = self.config.training.runs, self.config.model.topics or 1
-        return self.algorithm.votes and runs_for(topics, asked, 1 if self.parent else LDA_RUNS) > 1
+        usual = 1 if self.parent else LDA_RUNS
+        runs = runs_for(self.config.model.topics or 1, self.config.training.runs, usual)
+        return self.algorithm.votes and runs > 1
 
     @cached_property
     def recipe(self) -> Recipe:
         """How text is to be made a corpus for it."""
-        return make_recipe(
-            self.config, self.updated.vectorizer if self.updated else None, self.lists
-        )
+        base = self.updated.vectorizer if self.updated else None
+        return make_recipe(self.config, base, self.lists)
 
     @cached_property
     def beta_text(self) -> bytes | None:
-        """The content of `model.beta_file`."""
-        if not (name := self.config.model.beta_file):
+        """The content of `model.beta_file`. An inherited one is the parent's copy."""
+        path = self.config.model.beta_file
+        if not path:
             return None
-        return self.updated.results[BETA_FILE].open().read() if self.updated else _read_beta(name)
+        if self.parent and (self.is_update or path == BETA_FILE):
+            return _beta_copy(self.parent)
+        return _read_beta(path)
 
     def fingerprint(self, corpus_request: str) -> str:
-        """Names the input and the settings. The parent has a fingerprint of its own."""
+        """Return a hash of the input and the settings. The parent has a fingerprint of its own."""
         config = self.config.changed({"beta_file": None})
         beta = self.beta_text and hashlib.sha256(self.beta_text).hexdigest()
-        sections = config.model, list(config.model.seed_words), config.training, config.gate
+        labels = list(config.model.seed_words)
+        sections = config.model, labels, config.training, config.gate, config.input.excerpts
         return fingerprint_of(__version__, corpus_request, sections, beta, self.is_update)
+
+    def for_corpus(self, corpus: Corpus) -> "Request":
+        """Return the request without an inherited formula that the metadata cannot fill."""
+        formula = self.config.model.prevalence
+        if formula is None or self.is_update or "prevalence" not in self.inherited:
+            return self
+        from topiccli.model.formulas.design import frame_of
+
+        try:
+            frame_of(formula, corpus.documents, corpus.documents.tokens > 0)
+        except InputError as error:
+            log.info("%s does not suit this text, and is let go: %s", option("prevalence"), error)
+            return replace(self, config=self.config.changed({"prevalence": None}))
+        return self
 
 
 def make_request(
-    given: Given, store: Corpus | None = None, parent: Model | None = None, is_update: bool = False
+    given: Given,
+    store: Corpus | None = None,
+    parent: Model | None = None,
+    is_update: bool = False,
+    inputs: list[str] | Unsuited | None = None,
 ) -> Request:
-    """Fill in what is not given, and refuse whatever could not take effect."""
-    config, lists = Config(), Lists()
-    if store:
-        check_text_settings(store.vectorizer, store.name, given, TEXT_KEYS)
-    if parent and given.get("topics") in {AUTO, *_counts_before_edits(parent)}:
-        cause = "-k auto finds" if given["topics"] == AUTO else "Edits have left"
-        log.info("%s %s with %d topics, and that stands.", cause, parent.name, len(parent.topics))
-        given = {**given, "topics": len(parent.topics)}
-    if parent and is_update:
-        config = _settings_of_update(parent, given)
-    elif parent:
-        _refuse_change(parent, given, "topics", "--from")
-        words, lists = (
-            ({}, lists) if store else inherited_words(parent.vectorizer, parent.name, given)
-        )
-        kept = {"topics": len(parent.topics), "max_count": parent.config.model.max_count}
-        config = config.changed(words | kept)
-    request = Request(config.changed(given), parent, is_update, lists)
+    """Return the given settings over the parent's and the defaults, or refuse one of them.
 
-    model, algorithm = request.config.model, request.algorithm
-    if model.topics == AUTO and len(model.alpha) > 1:
-        raise InputError("With -k auto, model.alpha must be one number for every topic.")
-    if len(model.alpha) not in (0, 1, model.topics):
-        raise InputError(
-            f"model.alpha has {len(model.alpha)} numbers for {model.topics} topics. Give one, or"
-            " one for each topic."
-        )
-    if len(model.seed_words) > model.topics != AUTO:
-        raise InputError(
-            f"model.seed_words asks for {len(model.seed_words)} topics, and model.topics is"
-            f" {model.topics}. Raise -k."
-        )
-    if not algorithm.has_priors and (model.seed_words or model.beta_file):
-        raise InputError(
-            f"{algorithm.name.upper()} has no priors, so it takes no seed_words or beta_file."
-            " Use -a lda."
-        )
-    if model.prevalence is not None:
-        if not algorithm.takes_prevalence:
-            raise InputError(f"model.prevalence has no effect on {algorithm.name}. Use -a lda.")
-        if model.fixed_priors:
-            raise InputError("model.prevalence learns the priors. Drop it, or fixed_priors.")
-        parse(model.prevalence)  # A slip is found before any text is read.
-    if (request.config.training.runs or 1) > 1 and not algorithm.votes:
-        raise InputError(f"training.runs has no effect on {algorithm.name}. Use -a lda.")
-    if request.config.training.forgetting and not is_update:
-        raise InputError("training.forgetting has no effect without --update. Drop it.")
-    for key in filter(request.config.differs, _MINIBATCH_KEYS):
-        if not algorithm.takes_minibatches:
-            raise InputError(
-                f"{full_name(key)} has no effect on {algorithm.name}. Use -a lda-online."
-            )
+    `inputs` decides which of the parent's settings for text apply. It is the paths of the input,
+    or a function that knows the input.
+    """
+    if store:
+        # Text can always be left out of a model.
+        keys = [key for key in TEXT_KEYS if key != "excerpts" or given.get(key)]
+        check_text_settings(store.vectorizer, store.name, given, keys)
+    if parent is None:
+        request = Request(Config().changed(given))
+    else:
+        given = _beside_parent(given, parent, is_update)
+        unsuited = inputs if callable(inputs) else partial(unsuited_settings, inputs or [])
+        if store:
+            unsuited = partial(_settled_by_store, store, is_update)
+        inherited = inherit(parent, given, is_update, unsuited)
+        config = Config().changed({**inherited.settings, **given})
+        request = Request(config, parent, is_update, inherited.lists, frozenset(inherited.settings))
+    _check(request, given)
     return request
 
 
+def _settled_by_store(
+    store: Corpus, is_update: bool, config: Config, inherited: Collection[str]
+) -> list[str]:
+    """Return the keys for which a store's other value stands. A private model stays private.
+
+    An update filters a store's words again, so only the reading is settled.
+    """
+    made = store.vectorizer.config
+    return [
+        key
+        for key in (READING_KEYS if is_update else TEXT_KEYS)
+        if key in inherited
+        and key != "excerpts"
+        and (ABOUT[key].is_path or config.get(key) != made.get(key))
+    ]
+
+
+def _beside_parent(given: Given, parent: Model, is_update: bool) -> Given:
+    """Return the given settings as they go with a parent, or refuse a change that it forbids."""
+    given = dict(given)
+    algorithm = parent.config.model.algorithm
+    if is_update and not ALGORITHMS[algorithm].can_update:
+        raise InputError(
+            f"{parent.name} is a {algorithm.upper()} model, which has no posterior to update."
+            f" Train on all of the text with {option('start_from')} instead."
+        )
+    topics = len(parent.topics)
+    if given.get("topics") in {AUTO, *_counts_before_edits(parent)}:
+        log.info("%s has %d topics, and that number stands.", parent.name, topics)
+        given["topics"] = topics
+    if given.get("beta_file") == BETA_FILE:  # The bare name means the parent's copy.
+        given["beta_file"] = f"./{BETA_FILE}"
+    for key in given:
+        if is_fixed(key, is_update):
+            _refuse_change(parent, given, key, option("update" if is_update else "start_from"))
+    return given
+
+
 def _counts_before_edits(parent: Model) -> set[int]:
-    """A nightly job's config still has one of these as its K."""
+    """Return the earlier numbers of topics, one of which a nightly job's config still has."""
     return {edit["topics"] for edit in parent.details.get("edits", ())} - {len(parent.topics)}
 
 
-def _settings_of_update(parent: Model, given: Given) -> Config:
-    """The model's own, except for how the new input is read, the training and the gate."""
-    old = parent.config
-    if not ALGORITHMS[old.model.algorithm].can_update:
-        raise InputError(
-            f"{parent.name} is a {old.model.algorithm.upper()} model, which has no posterior to"
-            f" update. Train on all of the text with --from {parent.name} instead."
-        )
-    check_text_settings(parent.vectorizer, parent.name, given, _WORD_KEYS)
-    for key in (*_KEPT_BY_UPDATE, "max_share"):
-        _refuse_change(parent, given, key, "--update")
-    kept = {key: old.get(key) for key in _WORD_KEYS}
-    return Config(vocabulary=old.vocabulary, model=old.model).changed(kept)
-
-
-def _refuse_change(parent: Model, given: Given, key: str, flag: str) -> None:
-    made = parent.config.get(key)
-    if key not in given or given[key] == made:
+def _refuse_change(parent: Model, given: Given, key: str, way: str) -> None:
+    if key in TEXT_KEYS:
+        check_text_settings(parent.vectorizer, parent.name, given, [key])
         return
-    if key == "beta_file" and made and given[key]:
-        if _read_beta(given[key]) == parent.results[BETA_FILE].open().read():
+    old = parent.config.get(key)
+    if key == "beta_file" and old and given[key]:
+        if _read_beta(given[key]) == _beta_copy(parent):
             return
-        made = "another file"
-    raise InputError(
-        f"{flag} keeps {full_name(key)} as it is in {parent.name} ({made}). Drop the setting, or"
-        f" train without {flag}."
-    )
+        old = "another file"
+    if given[key] != old:
+        raise InputError(
+            f"{way} keeps {named(key)} as it is in {parent.name}: {old}. Drop the setting, or"
+            f" train without {way}."
+        )
+
+
+def _check(request: Request, given: Given) -> None:
+    """Refuse, before any text is read, whatever could not take effect."""
+    for key in ABOUT:
+        if key in given and (cause := why_no_effect(key, request.config, request.is_update)):
+            raise InputError(cause)
+    model = request.config.model
+    if model.topics == AUTO:
+        if len(model.alpha) > 1:
+            auto = option("topics", "auto")
+            raise InputError(f"With {auto}, {named('alpha')} must be one number for all topics.")
+    elif len(model.alpha) not in (0, 1, model.topics):
+        raise InputError(
+            f"{named('alpha')} has {len(model.alpha)} numbers for {model.topics} topics. Give one,"
+            " or one for each topic."
+        )
+    elif len(model.seed_words) > model.topics:
+        raise InputError(
+            f"{named('seed_words')} asks for {len(model.seed_words)} topics, and there are only"
+            f" {model.topics}. Raise {option('topics')}."
+        )
+    if model.prevalence is not None:
+        parse(model.prevalence)
 
 
 def _read_beta(path: str) -> bytes:
-    return small_bytes(path, f"model.beta_file {path}")
+    return small_bytes(path, f"{named('beta_file')} {path}")
+
+
+def _beta_copy(model: Model) -> bytes:
+    return model.results[BETA_FILE].open().read()

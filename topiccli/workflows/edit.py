@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from topiccli.config.settings import READING_KEYS, Given, full_name
+from topiccli.config.settings import Given, named
 from topiccli.errors import InputError
 from topiccli.model.model import Model, load
 from topiccli.progress import OnProgress
@@ -11,6 +11,7 @@ from topiccli.storage.blobs import Draft
 from topiccli.storage.publish import claim
 from topiccli.training.edit import apply as editing
 from topiccli.training.edit.edits import Edits, checked_edits
+from topiccli.training.inherited_settings import reading_settings
 from topiccli.workflows.inputs import recorded_inputs, store_among, training_inputs
 from topiccli.workflows.reading import read_batches
 from topiccli.workflows.save import publish
@@ -24,14 +25,10 @@ def edit(
         model, text = load(path), None
         edits = checked_edits(model, **asked)
         if inputs:
-            usual = (
-                {} if store_among(inputs) else {key: model.config.get(key) for key in READING_KEYS}
-            )
+            usual = {} if store_among(inputs) else reading_settings(model, inputs, given)
             text = read_batches(model.vectorizer, inputs, {**usual, **given}, output, progress)
         elif given:
-            raise InputError(
-                f"{full_name(next(iter(given)))} has no effect without INPUT. Drop it."
-            )
+            raise InputError(f"{named(next(iter(given)))} has no effect without INPUT. Drop it.")
         edited = editing.edit(model, edits, text, Draft(claimed.scratch))
         run = {"inputs": recorded_inputs(inputs or training_inputs(model), output)}
         return model, publish(edited, claimed, run), edits

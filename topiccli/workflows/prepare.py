@@ -10,8 +10,8 @@ from typing import Any
 
 from msgspec import structs
 
-from topiccli.config.loading import given_settings
-from topiccli.config.settings import TEXT_KEYS, Config, InputSettings, full_name
+from topiccli.config.loading import given_settings, refuse_unused
+from topiccli.config.settings import Config, InputSettings
 from topiccli.corpus.build.cleaners import fit_cleaners, needs_text_pass
 from topiccli.corpus.build.parts import Part, PartReader, has_pipe, input_fingerprint, plan_parts
 from topiccli.corpus.build.pipeline import Known, vectorize
@@ -56,9 +56,7 @@ def prepare(
     """Read text into a store at `output`. `settings` are config keys, and beat the file's."""
     names, threads = as_inputs(inputs), usable_threads(threads)
     chosen = Config().changed(given_settings(config, settings))
-    for key in settings:  # A config file serves every stage, but these were meant for this one.
-        if key not in (*TEXT_KEYS, "seed_words") and chosen.differs(key):
-            raise InputError(f"{full_name(key)} has no effect on a store. Give it to `train`.")
+    refuse_unused("prepare", settings)
     if store := store_among(names):
         raise InputError(f"{store.name} is a store already. Give it to `train`, or name text.")
     with claim(output, "store") as claimed:

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from topiccli.config.settings import READING_KEYS, Config, Given, InputSettings, full_name
+from topiccli.config.settings import READING_KEYS, Config, Given, InputSettings, keys_where, named
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.build.parts import Part, PartReader, plan_parts
-from topiccli.corpus.build.recipe import check_text_settings, is_same
 from topiccli.corpus.build.segments import Segment, segments_of, stored_segments, stored_tokens
 from topiccli.corpus.build.skip_log import SkipLog
 from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.same_settings import check_text_settings, is_same
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
 from topiccli.messages import option
@@ -30,7 +30,9 @@ from topiccli.text.passages import as_read
 from topiccli.workflows.inputs import store_among
 
 BATCH_DOCUMENTS = 2**12
-_METADATA_KEYS = ["metadata", "metadata_id"]
+_METADATA_KEYS = keys_where(
+    lambda about: "infer" in about.commands and not about.is_open_for_new_text
+)
 
 
 def check_reading_settings(vectorizer: Vectorizer, names: list[str], given: Given) -> None:
@@ -47,11 +49,11 @@ def check_reading_settings(vectorizer: Vectorizer, names: list[str], given: Give
             cause = "new text is read as the model read its own"
         else:
             continue
-        raise InputError(f"{full_name(key)} has no effect here: {cause}. Drop the setting.")
+        raise InputError(f"{named(key)} has no effect here: {cause}. Drop the setting.")
     if store := store_among(names):
         check_text_settings(store.vectorizer, store.name, given, allowed)
     elif given.get("metadata_id") and not given.get("metadata"):
-        raise InputError(f"input.metadata_id has no effect without {option('metadata')}. Drop it.")
+        raise InputError(f"{named('metadata_id')} needs {option('metadata')}. Give both.")
 
 
 def read_batches(

@@ -2,16 +2,21 @@
 
 import json
 import logging
+import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from topiccli.analysis.quality.selection import Trial, recommend
-from topiccli.config.settings import AUTO, SECTION_OF, Given, full_name
+from topiccli.config.settings import ABOUT, AUTO, Given, named
+from topiccli.config.values import listed
+from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.transforms import capped
 from topiccli.errors import InputError
+from topiccli.messages import on_command_line, option
 from topiccli.model.model import Model
 from topiccli.present.table import Findings
 from topiccli.present.tables.evaluation import advice
@@ -21,13 +26,21 @@ from topiccli.storage.locks import hold
 from topiccli.storage.manifest import fingerprint_of
 from topiccli.storage.publish import claim
 from topiccli.storage.snapshot import work_folder
-from topiccli.training.request import make_request
+from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
 from topiccli.workflows.inputs import cluster_for, recorded_inputs, store_among
 from topiccli.workflows.prepare import read_corpus
 from topiccli.workflows.save import publish
 
 log = logging.getLogger(__name__)
+
+USUAL_COUNTS = (10, 20, 40, 80)
+
+
+class Swept(NamedTuple):
+    trials: list[Trial]  # in ascending order of topics
+    models: dict[int, Model]  # by their number of topics
+    corpus: Corpus  # with a part held out
 
 
 @contextmanager
@@ -45,12 +58,77 @@ def workspace(output: Path | None) -> Iterator[Path]:
             raise
 
 
-def refuse_unused(overrides: Given) -> None:
-    """A config file serves every stage, but what is given to this command must apply to it."""
-    for key in overrides:
-        if key == "topics" or SECTION_OF[key] == "gate":
-            why = "give the counts with -k" if key == "topics" else "`train` alone has a gate"
-            raise InputError(f"`sweep` does not take {full_name(key)}: {why}.")
+def topic_counts(counts: str | Iterable[Any]) -> list[int] | None:
+    """Return the numbers of topics to try in ascending order, or None for `auto`."""
+    if isinstance(counts, str) and counts.strip().lower() == "auto":
+        return None
+    parts = listed(counts) if isinstance(counts, str | int) else list(counts)
+    numbers = {int(part) if re.fullmatch(r"\d{1,9}", str(part)) else 0 for part in parts}
+    if len(numbers) < 2 or 0 in numbers:
+        name = "topics" if on_command_line() else "counts"
+        example = option(name, "10,20,40" if on_command_line() else [10, 20, 40])
+        raise InputError(
+            f"{option(name, counts)}: give two or more numbers of topics, as in {example}, or auto."
+        )
+    return sorted(numbers)
+
+
+def sweep_settings(given: Given, counts: Sequence[int] | None) -> dict[str, Any]:
+    """Return the settings that a sweep takes, with its first number of topics."""
+    settings = {key: given[key] for key in given if "sweep" in ABOUT[key].commands}
+    if counts and len(settings.get("alpha", ())) > 1:
+        raise InputError(f"In a sweep, {named('alpha')} must be one number for all topics.")
+    return settings | {"topics": counts[0] if counts else AUTO}
+
+
+def try_counts(
+    request: Request,
+    corpus: Corpus,
+    counts: Sequence[int] | None,
+    seeds: int,
+    resources: Resources,
+    *,
+    keep_models: bool = False,
+) -> Swept:
+    """Score the ascending `counts`, or else search for the best.
+
+    If `resources` has a folder for checkpoints, an interrupted sweep resumes from the scores there.
+    """
+    from topiccli.training import sweep as training
+
+    if seeds < 1:
+        raise InputError(f"{option('seeds')} must be 1 or more.")
+    config = request.config
+    corpus = training.split(capped(corpus, config.model.max_count, resources.draft("capped")))
+    models: dict[int, Model] = {}
+
+    def record_of(topics: int) -> Path | None:
+        if resources.checkpoints is None:
+            return None
+        asked = replace(request, config=config.changed({"topics": topics}))
+        name = fingerprint_of(asked.fingerprint(corpus.fingerprint), seeds)
+        return resources.checkpoints / f"trial-{name[:16]}.json"
+
+    def score(some: Sequence[int]) -> Iterator[Trial]:
+        new = []
+        for topics in some:
+            record = record_of(topics)
+            if record and (trial := _recall(record)):
+                log.info("%d topics: resuming with the scores of the interrupted sweep.", topics)
+                yield trial
+            else:
+                new.append(topics)
+        for trial, model in training.trials(corpus, config, new, seeds, resources):
+            if record := record_of(trial.topics):
+                record.write_text(json.dumps(trial), "utf-8")
+            message = "%d topics: perplexity %.1f, NPMI %.3f."
+            log.info(message, trial.topics, trial.perplexity, trial.npmi)
+            if keep_models and model:
+                models[trial.topics] = model
+            yield trial
+
+    trials = sorted(score(counts)) if counts else training.search(corpus, config, score)
+    return Swept(trials, models, corpus)
 
 
 def sweep(
@@ -65,54 +143,34 @@ def sweep(
     keep: Path | None = None,
     scheduler: str | None = None,
 ) -> Findings:
-    """Try the ascending `counts`, or else search. `work` has what an unfinished sweep left."""
+    """Return the advice of a sweep over text or a store. `work` has what an unfinished one left."""
     from topiccli.training import sweep as training
 
-    given = {k: v for k, v in given.items() if SECTION_OF[k] != "gate" and k != "topics"}
     store = store_among(inputs)
-    request, *_ = [make_request({**given, "topics": k}, store) for k in counts or [AUTO]]
-    config, models = request.config, dict[int, Model | None]()
-    shutil.rmtree(scratch := work / "scratch", ignore_errors=True)
+    request = make_request(sweep_settings(given, counts), store)
+    scratch = work / "scratch"
+    shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
-
-    def record_of(topics: int) -> Path:
-        asked = replace(request, config=config.changed({"topics": topics}))
-        name = fingerprint_of(asked.fingerprint(corpus.fingerprint), seeds)
-        return work / f"trial-{name[:16]}.json"
-
-    def score(some: Sequence[int]) -> Iterator[Trial]:
-        known = {topics: found for topics in some if (found := _recall(record_of(topics)))}
-        for topics, found in known.items():
-            log.info("%d topics: resuming with the scores of the interrupted sweep.", topics)
-            yield found
-        new = [topics for topics in some if topics not in known]
-        for found, model in training.trials(corpus, config, new, seeds, resources):
-            record_of(found.topics).write_text(json.dumps(found), "utf-8")
-            log.info("%d topics: perplexity %.1f, NPMI %.3f.", *found[:3])
-            models[found.topics] = model if keep else None
-            yield found
-
     with ExitStack() as stack:
         claimed = stack.enter_context(claim(keep, "model")) if keep else None
         cluster = stack.enter_context(cluster_for(scheduler, inputs, scratch))
         resources = Resources(usable_threads(threads), progress, scratch, work, cluster)
         corpus = store or read_corpus(inputs, request.recipe, output, resources)
-        corpus = training.split(capped(corpus, config.model.max_count, resources.draft("capped")))
-        trials = sorted(score(counts)) if counts else training.search(corpus, config, score)
+        swept = try_counts(request, corpus, counts, seeds, resources, keep_models=bool(keep))
         if claimed:
-            best, here = recommend(trials)[0], resources._replace(cluster=None)
-            model = models.get(best) or training.fit(
-                corpus, config.changed({"topics": best}), None, here
-            )
+            best = recommend(swept.trials)[0]
+            config = request.config.changed({"topics": best})
+            here = resources._replace(cluster=None)
+            model = swept.models.get(best) or training.fit(swept.corpus, config, None, here)
             # It has not learned the documents that were held out, so it is not what `train` gives.
             marks = model.fingerprints | {"request": fingerprint_of(model.fingerprints, "sweep")}
             run = {"threads": resources.threads, "inputs": recorded_inputs(inputs, claimed.path)}
             publish(replace(model, fingerprints=marks), claimed, run)
-    return advice(trials)
+    return advice(swept.trials)
 
 
 def _recall(record: Path) -> Trial | None:
-    """A record that a kill cut short is not valid JSON."""
+    """Return a recorded trial, or None. One that a kill cut short is not valid JSON."""
     try:
         return Trial(*json.loads(record.read_bytes()))
     except (FileNotFoundError, ValueError):

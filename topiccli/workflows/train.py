@@ -53,7 +53,9 @@ def train(
         raise InputError("Give --from or --update, not both: one retrains, the other adds.")
     with claim(output, "model") as claimed:
         corpus, parent = store_among(names), _parent(start_from, update, claimed.path)
-        request = make_request(given, corpus, parent, update is not None)
+        request = make_request(given, corpus, parent, update is not None, names)
+        if corpus:
+            request = request.for_corpus(corpus)
         if scheduler and not request.algorithm.runs_on_cluster:
             able = " or ".join(f"-a {a.name}" for a in ALGORITHMS.values() if a.runs_on_cluster)
             name = request.algorithm.name
@@ -83,6 +85,7 @@ def train(
             resources = Resources(threads, progress, claimed.scratch, claimed.work, cluster)
             if corpus is None or updated:
                 corpus = read_corpus(names, request.recipe, claimed.path, resources, updated)
+                request = request.for_corpus(corpus)
                 if old and may_stand and is_up_to_date(corpus.fingerprints["request"]):
                     return old
             if updated and not has_new_documents(corpus, updated, request.config.gate):

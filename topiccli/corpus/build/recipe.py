@@ -1,21 +1,13 @@
 """The recipe of a store: its text settings with the lists that they name, by content."""
 
-import logging
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from topiccli.config.loading import anchored, dump_config, names_a_language
+from topiccli.config.loading import dump_config, names_a_language
 from topiccli.config.settings import (
-    READING_KEYS,
-    SECTION_OF,
-    TEXT_KEYS,
     TEXT_SECTIONS,
     Config,
-    Given,
     TokenSettings,
-    full_name,
 )
 from topiccli.corpus.vectorizer import (
     BOILERPLATE,
@@ -35,8 +27,6 @@ from topiccli.storage.manifest import fingerprint_of
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import stop_words, user_words
 from topiccli.version import __version__
-
-log = logging.getLogger(__name__)
 
 
 class Lists(NamedTuple):
@@ -118,34 +108,6 @@ def make_recipe(config: Config, base: Vectorizer | None = None, kept: Lists = Li
     return Recipe(config, tokenizer, metadata, tuple(seeds), sources)
 
 
-def inherited_words(parent: Vectorizer, name: str, given: Given) -> tuple[dict[str, Any], Lists]:
-    """A parent's settings for words, and its lists, wherever the user has given no others."""
-    config, stops = parent.config, frozenset(parent.files.lines(STOP_WORDS))
-    keys = [key for key in TEXT_KEYS if SECTION_OF[key] != "input" and key != "stopwords"]
-    settings = {key: config.get(key) for key in keys if key not in given and config.differs(key)}
-    asked = Config().changed({**settings, **given}).tokens
-    users = frozenset(parent.files.lines(USER_WORDS)) if "user_words" in settings else None
-    if asked.language != config.tokens.language:  # Only what was added to its list is kept.
-        usual = TokenSettings(language=config.tokens.language)
-        stops = stops - stop_words(usual) | stop_words(asked)
-    if "extra_stopwords" in given:
-        usual_words, old, new = (
-            stop_words(
-                TokenSettings(stopwords=lists, extra_stopwords=extras, language=asked.language)
-            )
-            for lists, extras in (
-                (asked.stopwords, ()),
-                (("none",), config.tokens.extra_stopwords),
-                (("none",), asked.extra_stopwords),
-            )
-        )
-        stops = stops - (old - usual_words) | new
-    has_own_stops = "stopwords" not in given and stops != stop_words(asked)
-    if taken := [*settings, *["stopwords"] * has_own_stops]:
-        log.info("Words are read as in %s: %s.", name, ", ".join(map(full_name, taken)))
-    return settings, Lists(stops if has_own_stops else None, users)
-
-
 def saved_tokenizer(vectorizer: Vectorizer) -> Tokenizer:
     """The tokenizer that made a store or model, from its folder alone."""
     tokens, saved = vectorizer.config.tokens, vectorizer.files.lines
@@ -166,48 +128,3 @@ def _tokenizer(tokens: TokenSettings, *lists: Any, **learned: Any) -> Tokenizer:
     tokenizer = replace(tokenizer, **options, **learned)
     tokenizer.check()
     return tokenizer
-
-
-def portable_settings(made: Vectorizer, folder: Path | None) -> dict[str, Any]:
-    """The settings that would make it again from other texts, where they are not the default."""
-    config, words = made.config, made.files.lines(STOP_WORDS)
-    own = (*READING_KEYS, "metadata", "stopwords", "extra_stopwords", "forgetting")
-    given = {key: config.get(key) for key in SECTION_OF if key not in own and config.differs(key)}
-    given = {key: anchored(key, value, folder or Path()) for key, value in given.items()}
-    if set(words) != stop_words(TokenSettings(language=config.tokens.language)):
-        given |= {"stopwords": ("none",), "extra_stopwords": tuple(words)}
-    return given
-
-
-def check_text_settings(made: Vectorizer, name: str, given: Given, keys: Iterable[str]) -> None:
-    """Refuse a setting among `keys` that differs from the one that made a store or model."""
-    for key in keys:
-        if key in given and not is_same(key, given, made):
-            old = made.config.get(key)
-            is_list = key in ("stopwords", "extra_stopwords", "user_words", "metadata")
-            was = "a different one" if is_list else str(list(old) if old == () else old).lower()
-            raise InputError(
-                f"{name} was made with another {full_name(key)} ({was}), and its text settings"
-                " stand. Drop the setting, or start again from the text."
-            )
-
-
-def is_same(key: str, given: Given, made: Vectorizer) -> bool:
-    """Lists are compared by content, and names in any letter case."""
-    asked = made.config.changed(given)
-    value, old = asked.get(key), made.config.get(key)
-    if key in ("stopwords", "extra_stopwords"):
-        if "stopwords" not in given:
-            extras = asked.changed({"stopwords": ("none",)}).tokens
-            return stop_words(extras) <= made.tokenizer.stop_words
-        return stop_words(asked.tokens) == made.tokenizer.stop_words
-    if key == "user_words":
-        return user_words(asked.tokens) == made.tokenizer.user_words
-    if key == "metadata" and value and old:
-        return read_metadata(asked.input).text() == made.files.text(METADATA).read()
-    if key == "metadata_id" and "metadata" in given:
-        return is_same("metadata", given, made)
-    if key == "encoding":
-        return bool(encoding_name(value) == old)
-    is_name = key in ("text_column", "id_column", "stem")
-    return bool(repr(value).lower() == repr(old).lower() if is_name else value == old)

@@ -1,0 +1,48 @@
+"""Whether settings that a user gives are those that made a store or model."""
+
+from collections.abc import Iterable
+
+from topiccli.config.settings import ABOUT, Given, named
+from topiccli.corpus.vectorizer import METADATA, Vectorizer
+from topiccli.errors import InputError
+from topiccli.metadata.join import read_metadata
+from topiccli.readers.encodings import encoding_name
+from topiccli.text.wordlists import stop_words, user_words
+
+
+def check_text_settings(made: Vectorizer, name: str, given: Given, keys: Iterable[str]) -> None:
+    """Refuse a setting among `keys` that differs from the one that made a store or model."""
+    for key in keys:
+        if key in given and not is_same(key, given, made):
+            old = made.config.get(key)
+            if ABOUT[key].is_path or key == "extra_stopwords":
+                was = "a different list"
+            else:
+                was = str(list(old) if isinstance(old, tuple) else old).lower()
+            raise InputError(
+                f"{name} was made with another {named(key)}: {was}. Its text settings stand."
+                " Drop the setting, or start again from the text."
+            )
+
+
+def is_same(key: str, given: Given, made: Vectorizer) -> bool:
+    """Return whether a given value is the one that was used. Files are compared by content."""
+    asked = made.config.changed(given)
+    value = asked.get(key)
+    old = made.config.get(key)
+    if key in ("stopwords", "extra_stopwords"):
+        if "stopwords" not in given:
+            extras = asked.changed({"stopwords": ("none",)}).tokens
+            return stop_words(extras) <= made.tokenizer.stop_words
+        return stop_words(asked.tokens) == made.tokenizer.stop_words
+    if key == "user_words":
+        return user_words(asked.tokens) == made.tokenizer.user_words
+    if key == "metadata" and value and old:
+        return read_metadata(asked.input).text() == made.files.text(METADATA).read()
+    if key == "metadata_id" and "metadata" in given:
+        return is_same("metadata", given, made)
+    if key == "encoding":
+        return bool(encoding_name(value) == old)
+    if ABOUT[key].ignores_case:
+        return repr(value).lower() == repr(old).lower()
+    return bool(value == old)
