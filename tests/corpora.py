@@ -6,8 +6,9 @@ import sys
 
 import numpy as np
 
+from topiccli.config.settings import TrainingSettings
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import EngineSettings
+from topiccli.engines.engine import EngineSettings, StartKind
 from topiccli.runtime.ragged import offsets_of
 
 AS_IS = {"lines": True, "pretokenized": True, "stopwords": "none", "min_docs": 1, "max_share": 1.0}
@@ -36,7 +37,16 @@ def write_lines(path, table):
 
 
 def settings_of(topics, words, alpha=0.3, beta=0.05, **more):
-    return EngineSettings(topics, 0, np.resize(alpha, topics), np.resize(beta, words), **more)
+    """`more` has fields of `EngineSettings` and of its `training`."""
+    training = {key: more.pop(key) for key in TrainingSettings.__struct_fields__ if key in more}
+    return EngineSettings(
+        topics=topics,
+        seed=0,
+        alpha=np.resize(alpha, topics),
+        beta=np.resize(beta, words),
+        training=TrainingSettings(**training),
+        **{"learn_priors": False, "start_kind": StartKind.FRESH} | more,
+    )
 
 
 def files_of(folder):

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.report import table_head, table_line
+from topiccli.config.settings import TrainingSettings
 from topiccli.corpus.corpus import open_store
-from topiccli.engines.engine import EngineSettings
+from topiccli.engines.engine import EngineSettings, Start, StartKind, Workers
 from topiccli.engines.gibbs.partition import groups_for, partition_tokens
 from topiccli.engines.gibbs.sampler import Gibbs
 
@@ -24,8 +25,16 @@ def blocks(stores: dict[str, Path], topics: int) -> Iterator[str]:
         partition = partition_tokens(counts, groups, by_word=False)
         rounds = (partition.stops - partition.starts).reshape(groups, groups)
         balance = rounds.mean(axis=1).sum() / rounds.max(axis=1).sum()
-        alpha, beta = np.full(topics, 0.04), np.full(counts.vocabulary_size, 0.01)
-        serial = _serial_share(Gibbs(counts, EngineSettings(topics, 0, alpha, beta, True, SWEEPS)))
+        settings = EngineSettings(
+            topics=topics,
+            seed=0,
+            alpha=np.full(topics, 0.04),
+            beta=np.full(counts.vocabulary_size, 0.01),
+            learn_priors=True,
+            training=TrainingSettings(iterations=SWEEPS),
+            start_kind=StartKind.FRESH,
+        )
+        serial = _serial_share(Gibbs(counts, settings, Start(settings.alpha), Workers()))
         speedup = 1 / (serial + (1 - serial) / (min(groups, THREADS) * balance))
         figures = f"{balance:.1%}", f"{serial:.2%}", f"{speedup:.1f}x"
         yield table_line(name, f"{groups} x {groups}", *figures)

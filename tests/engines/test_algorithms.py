@@ -1,16 +1,15 @@
 import subprocess
 import sys
-from inspect import signature
 from typing import get_args
 
 from topiccli.config import settings
 from topiccli.engines.algorithms import ALGORITHMS
+from topiccli.engines.engine import Engine
 
 
 def test_the_table_agrees_with_the_settings_and_the_engines():
     assert tuple(ALGORITHMS) == get_args(settings.Algorithm)
-    for algorithm in ALGORITHMS.values():
-        assert algorithm.runs_on_cluster == ("remote" in signature(algorithm.engine).parameters)
+    assert all(issubclass(algorithm.engine, Engine) for algorithm in ALGORITHMS.values())
 
 
 def test_reading_the_table_loads_no_numba():

@@ -7,12 +7,13 @@ import pytest
 from scipy.special import digamma, gammaln
 
 from tests.corpora import counts_of, planted, settings_of
-from topiccli.engines.em import e_step, plsa, topic_posterior
-from topiccli.engines.em.initialization import Start
+from topiccli.engines.em import e_step, topic_posterior
 from topiccli.engines.em.online import Online
 from topiccli.engines.em.plsa import Plsa
 from topiccli.engines.em.variational import Variational
+from topiccli.engines.engine import Start, Workers
 from topiccli.engines.inference import Inference
+from topiccli.engines.start.short_chain import short_chain_start
 from topiccli.kernels.layout import padded
 
 TABLE = planted(60, words=80)
@@ -20,7 +21,7 @@ TABLE[3] = 0
 TABLE = TABLE[:, TABLE.any(0)]
 DOCUMENTS, WORDS = TABLE.shape
 COUNTS = counts_of(TABLE)
-PLAN = np.array([1, 100])
+STEPS = {"steps": np.array([1]), "last_step": np.array([100])}
 GAMMA_STEPS = 8
 
 
@@ -39,6 +40,14 @@ def unit_rows(table):
     return table / np.maximum(table.sum(-1, keepdims=True), 1e-300)
 
 
+def started(engine, settings):
+    return engine(COUNTS, settings, short_chain_start(COUNTS, settings, Workers()), Workers())
+
+
+def resumed(engine, settings, state, threads=1):
+    return engine(COUNTS, settings, Start(settings.alpha), Workers(threads), state)
+
+
 def objectives(engine, steps):
     return [engine.step() or engine.objective for _ in range(steps)]
 
@@ -47,8 +56,8 @@ def objectives(engine, steps):
 def test_twin_of_plsa(topics):
     rng = np.random.default_rng(0)
     phi, theta = rng.dirichlet(np.ones(WORDS), topics), rng.dirichlet(np.ones(topics), DOCUMENTS)
-    state = {"plan": PLAN, "phi": phi.T, "totals": np.ones(topics), "topic_counts": theta}
-    engine = Plsa(COUNTS, settings_of(topics, WORDS), state, 2)
+    state = {**STEPS, "phi": phi.T, "totals": np.ones(topics), "topic_counts": theta}
+    engine = resumed(Plsa, settings_of(topics, WORDS), state, 2)
     engine.step()
 
     expected = TABLE[:, :, None] * unit_rows(theta[:, None, :] * phi.T)
@@ -62,16 +71,16 @@ def test_twin_of_plsa(topics):
     assert np.vstack(list(estimate.theta)) == pytest.approx(new_theta, abs=1e-6)
 
 
-def test_the_likelihood_never_falls(monkeypatch):
+def test_the_likelihood_never_falls():
     flat = padded(np.random.default_rng(0).uniform(1, 2, (WORDS, 4)))
-    monkeypatch.setattr(plsa, "start_of", lambda *_: Start(flat, np.zeros(4), 1.0))
-    found = objectives(Plsa(COUNTS, settings_of(4, WORDS)), 40)
+    start = Start(np.zeros(4), word_topic_counts=flat)
+    found = objectives(Plsa(COUNTS, settings_of(4, WORDS), start, Workers()), 40)
     assert np.diff(found).min() > -1e-6
     assert found[-1] > found[0] + 0.3
 
 
 def test_one_plsa_topic_is_the_word_frequencies():
-    engine = Plsa(COUNTS, settings_of(1, WORDS))
+    engine = started(Plsa, settings_of(1, WORDS))
     engine.step()
     assert engine.estimate().word_topic_sums[:, 0] == pytest.approx(TABLE.sum(0), rel=1e-6)
 
@@ -109,8 +118,8 @@ def variational_case(topics, **more):
 @pytest.mark.parametrize("topics", [3, 17])
 def test_twin_of_variational(topics, fixed_gamma_steps):
     settings, counts, prior = variational_case(topics)
-    state = {"plan": PLAN, "counts": counts, "alpha": settings.alpha, "scale": np.ones(1)}
-    engine = Variational(COUNTS, settings, state, 2)
+    state = {**STEPS, "counts": counts, "alpha": settings.alpha, "beta_scale": np.ones(1)}
+    engine = resumed(Variational, settings, state, 2)
     engine.step()
     expected, bound = variational_twin(counts.T + prior, settings.alpha, prior)
     assert engine.estimate().word_topic_sums[:, :topics] == pytest.approx(
@@ -121,8 +130,9 @@ def test_twin_of_variational(topics, fixed_gamma_steps):
 
 def test_twin_of_online(fixed_gamma_steps):
     settings, counts, prior = variational_case(3, batch_size=DOCUMENTS, tau=2.0, kappa=0.6)
-    state = {"plan": PLAN, "table": counts * 4, "totals": counts.sum(0), "alpha": settings.alpha}
-    engine = Online(COUNTS, settings, state | {"numbers": np.array([1, 0.25, 0])})
+    state = {**STEPS, "table": counts * 4, "totals": counts.sum(0), "alpha": settings.alpha}
+    state |= {"beta_scale": np.ones(1), "fade": np.array([0.25]), "bound": np.zeros(1)}
+    engine = resumed(Online, settings, state)
     for step in (2, 3):
         engine.step()
         rate = (2 + step) ** -0.6
@@ -137,12 +147,12 @@ def test_the_bound_never_falls_from_a_given_gamma(monkeypatch):
     monkeypatch.setattr(topic_posterior, "GAMMA_TOLERANCE", 0.0)
     settings, counts, _ = variational_case(3, learn_priors=True)
     state, found = (
-        {"plan": PLAN, "counts": counts, "alpha": settings.alpha, "scale": np.ones(1)},
+        {**STEPS, "counts": counts, "alpha": settings.alpha, "beta_scale": np.ones(1)},
         [],
     )
     for steps in (1, 2, 3, 5, 10, 300):
         monkeypatch.setattr(topic_posterior, "GAMMA_STEPS", steps)
-        engine = Variational(COUNTS, settings, state)
+        engine = resumed(Variational, settings, state)
         found += objectives(engine, 1)
     assert np.diff(found + objectives(engine, 10)).min() > -1e-6
 
@@ -151,7 +161,7 @@ def test_with_one_topic_the_bound_is_the_evidence():
     totals, beta = TABLE.sum(0), 0.05
     evidence = (gammaln(totals + beta) - gammaln(beta)).sum()
     evidence -= gammaln(totals.sum() + WORDS * beta) - gammaln(WORDS * beta)
-    found = objectives(Variational(COUNTS, settings_of(1, WORDS, beta=beta)), 2)
+    found = objectives(started(Variational, settings_of(1, WORDS, beta=beta)), 2)
     assert found[-1] == pytest.approx(evidence / TABLE.sum(), rel=1e-6)
 
 

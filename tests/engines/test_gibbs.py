@@ -5,10 +5,11 @@ from scipy.special import gammaln
 
 from tests.corpora import counts_of, planted, settings_of
 from topiccli.corpus.counts import Counts
-from topiccli.engines.gibbs import schedule
+from topiccli.engines.engine import Start, StartKind, Workers
 from topiccli.engines.gibbs.chain import DenseChain, SparseChain, chain_for, first_topics
 from topiccli.engines.gibbs.partition import groups_for, partition_tokens
 from topiccli.engines.gibbs.sampler import Gibbs
+from topiccli.engines.gibbs.schedule import Schedule
 from topiccli.engines.priors import (
     DocumentTopicCounts,
     improved_alpha,
@@ -96,10 +97,9 @@ def test_objective_and_estimate_follow_from_the_assignments(uneven):
     extra = rng.poisson(0.1, (300, 3)) * 1.5 * uneven
     alpha, prior_counts = np.array([0.2, 0.5, 1.0]), padded(extra) if uneven else None
     settings = settings_of(3, 300, alpha, beta, iterations=10, prior_counts=prior_counts)
-    engine, partition = (
-        Gibbs(counts_of(table), settings, None, 1, schedule.Schedule(0, 7, 10, average_every=1)),
-        partition_tokens(counts_of(table), 1, by_word=False),
-    )
+    schedule = Schedule(forming=0, burn_in=7, sweeps=10, average_every=1)
+    engine = Gibbs(counts_of(table), settings, Start(alpha), Workers(), schedule=schedule)
+    partition = partition_tokens(counts_of(table), 1, by_word=False)
     by_document, by_word = [], []
     for _ in range(10):
         engine.step()
@@ -118,14 +118,21 @@ def test_objective_and_estimate_follow_from_the_assignments(uneven):
 
 @pytest.mark.parametrize("tolerance", [0, 1e6])
 @pytest.mark.parametrize(
-    "tables", [(), ("parent_counts",), ("prior_counts",), ("prior_counts", "seed_context")]
+    ("kind", "tables"),
+    [
+        (StartKind.FRESH, []),
+        (StartKind.SEEDED, ["prior_counts", "guide_counts"]),
+        (StartKind.FROM_MODEL, ["guide_counts"]),
+        (StartKind.UPDATE, ["prior_counts"]),
+    ],
 )
-def test_priors_are_learned_in_any_number_of_sweeps(tables, tolerance):
-    counts, given = counts_of(planted(8, 30)), dict.fromkeys(tables, padded(np.eye(30, 3)))
+def test_priors_are_learned_in_any_number_of_sweeps(kind, tables, tolerance):
+    counts = counts_of(planted(8, 30))
+    given = {"start_kind": kind} | dict.fromkeys(tables, padded(np.eye(30, 3)))
     for sweeps in (*range(1, 15), 20, 28, 39, 42, 57, 100):
         settings = settings_of(3, 30, learn_priors=True, iterations=sweeps, **given)
-        engine = Gibbs(counts, settings)
-        list(iterate(engine, [], tolerance))
+        engine = Gibbs(counts, settings, Start(settings.alpha), Workers())
+        iterate(engine, [], tolerance)
         assert (engine.estimate().alpha != settings.alpha).all(), sweeps
         assert engine.estimate().beta_scale != 1, sweeps
 

@@ -3,8 +3,6 @@
 `tests/kernels/test_exact_posterior.py` proves the sweep itself with an α for each document.
 """
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -12,7 +10,7 @@ from scipy.special import gammaln
 
 from tests.corpora import counts_of, planted, settings_of
 from topiccli.engines import prevalence
-from topiccli.engines.gibbs.consensus import Consensus
+from topiccli.engines.engine import Start, Workers
 from topiccli.engines.gibbs.sampler import Gibbs
 from topiccli.engines.inference import Inference
 from topiccli.engines.prevalence import Covariates, PriorRegression
@@ -62,7 +60,7 @@ def test_the_coefficients_climb_to_the_mode_of_their_posterior(monkeypatch):
     assert np.diff(climbed).min() > -1e-9
     priors = twin(covariates, regression.coefficients)
     assert found == pytest.approx(evidence(counts, priors))
-    assert regression.table(ALPHA)[:, :3] == pytest.approx(priors)
+    assert regression.alphas(ALPHA, slice(None)) == pytest.approx(priors)
     for some in (slice(0, 9), np.array([3, 1]), np.array([7]), slice(0, 0)):
         assert covariates.priors(ALPHA, regression.coefficients, some) == pytest.approx(
             priors[some]
@@ -89,30 +87,32 @@ def test_a_long_run_averages_to_the_exact_posterior_s_theta():
     weights = np.exp(evidence(by_document, priors) + evidence(by_word, np.full((3, 3), 0.5)))
     exact = np.tensordot(weights / weights.sum(), by_document, 1) + priors
 
-    given = {"covariates": covariates, "coefficients": coefficients, "iterations": 3000}
+    fixed = PriorRegression(covariates, coefficients, is_fixed=True)
+    given = {"document_priors": fixed, "iterations": 3000}
     settings = settings_of(3, 3, ALPHA, np.full(3, 0.5), **given)
-    engine = Gibbs(counts_of(np.array([[2, 1, 0], [0, 1, 1]])), settings)
-    list(iterate(engine, [], 0))
+    engine = Gibbs(counts_of(np.array([[2, 1, 0], [0, 1, 1]])), settings, Start(ALPHA), Workers())
+    iterate(engine, [], 0)
     (theta,) = engine.estimate().theta
     assert theta == pytest.approx(exact / exact.sum(axis=1, keepdims=True), abs=0.04)
 
 
 def test_threads_and_a_resume_change_no_bit():
-    counts, covariates = (
-        counts_of(planted(500, length=150)),
-        covariates_of(500, np.random.default_rng(0)),
-    )
-    settings = settings_of(3, 300, learn_priors=True, iterations=60, runs=2)
-    settings = replace(settings, covariates=covariates)
-    whole, first = Consensus(counts, settings), Consensus(counts, settings, threads=3)
-    list(iterate(whole, [], 0))
+    counts = counts_of(planted(500, length=150))
+    priors = PriorRegression(covariates_of(500, np.random.default_rng(0)), np.zeros((5, 3)))
+    settings = settings_of(3, 300, learn_priors=True, iterations=60, document_priors=priors)
+    start = Start(settings.alpha)
+    whole = Gibbs(counts, settings, start, Workers())
+    iterate(whole, [], 0)
+    first = Gibbs(counts, settings, start, Workers(3))
     while first.steps < first.last_step - 15:
         first.step()
     state = {name: np.array(value) for name, value in first.state().items()}
     assert state["coefficients"].any()
-    list(iterate(resumed := Consensus(counts, settings, state, threads=2), [], 0))
+    assert not priors.coefficients.any()  # Each chain learns in a copy.
+    resumed = Gibbs(counts, settings, start, Workers(2), state)
+    iterate(resumed, [], 0)
     ours, theirs = whole.estimate(), resumed.estimate()
-    assert (ours.coefficients == theirs.coefficients).all()
+    assert (ours.document_priors.coefficients == theirs.document_priors.coefficients).all()
     assert (np.vstack(list(ours.theta)) == np.vstack(list(theirs.theta))).all()
 
 

@@ -3,8 +3,9 @@ import pytest
 from tests.corpora import counts_of, planted, settings_of
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.errors import InputError
-from topiccli.training.loop import has_levelled_off, iterate
+from topiccli.training.loop import has_levelled_off, run_engine
 from topiccli.training.memory import Job, check_size, memory_needed
+from topiccli.training.resources import Resources
 
 
 def test_levelling_off_is_judged_per_iteration_over_a_window():
@@ -18,14 +19,13 @@ def test_levelling_off_is_judged_per_iteration_over_a_window():
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_tolerance_stops_early_and_zero_never_does(algorithm):
     def last_iteration(tolerance):
-        history = []
-        engine = ALGORITHMS[algorithm].engine(
-            counts_of(planted(40)), settings_of(4, 300, iterations=200)
-        )
-        records = list(iterate(engine, history, tolerance))
+        records = []
+        settings = settings_of(4, 300, iterations=200, tolerance=tolerance)
+        resources = Resources(progress=records.append)
+        run = run_engine(ALGORITHMS[algorithm], counts_of(planted(40)), settings, resources)
         assert records[-1].done == records[-1].total
-        assert engine.estimate().samples > 0
-        return history[-1][0]
+        assert run.estimate.samples > 0
+        return run.history[-1][0]
 
     assert last_iteration(0.01) < 200 == last_iteration(0)
 

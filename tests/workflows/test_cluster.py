@@ -68,8 +68,8 @@ def text(tmp_path, monkeypatch):
     return write_lines(tmp_path / "text.txt", planted(600))
 
 
-def kill_at_step(step, process):
-    return lambda record: record[:2] == ("Training", step) and process.kill()
+def kill_at_step(step, process, stage="Training"):
+    return lambda record: record[:2] == (stage, step) and process.kill()
 
 
 @ALGORITHMS
@@ -118,7 +118,11 @@ def test_a_killed_worker_changes_nothing_and_a_lost_scheduler_resumes(text, tmp_
         )
         old = files_of(topiccli.train(text, tmp_path / "local", **settings).path)
         assert (files_of(model), workers[0].poll()) == (old, -9)
-        voting = AS_IS | {"topics": 5, "iterations": 8, "progress": kill_at_step(50, workers[1])}
+        voting = AS_IS | {
+            "topics": 5,
+            "iterations": 8,
+            "progress": kill_at_step(5, workers[1], "Voting"),
+        }
         voted = topiccli.train(text, tmp_path / "voted", scheduler=address, **voting)
         assert workers[1].poll() == -9
         assert files_of(voted.path) == files_of(topiccli.train(text, tmp_path / "v", **voting).path)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import topiccli
-from topiccli.engines.em import initialization
+from topiccli.engines.start import sample as sampling
 from topiccli.metadata import join as metadata
 
 
@@ -31,7 +31,7 @@ def test_rows_that_each_bring_a_new_key(line, cli, monkeypatch, sample_model):
 
 
 def test_huge_counts_are_thinned_for_the_start(cli, monkeypatch):
-    monkeypatch.setattr(initialization, "SAMPLE_TOKENS", 2**10)
+    monkeypatch.setattr(sampling, "SHORT_CHAIN_TOKENS", 2**10)
     cells = "".join(f"{n // 2 + 1} {n + 1} 750000000\n" for n in range(6))
     Path("a.mm").write_text(f"%%MatrixMarket matrix coordinate integer general\n3 6 6\n{cells}")
     model = topiccli.train("a.mm", "m", algorithm="plsa", topics=3, min_docs=1)

@@ -7,8 +7,9 @@ import pytest
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, run, write_lines
 from topiccli.config.settings import full_name
-from topiccli.engines.em import e_step, initialization
+from topiccli.engines.em import e_step
 from topiccli.engines.gibbs.partition import groups_for
+from topiccli.engines.start import sample as sampling
 from topiccli.training import checkpoints
 
 RUNS = {
@@ -37,7 +38,7 @@ def store(tmp_path_factory):
 @pytest.fixture
 def several_shards(monkeypatch):
     monkeypatch.setattr(e_step, "SHARD_CELLS", 50_000)
-    monkeypatch.setattr(initialization, "SAMPLE_TOKENS", 5000)
+    monkeypatch.setattr(sampling, "SHORT_CHAIN_TOKENS", 5000)
 
 
 @EVERY_RUN
@@ -59,9 +60,9 @@ def test_on_an_old_cpu(settings, store, tmp_path):
     )
 
 
-def interrupt_at(share):
+def interrupt_at(share, stage="Training"):
     def listen(record):
-        if record.stage == "Training" and record.done >= share * record.total:
+        if record.stage == stage and record.total and record.done >= share * record.total:
             signal.raise_signal(signal.SIGINT)
 
     return listen
@@ -84,11 +85,23 @@ def test_after_resuming_with_other_threads(settings, store, several_shards, tmp_
     )
 
 
+@pytest.mark.parametrize(("algorithm", "stage"), [("lda", "Voting"), ("plsa", "Starting")])
+def test_after_an_interrupted_start(algorithm, stage, sample, tmp_path, caplog):
+    caplog.set_level("INFO", "topiccli")
+    settings = {"algorithm": algorithm, "topics": 6, "iterations": 10}
+    with pytest.raises(KeyboardInterrupt):
+        topiccli.train(sample / "en", tmp_path / "m", progress=interrupt_at(0.5, stage), **settings)
+    resumed = topiccli.train(sample / "en", tmp_path / "m", **settings)
+    assert ("of the voting" in caplog.text) == (stage == "Voting")
+    whole = topiccli.train(sample / "en", tmp_path / "whole", **settings)
+    assert files_of(resumed.path) == files_of(whole.path)
+
+
 def test_a_crash_resumes_from_a_timed_checkpoint(
     sample, sample_model, tmp_path, monkeypatch, caplog
 ):
     def crash(record):
-        if record.stage == "Training" and record.done >= record.total - 30 > 100:
+        if record.stage == "Training" and record.done >= record.total - 30 > 0:
             raise ZeroDivisionError
 
     caplog.set_level("INFO", "topiccli")

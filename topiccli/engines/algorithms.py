@@ -1,14 +1,23 @@
-"""What each algorithm can do. Importing this loads no engine, and so no numba."""
+"""What each algorithm can do. Importing this loads no engine, and so no numba.
 
+To add one, write an `Engine`, describe it here, and allow its name in `config/settings.py`.
+"""
+
+from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from topiccli.engines.engine import Engine
 
 
-class Algorithm(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Algorithm:
     name: str
     description: str
     objective: str
     engine_path: str
+    """Its `Engine` class as `module:Class`, below `topiccli.engines`."""
     memory_grows_with: Literal["tokens", "documents", "nonzeros", "words"]
     has_priors: bool = True
     can_update: bool = True
@@ -16,34 +25,50 @@ class Algorithm(NamedTuple):
     takes_minibatches: bool = False
     takes_prevalence: bool = False
     votes: bool = False
+    """Whether it starts from a vote of short chains. The others start from one short chain."""
 
     @property
-    def engine(self) -> Any:
-        """Its `Engine` class."""
-        return resolve_name(f"topiccli.engines.{self.engine_path}")
+    def engine(self) -> "type[Engine]":
+        """Import and return its `Engine` class."""
+        engine: type[Engine] = resolve_name(f"topiccli.engines.{self.engine_path}")
+        return engine
 
 
-_ELBO = "evidence lower bound"
 _ALL = (
     Algorithm(
-        *("lda", "LDA by Gibbs sampling", "log joint probability", "gibbs.consensus:Consensus"),
-        "tokens",
+        name="lda",
+        description="LDA by Gibbs sampling",
+        objective="log joint probability",
+        engine_path="gibbs.sampler:Gibbs",
+        memory_grows_with="tokens",
         runs_on_cluster=True,
         takes_prevalence=True,
         votes=True,
     ),
     Algorithm(
-        *("plsa", "PLSA by EM", "log-likelihood", "em.plsa:Plsa", "documents"),
+        name="plsa",
+        description="PLSA by EM",
+        objective="log-likelihood",
+        engine_path="em.plsa:Plsa",
+        memory_grows_with="documents",
         has_priors=False,
         can_update=False,
         runs_on_cluster=True,
     ),
     Algorithm(
-        *("lda-vb", "LDA by variational EM", _ELBO, "em.variational:Variational", "nonzeros"),
+        name="lda-vb",
+        description="LDA by variational EM",
+        objective="evidence lower bound",
+        engine_path="em.variational:Variational",
+        memory_grows_with="nonzeros",
         runs_on_cluster=True,
     ),
     Algorithm(
-        *("lda-online", "LDA by online variational inference", _ELBO, "em.online:Online", "words"),
+        name="lda-online",
+        description="LDA by online variational inference",
+        objective="evidence lower bound",
+        engine_path="em.online:Online",
+        memory_grows_with="words",
         takes_minibatches=True,
     ),
 )

@@ -1,20 +1,49 @@
-"""What every estimator takes and offers."""
+"""What every estimator takes and gives: settings and a start in, an estimate out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from enum import Enum, auto
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from topiccli.engines.prevalence import Covariates
+from topiccli.config.settings import TrainingSettings
+from topiccli.corpus.counts import Counts
+from topiccli.engines.document_priors import DocumentPriors
+from topiccli.engines.signatures import Signatures
+from topiccli.engines.state import State, StateToSave
+from topiccli.kernels.layout import padded
+from topiccli.runtime.cluster import Remote
 
-State = Mapping[str, np.ndarray]
-Saved = dict[str, np.ndarray | Iterable[np.ndarray]]
-"""State on its way to a checkpoint. An array too large to hold comes in blocks of rows."""
+VoterKind = Literal["lda", "mixture"]
 
 
-@dataclass(frozen=True)
+class StartKind(Enum):
+    """What is known of the topics before the counts are seen."""
+
+    FRESH = auto()
+    """Nothing."""
+    SEEDED = auto()
+    """Seed words, which are the `prior_counts`. While the topics form, the draws use the
+    `guide_counts` in their place: the seed words, and the words that occur with them."""
+    FROM_MODEL = auto()
+    """An earlier model, whose counts are the `guide_counts`. Every draw leans on them, and on the
+    `prior_counts` of any seed words."""
+    UPDATE = auto()
+    """The model being updated, whose counts are the `prior_counts`."""
+
+    @property
+    def inherits_topics(self) -> bool:
+        """Whether an earlier model says what each topic is."""
+        return self in (StartKind.FROM_MODEL, StartKind.UPDATE)
+
+    @property
+    def has_guide_counts(self) -> bool:
+        return self in (StartKind.SEEDED, StartKind.FROM_MODEL)
+
+
+@dataclass(frozen=True, kw_only=True)
 class EngineSettings:
     """All that shapes a result, besides the counts. Tables are float32, words x width."""
 
@@ -22,32 +51,18 @@ class EngineSettings:
     seed: int
     alpha: np.ndarray
     beta: np.ndarray
-    learn_priors: bool = False
-    iterations: int | None = None
+    learn_priors: bool
+    training: TrainingSettings
+    start_kind: StartKind
     prior_counts: np.ndarray | None = None
-    """Added to beta, topic by topic: the counts of seed words, or of the model being updated."""
-    parent_counts: np.ndarray | None = None
-    """The counts of an earlier model. Every Gibbs draw leans on them; no estimate holds them."""
-    seed_context: np.ndarray | None = None
-    """Seed words and those that occur with them. It stands for `prior_counts` while topics form."""
-    runs: int | None = None
-    """How many chains vote. None leaves it to the engine."""
-    batch_size: int | None = None
-    tau: float = 64.0
-    kappa: float = 0.7
-    covariates: Covariates | None = None
-    """The metadata that shapes each document's prior."""
-    coefficients: np.ndarray | None = None
-    """Their λ, where it is given and not to be learned."""
-
-    @property
-    def is_fresh(self) -> bool:
-        """Whether no earlier model sets the topics."""
-        is_update = self.prior_counts is not None and self.seed_context is None
-        return self.parent_counts is None and not is_update
+    """Added to beta, topic by topic. They are part of the model, so φ holds them."""
+    guide_counts: np.ndarray | None = None
+    """They steer the Gibbs draws as `start_kind` says, and no estimate holds them."""
+    document_priors: DocumentPriors | None = None
+    """None if every document has `alpha`."""
 
     def prior_totals(self) -> np.ndarray:
-        """`prior_counts` summed over the words."""
+        """Return `prior_counts` summed over the words."""
         if self.prior_counts is None:
             return np.zeros(self.topics)
         return column_sums(self.prior_counts, self.topics)
@@ -57,49 +72,123 @@ def column_sums(table: np.ndarray, topics: int) -> np.ndarray:
     return table.sum(axis=0, dtype=np.float64)[:topics]
 
 
+class Workers(NamedTuple):
+    """Where the work runs. It never changes a result."""
+
+    threads: int = 1
+    remote: Remote | None = None
+
+
+class Vote(NamedTuple):
+    """What outlasts a vote, and so goes into every later checkpoint."""
+
+    voters: VoterKind
+    signatures: Signatures
+    """Of each voter's topics in turn."""
+    pseudocounts: np.ndarray | None
+    """For very short documents: the vote's counts, on which every draw of the last chain leans."""
+
+    def state(self) -> StateToSave:
+        state: StateToSave = {
+            "vote-by-mixtures": np.array([self.voters == "mixture"]),
+            "vote-words": self.signatures.words,
+            "vote-weights": self.signatures.weights,
+        }
+        if self.pseudocounts is not None:
+            state["vote-pseudocounts"] = self.pseudocounts
+        return state
+
+    @classmethod
+    def restored(cls, state: State) -> "Vote | None":
+        """Return the vote that a checkpoint holds, if it holds one."""
+        if "vote-words" not in state:
+            return None
+        pseudocounts = state.get("vote-pseudocounts")
+        return cls(
+            voters="mixture" if state["vote-by-mixtures"].item() else "lda",
+            signatures=Signatures(np.array(state["vote-words"]), np.array(state["vote-weights"])),
+            pseudocounts=None if pseudocounts is None else padded(pseudocounts),
+        )
+
+
+class Start(NamedTuple):
+    """Where an engine begins, as a function in `engines/start/` found it."""
+
+    alpha: np.ndarray
+    beta_scale: float = 1.0
+    """The factor of `EngineSettings.beta`."""
+    word_topic_counts: np.ndarray | None = None
+    """n[w,k], which the engine may use up. Without it, a Gibbs chain starts from chance."""
+    vote: Vote | None = None
+
+
+class VoteRecord(NamedTuple):
+    """What a model keeps of the vote that it started from."""
+
+    runs: int
+    voters: VoterKind
+    stability: np.ndarray
+    """For each topic, the share of the voters that found it."""
+
+
 class Estimate(NamedTuple):
     word_topic_sums: np.ndarray
-    """Words x width. Divided by `samples`, the expected counts n[w,k]."""
-    samples: int
-    alpha: np.ndarray | None
-    beta_scale: float | None
-    """What `Settings.beta` was multiplied by in learning. PLSA has neither prior."""
-    theta: Iterable[np.ndarray] | None
-    """In blocks of rows. None where θ is to be inferred from φ."""
-    coefficients: np.ndarray | None = None
-    """The λ of `Settings.covariates`."""
-    stability: np.ndarray | None = None
-    """The share of the voting chains that found each topic."""
-    search: dict[str, Any] | None = None
-    """For the record: how the starting topics were found."""
+    """Words x width. Divided by `samples`, they are the expected counts n[w,k]."""
+    samples: int = 1
+    alpha: np.ndarray | None = None
+    beta_scale: float | None = None
+    """The factor of `EngineSettings.beta`, as learned. PLSA has neither prior."""
+    theta: Iterable[np.ndarray] | None = None
+    """In blocks of rows. None if θ is to be inferred from φ."""
+    document_priors: DocumentPriors | None = None
+    vote: VoteRecord | None = None
 
 
 class Engine(ABC):
-    """Built from (counts, settings, state=None), so that starting and resuming are one path."""
+    """An estimator that `training/loop.py` runs a step at a time."""
 
     default_tolerance: float
     steps_per_iteration = 1
     steps: int
-    """Done so far."""
+    """How many are done."""
     last_step: int
     """Where the run ends, as now planned."""
     objective: float | None = None
     """Per token, or None after a step that did not measure it."""
 
+    @abstractmethod
+    def __init__(
+        self,
+        counts: Counts,
+        settings: EngineSettings,
+        start: Start,
+        workers: Workers,
+        state: State | None = None,
+    ) -> None:
+        """Begin at `start`, or go on from `state`, in which case `start` has only its vote."""
+
     @property
     def iteration(self) -> int:
-        """As `--iterations` counts them."""
+        """The iterations that are done, as the setting `iterations` counts them."""
         return self.steps // self.steps_per_iteration
 
     @abstractmethod
     def step(self) -> None: ...
 
     @abstractmethod
-    def state(self) -> Saved: ...
+    def state(self) -> StateToSave:
+        """Return all that is needed to go on to the bytes of an unbroken run."""
 
     @abstractmethod
     def estimate(self) -> Estimate: ...
 
-    def wind_up(self) -> None:
-        """The objective has levelled off: bring `last_step` forward."""
+    def stop_early(self) -> None:
+        """Bring `last_step` forward, as the objective has levelled off."""
         self.last_step = self.steps
+
+    def _steps_state(self) -> dict[str, np.ndarray]:
+        return {"steps": np.array([self.steps]), "last_step": np.array([self.last_step])}
+
+    def _restore_steps(self, state: State) -> None:
+        self.steps = state["steps"].item()
+        self.last_step = state["last_step"].item()

@@ -4,6 +4,7 @@ log Δ(n + p) / Δ(p) has a term only where n is not 0, so both work on those ce
 the fixed points of Minka (2000), which never lower the evidence. Counts may be fractions.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +68,12 @@ class WordTopicCounts(NamedTuple):
     extra: np.ndarray | float
     counts: np.ndarray
     repeats: np.ndarray | int = 1
+
+    @classmethod
+    def joined(cls, parts: Sequence["WordTopicCounts"]) -> "WordTopicCounts":
+        """Return the cells of each part in turn."""
+        full = [np.broadcast_arrays(*part) for part in parts]
+        return cls(*(np.concatenate(field) for field in zip(*full, strict=True)))
 
     def factorials(self, scale: float) -> RisingFactorials:
         return RisingFactorials(scale * self.beta + self.extra, self.counts, self.repeats)

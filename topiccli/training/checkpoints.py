@@ -5,17 +5,17 @@ import shutil
 import signal
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from topiccli.engines.engine import Engine, Estimate, State
+from topiccli.engines.state import Pause, State, StateToSave
 from topiccli.errors import InputError, RunError
 from topiccli.progress import OnProgress, Progress
 from topiccli.storage.blobs import Draft
 from topiccli.storage.publish import seal
 from topiccli.storage.snapshot import Snapshot
-from topiccli.training.loop import History, iterate
 
 log = logging.getLogger(__name__)
 
@@ -23,89 +23,100 @@ LEAST_SECONDS = 30.0
 TIME_SHARE = 0.02
 """A slow checkpoint puts off the next one until it has cost only this share of the time."""
 
+History = list[tuple[int, float]]
+"""(iteration, objective per token) wherever it was measured."""
+
+
+class Checkpoint(NamedTuple):
+    stage: str
+    """That of the `Progress` at which it was saved."""
+    step: int
+    state: State
+    history: History
+
+
+class _Interrupted(Exception):
+    """Raised at a pause, to leave the work there."""
+
 
 class Checkpoints:
-    """At most one checkpoint in `work`. `run` is the fingerprint of its input and settings."""
+    """Keeps at most one checkpoint in `folder`. `run` fingerprints the input and the settings."""
 
-    def __init__(self, work: Path, run: str) -> None:
-        self._work, self._run = work, run
+    def __init__(self, folder: Path, run: str) -> None:
+        self._folder = folder
+        self._run = run
 
-    def load(self) -> tuple[State | None, History]:
-        for folder in sorted(self._work.glob("checkpoint-*"), reverse=True):
+    def load(self) -> Checkpoint | None:
+        """Return the checkpoint of this run, if there is a whole one."""
+        for folder in sorted(self._folder.glob("checkpoint-*"), reverse=True):
             try:
                 snapshot = Snapshot(folder, "checkpoint")
                 if snapshot.manifest.fingerprints["run"] == self._run:
-                    files = snapshot.files()
-                    state = {Path(name).stem: files.array(name) for name in files}
-                    return state, [tuple(row) for row in snapshot.manifest.details["history"]]
+                    files, details = snapshot.files(), snapshot.manifest.details
+                    return Checkpoint(
+                        stage=details["stage"],
+                        step=details["step"],
+                        state={Path(name).stem: files.array(name) for name in files},
+                        history=[tuple(row) for row in details["history"]],
+                    )
             except InputError:
                 pass  # It was cut short, which the hashes show.
             shutil.rmtree(folder, ignore_errors=True)
-        return None, []
+        return None
 
-    def clear(self, keep: Path | None = None) -> None:
-        for folder in set(self._work.glob("checkpoint-*")) - {keep}:
-            shutil.rmtree(folder, ignore_errors=True)
+    @contextmanager
+    def pauses(self, show: OnProgress, history: History) -> Iterator[Pause]:
+        """Give a `Pause` that shows progress and saves now and then.
 
-    def guard(
-        self, records: Iterator[Progress], engine: Engine, history: History
-    ) -> Generator[Progress, None, None]:
-        """Pass the loop's records on. Save now and then, and when a signal or failure ends it."""
-        due, first = time.monotonic() + LEAST_SECONDS, engine.steps
+        SIGINT and SIGTERM wait for the next pause, and take effect once its state is saved.
+        """
+        latest: tuple[Progress, Callable[[], StateToSave]] | None = None
+        due = time.monotonic() + LEAST_SECONDS
+
+        def save_latest() -> None:
+            if latest:
+                progress, state = latest
+                self._save(progress, state, history)
+
+        def pause(progress: Progress, state: Callable[[], StateToSave] | None) -> None:
+            nonlocal latest, due
+            latest = (progress, state) if state else None
+            show(progress)
+            if received:
+                raise _Interrupted
+            if (started := time.monotonic()) >= due:
+                save_latest()
+                now = time.monotonic()
+                due = now + max(LEAST_SECONDS, (now - started) / TIME_SHARE)
+
         with _signals_held() as received:
             try:
-                for record in records:
-                    yield record
-                    if received or time.monotonic() >= due:
-                        started = time.monotonic()
-                        self._save(engine, history)
-                        now = time.monotonic()
-                        due = now + max(LEAST_SECONDS, (now - started) / TIME_SHARE)
-                    if received:
-                        log.info(
-                            "Interrupted. The same command goes on from step %d.", engine.steps
-                        )
-                        return
+                yield pause
+            except _Interrupted:
+                pass
             except RunError:
-                # A pass that a cluster failed to finish has changed nothing.
-                if engine.steps > first:
-                    self._save(engine, history)
+                save_latest()  # Work that a cluster failed to finish has changed nothing.
                 raise
+            if received:
+                save_latest()
+                log.info("Interrupted. Run the same command again to go on.")
+        latest = None  # It holds the work's memory.
 
-    def _save(self, engine: Engine, history: History) -> None:
-        folder = self._work / f"checkpoint-{engine.steps:012}"
-        if folder.exists() or not engine.steps:
+    def _save(self, progress: Progress, state: Callable[[], StateToSave], history: History) -> None:
+        folder = self._folder / f"checkpoint-{progress.stage.lower()}-{progress.done:012}"
+        if folder.exists():
             return
+        details = {"stage": progress.stage, "step": progress.done, "history": history}
         try:
-            for name, value in engine.state().items():
+            for name, value in state().items():
                 Draft(folder).write_array(f"{name}.npy", value)
-            seal(folder, "checkpoint", {}, {"run": self._run}, {"history": history})
+            seal(folder, "checkpoint", {}, {"run": self._run}, details)
         except OSError as error:
             shutil.rmtree(folder, ignore_errors=True)
             log.warning("No checkpoint could be written: %s.", error.strerror)
-        else:
-            self.clear(keep=folder)
-
-
-def run_engine(
-    build: Callable[..., Engine],
-    tolerance: float | None,
-    checkpoints: Checkpoints | None,
-    progress: OnProgress,
-) -> tuple[Estimate, History, dict[str, float]]:
-    """To its end, from a checkpoint if there is one. `build` takes the state."""
-    state, history = checkpoints.load() if checkpoints else (None, [])
-    progress(Progress("Starting", 0))
-    started, engine, ready = time.monotonic(), build(state), time.monotonic()
-    if state is not None:
-        log.info("Resuming from step %d of %d.", engine.steps, engine.last_step)
-    del state
-    steps = iterate(engine, history, tolerance)
-    with closing(checkpoints.guard(steps, engine, history) if checkpoints else steps) as records:
-        for record in records:
-            progress(record)
-    seconds = {"start": ready - started, "iterations": time.monotonic() - ready}
-    return engine.estimate(), history, seconds
+            return
+        for older in set(self._folder.glob("checkpoint-*")) - {folder}:
+            shutil.rmtree(older, ignore_errors=True)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -15,15 +14,14 @@ from topiccli.errors import InputError
 from topiccli.model.model import BETA_FILE, COHERENCE, HISTORY, THETA, Model
 from topiccli.model.names import Names
 from topiccli.progress import Progress
-from topiccli.runtime.cluster import Remote
 from topiccli.storage.blobs import Draft, InMemory, npy_sha256
 from topiccli.storage.manifest import fingerprint_of
-from topiccli.training.checkpoints import Checkpoints, run_engine
-from topiccli.training.estimates import completed_theta, topics_of
+from topiccli.training.estimates import theta_of, topics_of
 from topiccli.training.inheritance import inherited_record
+from topiccli.training.loop import run_engine
 from topiccli.training.memory import check_fits
-from topiccli.training.prevalence import starting_prevalence
-from topiccli.training.priors import engine_settings, inherited_scale, pooled_priors
+from topiccli.training.prevalence import learned_prevalence, starting_prevalence
+from topiccli.training.priors import engine_settings, inherited_scale
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
 
@@ -49,43 +47,30 @@ def fit(
         "request": request.fingerprint(corpus.fingerprints["request"]),
     } | ({"parent": parent.fingerprint} if parent else {})
 
-    settings, prevalence, priors_of = engine_settings(request, corpus), None, None
+    prevalence = document_priors = None
     if config.model.prevalence is not None:
-        prevalence, covariates = starting_prevalence(request, corpus)
-        kept_as = prevalence.coefficients if update else None
-        settings = replace(settings, covariates=covariates, coefficients=kept_as)
+        prevalence, document_priors = starting_prevalence(request, corpus)
+    settings = engine_settings(request, corpus, document_priors)
     counts, folder, is_learned = corpus.counts, corpus.path, corpus.documents.is_learned
     if not is_learned.all():
         kept = resources.draft("learned")
         counts, folder = corpus.counts_of(is_learned, kept), kept.folder
         if not len(counts.words):
             raise InputError("gate.max_perplexity holds out every document. Add text, or drop it.")
-    build = partial(request.algorithm.engine, counts, settings, threads=threads)
-    if resources.cluster:
-        assert folder and resources.scratch
-        build = partial(build, remote=Remote(resources.cluster, folder, resources.scratch))
     run = fingerprint_of(fingerprints, corpus.fingerprint)
-    checkpoints = Checkpoints(resources.checkpoints, run) if resources.checkpoints else None
     estimate, history, seconds = run_engine(
-        build, config.training.tolerance, checkpoints, resources.progress
+        request.algorithm, counts, settings, resources, store=folder, fingerprint=run
     )
 
     resources.progress(Progress("Writing", 0))
-    if update and settings.learn_priors:
-        estimate = pooled_priors(estimate, settings, int(counts.word_totals().sum()))
     topics, order = topics_of(estimate, settings, request, corpus.vectorizer.words)
     scale = estimate.beta_scale and estimate.beta_scale * inherited_scale(request)
     results = resources.draft("results")
     if prevalence:
-        assert estimate.coefficients is not None and topics.alpha is not None
-        coefficients = estimate.coefficients[:, order]
-        prevalence._replace(coefficients=coefficients).write(results)
-        priors_of = partial(covariates.priors, topics.alpha, coefficients)
-    theta = completed_theta(
-        estimate.theta, topics, order, corpus.counts, is_learned, threads, priors_of
-    )
-    search = estimate.search or {}
-    del estimate, settings, build
+        learned_prevalence(prevalence, estimate, order).write(results)
+    theta = theta_of(estimate, topics, order, corpus.counts, is_learned, threads)
+    search = {"runs": estimate.vote.runs, "voters": estimate.vote.voters} if estimate.vote else {}
+    del estimate, settings
     results.write_array(THETA, theta)
     results.write_array(COHERENCE, coherence(topics, [counts]))
     results.write_lines(HISTORY, ["iteration,objective", *(f"{n},{v:.7f}" for n, v in history)])

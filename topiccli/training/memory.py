@@ -5,8 +5,12 @@ from typing import NamedTuple
 
 from topiccli.corpus.corpus import Corpus
 from topiccli.engines.algorithms import ALGORITHMS
-from topiccli.engines.em.initialization import SAMPLE_CELLS, SAMPLE_TOKENS
 from topiccli.engines.gibbs.plan import runs_for
+from topiccli.engines.start.sample import (
+    MOST_DOCUMENT_TOPIC_CELLS,
+    SHORT_CHAIN_TOKENS,
+    VOTER_NONZEROS,
+)
 from topiccli.errors import InputError
 from topiccli.kernels.layout import width_of
 from topiccli.runtime.machine import usable_memory
@@ -41,10 +45,10 @@ def memory_needed(job: Job) -> int:
         by_document = (2 + 11 * job.has_prevalence) * row + 24  # if no two share their metadata
         chain = by_document * job.documents + 10 * job.tokens + 8 * job.nonzeros
         runs = runs_for(job.topics, job.runs)
-        vote = 4 * (runs * job.topics) ** 2 + 10 * runs * min(job.nonzeros, 2**22)
+        vote = 4 * (runs * job.topics) ** 2 + 10 * runs * min(job.nonzeros, VOTER_NONZEROS)
         return _BASE + by_word + max(chain, vote * (runs > 1))
-    sampled = min(job.documents, SAMPLE_CELLS // job.topics + 1)
-    start = 2 * row * sampled + 30 * min(job.tokens, SAMPLE_TOKENS)
+    sampled = min(job.documents, MOST_DOCUMENT_TOPIC_CELLS // job.topics + 1)
+    start = 2 * row * sampled + 30 * min(job.tokens, SHORT_CHAIN_TOKENS)
     if growth == "words" or job.on_cluster:
         return _BASE + by_word + start
     kept = row * job.documents if growth == "documents" else 0

@@ -5,7 +5,8 @@ import logging
 import numpy as np
 
 from topiccli.corpus.corpus import Corpus
-from topiccli.engines.prevalence import Covariates, PriorRegression
+from topiccli.engines.engine import Estimate
+from topiccli.engines.prevalence import PriorRegression
 from topiccli.errors import InputError
 from topiccli.model.formulas.design import counted, frame_of
 from topiccli.model.model import Model
@@ -16,14 +17,17 @@ log = logging.getLogger(__name__)
 _MATCHING_STEPS = 40
 
 
-def starting_prevalence(request: Request, corpus: Corpus) -> tuple[Prevalence, Covariates]:
-    """An update keeps its model's coefficients. Any other fit starts with none."""
+def starting_prevalence(request: Request, corpus: Corpus) -> tuple[Prevalence, PriorRegression]:
+    """Return the formula's design, and the priors that it gives the corpus's documents.
+
+    An update keeps its model's coefficients. Any other fit learns them, starting from 0.
+    """
     table, model = corpus.documents, request.config.model
     has_words = table.tokens > 0
     if request.updated and (kept := request.updated.prevalence):
         covariates = kept.of_table(table)
         kept.report_lacking(int((covariates.places[has_words] < 0).sum()), int(has_words.sum()))
-        return kept, covariates
+        return kept, PriorRegression(covariates, kept.coefficients, is_fixed=True)
     try:
         frame = frame_of(model.prevalence or "", table, has_words)
     except InputError as error:
@@ -35,7 +39,13 @@ def starting_prevalence(request: Request, corpus: Corpus) -> tuple[Prevalence, C
         log.warning(message, counted(frame.missing))
     design = frame.design.for_prior(len(table))
     prevalence = Prevalence(design, np.zeros((sum(design.widths()), model.topics)))
-    return prevalence, prevalence.of_table(table)
+    return prevalence, PriorRegression(prevalence.of_table(table), prevalence.coefficients)
+
+
+def learned_prevalence(starting: Prevalence, estimate: Estimate, order: np.ndarray) -> Prevalence:
+    """Return it with the coefficients of the estimate, for the topics in the given order."""
+    assert isinstance(estimate.document_priors, PriorRegression)
+    return starting._replace(coefficients=estimate.document_priors.coefficients[:, order])
 
 
 def regrouped(model: Model, sources: list[list[int]]) -> Prevalence | None:

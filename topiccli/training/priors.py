@@ -9,10 +9,10 @@ from topiccli.analysis.topics.matching import best_pairs
 from topiccli.config.small_files import as_text
 from topiccli.corpus.alignment import align
 from topiccli.corpus.corpus import Corpus
-from topiccli.engines.engine import EngineSettings, Estimate, column_sums
+from topiccli.engines.document_priors import DocumentPriors
+from topiccli.engines.engine import EngineSettings, StartKind, column_sums
 from topiccli.engines.priors import HIGHEST_PRIOR, LOWEST_PRIOR
 from topiccli.errors import InputError
-from topiccli.kernels import portable
 from topiccli.kernels.layout import aligned_zeros, padded, width_of
 from topiccli.model.model import Model
 from topiccli.training.request import Request
@@ -23,8 +23,6 @@ SEED_WEIGHT = 0.5
 """A seed word's extra prior in its topic, as a share of its tokens in the corpus."""
 SEED_SHARE = 0.02
 """A document is wholly on a seeded subject when this share of it is seed words."""
-MOST_CHANGE = 10
-"""The largest factor that a batch may ask of a prior. A few words would ask for zero."""
 GUIDE_WEIGHT = 3
 """With --from, what a token of the earlier model counts for in a draw, against a new one."""
 MOST_UNMATCHED = 0.1
@@ -34,52 +32,48 @@ _BETA_LINE = re.compile(
 )
 
 
-def engine_settings(request: Request, corpus: Corpus) -> EngineSettings:
+def engine_settings(
+    request: Request, corpus: Corpus, document_priors: DocumentPriors | None = None
+) -> EngineSettings:
     model, training, parent = request.config.model, request.config.training, request.parent
-    alpha = np.resize(model.alpha or (min(0.1, 4 / model.topics),), model.topics)
     beta = _word_beta(request, corpus) * inherited_scale(request)
-    is_usual = parent and model.alpha in ((), parent.config.model.alpha)
-    if parent and parent.topics.alpha is not None and is_usual and _inherits_priors(request):
-        alpha = np.array(parent.topics.alpha)
-
-    prior_counts = parent_counts = seed_context = None
+    prior_counts = guide_counts = None
     if parent and request.is_update:
+        kind = StartKind.UPDATE
         prior_counts = _counts_of(parent, corpus)
         prior_counts *= np.float32(1 - training.forgetting)
-    else:
-        parent_counts = _guide(parent, corpus) if parent else None
+    elif parent:
+        kind = StartKind.FROM_MODEL
+        guide_counts = _parent_pseudocounts(parent, corpus)
         prior_counts = _seed_counts(request, corpus) if model.seed_words else None
-        if prior_counts is not None and parent_counts is None:
-            seed_context = _company_of_seeds(prior_counts, len(model.seed_words), corpus)
+    elif model.seed_words:
+        kind = StartKind.SEEDED
+        prior_counts = _seed_counts(request, corpus)
+        guide_counts = _seed_cooccurrence_counts(prior_counts, len(model.seed_words), corpus)
+    else:
+        kind = StartKind.FRESH
     return EngineSettings(
         topics=model.topics,
         seed=model.seed,
-        alpha=alpha,
+        alpha=_starting_alpha(request),
         beta=beta,
         learn_priors=not model.fixed_priors,
-        iterations=training.iterations,
-        runs=training.runs,
+        training=training,
+        start_kind=kind,
         prior_counts=prior_counts,
-        parent_counts=parent_counts,
-        seed_context=seed_context,
-        batch_size=training.batch_size,
-        tau=training.tau,
-        kappa=training.kappa,
+        guide_counts=guide_counts,
+        document_priors=document_priors,
     )
 
 
-def pooled_priors(estimate: Estimate, settings: EngineSettings, tokens: int) -> Estimate:
-    """An update's priors are learned on the new text, and count by its share of all the tokens.
-
-    So a small batch cannot upset them, nor a batch on one subject shut the other topics out.
-    """
-    old, new, scale = settings.alpha, estimate.alpha, estimate.beta_scale
-    assert new is not None and scale is not None
-    share = tokens / (tokens + settings.prior_totals().sum())
-    changes = np.clip([new.sum() / old.sum(), scale], 1 / MOST_CHANGE, MOST_CHANGE)
-    growth, scale = portable.exp(share * portable.log(changes))
-    alpha = growth * ((1 - share) * old + share * new * old.sum() / new.sum())
-    return estimate._replace(alpha=alpha, beta_scale=float(scale))
+def _starting_alpha(request: Request) -> np.ndarray:
+    """Return the α that an earlier model learned, unless another is asked for."""
+    model, parent = request.config.model, request.parent
+    if parent and parent.topics.alpha is not None and _inherits_priors(request):
+        asks_for_another = model.alpha not in ((), parent.config.model.alpha)
+        if not asks_for_another:
+            return np.array(parent.topics.alpha)
+    return np.resize(model.alpha or [min(0.1, 4 / model.topics)], model.topics)
 
 
 def inherited_scale(request: Request) -> float:
@@ -115,7 +109,7 @@ def _counts_of(parent: Model, corpus: Corpus) -> np.ndarray:
     return table
 
 
-def _guide(parent: Model, corpus: Corpus) -> np.ndarray:
+def _parent_pseudocounts(parent: Model, corpus: Corpus) -> np.ndarray:
     """Its counts, as a prior. They are first scaled down if they outweigh the new text."""
     table = _counts_of(parent, corpus)
     old, new = (
@@ -158,7 +152,7 @@ def _seed_counts(request: Request, corpus: Corpus) -> np.ndarray:
     return table
 
 
-def _company_of_seeds(seed_counts: np.ndarray, seeded: int, corpus: Corpus) -> np.ndarray:
+def _seed_cooccurrence_counts(seed_counts: np.ndarray, seeded: int, corpus: Corpus) -> np.ndarray:
     """The seed counts, plus the tokens that documents with seed words have beyond chance.
 
     A few words alone are too weak to decide which subject a topic takes up.

@@ -4,6 +4,7 @@ Shards depend on the corpus and K alone. A shard's counts by word are rounded to
 of 2^-30 of the word's tokens, so shards add up the same in any order and on any machine.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ SHARD_CELLS, SHARD_TABLE_CELLS = 2**20, 2**22
 WHOLE_WORD = 2.0**30
 NEGLIGIBLE = 1e-6
 """Expected counts below this are left out of the bound and of the priors' updates."""
-_PIECES = 32
+_MOST_PIECES, _LEAST_PIECE_WORK = 32, 2**13
 
 
 class Shard(NamedTuple):
@@ -47,6 +48,19 @@ class Task(NamedTuple):
     tolerance: float
 
 
+class DocumentTerms(NamedTuple):
+    """What the E step finds that adds up over documents."""
+
+    objective: float
+    alpha_slopes: np.ndarray
+    """As `improved_alpha` takes them. PLSA has none."""
+
+    @classmethod
+    def sum_of(cls, parts: Sequence["DocumentTerms"]) -> "DocumentTerms":
+        sums = np.sum([np.append(part.objective, part.alpha_slopes) for part in parts], axis=0)
+        return cls(float(sums[0]), sums[1:])
+
+
 def most_shard_documents(topics: int) -> int:
     return SHARD_TABLE_CELLS // width_of(topics)
 
@@ -56,11 +70,12 @@ def shard_bounds(counts: Counts, topics: int) -> list[tuple[int, int]]:
 
 
 def shard_of(counts: Counts) -> Shard:
+    """Return the counts with an index of their cells by word."""
     sizes = np.bincount(counts.words, minlength=counts.vocabulary_size)
     words = np.flatnonzero(sizes).astype(np.uint32)
-    keys = counts.words.astype(np.uint64) << np.uint64(32) | np.arange(
-        len(counts.words), dtype=np.uint64
-    )
+    # Sorting (word, cell) as one number is much faster than a stable argsort.
+    keys = counts.words.astype(np.uint64) << np.uint64(32)
+    keys |= np.arange(len(keys), dtype=np.uint64)
     cells = np.sort(keys).astype(np.uint32)
     by_word = ByWord(words, offsets_of(sizes[words]), counts.cell_documents()[cells], cells)
     return Shard(counts, counts.lengths(), by_word)
@@ -71,7 +86,7 @@ def by_document(counts: Counts) -> ByDocument:
 
 
 def units_of(word_totals: np.ndarray) -> np.ndarray:
-    """How many integer units make one token of each word."""
+    """Return how many integer units make one token of each word."""
     return (WHOLE_WORD / np.maximum(word_totals, 1)).astype(np.float32)
 
 
@@ -83,55 +98,63 @@ def expect(
     topic_counts: np.ndarray,
     word_sums: np.ndarray,
     threads: int,
-) -> np.ndarray:
-    """Improve `topic_counts` in place, and add the shard's counts by word to `word_sums`.
-
-    Gives the shard's part of the objective, followed, if variational, by the slopes of alpha.
-    """
-    width, cells, by_word = topic_counts.shape[1], by_document(shard.counts), shard.by_word
-    fit_documents, sum_by_word = document_fitter(width, task.variational), word_summer(width)
+) -> DocumentTerms:
+    """Improve `topic_counts` in place, and add the shard's counts by word to `word_sums`."""
+    width = topic_counts.shape[1]
+    fit_documents = document_fitter(width, task.variational)
+    sum_by_word = word_summer(width)
+    cells = by_document(shard.counts)
+    by_word = ByWord(*map(frozen, shard.by_word))
     fit = Fit(
-        topic_counts, aligned_empty(topic_counts.shape), np.empty(len(cells.words), np.float32)
+        topic_counts=topic_counts,
+        weights=aligned_empty(topic_counts.shape),
+        ratios=np.empty(len(cells.words), np.float32),
     )
-    word_weights, units, alpha = frozen(word_weights), frozen(units), padded(task.alpha)
-    by_word = ByWord(*map(frozen, by_word))
+    word_weights = frozen(word_weights)
+    units = frozen(units)
+    alpha = padded(task.alpha)
 
-    def fit_piece(bounds: tuple[int, int]) -> np.ndarray:
-        start, stop = bounds
+    def fit_piece(rows: slice) -> DocumentTerms:
+        start, stop = rows.start, rows.stop
         fit_documents(cells, word_weights, alpha, fit, task.steps, task.tolerance, start, stop)
-        objective = log_normalizers(
+        by_words = log_normalizers(
             cells.counts, fit.ratios, cells.offsets[start], cells.offsets[stop]
         )
         if not task.variational:
-            return np.array([objective])
-        rows = slice(start, stop)
-        bound, slopes = _document_terms(
+            return DocumentTerms(by_words, np.empty(0))
+        by_topics = _topic_terms(
             fit.topic_counts[rows], fit.weights[rows], shard.lengths[rows], task.alpha
         )
-        return np.append(objective + bound, slopes)
+        return DocumentTerms(by_words + by_topics.objective, by_topics.alpha_slopes)
 
-    def sum_piece(bounds: tuple[int, int]) -> None:
-        sum_by_word(by_word, word_weights, fit, units, word_sums, *bounds)
+    def sum_piece(rows: slice) -> None:
+        sum_by_word(by_word, word_weights, fit, units, word_sums, rows.start, rows.stop)
 
-    results = thread_map(fit_piece, _pieces(cells.offsets), threads)
+    terms = thread_map(fit_piece, _pieces(cells.offsets), threads)
     thread_map(sum_piece, _pieces(by_word.offsets), threads)
-    return np.sum(results, axis=0)
+    return DocumentTerms.sum_of(terms)
 
 
-def _pieces(offsets: np.ndarray) -> list[tuple[int, int]]:
-    """Runs of rows with about equal work, for threads to take."""
+def _pieces(offsets: np.ndarray) -> list[slice]:
+    """Return runs of rows with about equal work, for threads to take."""
     work = offsets + np.arange(len(offsets))
-    pieces = int(np.clip(work[-1] >> 13, 1, _PIECES))
+    pieces = int(np.clip(work[-1] // _LEAST_PIECE_WORK, 1, _MOST_PIECES))
     cuts = np.searchsorted(work, np.arange(pieces + 1) * work[-1] // pieces)
-    return list(pairwise(cuts.tolist()))
+    return [slice(start, stop) for start, stop in pairwise(cuts.tolist())]
 
 
-def _document_terms(
+def _topic_terms(
     topic_counts: np.ndarray, weights: np.ndarray, lengths: np.ndarray, alpha: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """log Δ(n + α) / Δ(α) - Σ n log a: the documents' terms of the bound at γ = α + n."""
+) -> DocumentTerms:
+    """Return log Δ(n + α) / Δ(α) - Σ n log a: the documents' terms of the bound at γ = α + n."""
     found = np.flatnonzero(topic_counts.reshape(-1) > NEGLIGIBLE)
     counts = topic_counts.reshape(-1)[found].astype(np.float64)
-    cells = DocumentTopicCounts(found % topic_counts.shape[1], counts, 1, lengths, 1)
+    cells = DocumentTopicCounts(
+        topics=found % topic_counts.shape[1],
+        counts=counts,
+        repeats=1,
+        lengths=lengths,
+        length_repeats=1,
+    )
     used = (counts * portable.log(weights.reshape(-1)[found])).sum()
-    return cells.evidence(alpha) - used, cells.slopes(alpha)
+    return DocumentTerms(cells.evidence(alpha) - used, cells.slopes(alpha))

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import State
 from topiccli.engines.gibbs.partition import Partition, block_orders
+from topiccli.engines.state import State
 from topiccli.kernels.blocks import Assignments, Priors, Rounds, tally
 from topiccli.kernels.gibbs_dense import dense_sampler
 from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
@@ -50,6 +50,10 @@ class Chain(ABC):
         """One thread's kernel, lacking its key and blocks. `extra` adds to beta, topic by topic."""
         tables = self.tokens, self._documents, self.word_topic_counts, extra
         return partial(self._kernel(), *tables, priors, self._rounds, self.topics)
+
+    def load_kernel(self, priors: Priors, extra: np.ndarray | None) -> None:
+        """Sweep no blocks, so that the first sweep takes no longer than any other."""
+        self.sampler(priors, extra)(0, np.empty(0, np.int64))
 
     def sweep(self, priors: Priors, extra: np.ndarray | None, key: int, threads: int) -> None:
         def work(blocks: np.ndarray) -> None:

@@ -6,11 +6,15 @@ from functools import partial
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import Engine, EngineSettings, Estimate, Saved, State, column_sums
+from topiccli.engines.engine import Engine, EngineSettings, Estimate, Start, StartKind, Workers
 from topiccli.engines.gibbs.chain import DenseChain, chain_for, first_topics
 from topiccli.engines.gibbs.partition import partition_tokens
-from topiccli.engines.gibbs.schedule import Schedule
-from topiccli.engines.prevalence import PriorRegression
+from topiccli.engines.gibbs.pseudocounts import (
+    Pseudocounts,
+    forming_pseudocounts,
+    lasting_pseudocounts,
+)
+from topiccli.engines.gibbs.schedule import Heat, Schedule
 from topiccli.engines.priors import (
     DocumentTopicCounts,
     WordTopicCounts,
@@ -18,14 +22,15 @@ from topiccli.engines.priors import (
     improved_scale,
     nonzero_word_counts,
 )
+from topiccli.engines.state import State, StateToSave
 from topiccli.kernels.blocks import Priors, priors_of
-from topiccli.kernels.layout import padded
+from topiccli.kernels.layout import aligned_zeros
 from topiccli.kernels.randomness import key_of
 from topiccli.runtime.threads import row_slices, thread_map
 
 
 class Gibbs(Engine):
-    """Its first topics are drawn uniformly, or from a `start` table of whole counts n[w,k]."""
+    """A step is one sweep. The first topics are drawn from the start's counts, or uniformly."""
 
     default_tolerance = 0.0
 
@@ -33,148 +38,186 @@ class Gibbs(Engine):
         self,
         counts: Counts,
         settings: EngineSettings,
+        start: Start,
+        workers: Workers,
         state: State | None = None,
-        threads: int = 1,
+        *,
         schedule: Schedule | None = None,
-        start: np.ndarray | None = None,
     ) -> None:
-        self._settings, self._map = settings, partial(thread_map, threads=threads)
-        self._threads, topics = threads, settings.topics
-        self._regression = PriorRegression.of(settings, state)
-        chain_type = DenseChain if self._regression else chain_for(counts, topics)
-        blocks = partition_tokens(counts, by_word=chain_type.by_word)
+        self._settings = settings
+        self._threads = workers.threads
+        self._schedule = schedule or Schedule.of(settings, start.vote)
+        self._alpha = start.alpha
+        self._beta_scale = start.beta_scale
+        self._prior_totals = settings.prior_totals()
+        self._lasting = lasting_pseudocounts(settings, start.vote)
+        is_seeded = settings.start_kind is StartKind.SEEDED
+        self._forming = forming_pseudocounts(settings) if is_seeded else self._lasting
+        self._document_priors = settings.document_priors and settings.document_priors.for_run(state)
+
+        # Only the dense kernel takes an α for each document.
+        chain_type = DenseChain if self._document_priors else chain_for(counts, settings.topics)
+        partition = partition_tokens(counts, by_word=chain_type.by_word)
         if state is None:
             key = key_of(settings.seed, "start")
-            assigned = first_topics(blocks.words, topics, key, start, threads)
+            assigned = first_topics(
+                partition.words, settings.topics, key, start.word_topic_counts, self._threads
+            )
         else:
             assigned = np.array(state["topics"])
-        self._chain = chain = chain_type(blocks, topics, assigned, state)
-        self._lengths = np.unique(chain.lengths, return_counts=True)
-        self._prior_totals = settings.prior_totals()
+        self._chain = chain = chain_type(partition, settings.topics, assigned, state)
+        self._lengths, self._length_repeats = np.unique(chain.lengths, return_counts=True)
         self._word_rows = row_slices(counts.vocabulary_size, chain.width)
         self._document_rows = row_slices(counts.documents, chain.width)
-        self._settled = pseudocounts_of(topics, settings.prior_counts, settings.parent_counts)
-        context = settings.seed_context
-        self._forming = self._settled if context is None else pseudocounts_of(topics, context)
+        if self._document_priors:
+            self._alpha_table = aligned_zeros((counts.documents, chain.width))
+        self._tabled_alpha: np.ndarray | None = None
+        """The shared α that `_alpha_table` was made from, while that is up to date."""
 
-        self._schedule, self.steps, self._samples = schedule or Schedule.of(settings), 0, 0
-        self._alpha, self._scale = settings.alpha, 1.0
-        largest = max(chain.lengths.max(), blocks.word_totals.max())
-        kind = np.int32 if int(largest) * self._schedule.sweeps < 2**31 else np.int64
-        self._word_sums = np.zeros((counts.vocabulary_size, chain.width), kind)
-        self._document_sums = np.zeros((counts.documents, chain.width), kind)
+        self.steps = self._samples = 0
+        largest = max(chain.lengths.max(), partition.word_totals.max())
+        sum_type = np.int32 if int(largest) * self._schedule.sweeps < 2**31 else np.int64
+        self._word_sums = np.zeros((counts.vocabulary_size, chain.width), sum_type)
+        self._document_sums = np.zeros((counts.documents, chain.width), sum_type)
         if state is not None:
-            self.steps, self._samples, burn_in, sweeps = state["plan"].tolist()
-            self._schedule = self._schedule._replace(burn_in=burn_in, sweeps=sweeps)
-            self._alpha, self._scale = np.array(state["alpha"]), float(state["scale"][0])
-            if self._samples:
-                self._word_sums[:] = state["word_sums"]
-                self._document_sums[:] = state["document_sums"]
+            self._restore(state)
         self.last_step = self._schedule.sweeps
-        # No blocks: this loads the kernel, so that the first sweep is like any other.
-        chain.sampler(self._priors(self._settled[1]), self._settled[0])(0, np.empty(0, np.int64))
+        chain.load_kernel(self._priors(self._lasting, Heat()), self._lasting.table)
 
     def step(self) -> None:
-        settings, schedule, sweep = self._settings, self._schedule, self.steps + 1
-        is_forming = sweep <= schedule.forming
-        pseudocounts, totals = self._forming if is_forming else self._settled
-        priors = self._priors(totals, *schedule.heat(sweep, self._chain.lengths, settings))
+        settings, schedule = self._settings, self._schedule
+        sweep = self.steps + 1
+        pseudocounts = self._forming if sweep <= schedule.forming else self._lasting
+        priors = self._priors(pseudocounts, schedule.heat(sweep, self._chain.lengths, settings))
         key = key_of(settings.seed, "sweep", self.steps)
-        self._chain.sweep(priors, pseudocounts, key, self._threads)
-        self.steps, self.objective = sweep, None
+        self._chain.sweep(priors, pseudocounts.table, key, self._threads)
+        self.steps = sweep
+        self.objective = None
 
-        learns = settings.learn_priors and schedule.learns(sweep)
-        if learns or schedule.measures(sweep):
-            self._measure(learns)
+        if settings.learn_priors and schedule.learns(sweep):
+            self._measure(schedule.fixed_point_steps)
+        elif schedule.measures(sweep):
+            self._measure(0)
         if schedule.averages(sweep):
             self._add_sample()
 
-    def wind_up(self) -> None:
+    def stop_early(self) -> None:
         self._schedule = self._schedule.cut_short(self.steps)
         self.last_step = self._schedule.sweeps
 
-    def state(self) -> Saved:
-        plan = np.array([self.steps, self._samples, self._schedule.burn_in, self.last_step])
-        state: Saved = {"plan": plan, "alpha": self._alpha, "scale": np.array([self._scale])}
+    def state(self) -> StateToSave:
+        state: StateToSave = {
+            **self._steps_state(),
+            "burn_in": np.array([self._schedule.burn_in]),
+            "samples": np.array([self._samples]),
+            "alpha": self._alpha,
+            "beta_scale": np.array([self._beta_scale]),
+            **self._chain.state(),
+        }
         if self._samples:
             state |= {"word_sums": self._word_sums, "document_sums": self._document_sums}
-        regression = self._regression.state() if self._regression else {}
-        return {**state, **regression, **self._chain.state()}
+        if self._document_priors:
+            state.update(self._document_priors.state())
+        return state
+
+    def _restore(self, state: State) -> None:
+        self._restore_steps(state)
+        self._schedule = self._schedule._replace(
+            burn_in=state["burn_in"].item(), sweeps=self.last_step
+        )
+        self._samples = state["samples"].item()
+        self._alpha = np.array(state["alpha"])
+        self._beta_scale = state["beta_scale"].item()
+        if self._samples:
+            self._word_sums[:] = state["word_sums"]
+            self._document_sums[:] = state["document_sums"]
 
     def estimate(self) -> Estimate:
-        learned = self._regression.coefficients if self._regression else None
-        sums, theta = self._word_sums, self._theta()
-        return Estimate(sums, self._samples, self._alpha, self._scale, theta, learned)
+        return Estimate(
+            word_topic_sums=self._word_sums,
+            samples=self._samples,
+            alpha=self._alpha,
+            beta_scale=self._beta_scale,
+            theta=self._theta(),
+            document_priors=self._document_priors,
+        )
 
     def _theta(self) -> Iterator[np.ndarray]:
-        sums, alpha = self._document_sums, self._alpha
-        for rows in row_slices(*sums.shape):
-            prior = self._regression.priors(alpha, rows) if self._regression else alpha
-            posterior = sums[rows, : len(alpha)] / self._samples + prior
+        alpha = self._alpha
+        for rows in self._document_rows:
+            prior = self._document_priors.alphas(alpha, rows) if self._document_priors else alpha
+            posterior = self._document_sums[rows, : len(alpha)] / self._samples + prior
             yield posterior / posterior.sum(axis=1, keepdims=True)
 
-    def _priors(self, totals: np.ndarray, alpha_heat: float = 1, beta_heat: float = 1) -> Priors:
-        beta = self._settings.beta * (self._scale * beta_heat)
-        priors, regression = priors_of(self._alpha * alpha_heat, beta, totals), self._regression
-        if regression and regression.coefficients.any():
-            return priors._replace(alpha=regression.table(self._alpha * alpha_heat))
-        return priors
+    def _priors(self, pseudocounts: Pseudocounts, heat: Heat) -> Priors:
+        """Return the priors of one sweep, as the kernel takes them."""
+        alpha = self._alpha * heat.alpha
+        beta = self._settings.beta * (self._beta_scale * heat.beta)
+        priors = priors_of(alpha, beta, pseudocounts.totals)
+        if not (self._document_priors and self._document_priors.is_informative):
+            return priors
+        if self._tabled_alpha is None or not np.array_equal(alpha, self._tabled_alpha):
+            for rows in self._document_rows:
+                self._alpha_table[rows, : len(alpha)] = self._document_priors.alphas(alpha, rows)
+            self._tabled_alpha = alpha
+        return priors._replace(alpha=self._alpha_table)
 
-    def _measure(self, learns: bool) -> None:
-        """Set the objective, log p(w, z) per token, after improving the priors if asked."""
-        documents, words, beta = self._document_counts(), self._word_counts(), self._settings.beta
+    def _measure(self, learning_steps: int) -> None:
+        """Improve the priors in so many steps, and set the objective: log p(w, z) per token."""
+        beta = self._settings.beta
+        documents = self._document_counts()
+        words = self._word_counts()
         topics = WordTopicCounts(beta.sum(), self._prior_totals, self._chain.topic_totals)
-        for _ in range(self._schedule.fixed_point_steps * learns):
+        for _ in range(learning_steps):
             self._alpha = improved_alpha(self._alpha, documents.slopes(self._alpha))
-            scale = self._scale
-            self._scale = improved_scale(scale, words.slope(scale), topics.slope(scale), beta)
-        by_word, by_topic = (part.factorials(self._scale).evidence() for part in (words, topics))
-        if self._regression:
-            steps = self._schedule.fixed_point_steps * (
-                learns and self._settings.coefficients is None
-            )
-            by_document = self._regression.measure(self._alpha, self._chain.document_counts, steps)
+            scale = self._beta_scale
+            self._beta_scale = improved_scale(scale, words.slope(scale), topics.slope(scale), beta)
+
+        if self._document_priors:
+            table = self._chain.document_counts
+            by_document = self._document_priors.measure(self._alpha, table, learning_steps)
+            if learning_steps:
+                self._tabled_alpha = None
         else:
             by_document = documents.evidence(self._alpha)
-        joint = by_document + (by_word - by_topic)
-        self.objective = joint / len(self._chain.tokens.topics)
+        by_word = words.factorials(self._beta_scale).evidence()
+        by_topic = topics.factorials(self._beta_scale).evidence()
+        self.objective = (by_document + (by_word - by_topic)) / len(self._chain.tokens.topics)
 
     def _word_counts(self) -> WordTopicCounts:
-        table, beta = self._chain.word_topic_counts, self._settings.beta
-        prior_counts = self._settings.prior_counts
+        table = self._chain.word_topic_counts
+        beta, prior_counts = self._settings.beta, self._settings.prior_counts
 
-        def of_rows(rows: slice) -> tuple[np.ndarray, ...]:
+        def of_rows(rows: slice) -> WordTopicCounts:
             extra = None if prior_counts is None else prior_counts[rows]
-            return np.broadcast_arrays(*nonzero_word_counts(table[rows], beta[rows], extra))
+            return nonzero_word_counts(table[rows], beta[rows], extra)
 
-        pieces = self._map(of_rows, self._word_rows)
-        return WordTopicCounts(*map(np.concatenate, zip(*pieces, strict=True)))
+        return WordTopicCounts.joined(thread_map(of_rows, self._word_rows, self._threads))
 
     def _document_counts(self) -> DocumentTopicCounts:
+        """Return the distinct pairs of a topic and its count in a document, with their repeats."""
+
         def of_rows(rows: slice) -> tuple[np.ndarray, np.ndarray]:
             topics, counts = self._chain.nonzero_document_counts(rows)
             return np.unique(counts.astype(np.int64) << 16 | topics, return_counts=True)
 
-        pieces = self._map(of_rows, self._document_rows)
-        pairs, repeats = map(np.concatenate, zip(*pieces, strict=True))
-        pairs, places = np.unique(pairs, return_inverse=True)
-        repeats = np.bincount(places, repeats)
-        return DocumentTopicCounts(pairs & 0xFFFF, pairs >> 16, repeats, *self._lengths)
+        pieces = thread_map(of_rows, self._document_rows, self._threads)
+        all_pairs = np.concatenate([pairs for pairs, _ in pieces])
+        all_repeats = np.concatenate([repeats for _, repeats in pieces])
+        pairs, places = np.unique(all_pairs, return_inverse=True)
+        return DocumentTopicCounts(
+            topics=pairs & 0xFFFF,
+            counts=pairs >> 16,
+            repeats=np.bincount(places, all_repeats),
+            lengths=self._lengths,
+            length_repeats=self._length_repeats,
+        )
 
     def _add_sample(self) -> None:
-        sums, counts = self._word_sums, self._chain.word_topic_counts
-        self._map(lambda rows: np.add(sums[rows], counts[rows], sums[rows]), self._word_rows)
-        add_counts = partial(self._chain.add_document_counts, self._document_sums)
-        self._map(add_counts, self._document_rows)
+        def add_word_counts(rows: slice) -> None:
+            self._word_sums[rows] += self._chain.word_topic_counts[rows]
+
+        add_document_counts = partial(self._chain.add_document_counts, self._document_sums)
+        thread_map(add_word_counts, self._word_rows, self._threads)
+        thread_map(add_document_counts, self._document_rows, self._threads)
         self._samples += 1
-
-
-def pseudocounts_of(
-    topics: int, *tables: np.ndarray | None
-) -> tuple[np.ndarray | None, np.ndarray]:
-    """What the draws add to beta, topic by topic, and its sums over the words."""
-    given = [table for table in tables if table is not None]
-    if not given:
-        return None, np.zeros(topics)
-    counts = given[0] if len(given) == 1 else padded(np.add(*given))
-    return counts, column_sums(counts, topics)

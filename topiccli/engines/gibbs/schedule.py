@@ -4,15 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.engines.engine import EngineSettings
+from topiccli.engines.engine import EngineSettings, Vote
 from topiccli.kernels import portable
 
-SWEEPS, SETTLING_SWEEPS = 450, 100
-"""Of a chain that starts from chance, and of one that starts from a vote."""
-COOLING, BURN_IN = 0.55, 0.7
-"""Where they end, as shares of the sweeps."""
-MOST_COOLING_SWEEPS, STEERED_SWEEPS = 2000, 20
+SWEEPS = 450
+SWEEPS_AFTER_VOTE = 100
+COOLING = 0.55
+BURN_IN = 0.7
+"""Where cooling and burn-in end, as shares of the sweeps."""
+MOST_COOLING_SWEEPS = 2000
+GUIDED_SWEEPS = 20
+"""How long topics take to form where seed words or an earlier model guide a chain."""
 MEASURE_EVERY = 10
+VOTER_SWEEPS = 0.3
+"""An LDA voter's sweeps, as a share of the last chain's."""
+FEWEST_VOTER_SWEEPS, MOST_VOTER_SWEEPS = 5, 300
 
 
 class Cooling(NamedTuple):
@@ -30,16 +36,23 @@ class Cooling(NamedTuple):
     """Their limits, for the mean word. More starves small topics."""
 
 
-FROM_CHANCE = Cooling(1.2, (0.18, 0.03), (0.07, 0.025))
-OF_A_VOTER = Cooling(1.2, (0.3, 0.03), (0.15, 0.025))
-FROM_A_VOTE = Cooling(0.6, (0.12, 0.12), (0.05, 0.05))
+FROM_CHANCE = Cooling(alpha=1.2, beta=(0.18, 0.03), most_beta=(0.07, 0.025))
+OF_A_VOTER = Cooling(alpha=1.2, beta=(0.3, 0.03), most_beta=(0.15, 0.025))
+FROM_A_VOTE = Cooling(alpha=0.6, beta=(0.12, 0.12), most_beta=(0.05, 0.05))
+
+
+class Heat(NamedTuple):
+    """The factors of the given α and β in one sweep."""
+
+    alpha: float = 1.0
+    beta: float = 1.0
 
 
 class Schedule(NamedTuple):
     """The last sweep of each phase. Sweeps count from 1."""
 
     forming: int
-    """The priors cool, or else seed words or an earlier model steer the draws."""
+    """The priors cool, or else seed words or an earlier model guide the draws."""
     burn_in: int
     sweeps: int
     cooling: Cooling | None = None
@@ -48,42 +61,66 @@ class Schedule(NamedTuple):
     average_every: int = 3
 
     @classmethod
-    def of(cls, settings: EngineSettings) -> "Schedule":
-        """For a chain that starts from chance, or from an earlier model."""
-        cools = settings.learn_priors and settings.is_fresh
-        return cls._over(settings.iterations or SWEEPS, FROM_CHANCE if cools else None, settings)
+    def of(cls, settings: EngineSettings, vote: Vote | None) -> "Schedule":
+        """Return the schedule of the chain whose estimate becomes the model."""
+        iterations = settings.training.iterations
+        if vote is None:
+            return cls.without_vote(settings, iterations or SWEEPS)
+        reheats = _may_cool(settings) and vote.voters == "lda"
+        cooling = FROM_A_VOTE if reheats else None
+        # After a vote there is little time, so the chain learns and averages more often.
+        return cls._over(iterations or SWEEPS_AFTER_VOTE, cooling, settings)._replace(
+            learn_every=5 if reheats else MEASURE_EVERY, fixed_point_steps=5, average_every=2
+        )
 
     @classmethod
-    def settling(cls, settings: EngineSettings, *, reheats: bool) -> "Schedule":
-        """For a chain that starts from a vote. It has little time, so it learns more often."""
-        cooling = FROM_A_VOTE if reheats and settings.learn_priors else None
-        plan = cls._over(settings.iterations or SETTLING_SWEEPS, cooling, settings)
-        every = 5 if cooling else MEASURE_EVERY
-        return plan._replace(learn_every=every, fixed_point_steps=5, average_every=2)
+    def without_vote(cls, settings: EngineSettings, sweeps: int) -> "Schedule":
+        return cls._over(sweeps, FROM_CHANCE if _may_cool(settings) else None, settings)
+
+    @classmethod
+    def of_voter(cls, settings: EngineSettings) -> "Schedule":
+        """Return the schedule of an LDA voter, whose topics form for all of its sweeps."""
+        share = VOTER_SWEEPS * (settings.training.iterations or SWEEPS_AFTER_VOTE)
+        sweeps = int(np.clip(share, FEWEST_VOTER_SWEEPS, MOST_VOTER_SWEEPS))
+        cooling = None if settings.start_kind.inherits_topics else OF_A_VOTER
+        return cls(forming=sweeps, burn_in=sweeps, sweeps=sweeps, cooling=cooling)
 
     @classmethod
     def _over(cls, sweeps: int, cooling: Cooling | None, settings: EngineSettings) -> "Schedule":
         burn_in = int(sweeps * BURN_IN)
         if cooling:
-            return cls(min(int(sweeps * COOLING), MOST_COOLING_SWEEPS), burn_in, sweeps, cooling)
-        is_steered = settings.seed_context is not None or settings.parent_counts is not None
-        return cls(min(STEERED_SWEEPS, burn_in) if is_steered else 0, burn_in, sweeps)
+            forming = min(int(sweeps * COOLING), MOST_COOLING_SWEEPS)
+        elif settings.start_kind.has_guide_counts:
+            forming = min(GUIDED_SWEEPS, burn_in)
+        else:
+            forming = 0
+        return cls(forming=forming, burn_in=burn_in, sweeps=sweeps, cooling=cooling)
 
-    def heat(self, sweep: int, lengths: np.ndarray, settings: EngineSettings) -> np.ndarray:
-        """The factors of the given α and β. They fall geometrically, and never below 1."""
+    def heat(self, sweep: int, lengths: np.ndarray, settings: EngineSettings) -> Heat:
+        """Return the factors of a sweep. They fall geometrically, and never below 1."""
         if self.cooling is None or sweep > self.forming:
-            return np.ones(2)
-        tokens, (alpha, beta, most_beta) = lengths.sum(), self.cooling
+            return Heat()
+        tokens = lengths.sum()
         by_document = tokens / np.count_nonzero(lengths) / settings.alpha.sum()
         by_topic = tokens / settings.topics / settings.beta.sum()
-        betas = np.minimum(np.multiply(beta, by_topic), np.divide(most_beta, settings.beta.mean()))
-        first, last = portable.log(np.maximum([[alpha * by_document, betas[0]], [1, betas[1]]], 1))
-        return portable.exp(first + (last - first) * ((sweep - 1) / self.forming))
+        first_beta, last_beta = np.minimum(
+            np.multiply(self.cooling.beta, by_topic),
+            np.divide(self.cooling.most_beta, settings.beta.mean()),
+        )
+        ends = [[self.cooling.alpha * by_document, first_beta], [1, last_beta]]
+        first, last = portable.log(np.maximum(ends, 1))
+        alpha, beta = portable.exp(first + (last - first) * ((sweep - 1) / self.forming))
+        return Heat(alpha, beta)
 
     def learns(self, sweep: int) -> bool:
-        """Every few sweeps between forming and averaging, or else the last of burn-in."""
-        first, last, step = max(self.forming, 1), max(self.burn_in, 1), self.learn_every
-        return sweep in (range(first + -first % step, last + 1, step) or [last])
+        """Return whether the priors are learned after this sweep.
+
+        They are every few sweeps between forming and averaging, and at least once.
+        """
+        first = max(self.forming, 1)
+        last = max(self.burn_in, 1)
+        regular = range(first + -first % self.learn_every, last + 1, self.learn_every)
+        return sweep in regular if regular else sweep == last
 
     def measures(self, sweep: int) -> bool:
         return sweep % MEASURE_EVERY == 0 or sweep == self.sweeps
@@ -96,3 +133,8 @@ class Schedule(NamedTuple):
         if not self.forming < sweep < self.burn_in:
             return self
         return self._replace(burn_in=sweep, sweeps=min(self.sweeps, int(sweep / BURN_IN) + 1))
+
+
+def _may_cool(settings: EngineSettings) -> bool:
+    """Return whether cooling would upset neither fixed priors nor an earlier model's topics."""
+    return settings.learn_priors and not settings.start_kind.inherits_topics

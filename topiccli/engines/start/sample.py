@@ -1,0 +1,97 @@
+"""The documents that a start is found on, where the whole corpus would take too long."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts, joined
+from topiccli.engines.gibbs.partition import Partition, partition_cells
+from topiccli.kernels.randomness import key_of, random_bits, shuffled
+from topiccli.runtime.threads import row_slices
+
+MOST_DOCUMENT_TOPIC_CELLS = 2**24
+"""A sample has at most about so many documents x topics."""
+VOTER_NONZEROS = 2**22
+FEWEST_VOTER_DOCUMENTS_A_TOPIC = 30
+SHORT_CHAIN_TOKENS = 2**21
+_DOCUMENTS_AT_A_TIME = 64
+
+
+@dataclass(frozen=True)
+class DocumentSample:
+    counts: Counts
+    rows: np.ndarray
+    """The row of each document in the corpus, ascending. All else about it is found by this."""
+
+    @cached_property
+    def partition(self) -> Partition:
+        """Its cells as LDA voters sweep them. They share one copy."""
+        return partition_cells(self.counts)
+
+    def save(self, path: Path) -> None:
+        counts = self.counts
+        np.savez(
+            path,
+            offsets=counts.offsets,
+            words=counts.words,
+            counts=counts.counts,
+            vocabulary_size=counts.vocabulary_size,
+            rows=self.rows,
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "DocumentSample":
+        with np.load(path) as saved:
+            size = int(saved["vocabulary_size"])
+            counts = Counts(saved["offsets"], saved["words"], saved["counts"], size)
+            return cls(counts, saved["rows"])
+
+
+def sample_for_voters(counts: Counts, topics: int, seed: int) -> DocumentSample:
+    """Return a share of the documents that have words, with no count above 255."""
+    most_documents = max(
+        MOST_DOCUMENT_TOPIC_CELLS // topics, FEWEST_VOTER_DOCUMENTS_A_TOPIC * topics
+    )
+    with_words = np.count_nonzero(np.diff(counts.offsets))
+    share = min(VOTER_NONZEROS / len(counts.words), most_documents / with_words)
+    parts, rows = [], []
+    for first, batch in counts.batches():
+        bits = random_bits(key_of(seed, "voters"), first + np.arange(batch.documents))
+        chosen = np.flatnonzero((bits * 2.0**-64 <= share) & (np.diff(batch.offsets) > 0))
+        parts.append(batch.take(chosen).capped(255))
+        rows.append(first + chosen)
+    return DocumentSample(joined(parts), np.concatenate(rows))
+
+
+def sample_for_short_chain(counts: Counts, tokens: int, topics: int, seed: int) -> DocumentSample:
+    """Return about `SHORT_CHAIN_TOKENS` of a corpus's `tokens`, or all of a smaller corpus."""
+    most_documents = MOST_DOCUMENT_TOPIC_CELLS // topics
+    if tokens <= SHORT_CHAIN_TOKENS and counts.documents <= most_documents:
+        return DocumentSample(counts, np.arange(counts.documents))
+    rows = _rows_until_full(counts, most_documents, key_of(seed, "sample"))
+    return DocumentSample(_thinned(counts.gather(rows)), rows)
+
+
+def _rows_until_full(counts: Counts, most_documents: int, key: int) -> np.ndarray:
+    """Return the rows of documents with words, taken in a seeded order until there are enough."""
+    chosen = []
+    tokens = documents = 0
+    for places in row_slices(counts.documents, 1, cells=_DOCUMENTS_AT_A_TIME):
+        rows = shuffled(key, counts.documents, np.arange(places.start, places.stop))
+        lengths = counts.gather(rows).lengths()
+        chosen.append(rows[lengths > 0])
+        tokens += int(lengths.sum())
+        documents += len(chosen[-1])
+        if tokens >= SHORT_CHAIN_TOKENS or documents >= most_documents:
+            break
+    return np.sort(np.concatenate(chosen))
+
+
+def _thinned(counts: Counts) -> Counts:
+    """Scale huge counts down: a chain holds every token, and a count file may have billions."""
+    excess = int(counts.counts.sum()) // SHORT_CHAIN_TOKENS
+    if excess < 8:
+        return counts
+    return counts._replace(counts=np.maximum(counts.counts // np.uint32(excess), np.uint32(1)))
