@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import time
 from importlib import import_module
 from typing import Annotated, NoReturn
 
@@ -20,11 +21,20 @@ from topiccli.version import __version__
 PANELS = {
     "Commands": ("prepare", "train", "infer", "topics"),
     "Judge and share": (
-        *("evaluate", "sweep", "edit", "effects", "plot"),
-        *("report", "export", "compare", "verify"),
+        "evaluate",
+        "sweep",
+        "edit",
+        "effects",
+        "plot",
+        "report",
+        "export",
+        "compare",
+        "verify",
     ),
 }
 EXIT_CODES = {InputError: 2, RejectedError: 3, BusyError: 75}
+_GRACE_SECONDS = 1.0
+_late_signals: list[float] = []  # when each signal came, once the result was going into place
 
 
 def _print_version(asked: bool) -> None:
@@ -43,7 +53,7 @@ def _root(
 
 
 def make_app(first_argument: str = "") -> typer.Typer:
-    """With just one command, if the argument names one: Typer takes its time over each."""
+    """Return the app. It has just one command if the argument names one, which starts faster."""
     app = typer.Typer(
         cls=RootCommand,
         add_completion=False,
@@ -64,10 +74,11 @@ def make_app(first_argument: str = "") -> typer.Typer:
 
 
 def run(arguments: list[str]) -> int:
-    """Run one command line and give its exit code."""
+    """Run one command line and return its exit code."""
     try:
         with command_line():
-            make_app(*arguments[:1])(arguments, prog_name="topiccli")
+            app = make_app(arguments[0] if arguments else "")
+            app(arguments, prog_name="topiccli")
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):
             return _failed(stop.__context__)
@@ -86,6 +97,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _failed(error: OSError) -> int:
+    """Report an error of the system, and return the exit code."""
     if isinstance(error, BrokenPipeError) and error.filename:  # The output's reader has had enough.
         return 0
     where = f"{error.filename}: " if error.filename else ""
@@ -94,18 +106,20 @@ def _failed(error: OSError) -> int:
 
 
 def _was_terminated(error: BaseException | None) -> bool:
-    """Typer turns every interrupt into exit 130; the chain of causes still tells which it was."""
+    """Return whether SIGTERM was among the causes. Typer turns every interrupt into exit 130."""
     while error is not None and not isinstance(error, Terminated):
         error = error.__context__
     return error is not None
 
 
 def _interrupt(number: int, _: object) -> None:
-    """A first signal that comes after the result is in place is too late to be its outcome."""
-    if committed.is_set():
-        signal.signal(number, signal.SIG_DFL)
-    else:
+    """Stop the run, unless its result is going into place. Then only a user who insists can."""
+    if not committed.is_set():
         raise Terminated if number == signal.SIGTERM else KeyboardInterrupt
+    _late_signals.append(time.monotonic())
+    if _late_signals[-1] - _late_signals[0] > _GRACE_SECONDS:
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
 
 
 def main() -> NoReturn:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 
-class _Data(io.FileIO):
-    """A failed write says where it was going."""
+class _DataFile(io.FileIO):
+    """A file whose failed write says where it was going."""
 
     def write(self, data: Any) -> int:
         try:
@@ -20,8 +20,8 @@ class _Data(io.FileIO):
             raise
 
 
-class _Messages(io.FileIO):
-    """A message that cannot be shown must not cost the result."""
+class _MessageFile(io.FileIO):
+    """A file whose writes never fail: a message that cannot be shown must not cost the result."""
 
     def write(self, data: Any) -> int:
         try:
@@ -31,15 +31,18 @@ class _Messages(io.FileIO):
 
 
 def open_standard_streams() -> None:
-    """A closed stream gets a stand-in that fails as it would, so that no file takes its number."""
+    """Set up the streams for UTF-8.
+
+    A closed one gets a stand-in that fails as it would, so that no file takes its number.
+    """
     for number, wrong_way in enumerate((os.O_WRONLY, os.O_RDONLY, os.O_WRONLY)):
         try:
             os.fstat(number)
         except OSError:
             os.set_inheritable(os.open(os.devnull, wrong_way), True)
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BufferedReader(io.FileIO(0, closefd=False)))
-    sys.stdout = _text(_Data(1, "w", closefd=False), by_line=os.isatty(1))
-    sys.stderr = _text(_Messages(2, "w", closefd=False), by_line=True)
+    sys.stdout = _text(_DataFile(1, "w", closefd=False), by_line=os.isatty(1))
+    sys.stderr = _text(_MessageFile(2, "w", closefd=False), by_line=True)
 
 
 def is_standard_output(output: Path | None) -> bool:
@@ -48,7 +51,7 @@ def is_standard_output(output: Path | None) -> bool:
 
 @contextmanager
 def destination(output: Path | None) -> Iterator[TextIO]:
-    """Standard output, or a file that replaces `output` only once it is whole."""
+    """Give standard output, or a file that replaces `output` only once it is whole."""
     from topiccli.storage.files import writable
 
     if output is None or is_standard_output(output):
@@ -58,7 +61,7 @@ def destination(output: Path | None) -> Iterator[TextIO]:
             sys.stdout.flush()
     elif output.exists() and not output.is_file():  # A pipe or a device cannot be replaced.
         with writable(output):
-            device = _Data(str(output), "w")
+            device = _DataFile(str(output), "w")
         with _text(device) as stream:
             yield stream
     else:
@@ -70,5 +73,9 @@ def destination(output: Path | None) -> Iterator[TextIO]:
 
 def _text(file: io.FileIO, by_line: bool = False) -> TextIO:
     return io.TextIOWrapper(
-        io.BufferedWriter(file, 2**16), "utf-8", "backslashreplace", "", by_line
+        io.BufferedWriter(file, 2**16),
+        encoding="utf-8",
+        errors="backslashreplace",
+        newline="",
+        line_buffering=by_line,
     )

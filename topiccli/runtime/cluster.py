@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from topiccli.errors import InputError, RunError
+from topiccli.messages import command_line, on_command_line, option
 from topiccli.runtime.extras import from_extra, shaping_libraries
 from topiccli.version import __version__
 
@@ -20,22 +21,27 @@ WORKERLESS_SECONDS = 300
 """How long a run waits for a cluster that has lost every worker."""
 
 
-class Cluster:
+class DaskCluster:
+    """A connection to a scheduler, which is called as `map` is. Get one from `connect`."""
+
     def __init__(self, client: Any, address: str) -> None:
-        self._client, self._address = client, address
+        self._client = client
+        self._address = address
 
     def slots(self) -> int:
+        """Return how many tasks the workers can run at once."""
         with self._watched():
             return max(1, sum(self._client.nthreads().values()))
 
     def __call__(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        """Results in order. Only a few tasks a slot are out at once, which bounds our memory."""
+        """Yield the results in order. Only a few tasks a slot are out at once, to bound memory."""
         pending: deque[Any] = deque()
-        most, task = 3 * self.slots(), partial(_attempt, _versions(), function)
+        most_pending = 3 * self.slots()
+        task = partial(_attempt, _versions(), on_command_line(), function)
         for item in items:
             with self._watched():
                 pending.append(self._client.submit(task, _Opaque(item), pure=False))
-            if len(pending) >= most:
+            if len(pending) >= most_pending:
                 yield self._result(pending.popleft())
         while pending:
             yield self._result(pending.popleft())
@@ -54,7 +60,7 @@ class Cluster:
 
     @contextmanager
     def _watched(self) -> Iterator[None]:
-        """Errors of tasks come back as values, so any raised here is the cluster's."""
+        """Report any error as the cluster's. Those of tasks come back as values."""
         try:
             yield
         except (Exception, CancelledError) as error:
@@ -68,32 +74,34 @@ class Cluster:
 class Remote(NamedTuple):
     """A cluster, and the folders that its workers see."""
 
-    cluster: Cluster
+    cluster: DaskCluster
     store: Path  # holds the counts
     scratch: Path
 
 
 class _Opaque:
-    """Dask would search a list or tuple for tasks and futures, and rebuild it."""
+    """A task's argument, hidden from Dask, which would search a list or tuple and rebuild it."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
 
 
 def _attempt(
-    ours: dict[str, str], function: Callable[[Any], Any], item: _Opaque
-) -> tuple[Any, Any]:
+    ours: dict[str, str], is_command_line: bool, function: Callable[[Any], Any], item: _Opaque
+) -> tuple[Any, Exception | None]:
+    """Run a task on a worker, and return its result and its error."""
     try:
         _check_versions("A worker", _versions(), ours)  # It may have joined since the check.
-        return function(item.value), None
+        with command_line(is_command_line):
+            return function(item.value), None
     except Exception as error:
         return None, error
 
 
 @contextmanager
-def connect(address: str, paths: list[Path]) -> Iterator[Cluster]:
+def connect(address: str, paths: list[Path]) -> Iterator[DaskCluster]:
     """Join the cluster, once every worker is known to run our versions and to see `paths`."""
-    dask = from_extra("distributed", "cluster", "--scheduler")
+    dask = from_extra("distributed", "cluster", option("scheduler"))
     with ExitStack() as stack:
         # Dask logs tracebacks of the failures that are reported here in one message.
         for logger in map(logging.getLogger, ("distributed", "tornado", "asyncio")):
@@ -101,7 +109,7 @@ def connect(address: str, paths: list[Path]) -> Iterator[Cluster]:
             logger.setLevel(logging.CRITICAL + 1)
         client = _client(dask, address)
         stack.callback(_close, client)
-        cluster = Cluster(client, address)
+        cluster = DaskCluster(client, address)
         try:
             client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
         except TimeoutError:
@@ -112,7 +120,9 @@ def connect(address: str, paths: list[Path]) -> Iterator[Cluster]:
         with cluster._watched():
             known = client.get_versions()
         for worker, report in sorted(known["workers"].items()):
-            _check_versions(f"The worker at {worker}", _base(report), _base(known["client"]))
+            _check_versions(
+                f"The worker at {worker}", _dask_versions(report), _dask_versions(known["client"])
+            )
         with cluster._watched():
             reports = client.run(_inspector(), [str(path) for path in paths if path.exists()])
         for worker, (versions, unseen) in sorted(reports.items()):
@@ -130,7 +140,9 @@ def _client(dask: Any, address: str) -> Any:
         with warnings.catch_warnings(action="ignore"):  # of versions, which `connect` checks
             return dask.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except ValueError as error:
-        raise InputError(f"--scheduler {address}: {error}. Write it as tcp://HOST:PORT.") from None
+        raise InputError(
+            f"{option('scheduler', address)}: {error}. Write it as tcp://HOST:PORT."
+        ) from None
     except OSError:
         raise RunError(
             f"No Dask scheduler answers at {address}. Is `dask scheduler` running?"
@@ -142,7 +154,7 @@ def _close(client: Any) -> None:
         client.close(timeout=PATIENCE_SECONDS)
 
 
-def _base(report: dict[str, Any]) -> dict[str, str]:
+def _dask_versions(report: dict[str, Any]) -> dict[str, str]:
     packages = report["packages"]
     python = ".".join(packages["python"].split(".")[:2])
     return {"Python": python, "dask": packages["dask"], "distributed": packages["distributed"]}
@@ -153,6 +165,7 @@ def _versions() -> dict[str, str]:
 
 
 def _inspector() -> Callable[[list[str]], tuple[dict[str, str], list[str]]]:
+    """Return a function that gives a worker's versions, and the paths that it cannot see."""
     module = __name__
 
     def inspect(paths: list[str]) -> tuple[dict[str, str], list[str]]:
@@ -174,7 +187,7 @@ def _inspector() -> Callable[[list[str]], tuple[dict[str, str], list[str]]]:
 
 
 def _check_versions(worker: str, theirs: dict[str, str], ours: dict[str, str]) -> None:
-    """An extra that only one side has is no fault until a task needs it."""
+    """Refuse a worker with other versions. An extra that only one side has is no fault."""
     for name, version in ours.items():
         if theirs.get(name, version) != version:
             has = f"no {name}" if theirs[name] == "missing" else f"{name} {theirs[name]}"

@@ -3,64 +3,94 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import suppress
-from functools import partial
+from multiprocessing.connection import Connection
 from typing import Any
 
 from topiccli.errors import RunError
+from topiccli.messages import command_line, on_command_line, option
 
-_tasks: list[Callable[[], Any]] = []  # in a fork, which inherits them with no pickling
+MAY_FORK = sys.platform == "linux" and hasattr(os, "fork")
+"""A fork starts at once, where a new interpreter must import NumPy. Only Linux makes it safe."""
+_MOST_ON_WINDOWS = 60
+
+_function: Callable[[Any], Any]  # in a worker, which gets it once and keeps what it has cached
 
 
 def process_map(
     function: Callable[[Any], Any], items: Iterable[Any], processes: int
 ) -> Iterator[Any]:
-    lifeline, held_end = os.pipe()
-    # Any other start method runs the caller's main script again in each process.
-    context = multiprocessing.get_context("fork")
-    tasks: list[Callable[[], Any]] = [partial(function, item) for item in items]
-    pool = ProcessPoolExecutor(processes, context, _start, (lifeline, held_end, tasks))
+    """Yield `function` of each item, in order. The caller's main script is not run again."""
+    if multiprocessing.current_process().daemon:  # A worker of a `Pool` may have no children.
+        yield from map(function, items)
+        return
+    lifeline, held_end = multiprocessing.Pipe(duplex=False)
+    pool = _pool(processes, (function, lifeline, held_end))
     try:
-        futures = [pool.submit(_run, number) for number in range(len(tasks))]
-        futures.reverse()
+        futures = deque(
+            pool.submit(_run, item, on_command_line(), number if number < processes else None)
+            for number, item in enumerate(items)
+        )
         while futures:
-            yield futures.pop().result()
+            yield futures.popleft().result()
         pool.shutdown()
-    except BrokenProcessPool:
-        raise RunError("A reading process died. If memory ran out, lower --threads.") from None
+    except BrokenExecutor:
+        raise RunError(
+            f"A process that was reading the input died. If memory ran out,"
+            f" lower {option('threads')}."
+        ) from None
     finally:
-        os.close(held_end)
+        held_end.close()
         pool.shutdown()
-        os.close(lifeline)
+        lifeline.close()
 
 
-def _run(number: int) -> Any:
-    return _tasks[number]()
+def _pool(processes: int, start_arguments: tuple[Any, ...]) -> Executor:
+    if MAY_FORK:
+        context = multiprocessing.get_context("fork")
+        return ProcessPoolExecutor(processes, context, _start, start_arguments)
+    # The standard library's other ways to start a process run the caller's main script again.
+    import loky
+
+    if sys.platform == "win32":
+        processes = min(processes, _MOST_ON_WINDOWS)
+    pool: Executor = loky.ProcessPoolExecutor(
+        processes, initializer=_start, initargs=start_arguments
+    )
+    return pool
 
 
-def _start(lifeline: int, held_end: int, tasks: list[Callable[[], Any]]) -> None:
-    """End when the parent lets go of the pipe, even by a kill: a fork also holds its lock."""
+def _start(function: Callable[[Any], Any], lifeline: Connection, held_end: Connection) -> None:
+    """Set up a worker. It ends when the parent lets go of the pipe, as a killed one does."""
+    global _function
 
-    def watch() -> None:
-        os.read(lifeline, 1)
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
-    os.close(held_end)
-    _tasks[:] = tasks
-    _move_apart()
+    _function = function
+    held_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _move_apart() -> None:
-    """Linux may leave forks on one core for a second. Each starts on its own, and is then free."""
-    number = int(multiprocessing.current_process().name.rpartition("-")[2].rpartition(":")[2])
-    if hasattr(os, "sched_setaffinity"):
-        with suppress(OSError):
-            cores = sorted(os.sched_getaffinity(0))
-            os.sched_setaffinity(0, [cores[(os.getppid() + number) % len(cores)]])
-            os.sched_setaffinity(0, cores)
+def _run(item: Any, is_command_line: bool, core: int | None) -> Any:
+    if MAY_FORK and core is not None:
+        _move_to(core)
+    with command_line(is_command_line):
+        return _function(item)
+
+
+def _move_to(core: int) -> None:
+    """Start on a core of one's own, and then be free. Linux may leave forks on one for a second."""
+    with suppress(OSError):
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, [cores[(os.getppid() + core) % len(cores)]])
+        os.sched_setaffinity(0, cores)

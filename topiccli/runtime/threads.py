@@ -22,7 +22,7 @@ def _pool(size: int) -> ThreadPoolExecutor:
 def thread_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> list[Result]:
-    """`function` of each item, in order. The calling thread is one of the workers."""
+    """Return `function` of each item, in order. The calling thread is one of the workers."""
     jobs = list(enumerate(items))
     results: list[Any] = [None] * len(jobs)
     queue = iter(jobs)
@@ -49,7 +49,8 @@ def in_turns(jobs: list[Generator[None, None, Result]], threads: int) -> Iterato
 
     Nothing runs during a pause, so the caller may stop there for good.
     """
-    waiting, given = deque(enumerate(jobs)), 0
+    waiting = deque(enumerate(jobs))
+    given = 0
     results: dict[int, Result] = {}
 
     def work(deadline: float) -> None:
@@ -70,17 +71,19 @@ def in_turns(jobs: list[Generator[None, None, Result]], threads: int) -> Iterato
                 return
 
     while given < len(jobs):
-        thread_map(work, [time.monotonic() + TURN_SECONDS] * min(threads, len(waiting)), threads)
+        deadline = time.monotonic() + TURN_SECONDS
+        thread_map(work, [deadline] * min(threads, len(waiting)), threads)
         ready = list(takewhile(results.__contains__, count(given)))
         given += len(ready)
         yield [results.pop(index) for index in ready]
 
 
 def finish(job: Generator[None, None, Result]) -> Result:
+    """Run a generator to its end, and return its result."""
     return next(result for results in in_turns([job], 1) for result in results)
 
 
 def row_slices(rows: int, width: int, *, cells: int = 2**18) -> list[slice]:
-    """Rows in pieces of about so many cells."""
+    """Return slices that cut the rows into pieces of about so many cells."""
     step = max(1, cells // width)
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from topiccli.progress import OnProgress, ignore
-from topiccli.runtime.cluster import Cluster
+from topiccli.runtime.cluster import DaskCluster
 from topiccli.storage.blobs import Draft
 
 
@@ -15,7 +15,7 @@ class Resources(NamedTuple):
     progress: OnProgress = ignore
     scratch: Path | None = None  # for θ and other results that may outgrow memory
     checkpoints: Path | None = None  # outlives a run that fails
-    cluster: Cluster | None = None  # needs `scratch`
+    cluster: DaskCluster | None = None  # needs `scratch`
 
     def draft(self, name: str) -> Draft:
         return Draft(self.scratch / name if self.scratch else None)

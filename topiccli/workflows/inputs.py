@@ -9,7 +9,7 @@ from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.errors import InputError
 from topiccli.model.model import Model, load
 from topiccli.readers.sources import STDIN
-from topiccli.runtime.cluster import Cluster, connect
+from topiccli.runtime.cluster import DaskCluster, connect
 from topiccli.storage.guard import trained_on
 from topiccli.storage.snapshot import Snapshot, locate
 
@@ -24,7 +24,7 @@ def as_inputs(inputs: Inputs) -> list[str]:
 
 
 def store_among(inputs: list[str]) -> Corpus | None:
-    """The store, if that is what the input is."""
+    """Return the store if the input is one, and None if it is text."""
     for name in inputs:
         if name not in (STDIN, "") and locate(Path(name)):
             store = open_store(name)
@@ -35,16 +35,15 @@ def store_among(inputs: list[str]) -> Corpus | None:
 
 
 def recorded_inputs(inputs: list[str], model: Path) -> list[str]:
-    """For run.json: relative to the model, so that they still hold when a project is moved."""
-    if any(name == STDIN or Path(name).is_fifo() for name in inputs):
+    """Return the inputs for run.json: relative to the model, so that a project can be moved."""
+    if _has_pipe(inputs):
         return []
-    return [
-        *dict.fromkeys(os.path.relpath(Path(name).resolve(), model.resolve()) for name in inputs)
-    ]
+    relative = (os.path.relpath(Path(name).resolve(), model.resolve()) for name in inputs)
+    return list(dict.fromkeys(relative))
 
 
 def training_inputs(model: Model) -> list[str]:
-    """Where the model's text was, if it is on record and still there."""
+    """Return where the model's text was, if it is on record and still there."""
     try:
         paths = trained_on(model.path) if model.path else []
         return [os.path.relpath(path.resolve(strict=True)) for path in paths]
@@ -59,10 +58,15 @@ def open_folder(path: Location) -> Corpus | Model:
 
 def cluster_for(
     scheduler: str | None, inputs: list[str], folder: Path
-) -> AbstractContextManager[Cluster | None]:
-    """The cluster, if one is named. Its workers must see the inputs and `folder`."""
+) -> AbstractContextManager[DaskCluster | None]:
+    """Connect to the cluster, if one is named. Its workers must see the inputs and `folder`."""
     if not scheduler:
         return nullcontext()
-    if any(name == STDIN or Path(name).is_fifo() for name in inputs):
+    if _has_pipe(inputs):
         raise InputError("A cluster cannot read standard input or a pipe. Save it as a file first.")
-    return connect(scheduler, [path.absolute() for path in (*map(Path, inputs), folder)])
+    shared = [Path(name).absolute() for name in inputs]
+    return connect(scheduler, [*shared, folder.absolute()])
+
+
+def _has_pipe(inputs: list[str]) -> bool:
+    return any(name == STDIN or Path(name).is_fifo() for name in inputs)
