@@ -1,7 +1,7 @@
 """What readers give: documents, and word of whatever they could not read.
 
 A note's `text`, a skip's `reason` and a fault's `cause` may be stored in `skipped.csv`, so they
-name no option. A note's `advice` and a fault's `fix` are only shown, and do.
+name no option. An `advice` or a `fix` is only shown, and does.
 """
 
 from collections.abc import Iterator
@@ -41,6 +41,7 @@ class Skipped(NamedTuple):
     id: str
     reason: str
     is_fault: bool = False  # It was meant to be read, unlike a hidden or excluded file.
+    advice: str = ""
 
 
 class Unreadable(Exception):

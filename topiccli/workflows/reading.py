@@ -25,7 +25,7 @@ from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.readers.encodings import encoding_name
 from topiccli.readers.sources import Source, find_sources
 from topiccli.readers.tables.rows import EveryCell
-from topiccli.text.entries import Document, Skipped
+from topiccli.text.entries import Document, Note, Skipped
 from topiccli.text.passages import as_read
 from topiccli.workflows.inputs import store_among
 
@@ -134,7 +134,7 @@ class _ReadPart:
     batches: list[Batch]
     skipped: list[Skipped]
     noted_ids: list[str]
-    notes: list[str]
+    notes: list[tuple[Note, ...]]
 
 
 def read_on_workers(

@@ -30,7 +30,7 @@ class Segment(NamedTuple):
     ids: list[str]
     metadata: list[dict[str, str]]
     texts: list[str]  # as they are kept for display
-    notes: list[Any]
+    notes: list[tuple[Note, ...]]
     fingerprints: np.ndarray  # uint64
     tokens: Tokens
     skipped: list[Skipped]

@@ -27,9 +27,10 @@ class SkipLog:
         for entry in skipped:
             self.skipped += 1
             self._has_fault |= entry.is_fault
-            if entry.reason in self._reasons or len(self._reasons) < _MOST_REASONS:
-                self._reasons[entry.reason] += 1
-                self._first.setdefault(entry.reason, entry.id)
+            reason = f"{entry.reason}: {entry.advice}" if entry.advice else entry.reason
+            if reason in self._reasons or len(self._reasons) < _MOST_REASONS:
+                self._reasons[reason] += 1
+                self._first.setdefault(reason, entry.id)
         for name, some in zip(compress(ids, notes), filter(None, notes), strict=True):
             for note in some:
                 self._notes[note] += 1
