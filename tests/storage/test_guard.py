@@ -49,6 +49,7 @@ def contents(folder):
         "infer m c.mm --format csv -o c.mm.vocab",
         "export m -o mine",
         "topics m -o a.csv",
+        "sweep in --keep kept -o a.csv",
         "topics m -o m/names.txt",
         "topics m -o twin.csv",
         "compare m m -o m/topics.md",

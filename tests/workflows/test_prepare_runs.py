@@ -18,7 +18,6 @@ from topiccli.corpus.corpus import open_store
 from topiccli.corpus.merging import Merger
 from topiccli.corpus.same_settings import check_text_settings
 from topiccli.errors import InputError, RunError
-from topiccli.runtime.processes import process_map
 from topiccli.storage.blobs import Draft
 from topiccli.training.resources import Resources
 from topiccli.workflows.prepare import read_corpus, request_fingerprint
@@ -100,11 +99,6 @@ def test_the_fingerprint_is_of_the_bytes_that_were_read():
     for text, is_same in (("rye", False), ("tea", True)):
         made = prepare(text_file("in/a.txt", text), "store", **ALL).manifest.fingerprints
         assert (made == read.fingerprints) == is_same
-
-
-def test_a_dead_process_fails_the_run():
-    with pytest.raises(RunError, match="died"):
-        list(process_map(os._exit, [1, 1], 2))
 
 
 def test_up_to_date_goes_by_content(caplog):

@@ -2,8 +2,10 @@
 
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from unicodedata import normalize
@@ -52,8 +54,11 @@ def find_sources(
 def _opened_files(found: Found) -> Iterator[str | int]:
     """Yield the path of each file that will be read, or the descriptor of standard input."""
     for entry in found:
-        if isinstance(entry, Source):
-            yield 0 if entry.path == STDIN else entry.path
+        if isinstance(entry, Source) and entry.path != STDIN:
+            yield entry.path
+        elif isinstance(entry, Source):
+            with suppress(AttributeError, OSError, ValueError):  # It is closed, or in memory.
+                yield sys.stdin.fileno()
 
 
 def find_members(folder: str, archive: Source, size: int, settings: InputSettings) -> Found:

@@ -25,6 +25,7 @@ from topiccli.runtime.machine import usable_threads
 from topiccli.storage.locks import hold
 from topiccli.storage.manifest import fingerprint_of
 from topiccli.storage.publish import claim
+from topiccli.storage.results import refuse_unless_result
 from topiccli.storage.snapshot import work_folder
 from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
@@ -47,6 +48,8 @@ class Swept(NamedTuple):
 def workspace(output: Path | None) -> Iterator[Path]:
     """A locked folder beside the output file, or else here. It stays until the block succeeds."""
     is_file = output and str(output) != "-" and (output.is_file() or not output.exists())
+    if output and is_file:
+        refuse_unless_result(output)
     work = work_folder(output if output and is_file else Path("topiccli-sweep"))
     is_new = not work.exists()
     with hold(work, output if output and is_file else Path(work.name)):

@@ -12,6 +12,7 @@ from topiccli.errors import InputError
 from topiccli.model.model import Model, load
 from topiccli.progress import OnProgress, ignore
 from topiccli.runtime.machine import usable_threads
+from topiccli.storage import privacy
 from topiccli.storage.publish import claim
 from topiccli.storage.snapshot import locate
 from topiccli.training.request import Request, make_request
@@ -53,6 +54,8 @@ def train(
         raise InputError("Give --from or --update, not both: one retrains, the other adds.")
     with claim(output, "model") as claimed:
         corpus, parent = store_among(names), _parent(start_from, update, claimed.path)
+        if parent:
+            privacy.note(parent.restrictions)
         request = make_request(given, corpus, parent, update is not None, names)
         if corpus:
             request = request.for_corpus(corpus)
