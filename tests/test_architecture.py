@@ -9,8 +9,8 @@ import topiccli
 
 PACKAGE = Path(topiccli.__file__).parent
 LAYERS = [
-    *("cli api", "workflows", "present", "training", "analysis", "model", "engines", "kernels"),
-    *("corpus", "metadata", "readers", "text", "config storage", "runtime"),
+    *("cli api", "workflows", "present", "training", "analysis", "model", "engines"),
+    *("corpus", "metadata", "readers", "text", "config storage", "kernels", "runtime"),
     "errors.py messages.py progress.py version.py",
 ]
 DEPTHS = {name.removesuffix(".py"): n for n, names in enumerate(LAYERS) for name in names.split()}

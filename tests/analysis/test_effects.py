@@ -11,7 +11,7 @@ from benchmarks.effects import coverage, trials
 from topiccli import TopicModel
 from topiccli.analysis.effects import shrinkage
 from topiccli.analysis.effects.estimates import effects
-from topiccli.analysis.effects.shares import group_shares
+from topiccli.analysis.effects.shares import corrected_shares
 
 
 @pytest.fixture(autouse=True)
@@ -70,8 +70,11 @@ def test_the_shares_of_groups_are_those_of_the_regression(cluster):
     model = TopicModel(6, iterations=30, runs=1, threads=1).fit(
         corpus.counts, metadata=corpus.metadata
     )
-    groups = group_shares(model.model_, model.model_.documents.column("group").codes, 3, cluster)
+    groups = corrected_shares(
+        model.model_, model.model_.documents.column("group").groups.codes, 3, cluster
+    )
     found = effects(model.model_, "0 + group", cluster)
-    for ours, theirs in zip(groups[2:5], (found.estimate, found.low, found.high), strict=True):
+    pairs = [(groups.shares, found.estimate), (groups.low, found.low), (groups.high, found.high)]
+    for ours, theirs in pairs:
         assert ours[:2] == pytest.approx(theirs.clip(0, 1), abs=1e-5)
         assert np.isnan(ours[2]).all()

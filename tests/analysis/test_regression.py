@@ -28,7 +28,7 @@ def test_errors_are_never_below_cr2_and_often_equal_it(sizes):
     found = regress(*np.linalg.qr(design), outcomes, clusters)
     variance, freedom = textbook_cr2(design, outcomes, clusters)
     assert found.estimate == pytest.approx(np.linalg.lstsq(design, outcomes)[0])
-    assert found.freedom[:, 0] == pytest.approx(freedom)
+    assert found.degrees_of_freedom[:, 0] == pytest.approx(freedom)
     assert (found.variance > variance * (1 - 1e-9)).all()
     assert np.isclose(found.variance, variance).mean() > 0.2
 

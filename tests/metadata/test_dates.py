@@ -1,9 +1,10 @@
 from datetime import datetime
 
+import numpy as np
 import pytest
 
 from topiccli.errors import InputError
-from topiccli.metadata.dates import periods_of
+from topiccli.metadata.column import MetadataColumn, groupings_of
 from topiccli.metadata.periods import start_of
 
 SPELLINGS = """\
@@ -16,8 +17,11 @@ Wednesday, September 25, 2024 at 10:00 AM EST|2024 Sep 25|2024-Sep-25|25Sep2024|
 ２０２４－０９－２５|2024年09月25日10:15"""
 
 
-def periods(*values, period=None, order=None):
-    return list(periods_of(values, period, order, "date").values())
+def periods(*values, period=None, order=None, name="date", most_points=None):
+    """The period of each value that has one."""
+    column = MetadataColumn(name, list(values), np.arange(len(values)))
+    (found,) = groupings_of([column], period, order, most_points)
+    return [found.values[code] for code in found.codes if found.period and found.values[code]]
 
 
 @pytest.mark.parametrize("value", SPELLINGS.replace("\n", "|").split("|"))
@@ -31,7 +35,8 @@ def test_usual_spellings(value):
     ["sport", "007", "3.5", "2024-13-01", "31/02/2024", "May", "Mar 24", "May 3 2024 x", "²"],
 )
 def test_other_text_is_no_date(value):
-    assert periods(value, period="year") == []
+    with pytest.raises(InputError, match="do not give a year"):
+        periods(value, period="year")
 
 
 def test_one_telling_date_settles_the_order_of_the_column():
@@ -40,12 +45,12 @@ def test_one_telling_date_settles_the_order_of_the_column():
 
 
 def test_ambiguity_is_refused_only_where_it_changes_the_answer():
-    with pytest.raises(InputError, match=r"'03/04/2024'.*--date-order dmy or mdy"):
+    with pytest.raises(InputError, match=r"'03/04/2024'.*date_order='dmy' or date_order='mdy'"):
         periods("01/01/2024", "03/04/2024", period="month")
     assert periods("03/04/2024", period="year") == ["2024"]
     assert periods("03/04/2024", order="mdy") == ["2024-03"]
     assert periods("03.04.2024") == ["2024-04"]
-    with pytest.raises(InputError, match="dmy or ymd"):
+    with pytest.raises(InputError, match="'dmy' or date_order='ymd'"):
         periods("24-03-15", period="year")
 
 
@@ -61,8 +66,32 @@ def test_the_period_suits_the_span():
     assert periods("26-FEB-87", "1 Jan 68") == ["1987", "2068"]
 
 
+@pytest.mark.parametrize(
+    ("values", "most_points", "first"),
+    [
+        ([str(year) for year in range(1790, 2020)], 60, "1790s"),
+        ([str(year) for year in range(1990, 2020)], 60, "1990"),
+        ([str(year) for year in range(1990, 2020)], 10, "1990s"),
+        ([f"202{year}-{month:02}" for year in range(4) for month in range(1, 13)], 60, "2020-Q1"),
+        ([f"2024-03-{day:02}" for day in range(1, 21)], 60, "2024-03-01"),
+        ([f"2024-03-01 {hour:02}:10" for hour in range(24)], 10, "2024-03-01 00:00"),
+    ],
+)
+def test_the_period_of_a_chart_gives_enough_points_and_not_too_many(values, most_points, first):
+    assert periods(*values, most_points=most_points)[0] == first
+
+
+@pytest.mark.parametrize("zeros", ["", ".0", "000", "000000", "000000000"])
+def test_unix_times_are_dates_by_request_or_by_the_name_of_the_column(zeros):
+    values = [f"{seconds}{zeros}" for seconds in (1672617600, 1675296000, -86400)]
+    assert periods(*values, period="month", name="x") == ["2023-01", "2023-02", "1969-12"]
+    assert periods(*values, name="created_utc") == ["2023", "2023", "1969"]
+    assert periods(*values, name="account") == []
+
+
 def test_a_column_is_dates_only_if_most_values_are():
     assert periods("2024-01-05", "news", "sport") == []
+    assert periods("1200", "4500", "8100") == []
     assert periods("999", "1200", "1500.5") == []
     assert periods("2024-01-05", "2024-02-05", "n/a") == ["2024-01", "2024-02"]
 
@@ -89,7 +118,8 @@ def test_every_period(period, name, start):
 
 def test_a_date_gives_no_period_that_is_finer_than_itself():
     assert periods("2024-03-05", "2024-03-05 12:30 AM", period="hour") == ["2024-03-05 00:00"]
-    assert periods("2024-03", "2024", period="week") == []
+    with pytest.raises(InputError, match="do not give a week"):
+        periods("2024-03", "2024", period="week")
     assert periods("2024-03", "2024", period="quarter") == ["2024-Q1"]
     assert periods("01/02/2024", period="quarter") == ["2024-Q1"]
     with pytest.raises(InputError, match="ambiguous"):

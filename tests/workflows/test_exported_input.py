@@ -12,7 +12,6 @@ import pandas as pd
 import pytest
 
 import topiccli
-from topiccli.metadata.dates import periods_of
 
 ALL = ["--min-docs", "1", "--max-share", "1"]
 
@@ -105,11 +104,3 @@ def test_a_released_model_reads_text_like_any_other(cli):
     pd.DataFrame({"text": TEXTS[:2]}).to_csv("a.csv", index=False)
     rows = csv.DictReader(io.StringIO(cli("infer", "old", "a.csv").out))
     assert [(row["tokens"], row["known_tokens"]) for row in rows] == [("2", "2"), ("0", "0")]
-
-
-@pytest.mark.parametrize("zeros", ["", ".0", "000", "000000", "000000000"])
-def test_unix_times(zeros):
-    values = [f"{seconds}{zeros}" for seconds in (1672617600, 1675296000, -86400)]
-    assert [*periods_of(values, "month", None, "x").values()] == ["2023-01", "2023-02", "1969-12"]
-    assert [*periods_of(values, None, None, "created_utc").values()] == ["2023", "2023", "1969"]
-    assert not periods_of(values, None, None, "account")

@@ -10,7 +10,7 @@ from matplotlib.text import Text
 
 import topiccli
 from tests.handmade import topics_of, write_model
-from topiccli.analysis.effects.shares import group_shares
+from topiccli.analysis.effects.shares import corrected_shares
 from topiccli.present.figures import canvas, fonts
 from topiccli.present.figures.words import packed
 
@@ -66,7 +66,7 @@ def test_a_cloud_has_words_that_do_not_touch(draw):
 
 def test_shares_by_group_have_their_intervals(draw, model):
     figure, text = draw("--by=party", "--topic=0")
-    found = group_shares(model.model_, model.model_.documents.column("party").codes, 2, None, True)
+    found = corrected_shares(model.model_, model.model_.documents.column("party").groups.codes, 2)
     ends = np.array(figure.axes[0].collections[0].get_segments())[:, :, 0]
     assert pytest.approx(np.stack([found.low[:, 0], found.high[:, 0]])) == ends.T
     assert "95% intervals" in text and "Democratic-Republican" in text
@@ -96,6 +96,14 @@ def test_python_and_the_command_write_the_same_bytes(cli, model, end, start):
     model.plot(f"b.{end}", "shares")
     assert Path(f"a.{end}").read_bytes() == Path(f"b.{end}").read_bytes()
     assert Path(f"a.{end}").read_bytes().startswith(start)
+
+
+def test_arabic_is_never_drawn_by_a_matplotlib_that_cannot_shape_it(cli, draw, monkeypatch):
+    Path("m/names.txt").write_text("0: نفط\n", "utf-8")
+    assert "نفط" in draw("--topic=0")[1]
+    monkeypatch.setattr(fonts.matplotlib, "__version_info__", (3, 10, 0))
+    code, _, err = cli("plot", "m", "-o", "none.png")
+    assert code == 2 and "3.11" in err and not Path("none.png").exists()
 
 
 def test_chinese_is_drawn_or_a_font_is_named(cli, draw, monkeypatch):

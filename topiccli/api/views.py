@@ -168,13 +168,18 @@ class ModelViews(Contents):
         plot(self.model_, Path(output), Plot(kind, **options))
 
     def report(
-        self, output: Location, title: str | None = None, date_order: str | None = None
+        self,
+        output: Location,
+        title: str | None = None,
+        date_order: str | None = None,
+        by: str | Sequence[str] = (),
     ) -> None:
-        """Write the HTML report."""
+        """Write the HTML report. It also charts the columns of `by`, even if they look private."""
         from topiccli.present.report.page import render
 
         guard_output(Path(output), [self.path])
-        page = render(self.model_, "Topics" if title is None else title, date_order)
+        names = [by] if isinstance(by, str) else by
+        page = render(self.model_, "Topics" if title is None else title, date_order, names)
         with writing_results(Path(output), restrictions=self.model_.restrictions) as (draft,):
             draft.write_text(page, "utf-8", newline="")
 

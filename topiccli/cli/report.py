@@ -23,6 +23,14 @@ def report(
         str | None,
         typer.Option("--title", metavar="TEXT", help="The heading. Default: from MODEL's name."),
     ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--by",
+            metavar="COLUMN",
+            help="Chart this column too, even if it looks private. Repeat it for more.",
+        ),
+    ] = None,
     date_order: options.DateOrder = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -34,7 +42,7 @@ def report(
         raise InputError(f"{output}: the report is a web page. End its name in .html.")
     with reporting(quiet):
         title = f"Topics of {model.resolve().name}" if title is None else title
-        page = render(load(model), title, date_order)
+        page = render(load(model), title, date_order, by or ())
         with destination(output) as stream:
             stream.write(page)
         if output.is_file():

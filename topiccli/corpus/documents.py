@@ -110,7 +110,7 @@ class DocumentTable(Value):
             for row in self.rows()
         )
         numbers = np.fromiter(coded, np.int64)
-        return MetadataColumn(self.columns[at], list(codes), numbers).regrouped(str)
+        return MetadataColumn(self.columns[at], list(codes), numbers)
 
     def _position(self, name: str) -> int:
         metadata = self.columns[2:]

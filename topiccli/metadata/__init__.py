@@ -1,1 +1,1 @@
-"""What is known about documents besides their text: typed columns, dates and joins."""
+"""What is known about documents besides their text: typed columns, groups, dates and formulas."""

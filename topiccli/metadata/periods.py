@@ -1,10 +1,12 @@
 """The periods that dates are grouped by, and their names, which sort as the periods do."""
 
 import re
+from collections.abc import Collection
 from datetime import date, datetime
 from typing import NamedTuple
 
 PERIODS = ("hour", "day", "week", "month", "quarter", "year", "decade")
+_ENOUGH_POINTS = 10
 
 
 class Moment(NamedTuple):
@@ -16,8 +18,8 @@ class Moment(NamedTuple):
     hour: int | None = None
 
     def within(self, period: str) -> str:
-        """The name of its period, or "" if it is not given so closely. Weeks are ISO 8601's."""
-        year, month, day, hour = self
+        """Return the name of its period, or "" if it is too vague. Weeks are ISO 8601's."""
+        year, month, day, hour = self.year, self.month, self.day, self.hour
         match period:
             case "decade":
                 return f"{year - year % 10:04}s"
@@ -28,7 +30,8 @@ class Moment(NamedTuple):
             case "month" if month:
                 return f"{year:04}-{month:02}"
             case "week" if day:
-                return "{:04}-W{:02}".format(*date(year, month, day).isocalendar())
+                iso = date(year, month, day).isocalendar()
+                return f"{iso.year:04}-W{iso.week:02}"
             case "day" if day:
                 return f"{year:04}-{month:02}-{day:02}"
             case "hour" if day and hour is not None:
@@ -36,10 +39,48 @@ class Moment(NamedTuple):
         return ""
 
 
+def fitting_period(moments: Collection[Moment], most_points: int | None = None) -> str:
+    """Return the period to group dates by: the month within three calendar years, else the year.
+
+    A chart has room for `most_points`. It goes on to longer periods while it has more than that,
+    and to shorter ones while it has fewer than ten.
+    """
+    years = [moment.year for moment in moments]
+    is_short = max(years, default=0) - min(years, default=0) < 3
+    period = "month" if is_short and all(moment.month for moment in moments) else "year"
+    if most_points is None:
+        return period
+    points = period_counts(moments)
+    place = PERIODS.index(period)
+    for longer in PERIODS[place + 1 :]:
+        if points[period] > most_points and points[longer] >= 3:  # Two points draw no course.
+            period = longer
+    for shorter in reversed(PERIODS[:place]):
+        has_room = points.get(shorter, 0) <= most_points or points[period] < 3
+        if has_room and points[period] < min(_ENOUGH_POINTS, points.get(shorter, 0)):
+            period = shorter
+    return period
+
+
+def period_counts(moments: Collection[Moment]) -> dict[str, int]:
+    """Return how many periods of each length the dates fall in, shortest first.
+
+    A length is left out if over a tenth of the dates are too vague for it.
+    """
+    counts = {}
+    for period in PERIODS:
+        names = [name for moment in moments if (name := moment.within(period))]
+        if len(names) >= 0.9 * len(moments):
+            counts[period] = len(set(names))
+    return counts
+
+
 def start_of(name: str) -> datetime:
-    """When the period of this name begins."""
-    year, *rest = map(int, re.findall(r"\d+", name))
+    """Return the time at which the period of this name begins."""
+    year, *parts = map(int, re.findall(r"\d+", name))
     if "W" in name:
-        return datetime.fromisocalendar(year, rest[0], 1)
-    month, day, hour = ([3 * rest[0] - 2] if "Q" in name else rest)[:3] + [1, 1, 0][len(rest) :]
+        return datetime.fromisocalendar(year, parts[0], 1)
+    if "Q" in name:
+        return datetime(year, 3 * parts[0] - 2, 1)
+    month, day, hour = parts[:3] + [1, 1, 0][len(parts) :]  # The defaults fill what is not named.
     return datetime(max(year, 1), month, day, hour)

@@ -11,8 +11,7 @@ from topiccli.corpus.documents import DocumentTable
 from topiccli.engines.prevalence import Covariates
 from topiccli.messages import counted
 from topiccli.metadata.column import MetadataColumn
-from topiccli.model.formulas.design import Design
-from topiccli.model.formulas.variables import Variable
+from topiccli.metadata.formulas.design import Design
 from topiccli.model.model import COEFFICIENTS, DESIGN
 from topiccli.storage.blobs import Draft, Files, InMemory
 
@@ -26,15 +25,10 @@ class Prevalence(NamedTuple):
     @classmethod
     def read(cls, files: Files) -> "Prevalence":
         saved = msgspec.json.decode(files[DESIGN].open().read())
-        terms = [[(number, True) for number in term] for term in saved["terms"]]
-        design = Design([Variable(**each) for each in saved["variables"]], terms)
-        return cls(design, files.array(COEFFICIENTS))
+        return cls(Design.from_record(saved), files.array(COEFFICIENTS))
 
     def write(self, draft: Draft) -> None:
-        saved = {
-            "variables": [each._asdict() for each in self.design.variables],
-            "terms": [[number for number, _ in term] for term in self.design.terms],
-        }
+        saved = self.design.record()
         draft.files[DESIGN] = InMemory(msgspec.json.format(msgspec.json.encode(saved)) + b"\n")
         draft.write_array(COEFFICIENTS, self.coefficients)
 

@@ -4,11 +4,13 @@ import logging
 
 import numpy as np
 
+from topiccli.config.settings import named
 from topiccli.corpus.corpus import Corpus
 from topiccli.engines.engine import Estimate
 from topiccli.engines.prevalence import PriorRegression
 from topiccli.errors import InputError
-from topiccli.model.formulas.design import counted, frame_of
+from topiccli.metadata.dates import DateOrderError
+from topiccli.metadata.formulas.design import frame_of, missing_counts
 from topiccli.model.model import Model
 from topiccli.model.prevalence import Prevalence
 from topiccli.training.request import Request
@@ -29,14 +31,16 @@ def starting_prevalence(request: Request, corpus: Corpus) -> tuple[Prevalence, P
         kept.report_lacking(int((covariates.places[has_words] < 0).sum()), int(has_words.sum()))
         return kept, PriorRegression(covariates, kept.coefficients, is_fixed=True)
     try:
-        frame = frame_of(model.prevalence or "", table, has_words)
+        frame = frame_of(model.prevalence or "", table.column, has_words)
+    except DateOrderError as error:  # Training takes no order of day and month.
+        raise InputError(
+            f"{named('prevalence')}: {error.cause} Write them as 2024-03-04."
+        ) from None
     except InputError as error:
-        cause, order, _ = str(error).partition(" Name the")
-        fix = " Write the dates as 2024-03-04." if order else ""
-        raise InputError(f"model.prevalence: {cause}{fix}") from None
+        raise InputError(f"{named('prevalence')}: {error}") from None
     if frame.missing:
         message = "Documents that lack a value have the prior of the whole corpus: %s."
-        log.warning(message, counted(frame.missing))
+        log.warning(message, missing_counts(frame.missing))
     design = frame.design.for_prior(len(table))
     prevalence = Prevalence(design, np.zeros((sum(design.widths()), model.topics)))
     return prevalence, PriorRegression(prevalence.of_table(table), prevalence.coefficients)

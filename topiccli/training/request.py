@@ -15,7 +15,7 @@ from topiccli.engines.algorithms import ALGORITHMS, Algorithm
 from topiccli.engines.gibbs.plan import LDA_RUNS, runs_for
 from topiccli.errors import InputError
 from topiccli.messages import option
-from topiccli.model.formulas.syntax import parse
+from topiccli.metadata.formulas.syntax import parse
 from topiccli.model.model import BETA_FILE, Model
 from topiccli.readers.applicable import unsuited_settings
 from topiccli.storage.manifest import fingerprint_of
@@ -76,10 +76,10 @@ class Request:
         formula = self.config.model.prevalence
         if formula is None or self.is_update or "prevalence" not in self.inherited:
             return self
-        from topiccli.model.formulas.design import frame_of
+        from topiccli.metadata.formulas.design import frame_of
 
         try:
-            frame_of(formula, corpus.documents, corpus.documents.tokens > 0)
+            frame_of(formula, corpus.documents.column, corpus.documents.tokens > 0)
         except InputError as error:
             log.info("%s does not suit this text, and is let go: %s", option("prevalence"), error)
             return replace(self, config=self.config.changed({"prevalence": None}))

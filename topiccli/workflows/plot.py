@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from topiccli.analysis.topics.top_words import word_ranking
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.present.tables.topics import check_topic
 from topiccli.runtime.extras import from_extra
@@ -21,7 +22,8 @@ log = logging.getLogger(__name__)
 FORMATS = ("png", "svg", "pdf")
 MOST_WORDS = 200
 _OF_WORDS = ("top", "rank", "relevance")
-_TAKES = {  # by kind, what goes with it beside --topic and --title
+_OF_EVERY_KIND = ("kind", "topic", "title")
+_TAKES = {  # by kind, the other options that go with it
     "words": _OF_WORDS,
     "cloud": _OF_WORDS,
     "shares": ("by", "period", "date_order", "cluster"),
@@ -46,10 +48,11 @@ class Plot(NamedTuple):
 
 
 def plot(model: Model, output: Path, options: Plot) -> None:
+    """Write the figure that the options ask for, in the format of the file's extension."""
     if (format := output.suffix[1:].lower()) not in FORMATS:
         raise InputError(f"{output}: end a figure's name in .png, .svg or .pdf.")
     if output.exists() and not (output.is_file() or output.is_dir()):
-        raise InputError(f"{output} is no ordinary file. Give -o the name of one.")
+        raise InputError(f"{output} is no ordinary file. Name one to write the figure to.")
     kind = _kind_of(options)
     for topic in options.topic or ():
         check_topic(model, topic)
@@ -58,52 +61,65 @@ def plot(model: Model, output: Path, options: Plot) -> None:
     from topiccli.present.figures.canvas import canvas_for
 
     with canvas_for(model.named_topics) as canvas:
-        _draw(canvas, model, kind, options)
+        if kind == "effects":
+            _draw_effects(canvas, model, options)
+        elif options.by:
+            _draw_groups(canvas, model, options)
+        else:
+            _draw_words(canvas, kind, options)
         with writing_results(output, restrictions=model.restrictions) as (draft,):
             canvas.save(draft, format, options.title)
     log.info("Wrote %s.", output)
 
 
 def _kind_of(options: Plot) -> str:
-    """The kind that was named, or that the other options imply. They must all suit it."""
-    implied = "effects" if options.formula is not None else "shares" if options.by else "words"
-    if (kind := options.kind or implied) not in _TAKES:
-        raise InputError(f"--kind cannot be {kind!r}. Use one of {', '.join(_TAKES)}.")
+    """Return the kind that was named, or that the other options imply. They must all suit it."""
+    kind = options.kind
+    if not kind:
+        kind = "effects" if options.formula is not None else "shares" if options.by else "words"
+    if kind not in _TAKES:
+        raise InputError(f"{option('kind')} cannot be {kind!r}. Use one of {', '.join(_TAKES)}.")
     takes = _OF_WORDS if kind == "shares" and not options.by else _TAKES[kind]
-    for name, value in list(options._asdict().items())[3:]:
-        if value is not None and name not in takes:
-            flag = "--" + name.replace("_", "-")
-            if name in _TAKES["shares"] and kind in ("shares", "words") and not options.by:
-                raise InputError(f"{flag} needs --by COLUMN.")
-            other = "--by" if kind == "shares" and options.by else f"--kind {kind}"
-            raise InputError(f"{flag} does not go with {other}. Leave one out.")
+    for name, value in options._asdict().items():
+        if value is None or name in takes or name in _OF_EVERY_KIND:
+            continue
+        if name in _TAKES["shares"] and kind in ("shares", "words") and not options.by:
+            raise InputError(f"{option(name)} needs {option('by')}, with a column of the metadata.")
+        other = option("by") if kind == "shares" and options.by else option("kind", kind)
+        raise InputError(f"{option(name)} does not go with {other}. Leave one out.")
     if options.top is not None and not 1 <= options.top <= MOST_WORDS:
-        raise InputError(f"--top must be from 1 to {MOST_WORDS} in a figure.")
+        raise InputError(f"{option('top')} must be from 1 to {MOST_WORDS} in a figure.")
     return kind
 
 
-def _draw(canvas: "Canvas", model: Model, kind: str, options: Plot) -> None:
+def _draw_effects(canvas: "Canvas", model: Model, options: Plot) -> None:
+    from topiccli.analysis.effects.cautions import cautions
+    from topiccli.analysis.effects.estimates import effects
+    from topiccli.present.figures.effects import effect_intervals
+
+    found = effects(model, options.formula, options.cluster, options.date_order)
+    for caution in cautions(found):
+        log.warning("%s", caution)
+    effect_intervals(canvas, found, options.topic or (), options.top)
+
+
+def _draw_groups(canvas: "Canvas", model: Model, options: Plot) -> None:
+    from topiccli.present.figures.axes import figure_groups
+    from topiccli.present.figures.shares import group_shares
+
+    groupings = figure_groups(model, options.by or (), options.period, options.date_order)
+    group_shares(canvas, model, options.topic or (), groupings, options.cluster)
+
+
+def _draw_words(canvas: "Canvas", kind: str, options: Plot) -> None:
+    from topiccli.present.figures import words
+
     asked = options.topic or ()
-    if kind == "effects":
-        from topiccli.analysis.effects.estimates import effects
-        from topiccli.present.figures.effects import effect_intervals
-
-        found = effects(model, options.formula, options.cluster, options.date_order)
-        effect_intervals(canvas, found, asked, options.top)
-    elif options.by:
-        from topiccli.present.figures.axes import dimensions
-        from topiccli.present.figures.shares import shares
-
-        by = dimensions(model, options.by, options.period, options.date_order)
-        shares(canvas, model, asked, by, options.cluster)
+    relevance = 1.0 if options.relevance is None else options.relevance
+    ranking = word_ranking(canvas.topics, options.rank or "probability", relevance)
+    if kind == "words":
+        words.word_bars(canvas, asked, ranking, options.top or 10)
+    elif kind == "cloud":
+        words.clouds(canvas, asked, ranking, options.top or (60 if len(asked) == 1 else 30))
     else:
-        from topiccli.present.figures import words
-
-        relevance = 1.0 if options.relevance is None else options.relevance
-        ranking = word_ranking(canvas.topics, options.rank or "probability", relevance)
-        draw, top = {
-            "words": (words.word_bars, 10),
-            "cloud": (words.clouds, 60 if len(asked) == 1 else 30),
-            "shares": (words.topic_sizes, 5),
-        }[kind]
-        draw(canvas, asked, ranking, options.top or top)
+        words.topic_sizes(canvas, asked, ranking, options.top or 5)

@@ -7,7 +7,7 @@ import pytest
 
 import topiccli
 from tests.present.report.cases import LABEL, MARKUP, data_of, listed
-from topiccli.analysis.effects.shares import group_shares
+from topiccli.analysis.effects.shares import corrected_shares
 from topiccli.present.report import evidence
 from topiccli.present.report.passages import Finder, best_passage, word_forms
 
@@ -27,8 +27,10 @@ def test_the_number_of_a_passage_is_not_offered(cli, sample, tmp_path):
     topiccli.train(sample / "en", "m", topics=2, iterations=3, chunk=15)
     assert cli("report", "m").code == 0
     data = data_of(tmp_path / "report.html")
-    assert [chart["name"] for chart in data["groups"]] == ["folder", "source"]
-    assert set(data["groups"][1]["low"][0]) == {None}  # The passages of one file count once.
+    assert [chart["name"] for chart in data["groups"]] == ["folder"]
+    assert cli("report", "m", "--by", "source").code == 0
+    sources = data_of(tmp_path / "report.html")["groups"][0]
+    assert set(sources["low"][0]) == {None}  # The passages of one file count once.
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "cut from <b>84</b> sources" in page and "The documents are very short" in page
 
@@ -41,7 +43,7 @@ def test_ambiguous_dates_cost_their_chart_and_say_why(cli, tmp_path):
     assert code == 0 and "--date-order" in err
     assert data_of(tmp_path / "report.html")["times"] == []
     assert cli("report", "m", "--date-order", "mdy").code == 0
-    assert data_of(tmp_path / "report.html")["times"][0]["values"][0] == "2024-Q1"
+    assert data_of(tmp_path / "report.html")["times"][0]["values"][0] == "2024-01"
 
 
 @pytest.mark.parametrize(
@@ -52,7 +54,7 @@ def test_ambiguous_dates_cost_their_chart_and_say_why(cli, tmp_path):
         ("202{d}-01-01 00:00:00", ["year"], ["2021", "2024"]),
     ],
 )
-def test_time_goes_by_the_shortest_period_that_has_intervals(tmp_path, date, periods, thirds):
+def test_time_goes_by_the_fitting_period_and_its_neighbours(tmp_path, date, periods, thirds):
     dates = [date.format(n=n, d=n % 4 + 1, h=n % 23) for n in range(100)]
     model = topiccli.TopicModel(topics=2, iterations=2, max_share=1.0, threads=1)
     model.fit([f"oil gas w{n % 5}" for n in range(101)], metadata={"sent": [*dates, ""]})
@@ -66,7 +68,7 @@ def test_time_goes_by_the_shortest_period_that_has_intervals(tmp_path, date, per
 
 def test_shares_and_intervals_are_those_of_effects(model, report):
     loaded = topiccli.load(model).model_
-    found = group_shares(loaded, loaded.documents.column("party").codes, 3, by_tokens=True)
+    found = corrected_shares(loaded, loaded.documents.column("party").groups.codes, 3)
     chart = data_of(report)["groups"][0]
     assert (chart["values"], chart["documents"][2]) == (["=Sky", "Rest", "Tiny"], 1)
     for key in ("shares", "low", "high"):
@@ -90,14 +92,17 @@ def test_documents_are_those_of_the_command_with_copies_once(cli, model, report,
 def test_of_documents_wholly_on_a_topic_those_with_its_words_come_first():
     texts = dict(enumerate(["no word", "gas", "oil and gas", "oil, gas and coal"]))
     entries, weights = [(0, 1.0), (1, 0.999), (2, 0.996), (3, 0.9)], {"oil": 2, "gas": 1, "coal": 1}
-    assert [n for n, _ in evidence._telling_first(entries, weights, texts)] == [2, 1, 0, 3]
+    candidates = [evidence.Candidate(number, share, 0) for number, share in entries]
+    found = evidence._telling_first(candidates, weights, texts)
+    assert [each.number for each in found] == [2, 1, 0, 3]
 
 
 def test_near_copies_count_as_copies():
     text = " ".join(f"w{n}" for n in range(60))
     texts = dict(enumerate([text, "another text", f"Update: {text.upper()}.", "", ""]))
-    families = evidence._distinct([(n, 0.5) for n in texts], texts)
-    assert [[n for n, _ in family] for family in families] == [[0, 2], [1], [3], [4]]
+    candidates = [evidence.Candidate(number, 0.5, copies=0) for number in texts]
+    found = evidence._without_copies(candidates, evidence._near_originals(texts))
+    assert {each.number: each.copies for each in found} == {0: 1, 1: 0, 3: 0, 4: 0}
 
 
 def test_texts_are_cut_to_keep_the_page_small(cli, model, tmp_path, monkeypatch):

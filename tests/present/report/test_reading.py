@@ -10,7 +10,7 @@ import pytest
 
 import topiccli
 from tests.present.report.cases import LABEL, MARKUP, NEEDLE, listed
-from topiccli.present.report import layout
+from topiccli.analysis.topics import map as layout
 from topiccli.present.report.page import render
 
 pytestmark = pytest.mark.xdist_group("report")  # One model and one browser serve them all.

@@ -23,23 +23,30 @@ class Estimates(NamedTuple):
 
     estimate: np.ndarray
     variance: np.ndarray  # NaN where a term rests on a single cluster
-    freedom: np.ndarray  # terms x 1
+    degrees_of_freedom: np.ndarray  # terms x 1
 
     def margin(self) -> np.ndarray:
-        """Half of the 95% interval."""
-        return special.stdtrit(self.freedom, 0.975) * np.sqrt(self.variance)
+        """Return half of the 95% interval."""
+        return special.stdtrit(self.degrees_of_freedom, 0.975) * np.sqrt(self.variance)
 
     def p_values(self) -> np.ndarray:
         ratio = np.abs(self.estimate) / np.sqrt(np.maximum(self.variance, 1e-16))
-        return 2 * special.stdtr(self.freedom, -ratio)
+        return 2 * special.stdtr(self.degrees_of_freedom, -ratio)
 
 
 def regress(q: np.ndarray, r: np.ndarray, outcomes: np.ndarray, clusters: np.ndarray) -> Estimates:
-    """`q @ r` is the design, of full rank. Each row's cluster is one of 0, 1, ... with no gap."""
-    (rows, terms), size = q.shape, outcomes.shape[1]
+    """Return the coefficients of the design `q @ r`, which has full rank.
+
+    Each row's cluster is one of 0, 1, 2 and so on, with no gap.
+    """
+    documents, terms = q.shape
+    size = outcomes.shape[1]
     inverse = np.linalg.inv(r).T
-    rotated = sum(q[some].T @ outcomes[some] for some in row_slices(rows, size))
-    sandwich, squares, totals = np.zeros((terms, size)), np.zeros(size), np.zeros(size)
+    rotated = sum(q[rows].T @ outcomes[rows] for rows in row_slices(documents, size))
+
+    sandwich = np.zeros((terms, size))
+    squares = np.zeros(size)  # of the residuals
+    totals = np.zeros(size)  # the squares of the clusters' summed residuals
     adjusted = np.empty_like(q)
     for members in _batches(clusters, terms, size):
         own = q[members]
@@ -52,36 +59,45 @@ def regress(q: np.ndarray, r: np.ndarray, outcomes: np.ndarray, clusters: np.nda
         else:
             sandwich += np.square(weights.transpose(0, 2, 1) @ residuals).sum(axis=0)
 
-    summing = sums_by(clusters)
-    loads, sizes = summing @ q, np.bincount(clusters)
+    summing = summing_matrix(clusters)
+    loads = summing @ q
+    sizes = np.bincount(clusters)
     own_loads = np.square(loads).sum(axis=1)
-    overlap = sizes @ (sizes - 2 * own_loads) + np.square(loads.T @ loads).sum()
-    within, between = components(squares, totals, rows - terms, rows - own_loads.sum(), overlap)
-    alone = np.square(inverse).sum(axis=0)
-    pooled = np.outer(alone, within) + np.outer(np.square(loads @ inverse).sum(axis=0), between)
+    within, between = variance_components(
+        squares,
+        totals,
+        free=documents - terms,
+        shared=documents - own_loads.sum(),
+        overlap=sizes @ (sizes - 2 * own_loads) + np.square(loads.T @ loads).sum(),
+    )
+    unit_variance = np.square(inverse).sum(axis=0)  # under independent errors of variance 1
+    pooled = np.outer(unit_variance, within)
+    pooled += np.outer(np.square(loads @ inverse).sum(axis=0), between)
 
-    expected, freedom = np.array([_freedom(q, each, summing) for each in adjusted.T]).T
+    moments = [_satterthwaite(q, weights, summing) for weights in adjusted.T]
+    expected, degrees_of_freedom = np.array(moments).T
     variance = np.maximum(sandwich, pooled)
-    variance[expected < 0.999 * alone] = np.nan
-    return Estimates(inverse.T @ rotated, variance, freedom[:, None])
+    variance[expected < 0.999 * unit_variance] = np.nan
+    return Estimates(inverse.T @ rotated, variance, degrees_of_freedom[:, None])
 
 
-def components(
+def variance_components(
     squares: np.ndarray, totals: np.ndarray, free: float, shared: float, overlap: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The variances w within clusters and b between them, by the method of moments.
+    """Return the variances w within clusters and b between them, by the method of moments.
 
     The squared residuals are expected to sum to `free` w + `shared` b, and the squares of the
     clusters' totals to `shared` w + `overlap` b.
     """
-    determinant, between = free * overlap - shared**2, np.zeros_like(squares)
+    determinant = free * overlap - shared**2
+    between = np.zeros_like(squares)
     if determinant > 1e-6 * free * max(overlap, 1):
         between = np.clip((free * totals - shared * squares) / determinant, 0, squares / shared)
     return (squares - shared * between) / max(free, 1), between
 
 
 def q_values(p_values: np.ndarray) -> np.ndarray:
-    """Along the last axis, after Benjamini and Hochberg (1995). NaN is no test, and stays."""
+    """Return q-values along the last axis (Benjamini and Hochberg, 1995). NaN is no test."""
     order = np.argsort(p_values, axis=-1)
     tests = np.count_nonzero(~np.isnan(p_values), axis=-1, keepdims=True)
     scaled = np.take_along_axis(p_values, order, -1) * tests / (1 + np.arange(order.shape[-1]))
@@ -90,25 +106,27 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
     return found
 
 
-def sums_by(codes: np.ndarray, size: int | None = None) -> sparse.csr_array:
-    """The matrix that adds up the rows of each code."""
+def summing_matrix(codes: np.ndarray, size: int | None = None) -> sparse.csr_array:
+    """Return the matrix that adds up the rows of each code."""
     shape = int(codes.max()) + 1 if size is None else size, len(codes)
     return sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))), shape)
 
 
 def _batches(clusters: np.ndarray, terms: int, outcomes: int) -> Iterator[np.ndarray]:
-    """The rows of some clusters of one size, as clusters x size."""
+    """Yield the rows of some clusters of one size, as clusters x size."""
     sizes = np.bincount(clusters)[clusters]
     order = np.lexsort((clusters, sizes))
     distinct, starts = np.unique(sizes[order], return_index=True)
     for size, rows in zip(distinct.tolist(), np.split(order, starts[1:]), strict=True):
-        cells = size * (terms + outcomes) + (size > 1) * terms * outcomes
+        cells = size * (terms + outcomes)
+        if size > 1:
+            cells += terms * outcomes
         step = size * max(1, _BLOCK_CELLS // cells)
         yield from (rows[at : at + step].reshape(-1, size) for at in range(0, len(rows), step))
 
 
 def _bias_reduced(own: np.ndarray) -> np.ndarray:
-    """(I - Q Q')^-½ Q for each cluster's rows Q, less what the cluster decides alone."""
+    """Return (I - Q Q')^-½ Q for each cluster's rows Q, less what the cluster decides alone."""
 
     def factor(leverage: np.ndarray) -> np.ndarray:
         return (leverage < 1 - 1e-8) / np.sqrt(np.maximum(1 - leverage, 1e-8))
@@ -119,8 +137,10 @@ def _bias_reduced(own: np.ndarray) -> np.ndarray:
     return left * (values * factor(values**2))[:, None] @ right
 
 
-def _freedom(q: np.ndarray, weights: np.ndarray, summing: sparse.csr_array) -> tuple[float, float]:
-    """The sandwich's mean under independent unit errors, and its Satterthwaite degrees."""
+def _satterthwaite(
+    q: np.ndarray, weights: np.ndarray, summing: sparse.csr_array
+) -> tuple[float, float]:
+    """Return the sandwich's mean under independent unit errors, and its degrees of freedom."""
     loads = (summing * weights).tocsr() @ q
     lost = np.einsum("gp,gp->g", loads, loads)
     diagonal = summing @ weights**2 - lost

@@ -4,7 +4,7 @@ Relevance: Sievert and Shirley (2014), LDAvis: A method for visualizing and inte
 FREX: Bischof and Airoldi (2012), Summarizing topical content with word frequency and exclusivity.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -27,8 +27,17 @@ def is_used(topics: Topics, topic: int) -> np.ndarray:
 
 def top_words(topics: Topics, topic: int, top: int, weights: np.ndarray | None = None) -> list[int]:
     """The columns of up to `top` words that the topic drew, by probability times `weights`."""
+    (columns,) = top_words_by_each(topics, topic, top, [weights])
+    return columns
+
+
+def top_words_by_each(
+    topics: Topics, topic: int, top: int, weightings: Sequence[np.ndarray | None]
+) -> list[list[int]]:
+    """Return the `top_words` under each of several sets of weights."""
     scores = topics.phi[topic] * is_used(topics, topic)
-    return best(scores if weights is None else scores * weights, top, topics.vocabulary)
+    weighted = (scores if weights is None else scores * weights for weights in weightings)
+    return [best(each, top, topics.vocabulary) for each in weighted]
 
 
 def top_spellings(topics: Topics, topic: int, top: int) -> list[str]:

@@ -2,95 +2,54 @@
 
 import logging
 from collections.abc import Sequence
-from datetime import datetime
-from typing import NamedTuple
 
 import numpy as np
 
+from topiccli.analysis.effects.clusters import clusters_of
 from topiccli.errors import InputError
-from topiccli.metadata.column import MetadataColumn
-from topiccli.metadata.dates import periods_of
-from topiccli.metadata.periods import PERIODS, start_of
+from topiccli.metadata.column import groupings_of
+from topiccli.metadata.groups import Grouping
 from topiccli.model.model import Model
-from topiccli.present.tables.groups import dated_columns
 
 log = logging.getLogger(__name__)
 
-_ENOUGH_PERIODS, _MOST_NUMBERS, _BINS = 10, 12, 8
+_MOST_NUMBERS = 12  # More are drawn as ranges.
 
 
-class Dimension(NamedTuple):
-    name: str
-    values: list[str]
-    codes: np.ndarray  # each document's place in `values`, or -1
-    period: str = ""  # if the values are dates
-
-    def starts(self) -> list[datetime]:
-        return [*map(start_of, self.values)]
-
-    def only(self, places: Sequence[int]) -> "Dimension":
-        recoded = np.full(len(self.values) + 1, -1)
-        recoded[list(places)] = range(len(places))
-        return self._replace(values=[self.values[at] for at in places], codes=recoded[self.codes])
-
-    def commonest(self, most: int) -> "Dimension":
-        if len(self.values) <= most:
-            return self
-        message = "The figure shows the %d commonest of the %s values of '%s'."
-        log.warning(message, most, f"{len(self.values):,}", self.name)
-        return self.only(sorted(self._by_size()[:most]))
-
-    def for_colours(self) -> "Dimension":
-        """The two largest first, as the first colours differ most. Numbers keep their order."""
-        places = self._by_size()
-        return self if self.values[0][0].isdigit() else self.only(sorted(places[:2]) + places[2:])
-
-    def _by_size(self) -> list[int]:
-        sizes = np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
-        return np.argsort(-sizes, kind="stable").tolist()
-
-
-def dimensions(
-    model: Model, by: Sequence[str], period: str | None, order: str | None
-) -> list[Dimension]:
-    """One or two, with dates first."""
+def figure_groups(
+    model: Model, by: str | Sequence[str], period: str | None, date_order: str | None
+) -> list[Grouping]:
+    """Return the groups of one column or two, with dates first and without the blank ones."""
+    columns = [model.documents.column(name) for name in ([by] if isinstance(by, str) else by)]
     found = []
-    for column, may_be_dates in dated_columns(model, by, period):
-        length = period or (may_be_dates and _fitting_period(column, order)) or None
-        dates = column.by_period(length, order) if may_be_dates else None
-        whole = Dimension(*(dates or _binned(column)), length if dates and length else "")
-        if not any(whole.values):
-            raise InputError(f"No document has a value of '{column.name}'. Name another column.")
-        if not whole.values[-1]:
-            blank = np.count_nonzero(whole.codes == len(whole.values) - 1)
-            log.warning("Left out, with no value of '%s': %s documents.", column.name, f"{blank:,}")
-        found.append(whole.only([at for at, value in enumerate(whole.values) if value]))
-    return sorted(found, key=lambda each: not each.period)
+    for groups in groupings_of(columns, period, date_order, clusters_of(model).most_points()):
+        if groups.is_ordered and not groups.period and len(groups.values) > _MOST_NUMBERS:
+            groups = groups.in_ranges()
+        if not any(groups.values):
+            raise InputError(f"No document has a value of '{groups.name}'. Name another column.")
+        if not groups.values[-1]:
+            blank = f"{groups.sizes()[-1]:,}"
+            log.warning("Left out, with no value of '%s': %s documents.", groups.name, blank)
+        found.append(groups.without_blank())
+    return sorted(found, key=lambda groups: not groups.period)
 
 
-def _fitting_period(column: MetadataColumn, order: str | None) -> str | None:
-    """The longest that gives ten points, or else the most points. None if these are no dates."""
-    sample = [*filter(None, column.values)][:: 1 + len(column.values) // 2000]
-    dates, best, most = len(periods_of(sample, None, order, column.name)), None, 0
-    for period in reversed(PERIODS if dates else ()):
-        names = periods_of(sample, period, order, column.name)
-        if len(names) >= 0.9 * dates and len(set(names.values())) > most:
-            best, most = period, len(set(names.values()))
-        if most >= min(_ENOUGH_PERIODS, dates):
-            break
-    return "year" if best == "decade" and most < _ENOUGH_PERIODS else best
+def commonest(groups: Grouping, most: int) -> Grouping:
+    """Return no more than `most` groups, and say so if others are left out."""
+    if len(groups.values) <= most:
+        return groups
+    message = "The figure shows the %d commonest of the %s values of '%s'."
+    log.warning(message, most, f"{len(groups.values):,}", groups.name)
+    return groups.only(sorted(_by_size(groups)[:most]))
 
 
-def _binned(column: MetadataColumn) -> MetadataColumn:
-    """Many different numbers as ranges, with about as many documents in each."""
-    if len(column.values) <= _MOST_NUMBERS or column.numbers() is None:
-        return column
-    size = sum(map(bool, column.values))
-    counts = np.bincount(column.codes[column.codes >= 0])[:size]
-    bins = (np.cumsum(counts) - counts) * _BINS // counts.sum()
-    _, firsts, places = np.unique(bins, return_index=True, return_inverse=True)
-    ends = zip(firsts, [*(firsts[1:] - 1), size - 1], strict=True)
-    names = [" to ".join(dict.fromkeys(f"{float(column.values[at]):g}" for at in e)) for e in ends]
-    blank = column.values[size:]
-    recoded = np.array([*places, *[len(names)] * len(blank), -1])
-    return MetadataColumn(column.name, names + blank, recoded[column.codes])
+def in_colour_order(groups: Grouping) -> Grouping:
+    """Return the two largest first, as the first colours differ most. Numbers stay in order."""
+    if groups.is_ordered:
+        return groups
+    places = _by_size(groups)
+    return groups.only(sorted(places[:2]) + places[2:])
+
+
+def _by_size(groups: Grouping) -> list[int]:
+    return np.argsort(-groups.sizes(), kind="stable").tolist()

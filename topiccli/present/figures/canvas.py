@@ -17,6 +17,7 @@ from rich.cells import cell_len
 
 from topiccli.analysis.topics.ranking import largest
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.model.topics import Topics
 from topiccli.present.captions import caption
 from topiccli.present.figures.fonts import Fonts
@@ -28,7 +29,8 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 """Okabe and Ito (2008), Color Universal Design. Each also has a marker, for print in grey."""
 MARKERS = "os^DvPX"
 GREY = "#595959"
-MOST_PANELS = 60
+USUAL_PANELS, MOST_PANELS = 24, 60
+_COLUMNS = {1: 1, 2: 2, 3: 3, 4: 2, 5: 3, 6: 3, 9: 3}  # by the number of panels
 _DPI = 200
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _STYLE = {
@@ -55,11 +57,12 @@ _STYLE = {
 
 class Canvas:
     def __init__(self, topics: Topics) -> None:
-        self.topics, self.figure = topics, Figure(layout="constrained")
+        self.topics = topics
+        self.figure = Figure(layout="constrained")
         self.fonts = Fonts("".join(topics.vocabulary[:2000]))
 
     def text(self, text: str, width: int = 30, lines: int = 1) -> str:
-        """Users' text as it can be drawn, in lines as wide as `width` Latin letters."""
+        """Return users' text as it can be drawn, in lines as wide as `width` Latin letters."""
         text = one_line(text[: 4 * width * lines])
         if cell_len(text) > width:
             letters = max(2, width * len(text) // cell_len(text))
@@ -73,19 +76,20 @@ class Canvas:
         return self.text(f"{topic}: {caption(self.topics, topic)}", width, lines)
 
     def chosen(self, asked: Sequence[int], most: int) -> list[int]:
-        """The topics that were asked for, or else all; of too many, the largest."""
-        if len(asked := list(dict.fromkeys(asked))) > MOST_PANELS:
-            raise InputError(f"A figure holds {MOST_PANELS} topics at most. Give fewer --topic.")
+        """Return the topics that were asked for, or else all; of too many, the largest."""
+        asked = list(dict.fromkeys(asked))
+        if len(asked) > MOST_PANELS:
+            raise InputError(f"A figure holds {MOST_PANELS} topics at most. Ask for fewer.")
         if not asked and len(self.topics) > most:
-            message = "The figure shows the %d largest of %d topics. --topic picks others."
-            log.info(message, most, len(self.topics))
+            message = "The figure shows the %d largest of %d topics. Pick others with %s."
+            log.info(message, most, len(self.topics), option("topic"))
         return asked or sorted(largest(self.topics.shares, most))
 
     def panels(
         self, count: int, width: float, height: float, margin: float = 0, **shared: Any
     ) -> list[Axes]:
-        """A grid of panels of so many inches, and `margin` more for labels beside the rows."""
-        columns = count if count <= 3 else 2 if count == 4 else 3 if count in (5, 6, 9) else 4
+        """Return a grid of panels of so many inches, with `margin` more for the rows' labels."""
+        columns = _COLUMNS.get(count, 4)
         rows = math.ceil(count / columns)
         self.figure.set_size_inches(columns * width + margin, rows * height + 0.6)
         panels = list(self.figure.subplots(rows, columns, squeeze=False, **shared).flat)
@@ -96,12 +100,12 @@ class Canvas:
         return panels[:count]
 
     def below(self, *lines: str) -> None:
-        """The label of the horizontal axes, and then notes."""
+        """Write the label of the horizontal axes, and then notes."""
         width = int(14 * self.figure.get_figwidth())
         self.figure.supxlabel("\n".join(self.text(line, width, 3) for line in lines if line))
 
     def legend(self, handles: Sequence[Any], labels: Sequence[str], title: str = "") -> None:
-        """Beside the panels, which keep their size."""
+        """Put a legend beside the panels, which keep their size."""
         labels = [self.text(label, 24, 2) for label in labels]
         title = self.text(title, 24, 2)
         self.figure.legend(
@@ -117,15 +121,16 @@ class Canvas:
             figure.set_figheight(figure.get_figheight() + 0.35)
         for text in figure.findobj(Text):
             text.set_fontfamily(self.fonts.families)
+        drawn = BytesIO()
         # Journals ask for TrueType, but only Type 3 can embed other fonts.
         with matplotlib.rc_context({"pdf.fonttype": 42 if self.fonts.are_truetype else 3}):
-            figure.savefig(drawn := BytesIO(), format=format, dpi=_DPI, metadata=_UNDATED[format])
-        path.write_bytes(drawn.getbuffer())  # Its own writer of PDF breaks on a full disk.
+            figure.savefig(drawn, format=format, dpi=_DPI, metadata=_UNDATED[format])
+        path.write_bytes(drawn.getbuffer())  # matplotlib's own PDF writer breaks on a full disk.
 
 
 @contextmanager
 def canvas_for(topics: Topics) -> Iterator[Canvas]:
-    """Under our style alone, whatever the user's matplotlib is set to."""
+    """Give a canvas under our style alone, whatever the user's matplotlib is set to."""
     with matplotlib.style.context(["default", _STYLE]):
         yield Canvas(topics)
 
@@ -138,7 +143,7 @@ def percent(axis: Any, ticks: int = 4) -> None:
 
 
 def label_rows(panel: Axes, labels: Sequence[str]) -> None:
-    """Rows 0, 1, … from the top down."""
+    """Label the rows 0, 1, … from the top down."""
     panel.set_yticks(range(len(labels)), labels)
     panel.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     panel.tick_params(axis="y", length=0)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import matplotlib
 from matplotlib import font_manager
 
 from topiccli.errors import InputError
@@ -17,6 +18,8 @@ _PREFERRED = re.compile(
 _UNWANTED = re.compile(r"bold|black|light|thin|italic|oblique|serif|mono", re.IGNORECASE)
 _NOT_FONTS = re.compile(r"last.?resort|color.?emoji", re.IGNORECASE)
 _REGIONS = {"JP": re.compile("[\u3040-\u30ff]"), "KR": re.compile("[\uac00-\ud7af]")}
+_SHAPED = re.compile("[\u0590-\u0dff\u0f00-\u109f\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufefc]")
+"""Hebrew, Arabic and the scripts of India, whose letters join or change places."""
 
 
 class Fonts:
@@ -24,13 +27,19 @@ class Fonts:
 
     def __init__(self, sample: str) -> None:
         """`sample` tells which region's forms of Han characters are meant."""
-        self.families, self.are_truetype = [BASE], True
+        self.families = [BASE]
+        self.are_truetype = True
         self._region = next((name for name, own in _REGIONS.items() if own.search(sample)), "SC")
         self._known = _characters(font_manager.findfont(BASE)) | {"\n"}
         self._absent = set[str]()
 
     def drawable(self, text: str) -> str:
-        """The text, with a symbol that no font has spelled by its name."""
+        """Return the text, with a symbol that no font has spelled by its name."""
+        if matplotlib.__version_info__ < (3, 11) and _SHAPED.search(text):
+            raise InputError(
+                f"matplotlib {matplotlib.__version__} would draw the letters of '{text[:40]}' in"
+                " the wrong order or shape. Install 3.11 or later: pip install -U matplotlib."
+            )
         if not self._known.issuperset(text):
             text = "".join(each for each in text if not _is_invisible(each))
             self._find(set(text) - self._known - self._absent)
@@ -44,10 +53,9 @@ class Fonts:
         return "".join(_spelled(each) if each in self._absent else each for each in text)
 
     def _find(self, wanted: set[str]) -> None:
+        """Add the first installed fonts that have these characters."""
         for path in _installed() if wanted else ():
-            with suppress(
-                OSError, RuntimeError, ValueError
-            ):  # a font that cannot be scaled or read
+            with suppress(OSError, RuntimeError, ValueError):  # It cannot be scaled or read.
                 if wanted & (characters := _characters(path)):
                     self.families.append(self._family(path))
                     self.are_truetype &= path.lower().endswith(".ttf")
@@ -66,7 +74,7 @@ class Fonts:
 
 
 def _installed() -> Iterator[str]:
-    """Asked of the system, since matplotlib's own list misses a font installed after it."""
+    """Return the system's fonts, best first. matplotlib's list misses any installed after it."""
 
     def order(path: str) -> tuple[bool, bool, str]:
         name = Path(path).name

@@ -10,16 +10,18 @@ from matplotlib.textpath import text_to_path
 from topiccli.analysis.topics.ranking import largest
 from topiccli.analysis.topics.top_words import Ranking
 from topiccli.present.captions import EMPTY
-from topiccli.present.figures.canvas import COLOURS, GREY, Canvas, label_rows, percent
+from topiccli.present.figures.canvas import COLOURS, GREY, USUAL_PANELS, Canvas, label_rows, percent
 
 _CLOUD_SHAPE = 1.5  # its width to its height
 _LARGEST, _SMALLEST, _GAP = 40, 9, 1.6  # points, before a cloud is fitted to its panel
 
 
 def word_bars(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
-    topics, chosen = canvas.topics, canvas.chosen(asked, 24)
+    topics = canvas.topics
+    chosen = canvas.chosen(asked, USUAL_PANELS)
     words = [ranking(topic, top) for topic in chosen]
-    rows, width = max(1, *map(len, words)), 5 if len(chosen) == 1 else 2.7
+    rows = max(map(len, words)) or 1
+    width = 5 if len(chosen) == 1 else 2.7
     panels = canvas.panels(len(chosen), width, 0.75 + 0.17 * rows)
     for panel, topic, columns in zip(panels, chosen, words, strict=True):
         panel.barh(range(len(columns)), topics.phi[topic, columns], 0.72, color=COLOURS[0])
@@ -32,7 +34,8 @@ def word_bars(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) 
 
 
 def topic_sizes(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
-    topics, chosen = canvas.topics, canvas.chosen(asked, 50)
+    topics = canvas.topics
+    chosen = canvas.chosen(asked, 50)
     chosen = [chosen[at] for at in largest(topics.shares[chosen], len(chosen))]
     (panel,) = canvas.panels(1, 8, 0.3 + 0.25 * len(chosen))
     bars = panel.barh(range(len(chosen)), topics.shares[chosen], 0.72, color=COLOURS[0])
@@ -46,7 +49,7 @@ def topic_sizes(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int
 
 
 def clouds(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
-    chosen = canvas.chosen(asked, 24)
+    chosen = canvas.chosen(asked, USUAL_PANELS)
     width = 6.5 if len(chosen) == 1 else 3.3
     panels = canvas.panels(len(chosen), width, width / _CLOUD_SHAPE + 0.3)
     for panel, topic in zip(panels, chosen, strict=True):
@@ -67,7 +70,7 @@ def _title(canvas: Canvas, topic: int) -> str:
 
 
 def _heading(canvas: Canvas, topic: int, width: int, lines: int = 2) -> str:
-    """With the topic's share, if the name leaves room for it."""
+    """Return a topic's title, with its share if the name leaves room for it."""
     title = _title(canvas, topic)
     whole = canvas.text(f"{title} ({canvas.topics.shares[topic]:.1%})", width, lines)
     return whole if whole.endswith("%)") else canvas.text(title, width, lines)
@@ -76,16 +79,18 @@ def _heading(canvas: Canvas, topic: int, width: int, lines: int = 2) -> str:
 def _cloud(
     panel: Axes, words: list[str], sizes: np.ndarray, families: list[str], room: float
 ) -> None:
-    """`room` is the panel's width in points."""
+    """Draw the words around the panel's middle. `room` is the panel's width in points."""
     measure = text_to_path.get_text_width_height_descent
     font = FontProperties(family=families, size=100)
     extents = np.array([measure(word, font, False) for word in words]) * sizes[:, None] / 100
-    halves = extents[:, :2] / 2 + _GAP * np.array([1.5, 1])
+    widths, heights, descents = extents.T
+    halves = np.column_stack([widths / 2 + 1.5 * _GAP, heights / 2 + _GAP])
     centres = packed(halves)
     low, high = (centres - halves).min(axis=0), (centres + halves).max(axis=0)
-    scale = min(*(np.array([room, room / _CLOUD_SHAPE]) / (high - low)), room / 250)
+    width, height = high - low
+    scale = min(room / width, room / _CLOUD_SHAPE / height, room / 250)
     places = scale * (centres - (low + high) / 2)
-    places[:, 1] += scale * (extents[:, 2] - extents[:, 1] / 2)  # to the baseline
+    places[:, 1] += scale * (descents - heights / 2)  # to the baseline
     for rank, (word, size, place) in enumerate(zip(words, sizes, places, strict=True)):
         colour = COLOURS[0] if rank < 5 else "black" if rank < 15 else GREY
         style = {"size": size * scale, "color": colour, "ha": "center", "in_layout": False}
@@ -93,7 +98,7 @@ def _cloud(
 
 
 def packed(halves: np.ndarray) -> np.ndarray:
-    """Centres for boxes of these half sizes, each at the first free place on a spiral.
+    """Return centres for boxes of these half sizes, each at the first free place on a spiral.
 
     Viégas, Wattenberg and Feinberg (2009), Participatory visualization with Wordle.
     """

@@ -5,14 +5,19 @@ from typing import Any
 import numpy as np
 
 from topiccli.analysis.quality.diagnostics import exclusivity, flags, spread
+from topiccli.analysis.topics.map import map_topics
 from topiccli.analysis.topics.matching import closest_topics
 from topiccli.analysis.topics.ranking import theta_blocks
 from topiccli.analysis.topics.top_words import TOP_WORDS
 from topiccli.model.model import Model
+from topiccli.model.topics import Topics
+from topiccli.present.report.charts import charts_of
+from topiccli.present.report.columns import Charted
 from topiccli.present.report.evidence import strongest_documents
-from topiccli.present.report.layout import map_topics
 from topiccli.present.report.lexicon import absent_words, rankings, word_index
-from topiccli.present.report.metadata import metadata_charts
+from topiccli.present.report.passages import Weights
+from topiccli.present.report.privacy import Privacy
+from topiccli.text.cleaning.masking import masked
 
 _NEAREST, _CURVE_POINTS = 3, 500
 _MARKED_STEPS = (6, 10)  # the rankings whose words are marked in documents
@@ -26,61 +31,66 @@ _CAUTIONS = {
 }
 
 
-def report_data(model: Model, date_order: str | None) -> dict[str, Any]:
+def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, Any]:
+    """Return all that the scripts draw."""
     topics, tokens = model.named_topics, model.documents.tokens
-    ranked = rankings(topics)
-    columns, words = word_index(model, {word for own in ranked for each in own for word in each})
-    position = {column: at for at, column in enumerate(columns)}
-    weights = [
-        {
-            topics.vocabulary[word]: float(phi[word]) ** 0.5
-            for step in _MARKED_STEPS
-            for word in own[step]
-        }
-        for phi, own in zip(topics.phi, ranked, strict=True)
-    ]
-    charts = metadata_charts(model, date_order)
-    about = [chart["name"] for chart in charts.times[:1] + charts.groups[:2]]
-    documents = strongest_documents(model, weights, about)
+    ranked = rankings(topics, privacy.shown_words)
+    needed = {word for own in ranked for ranking in own for word in ranking}
+    words = word_index(model, needed, privacy.shown_words)
+    position = {column: at for at, column in enumerate(words.columns)}
+    weights = [_marked_words(topics, topic, own) for topic, own in enumerate(ranked)]
+    finest = [max(own, key=lambda periods: len(periods.values)) for own in columns.times]
+    evidence = strongest_documents(model, weights, finest[:1] + columns.groups[:2], privacy)
     closest = closest_topics(topics)
-    circles, mapped = map_topics(topics, closest)
+    circles = map_topics(topics, closest)
     flagged = flags(topics, closest, spread(model.theta, tokens), model.coherence[:, 0])
-    leads, exclusive = _leads(model, tokens), exclusivity(topics)
+    leads = _leads(model, tokens)
+    exclusive = exclusivity(topics)
 
     def describe(topic: int) -> dict[str, Any]:
-        uses, own = topics.word_counts(topic), ranked[topic]
+        uses = topics.word_counts(topic)
+        own = ranked[topic]
         return {
-            "label": topics.labels[topic],
+            "label": masked(topics.labels[topic]),
             "share": round(float(topics.shares[topic]), 5),
             "top": [topics.vocabulary[word] for word in own[-1][:TOP_WORDS]],
             "rankings": [[position[word] for word in ranking] for ranking in own],
             "uses": {position[word]: round(uses[word], 1) for ranking in own for word in ranking},
-            **dict(zip(("x", "y", "radius"), circles[topic].round(4).tolist(), strict=True)),
-            "mapped": bool(mapped[topic]),
+            "x": round(circles[topic].x, 4),
+            "y": round(circles[topic].y, 4),
+            "radius": round(circles[topic].radius, 4),
+            "mapped": circles[topic].is_mapped,
             **dict(zip(("npmi", "umass"), model.coherence[topic].round(6).tolist(), strict=True)),
             "exclusivity": round(exclusive[topic], 6),
             "stability": topics.stability_of(topic),
             "cautions": [(flag, _CAUTIONS[flag.split()[0]]) for flag in flagged[topic]],
             "leads": int(leads[topic]),
             "nearest": [match.b for match in closest[topic][:_NEAREST]],
-            "documents": documents.by_topic[topic],
+            "documents": evidence.by_topic[topic],
         }
 
     history = model.history()
     return {
-        "topics": [*map(describe, range(len(topics)))],
-        "words": words,
-        "forms": documents.forms if model.config.tokens.lemmas else {},
-        "documents": documents.shared,
-        "textLimit": documents.text_limit,
+        "topics": [describe(topic) for topic in range(len(topics))],
+        "words": words.content,
+        "forms": evidence.forms if model.config.tokens.lemmas else {},
+        "documents": evidence.documents,
+        "textLimit": evidence.text_limit,
         "history": history[: -1 : len(history) // _CURVE_POINTS + 1] + history[-1:],
-        **absent_words(model),
-        **charts._asdict(),
+        **absent_words(model, privacy),
+        **charts_of(model, columns),
+        "uncharted": columns.uncharted,
     }
 
 
+def _marked_words(topics: Topics, topic: int, ranked: list[list[int]]) -> Weights:
+    """Return the words that are marked in a topic's documents, each with its weight."""
+    columns = [word for step in _MARKED_STEPS for word in ranked[step]]
+    return {topics.vocabulary[word]: float(topics.phi[topic, word]) ** 0.5 for word in columns}
+
+
 def _leads(model: Model, tokens: np.ndarray) -> np.ndarray:
-    """In how many documents each topic is the largest."""
+    """Return in how many documents each topic is the largest."""
     leads = np.zeros(model.theta.shape[1], int)
     for _, theta in theta_blocks(model.theta, tokens):
         leads += np.bincount(theta.argmax(axis=1), minlength=len(leads))

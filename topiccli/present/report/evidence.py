@@ -6,82 +6,106 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topiccli.analysis.topics.ranking import TopK, theta_blocks
+from topiccli.corpus.build.dedupe import find_originals
 from topiccli.corpus.documents import TEXT_CHARACTERS, DocumentTable
+from topiccli.metadata.groups import Grouping
 from topiccli.model.model import Model
 from topiccli.present.report.passages import Finder, Weights, best_passage, stretches, word_forms
+from topiccli.present.report.privacy import Privacy
+from topiccli.text.pieces import numbering, split_and_number
+from topiccli.text.tokens import Tokens
 
-_MOST_DOCUMENTS, _FEWEST_DOCUMENTS, _ALL_DOCUMENTS = 20, 2, 1200
+_FEWEST_DOCUMENTS, _MOST_DOCUMENTS = 2, 20  # of a topic
+_ALL_DOCUMENTS = 1200
 _TEXT_BYTES = 1_900_000
-_LIMITS = (TEXT_CHARACTERS, 10_000, 5_000, 3_000, 2_000, 1_500, 1_000, 500)
-_SAME_FROM, _COMPARED = 0.8, 5_000
+_TEXT_LIMITS = (TEXT_CHARACTERS, 10_000, 5_000, 3_000, 2_000, 1_500, 1_000, 500)
+_COMPARED_CHARACTERS = 5_000
+_LONGEST_VALUE = 80
 _WHOLE_FROM = 0.995  # shown as 100%
-_UNIT = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")  # or a Han character
 
 
-class Documents(NamedTuple):
-    shared: list[dict[str, Any]]  # each document once
-    by_topic: list[list[dict[str, Any]]]  # `document` is a position in `shared`
+class Evidence(NamedTuple):
+    documents: list[dict[str, Any]]  # each document once
+    by_topic: list[list[dict[str, Any]]]  # `document` is a position in `documents`
     text_limit: int
     forms: dict[str, list[str]]  # by spelling, the other words of the texts that count as it
 
 
-def strongest_documents(model: Model, weights: list[Weights], columns: list[str]) -> Documents:
-    """Copies appear once. The texts are cut to the longest limit that keeps the page small."""
+class Candidate(NamedTuple):
+    number: int  # of the document
+    share: float
+    copies: int  # other documents that it stands for
+
+
+def strongest_documents(
+    model: Model, weights: list[Weights], about: list[Grouping], privacy: Privacy
+) -> Evidence:
+    """Return the documents that the page lists, each described by its groups in `about`.
+
+    Copies appear once. The texts are cut to the longest limit that keeps the page small.
+    """
     size = int(np.clip(_ALL_DOCUMENTS // len(weights), _FEWEST_DOCUMENTS, _MOST_DOCUMENTS))
-    copies = _copies(model.documents)
-    leaders = TopK(len(weights), 2 * size)
-    for numbers, theta in theta_blocks(model.theta, model.documents.tokens * (copies > 0)):
-        leaders.add(numbers, theta.T)
-    ranked = [
-        entries if own else [] for own, entries in zip(weights, leaders.ranked(), strict=True)
+    candidates = _candidates(model, 2 * size)
+    wanted = {each.number for own in candidates for each in own}
+    ids = {n: privacy.masked(name) for n, name in enumerate(model.documents.ids()) if n in wanted}
+    texts = {
+        number: privacy.masked(_tidied(text))  # Closing up spaces may bring out a phone number.
+        for number, text in enumerate(model.documents.texts())
+        if number in wanted
+    }
+    originals = _near_originals(texts)
+    listed = [
+        _without_copies(_telling_first(own, words, texts), originals)[:size] if words else []
+        for own, words in zip(candidates, weights, strict=True)
+    ]
+    numbers = sorted({each.number for own in listed for each in own})
+    position = {number: at for at, number in enumerate(numbers)}
+    limit = _text_limit([texts[number] for number in numbers])
+    forms = word_forms(model.vectorizer, (texts[number] for number in numbers))
+
+    by_topic: list[list[dict[str, Any]]] = []
+    longer_than_passage = set()
+    for own, words in zip(listed, weights, strict=True):
+        finder = Finder(words, forms)
+        by_topic.append([])
+        for each in own:
+            passage = _passage(texts[each.number], finder, words, limit)
+            if passage["excerpt"] != texts[each.number]:
+                longer_than_passage.add(each.number)
+            facts = {"document": position[each.number], "share": round(each.share, 3)}
+            by_topic[-1].append(facts | {"copies": each.copies} | passage)
+
+    documents = [
+        {
+            "id": ids[number],
+            "about": [
+                value for value in _values(about, number) if not ids[number].startswith(value)
+            ],
+            "text": texts[number][:limit] if number in longer_than_passage else "",
+            "cut": len(texts[number]) > limit,
+        }
+        for number in numbers
+    ]
+    return Evidence(documents, by_topic, limit, forms)
+
+
+def _candidates(model: Model, most: int) -> list[list[Candidate]]:
+    """Return each topic's strongest documents, leaving out those known to be copies."""
+    equals = _equals(model.documents)
+    strongest = TopK(len(model.topics), most)
+    for numbers, theta in theta_blocks(
+        model.theta, np.where(equals > 0, model.documents.tokens, 0)
+    ):
+        strongest.add(numbers, theta.T)
+    return [
+        [Candidate(number, share, copies=int(equals[number]) - 1) for number, share in entries]
+        for entries in strongest.ranked()
     ]
 
-    wanted = {number for entries in ranked for number, _ in entries}
-    rows = {n: row for n, row in enumerate(model.documents.rows()) if n in wanted}
-    texts = {n: _tidied(text) for n, text in enumerate(model.documents.texts()) if n in wanted}
-    ranked = [_telling_first(*each, texts) for each in zip(ranked, weights, strict=True)]
-    families = [_distinct(entries, texts)[:size] for entries in ranked]
-    place = {n: at for at, n in enumerate(sorted({n for own in families for (n, _), *_ in own}))}
-    limit = _text_limit([texts[number] for number in place])
-    forms = word_forms(model.vectorizer, (texts[number] for number in place))
 
-    by_topic, opens = [], set()
-    for found, own in zip(families, weights, strict=True):
-        finder = Finder(own, forms)
-        by_topic.append(list[dict[str, Any]]())
-        for (number, share), *near in found:
-            text, marks = texts[number], finder.marks(texts[number])
-            start, stop = best_passage(text, marks, own)
-            if is_part := stop - start < len(text):
-                opens.add(number)
-            lead, tail = "…" * (start > 0), "…" * (stop < len(text))
-            by_topic[-1].append(
-                {
-                    "document": place[number],
-                    "share": round(share, 3),
-                    "copies": int(copies[[number, *(other for other, _ in near)]].sum()) - 1,
-                    "excerpt": lead + text[start:stop] + tail,
-                    "marks": stretches(marks, start, stop, len(lead)),
-                    "textMarks": stretches(marks, 0, limit) if is_part else [],
-                }
-            )
-
-    def describe(number: int) -> dict[str, Any]:
-        name, text = rows[number][0], texts[number]
-        values = (rows[number][at][:80] for at in places)
-        return {
-            "id": name,
-            "about": [value for value in values if value and not name.startswith(value)],
-            "text": text[:limit] if number in opens else "",
-            "cut": len(text) > limit,
-        }
-
-    places = [model.documents.columns.index(name) for name in columns]
-    return Documents([*map(describe, place)], by_topic, limit, forms)
-
-
-def _copies(table: DocumentTable) -> np.ndarray:
-    """How many documents each stands for, with its equals and what `dedupe` found; a copy, 0."""
+def _equals(table: DocumentTable) -> np.ndarray:
+    """Return how many documents each stands for, itself included. A copy stands for none."""
     _, firsts, places = np.unique(table.fingerprints, return_index=True, return_inverse=True)
     return np.bincount(table.originals[firsts[places]], minlength=len(places))
 
@@ -91,39 +115,64 @@ def _tidied(text: str) -> str:
     return re.sub("\n{3,}", "\n\n", lines)
 
 
+def _near_originals(texts: dict[int, str]) -> dict[int, int]:
+    """Return a key for each text that its near copies share, by the rule of `dedupe`."""
+    spaced = (" ".join(_WORD.findall(t[:_COMPARED_CHARACTERS].lower())) for t in texts.values())
+    numbers = numbering()
+    sequence, offsets = split_and_number(spaced, numbers)
+    tokens = Tokens(words=list(numbers), keys=list(numbers), sequence=sequence, offsets=offsets)
+    return dict(zip(texts, find_originals([tokens]).tolist(), strict=True))
+
+
 def _telling_first(
-    entries: list[tuple[int, float]], weights: Weights, texts: dict[int, str]
-) -> list[tuple[int, float]]:
-    """Hundreds of short texts may be wholly on a topic. Of those, its words tell which to show."""
+    candidates: list[Candidate], weights: Weights, texts: dict[int, str]
+) -> list[Candidate]:
+    """Return the candidates in the order to show them.
+
+    Hundreds of short texts may be wholly on a topic. Of those, the ones with its words come first.
+    """
     finder = Finder(weights, {})
 
-    def weight(entry: tuple[int, float]) -> float:
-        words = {word for *_, word in finder.marks(texts[entry[0]][:_COMPARED])}
-        return sum(weights[word] for word in sorted(words))
+    def weight(candidate: Candidate) -> float:
+        marks = finder.marks(texts[candidate.number][:_COMPARED_CHARACTERS])
+        return sum(weights.get(word, 0) for word in sorted({mark.word for mark in marks}))
 
-    whole = [entry for entry in entries if entry[1] >= _WHOLE_FROM]
-    return sorted(whole, key=weight, reverse=True) + entries[len(whole) :]
+    whole = [each for each in candidates if each.share >= _WHOLE_FROM]
+    return sorted(whole, key=weight, reverse=True) + candidates[len(whole) :]
 
 
-def _distinct(
-    entries: list[tuple[int, float]], texts: dict[int, str]
-) -> list[list[tuple[int, float]]]:
-    """Each text with its near copies, which share most runs of three words (Broder, 1997)."""
-    families: list[tuple[set[tuple[str, ...]], list[tuple[int, float]]]] = []
-    for entry in entries:
-        units = _UNIT.findall(texts[entry[0]][:_COMPARED].lower())
-        own = {tuple(units[at : at + 3]) for at in range(max(len(units) - 2, 1))}
-        for theirs, family in families if units else ():
-            if (shared := len(own & theirs)) >= _SAME_FROM * (len(own) + len(theirs) - shared):
-                family.append(entry)
-                break
+def _without_copies(candidates: list[Candidate], originals: dict[int, int]) -> list[Candidate]:
+    """Return the first of each set of near copies, standing for the others too."""
+    firsts: dict[int, Candidate] = {}
+    for each in candidates:
+        key = originals[each.number]
+        if first := firsts.get(key):
+            firsts[key] = first._replace(copies=first.copies + 1 + each.copies)
         else:
-            families.append((own, [entry]))
-    return [family for _, family in families]
+            firsts[key] = each
+    return list(firsts.values())
+
+
+def _passage(text: str, finder: Finder, weights: Weights, limit: int) -> dict[str, Any]:
+    marks = finder.marks(text)
+    start, stop = best_passage(text, marks, weights)
+    lead = "…" if start else ""
+    tail = "…" if stop < len(text) else ""
+    return {
+        "excerpt": lead + text[start:stop] + tail,
+        "marks": stretches(marks, start, stop, len(lead)),
+        "textMarks": stretches(marks, 0, limit) if lead or tail else [],
+    }
+
+
+def _values(groupings: list[Grouping], document: int) -> list[str]:
+    known = (each for each in groupings if each.codes[document] >= 0)
+    return [each.values[each.codes[document]][:_LONGEST_VALUE] for each in known]
 
 
 def _text_limit(texts: list[str]) -> int:
+    """Return the most characters that each text may keep."""
     lengths = np.array([len(text) for text in texts])
     density = np.array([len(text.encode()) for text in texts]) / np.maximum(lengths, 1)
-    fitting = (limit for limit in _LIMITS if np.minimum(lengths, limit) @ density <= _TEXT_BYTES)
-    return next(fitting, _LIMITS[-1])
+    fitting = (most for most in _TEXT_LIMITS if np.minimum(lengths, most) @ density <= _TEXT_BYTES)
+    return next(fitting, _TEXT_LIMITS[-1])

@@ -2,23 +2,31 @@
 
 import base64
 import hashlib
+import logging
+from collections.abc import Sequence
 from importlib import resources
 from typing import Any
 
 import jinja2
 import numpy as np
 
-from topiccli.analysis.effects.shares import FEWEST_CLUSTERS
+from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, clusters_of
 from topiccli.analysis.effects.shrinkage import TRUSTED_TOKENS
-from topiccli.analysis.effects.units import clusters_of
+from topiccli.analysis.effects.verdicts import CLEAR_BELOW
 from topiccli.analysis.quality.diagnostics import UNSTABLE_BELOW
 from topiccli.config.settings import SECTION_OF, Config, full_name
 from topiccli.corpus.documents import TEXTS
 from topiccli.corpus.vectorizer import STOP_WORDS
 from topiccli.engines.algorithms import ALGORITHMS
+from topiccli.messages import counted, option, some_of
 from topiccli.model.model import Model
+from topiccli.present.report.columns import Charted, charted_columns
 from topiccli.present.report.content import report_data
+from topiccli.present.report.privacy import Privacy
+from topiccli.text.cleaning.masking import masked
 from topiccli.version import __version__
+
+log = logging.getLogger(__name__)
 
 _SCRIPTS = [
     "dom",
@@ -45,33 +53,42 @@ _EDITS = {
 _ALWAYS_SHOWN = ("algorithm", "topics", "seed", "stopwords", "min_docs", "max_share")
 
 
-def render(model: Model, title: str, date_order: str | None = None) -> str:
-    data = report_data(model, date_order)
+def render(model: Model, title: str, date_order: str | None = None, by: Sequence[str] = ()) -> str:
+    """Return the page, and say what it holds. The columns of `by` are charted whatever they are."""
+    privacy = Privacy(model)
+    columns = charted_columns(model, privacy, by, date_order)
+    data = report_data(model, columns, privacy)
+    _log_contents(model, len(data["documents"]), columns, privacy)
     script = "".join(_source(f"scripts/{name}.js") for name in _SCRIPTS)
     algorithm = ALGORITHMS[model.config.model.algorithm]
-    sizes, tokens = model.sizes, model.documents.tokens[model.documents.tokens > 0]
+    sizes = model.sizes
+    tokens = model.documents.tokens[model.documents.tokens > 0]
     pages = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     pages.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return pages.from_string(_source("page.html")).render(
-        title=title,
+        title=masked(title),
         facts=[(sizes[f"{name}s"], name) for name in ("topic", "document")],
         tokens=sizes["tokens"],
         texts=_kept_text(model),
         text_limit=data["textLimit"],
         has_stability=data["topics"][0]["stability"] is not None,
         unstable_below=UNSTABLE_BELOW,
-        edits=["; ".join(map(_told, step["edits"])) for step in model.details.get("edits", [])],
+        edits=[
+            privacy.masked("; ".join(map(_told, step["edits"])))
+            for step in model.details.get("edits", [])
+        ],
         sources=_sources(model),
         copies=int(model.documents.is_copy.sum()),
         are_short=tokens.size and np.median(tokens) < TRUSTED_TOKENS,
         fewest=FEWEST_CLUSTERS,
+        clear_below=CLEAR_BELOW,
         unmapped=sum(not topic["mapped"] for topic in data["topics"]),
         uncharted=data["uncharted"],
         method=algorithm.description,
         objective=algorithm.objective,
-        settings=_settings(model),
+        settings=_settings(model, privacy),
         fingerprint=model.fingerprint[:12],
         release=model.manifest.release if model.manifest else __version__,
         data=data,
@@ -81,10 +98,28 @@ def render(model: Model, title: str, date_order: str | None = None) -> str:
     )
 
 
+def _log_contents(model: Model, documents: int, columns: Charted, privacy: Privacy) -> None:
+    has_text = _kept_text(model) in ("whole", "starts")
+    held = "the ids and text" if has_text else "the ids, but no text,"
+    charted = [own[0].name for own in columns.times] + [each.name for each in columns.groups]
+    log.info(
+        "The report holds the topics' words%s and %s of %s. %s are masked.",
+        f", shares by {some_of(charted, 10)}," if charted else "",
+        held,
+        counted(documents, "document"),
+        "Names, e-mail addresses and phone numbers"
+        if privacy.names
+        else "E-mail addresses and phone numbers",
+    )
+    if columns.uncharted:
+        message = "Not charted, being private or no grouping: %s. Ask for one with %s."
+        log.info(message, some_of(columns.uncharted, 10), option("by"))
+
+
 def _sources(model: Model) -> int:
-    """How many texts the passages were cut from; 0 if the documents are whole."""
-    name, codes = clusters_of(model)
-    return len(np.unique(codes[codes >= 0])) if name else 0
+    """Return how many texts the passages were cut from; 0 if the documents are whole."""
+    clusters = clusters_of(model)
+    return clusters.size() if clusters.name == "source" else 0
 
 
 def _told(edit: str) -> str:
@@ -105,24 +140,26 @@ def _source(name: str) -> str:
     return resources.files(__package__).joinpath(name).read_text("utf-8")
 
 
-def _settings(model: Model) -> dict[str, list[tuple[str, str]]]:
-    """Those that a reader looks for or that differ from the default, and the others."""
+def _settings(model: Model, privacy: Privacy) -> dict[str, list[tuple[str, str]]]:
+    """Return those that a reader looks for or that differ from the default, and the others."""
     settings: dict[str, list[tuple[str, str]]] = {"main": [], "other": []}
     for key in SECTION_OF:
         value = model.config.get(key)
         is_main = key in _ALWAYS_SHOWN or value != Config().get(key)
         if key == "stopwords":  # the model keeps the merged list, not where it came from
             value = f"{len(model.vectorizer.files.lines(STOP_WORDS)):,} words"
-        shown = full_name(key), _spelled(value)
+        shown = full_name(key), _spelled(value, privacy)
         settings["main" if is_main else "other"].append(shown)
     return settings
 
 
-def _spelled(value: Any) -> str:
+def _spelled(value: Any, privacy: Privacy) -> str:
     if value in (None, (), {}):
         return "not set"
     if isinstance(value, dict):
-        return "; ".join(f"{label}: {_spelled(words)}" for label, words in value.items())
+        return "; ".join(
+            f"{masked(label)}: {_spelled(words, privacy)}" for label, words in value.items()
+        )
     if isinstance(value, tuple):
-        return ", ".join(map(str, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+        return ", ".join(_spelled(each, privacy) for each in value)
+    return privacy.masked(value) if isinstance(value, str) else str(value).lower()

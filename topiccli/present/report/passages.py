@@ -32,7 +32,7 @@ class Mark(NamedTuple):
 
 
 def word_forms(vectorizer: Vectorizer, texts: Iterable[str]) -> dict[str, list[str]]:
-    """For each spelling of the vocabulary, the other words of these texts that count as it."""
+    """Return, for each word of the vocabulary, the other words of these texts that count as it."""
     forms = defaultdict(list)
     if vectorizer.config.tokens.stem or vectorizer.config.tokens.lemmas:
         spelling_of = dict(zip(vectorizer.keys, vectorizer.words, strict=True))
@@ -58,14 +58,14 @@ class Finder:
     def marks(self, text: str) -> list[Mark]:
         lower = _lower(text)
         return [
-            Mark(*found.span(), self._word_of.get(_plain(found[0]), ""))
+            Mark(found.start(), found.end(), self._word_of.get(_plain(found[0]), ""))
             for found in self._pattern.finditer(lower)
             if not any(at and _INSIDE_WORD.match(lower, at - 1) for at in found.span())
         ]
 
 
 def _lower(text: str) -> str:
-    """As long as the text. Turkish has two letters i, which count as one here."""
+    """Return the text in lower case, at the same length. The two Turkish letters i become one."""
     return text.replace("İ", "i").lower().replace("ı", "i").replace("’", "'")
 
 
@@ -74,7 +74,10 @@ def _plain(word: str) -> str:
 
 
 def best_passage(text: str, marks: list[Mark], weights: Weights) -> tuple[int, int]:
-    """The stretch with most weight of different words, from a sentence's start if one is near."""
+    """Return the start and stop of the stretch whose different words weigh most.
+
+    It begins and ends with a sentence where one is near.
+    """
     size = _HAN_PASSAGE if len(_HAN.findall(text[:200])) > 60 else _PASSAGE
     if len(text) <= 1.25 * size:
         return 0, len(text)
@@ -87,28 +90,40 @@ def best_passage(text: str, marks: list[Mark], weights: Weights) -> tuple[int, i
         words = [mark.word for mark in inside(first)]
         return sum(weights.get(word, 0) for word in dict.fromkeys(words)) + 1e-3 * len(words)
 
-    start, last = 0, 0
-    if marks:
-        best = inside(max(range(len(marks)), key=score))
-        first, last = best[0].start, best[-1].stop
-        earliest = max(0, min(last - size, len(text) - size, first - size // 3))
-        sentences = [end.end() for end in _SENTENCE_END.finditer(text, earliest, first)]
-        if sentences:
-            start = sentences[0] if len(text) - sentences[-1] < size else sentences[-1]
-        elif earliest:
-            start = max(earliest, min(first - size // 6, len(text) - size))
-            start = text.find(" ", start, first) + 1 or start
+    if not marks:
+        return 0, _passage_stop(text, 0, 0, size)
+    best = inside(max(range(len(marks)), key=score))
+    start = _passage_start(text, best[0].start, best[-1].stop, size)
+    return start, _passage_stop(text, start, best[-1].stop, size)
+
+
+def _passage_start(text: str, first: int, last: int, size: int) -> int:
+    """Return where to begin a passage that must hold the text from `first` to `last`."""
+    earliest = max(0, min(last - size, len(text) - size, first - size // 3))
+    sentences = [end.end() for end in _SENTENCE_END.finditer(text, earliest, first)]
+    if sentences:
+        return sentences[0] if len(text) - sentences[-1] < size else sentences[-1]
+    if not earliest:
+        return 0
+    start = max(earliest, min(first - size // 6, len(text) - size))
+    space = text.find(" ", start, first)
+    return space + 1 if space >= 0 else start
+
+
+def _passage_stop(text: str, start: int, last: int, size: int) -> int:
+    """Return where to end a passage that must reach `last`."""
     stop = max(start + size, last)
-    if stop < len(text):
-        ends = [
-            end.end() for end in _SENTENCE_END.finditer(text, max(last, stop - size // 4), stop)
-        ]
-        stop = ends[-1] if ends else max(text.rfind(" ", max(last, stop - 30), stop), 0) or stop
-    return start, min(stop, len(text))
+    if stop >= len(text):
+        return len(text)
+    ends = [end.end() for end in _SENTENCE_END.finditer(text, max(last, stop - size // 4), stop)]
+    if ends:
+        return ends[-1]
+    space = text.rfind(" ", max(last, stop - 30), stop)
+    return space if space > 0 else stop
 
 
 def stretches(marks: list[Mark], start: int, stop: int, lead: int = 0) -> list[int]:
-    """The lengths of the plain and the marked stretches by turns, up to the last mark."""
+    """Return the lengths of the plain and the marked stretches by turns, up to the last mark."""
     inside = (mark for mark in marks if start <= mark.start and mark.stop <= stop)
-    cuts = [start - lead, *(at for mark in inside for at in mark[:2])]
+    cuts = [start - lead, *(at for mark in inside for at in (mark.start, mark.stop))]
     return [after - before for before, after in pairwise(cuts)]

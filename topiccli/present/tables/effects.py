@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from topiccli.analysis.effects.cautions import cautions
 from topiccli.analysis.effects.estimates import Effects, effects
+from topiccli.analysis.effects.verdicts import is_clear_effect
 from topiccli.model.model import Model
 from topiccli.present.captions import captions
 from topiccli.present.table import FOR_PEOPLE, Column, Table, round7
 from topiccli.present.tables.topics import check_topic
 
 log = logging.getLogger(__name__)
-CLEAR = 0.05
-"""The q-value below which an effect is called clear."""
 _FIGURES = ("estimate", "std_error", "low", "high", "p_value", "q_value")
 _SHOWN = 10
 
@@ -32,6 +32,8 @@ def effects_tables(
     """People see the largest effects; programs get every term of every topic."""
     check_topic(model, only)
     found = effects(model, formula, cluster, date_order)
+    for caution in cautions(found):
+        log.warning("%s", caution)
     topics = list(range(len(model.topics))) if only is None else [only]
     if format in FOR_PEOPLE:
         return list(_for_people(model, found, topics, top or _SHOWN))
@@ -57,8 +59,11 @@ def _largest(found: Effects, term: int, topics: list[int], top: int) -> list[int
 
 
 def _basis(found: Effects) -> str:
-    clusters = f" in {found.clusters:,} clusters by {found.clustered_by}"
-    return f"{found.documents:,} documents" + clusters * bool(found.clustered_by)
+    support = found.support
+    documents = f"{support.documents:,} documents"
+    if not support.clustered_by:
+        return documents
+    return f"{documents} in {support.clusters:,} clusters by {support.clustered_by}"
 
 
 def _for_people(model: Model, found: Effects, topics: list[int], top: int) -> Iterator[Table]:
@@ -75,7 +80,7 @@ def _for_people(model: Model, found: Effects, topics: list[int], top: int) -> It
         if np.isnan(q):
             return [change, "none", "", "too few clusters"]
         interval = f"{low:+.{digits}f} to {high:+.{digits}f}"
-        verdict = "clear" if q < CLEAR else "could be chance"
+        verdict = "clear" if is_clear_effect(q) else "could be chance"
         return [change, interval, "<0.001" if q < 0.001 else f"{q:.3f}", verdict]
 
     figures = [Column("share", "s"), Column("95% interval", "s"), Column("q", "s"), Column("")]
@@ -89,7 +94,7 @@ def _for_people(model: Model, found: Effects, topics: list[int], top: int) -> It
         yield Table("effects", [Column("term"), *figures], rows, heading)
         return
     for term in terms:
-        clear = [topic for topic in topics if found.q_value[term, topic] < CLEAR]
+        clear = [topic for topic in topics if is_clear_effect(found.q_value[term, topic])]
         others = sorted(set(topics) - set(clear))
         chosen = [*_largest(found, term, clear, top), *_largest(found, term, others, 3)][:top]
         rows = [[topic, caption(topic), *cells(term, topic)] for topic in chosen]

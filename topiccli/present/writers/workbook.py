@@ -16,6 +16,7 @@ import xlsxwriter
 from rich.cells import cell_len
 
 from topiccli.errors import InputError
+from topiccli.metadata.missing import is_placeholder
 from topiccli.present.table import Column, Table, distinct, flat_cells
 
 log = logging.getLogger(__name__)
@@ -28,7 +29,6 @@ _SPEC = re.compile(r"[+z]*(,?)(?:\.(\d)([f%]))?")
 # Only what Excel can give back as it was typed: no leading zero, and no more than 15 digits.
 _NUMBER = re.compile(r"(?!-0\.?0*$)-?(?:(?:0|[1-9]\d{0,14})|(?:0|[1-9]\d*)\.\d+)", re.ASCII)
 _DATE = re.compile(r"(?:19(?!00)|2\d)\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
-_MISSING = re.compile(r"#?n/?a|nan|null|none|[-.? ]+", re.IGNORECASE)
 
 Typed = tuple[float | datetime, str]
 """A cell's value, and the number format that shows it as it was typed."""
@@ -144,7 +144,7 @@ def _reader(sample: list[Any], is_metadata: bool) -> Callable[[Any], Typed | Non
     """A user's column has numbers, dates or truth values if its first cells have no other."""
     if not is_metadata:
         return _date if any(isinstance(cell, date) for cell in sample) else None
-    cells = [text for cell in sample if (text := _as_text(cell)) and not _MISSING.fullmatch(text)]
+    cells = [text for text in map(_as_text, sample) if not is_placeholder(text)]
     return next((read for read in (_number, _date, _truth) if all(map(read, cells))), None)
 
 

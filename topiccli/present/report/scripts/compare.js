@@ -11,10 +11,12 @@ function comparedTopic(column, id, places) {
   const groups = groupsOf(column, id);
   const pair = places.map((at) => groups[at]);
   const gap = pair[0].value - pair[1].value;
-  const verdict = !pair.every(isMeasured) ? "cannot tell" : areApart(...pair) ? "clear" : "intervals overlap";
+  const [a, b] = places;
+  const isSure = isAbove(column, id, a, b) || isAbove(column, id, b, a);
+  const verdict = isSure ? "clear" : pair.every(isMeasured) ? "intervals overlap" : "cannot tell";
   const said = pair.map((group) => `${group.name} ${percent(group.value)}${isMeasured(group) ? ` (${rangeOf(group)})` : ""}`);
   return {
-    id, pair, gap, verdict, name: `${id} ${nameOf(id)}`, text: points(gap), strong: verdict === "clear",
+    id, pair, gap, verdict, isSure, name: `${id} ${nameOf(id)}`, text: points(gap), strong: isSure,
     reading: `${titleOf(id)}. ${said.join(", ")}: ${verdict}.`,
   };
 }

@@ -1,4 +1,4 @@
-// Shares by group and over time. Every figure and interval comes from shares.py; here they are only compared.
+// Shares by group and over time. Every figure and verdict comes from charts.py; here they are only shown.
 
 /** A topic in each group of a column. `low` and `high` are null where a group has no interval. */
 const groupsOf = (column, id) => column.values.map((value, at) => ({
@@ -13,45 +13,25 @@ const groupsOf = (column, id) => column.values.map((value, at) => ({
 }));
 
 const isMeasured = (group) => group.low !== null;
-const isAbove = (a, b) => isMeasured(a) && isMeasured(b) && a.low > b.high;
-const areApart = (a, b) => isAbove(a, b) || isAbove(b, a);
 const rangeOf = (group) => `${(100 * group.low).toFixed(1)}–${percent(group.high)}`;
 
-function preferMeasured(groups, least = 1) {
-  const measured = groups.filter(isMeasured);
-  return measured.length >= least ? measured : groups;
+const peakOf = (column, id) => groupsOf(column, id)[column.peaks[id]];
+
+/** Whether the group at `a` is clearly above the one at `b`. verdicts.py explains the two tables. */
+const isAbove = (column, id, a, b) => column.rank[id][b] < column.clearOf[id][a];
+
+/** One of a column's `gaps`, with its two groups in place of their positions. */
+function gapRow(column, gap) {
+  const groups = groupsOf(column, gap.id);
+  const [most, least] = [groups[gap.most], groups[gap.least]];
+  return { ...gap, most, least, gap: most.value - least.value, q: column.qValues[gap.id] };
 }
 
-/** The groups whose intervals lie furthest apart, so that a small group cannot win by luck. */
-function widestGap(column, id) {
-  const groups = preferMeasured(groupsOf(column, id).filter(({ at }) => column.values[at]), 2);
-  const first = bestOf(groups, (group) => group.low ?? group.value);
-  const second = bestOf(groups.filter((group) => group !== first), (group) => -(group.high ?? group.value)) ?? first;
-  const [most, least] = first.value >= second.value ? [first, second] : [second, first];
-  const [gap, q] = [most.value - least.value, column.qValues[id]];
-  const isTested = q !== null && isMeasured(most) && isMeasured(least);
-  const verdict = !isTested ? "cannot tell" : q >= 0.05 ? "may be chance" : isAbove(most, least) ? "clear" : "likely";
-  const rank = ["cannot tell", "may be chance", "likely", "clear"].indexOf(verdict) + (isTested ? most.low - least.high : gap) / 2;
-  return { id, most, least, gap, q, verdict, rank };
-}
-
-const peakOf = (periods) => bestOf(preferMeasured(periods, periods.length / 2), (period) => period.value);
-
-/** A topic's course, told from its shares in the first, middle and last third of the periods. */
-function courseOf(column, id) {
-  const thirds = groupsOf(data.thirds[column.name], id);
-  const [early, middle, late] = [thirds[0], thirds[thirds.length >> 1], thirds.at(-1)];
-  const change = late.value - early.value;
-  const shapes = [ // each with the least that the intervals allow it to be
-    ["rises, then falls", middle.low - Math.max(early.high, late.high)],
-    ["falls, then rises", Math.min(early.low, late.low) - middle.high],
-    ["rises", late.low - early.high],
-    ["falls", early.low - late.high],
-  ];
-  const unclear = [thirds.every(isMeasured) ? "no clear trend" : "cannot tell", Math.abs(change) - 1];
-  const clear = thirds.every(isMeasured) ? shapes.filter(([, size]) => size > 0) : [];
-  const [shape, rank] = bestOf(clear, ([, size]) => size) ?? unclear;
-  return { id, early, late, change, shape, rank, peak: peakOf(groupsOf(column, id)) };
+/** One of the `courses` of a column of dates, with its peak and its first and last third. */
+function courseRow(column, course) {
+  const thirds = groupsOf(data.thirds[column.name], course.id);
+  const [early, late] = [thirds[0], thirds.at(-1)];
+  return { ...course, early, late, change: late.value - early.value, peak: peakOf(column, course.id) };
 }
 
 function readingOf(group, lead = "") {
@@ -79,7 +59,7 @@ const groupColumn = () => data.groups.find((column) => column.name === state.by)
 
 function timeChart(column, id, height) {
   const rows = groupsOf(column, id);
-  const peak = peakOf(rows);
+  const peak = rows[column.peaks[id]];
   for (const row of rows) row.reading = readingOf(row, row === peak ? "Highest in " : "In ");
   const [first, last] = [rows[0].position, rows.at(-1).position];
   const named = (some) => some.map((row) => [row.position, row.name]);

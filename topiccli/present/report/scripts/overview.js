@@ -2,7 +2,7 @@
 
 const allTopics = () => topics.map((topic, id) => ({ id, ...topic }));
 const verdictColumn = (name, of) => textColumn(name, of, {
-  show: (row) => html("span", { class: /^(clear|likely|rises|falls)/.test(of(row)) ? null : "note" }, of(row)),
+  show: (row) => html("span", { class: row.isSure ? null : "note" }, of(row)),
 });
 
 /** One cell for a group's share, interval and size, which the CSV has apart. It sorts by the share. */
@@ -35,14 +35,14 @@ function topicTable() {
       { name: "Share", of: (row) => row.share, show: meter },
       topics[0].stability !== null && numberColumn("Stability", (row) => row.stability, (value) => value.toFixed(2), { wide: true }),
       column && { name: `${column.values[0]} to ${column.values.at(-1)}`, saved: false,
-        of: (row) => peakOf(groupsOf(column, row.id)).position, show: (row) => sparkline(column, row.id) },
+        of: (row) => peakOf(column, row.id).position, show: (row) => sparkline(column, row.id) },
     ].filter(Boolean),
   });
 }
 
 const gapTable = (column, limit) => table({
   title: `Topics that differ most by ${column.name}`,
-  rows: topics.map((_, id) => widestGap(column, id)).sort((a, b) => b.rank - a.rank),
+  rows: column.gaps.map((gap) => gapRow(column, gap)),
   limit,
   columns: [
     ...topicColumns(),
@@ -56,14 +56,14 @@ const gapTable = (column, limit) => table({
 
 /** Those that rise and those that fall take turns, so that the first rows have both. */
 function trendTable(column, limit) {
-  const courses = topics.map((_, id) => courseOf(column, id)).sort((a, b) => b.rank - a.rank);
-  const [rising, falling] = [true, false].map((up) => courses.filter((row) => row.rank > 0 && row.shape.startsWith("rises") === up));
+  const courses = data.thirds[column.name].courses.map((course) => courseRow(column, course));
+  const [rising, falling] = [true, false].map((up) => courses.filter((row) => row.isSure && row.startsUpward === up));
   const turns = courses.flatMap((_, at) => [rising[at], falling[at]]).filter(Boolean);
   const { early, late } = courses[0];
   const ends = [early, late].map((end) => `${end.name} (${counted(end.documents, "document")})`).join(" against ");
   return [note(`${ends}. A topic rises or falls only if the intervals do not overlap.`), table({
     title: `Topics that rise and fall, by ${column.title}`,
-    rows: [...turns, ...courses.filter((row) => row.rank <= 0)],
+    rows: [...turns, ...courses.filter((row) => !row.isSure)],
     limit,
     columns: [
       ...topicColumns(),

@@ -6,16 +6,16 @@ function printedTopic(id) {
   const [topic, time, column] = [topics[id], timeColumn(), groupColumn()];
   const [entry] = topic.documents;
   const chart = time && timeChart(time, id, 100);
-  const gap = column && widestGap(column, id);
+  const gap = column && gapRow(column, column.gaps.find((each) => each.id === id));
   const told = (group) => `${group.name} (${percent(group.value)}, n\u00a0=\u00a0${whole(group.documents)})`;
   return html("article", {},
     html("div", {},
       html("h3", {}, html("span", { class: "number" }, id), " ", html("bdi", {}, nameOf(id)), " ", badges(topic)),
       html("p", {}, html("b", {}, percent(topic.share)), " of the text",
         topic.stability !== null && `; stability ${topic.stability.toFixed(2)}`, `. ${topic.top.join(", ")}`),
-      gap?.verdict === "clear" && note(`Clearly more in ${told(gap.most)} than in ${told(gap.least)}.`),
+      gap?.isClear && note(`Clearly more in ${told(gap.most)} than in ${told(gap.least)}.`),
       entry?.excerpt && note(html("q", {}, marked(entry.excerpt, entry.marks)), ` ${data.documents[entry.document].id}`)),
-    chart && html("div", { class: "course" }, chart.draw(240, null), note(peakOf(chart.rows).reading)));
+    chart && html("div", { class: "course" }, chart.draw(240, null), note(chart.rows[time.peaks[id]].reading)));
 }
 
 function preparePrint() {

@@ -34,7 +34,7 @@ class Factor(NamedTuple):
 
 
 def parse(formula: str) -> tuple[list[Factor], list[list[int]]]:
-    """The factors, and each term as the numbers of its factors. The intercept has none."""
+    """Return the factors, and each term as the numbers of its factors. The intercept has none."""
     library = from_extra("formulaic", "effects", "A formula")
     _check_size(formula)
     masked = _KEYWORD.sub(lambda found: f"({_MASK}{found[2]}" if found[2] else found[0], formula)
@@ -65,19 +65,20 @@ def parse(formula: str) -> tuple[list[Factor], list[list[int]]]:
     return list(factors.values()), terms
 
 
-def written(column: str) -> str:
-    """A column's name as a formula spells it."""
+def as_in_formula(column: str) -> str:
+    """Return a column's name as a formula spells it."""
     return column if column.isidentifier() else f"`{column}`"
 
 
 def _check_size(formula: str) -> None:
-    """Products multiply the terms, so they are counted before any is worked out."""
+    """Refuse a huge formula before it is parsed, as each product multiplies the terms."""
     bare = _QUOTED.sub("x", formula[:MAX_LENGTH])
     if "^" in bare or re.search(r"\*\s*\*", bare):
         raise InputError(
             "A formula takes no powers. Write poly(x, 2) for a square, or a*b for an interaction."
         )
-    joins, products = len(re.findall(r"[-+:*/]|%in%", bare)), len(re.findall(r"[*/]|%in%", bare))
+    joins = len(re.findall(r"[-+:*/]|%in%", bare))
+    products = len(re.findall(r"[*/]|%in%", bare))
     if len(formula) > MAX_LENGTH or joins >= MAX_NAMES or products > MAX_PRODUCTS:
         raise InputError(
             f"The formula is too large. It may have {MAX_LENGTH:,} characters, {MAX_NAMES} names"
@@ -88,7 +89,7 @@ def _check_size(formula: str) -> None:
 def _factor(masked: str, kind: str) -> Factor:
     text = masked.replace(_MASK, "")
     if kind == "lookup":
-        return Factor(text, text, "", {})
+        return Factor(text, column=text, function="", options={})
     names: dict[str, str] = {}
 
     def plain(found: re.Match[str]) -> str:
@@ -123,7 +124,7 @@ def _factor(masked: str, kind: str) -> Factor:
 
 
 def _constant(node: ast.expr) -> Any:
-    """A level may also be a bare word, or be given as patsy and formulaic spell it."""
+    """Return an argument's value, or None. A level may be a bare word, or a `Treatment(...)`."""
     match node:
         case ast.Constant(value=str() | int() | float() as value) | ast.Name(id=value):
             return value

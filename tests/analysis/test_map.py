@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from topiccli.present.report.layout import place_circles
+from topiccli.analysis.topics.map import place_circles
 
 
 def distances(circles):

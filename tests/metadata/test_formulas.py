@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from topiccli.corpus.documents import DOCUMENTS, DocumentTable
 from topiccli.errors import InputError
-from topiccli.model.formulas.design import frame_of
-from topiccli.storage.blobs import Files, InMemory
+from topiccli.metadata.column import MetadataColumn
+from topiccli.metadata.formulas.coefficients import coefficients_of
+from topiccli.metadata.formulas.design import frame_of
 
 RANDOM = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -17,18 +17,20 @@ FRAME = pd.DataFrame(
         "sex": RANDOM.choice(["f", "m"], 60),
         "year": RANDOM.integers(1900, 2000, 60),
         "net pay": RANDOM.lognormal(size=60).round(3),
+        "home": RANDOM.choice(["city", "farm"], 60),
     }
 )
 
 
 def matrix(formula, frame=FRAME):
-    text = pd.concat([pd.DataFrame({"id": frame.index, "tokens": 5}), frame], axis=1)
-    table = DocumentTable(
-        Files({DOCUMENTS: InMemory(text.to_csv(index=False).encode())}), len(frame)
-    )
-    design, columns, used, _ = frame_of(formula, table, np.ones(len(frame), bool))
-    patterns, places = design.patterns(columns)
-    return pd.DataFrame(patterns[places[used]], columns=[part.suffix for part in design.parts()])
+    def column_of(name):
+        cells, codes = np.unique(frame[name].astype(str), return_inverse=True)
+        return MetadataColumn(name, cells.tolist(), codes)
+
+    found = frame_of(formula, column_of, np.ones(len(frame), bool))
+    patterns, places = found.design.patterns(found.columns)
+    rows = patterns[places[found.used]][:, ~found.design.is_aliased()]
+    return pd.DataFrame(rows, columns=[each.name for each in coefficients_of(found.design)])
 
 
 @pytest.mark.parametrize(
@@ -37,6 +39,7 @@ def matrix(formula, frame=FRAME):
         "party + bs(year, df=5)",
         "party * sex + party:year",
         "0 + party + sex",
+        "(party + sex):year",
         "sex / year + scale(year):party - sex:year",
         "bs(year, df=3, degree=1) * sex + log(`net pay`) + center(`net pay`)",
     ],
@@ -45,6 +48,37 @@ def test_designs_are_those_of_the_library(formula):
     ours, theirs = matrix(formula), formulaic.model_matrix(formula, FRAME)
     assert list(ours) == list(theirs)
     assert ours.to_numpy() == pytest.approx(theirs.to_numpy(float))
+
+
+def test_of_cells_that_add_up_to_the_intercept_the_last_is_dropped_as_in_r():
+    cells = [f"party[{party}]:sex[{sex}]" for party in ("Green", "Labour", "Tory") for sex in "fm"]
+    assert list(matrix("party:sex")) == ["Intercept", *cells[:-1]]
+    assert list(matrix("0 + party:sex")) == cells
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "party:sex",
+        "party:sex:home",
+        "party + party:sex:home",
+        "party:sex + party:home + sex:home",
+        "(party + sex):home",
+        "year + party:sex:year",
+        "party:year + party:sex",
+        "0 + party:sex + home",
+    ],
+)
+def test_interactions_have_full_rank_and_lose_nothing(formula):
+    frame = pd.concat([FRAME, FRAME.assign(home=FRAME.home.to_numpy()[::-1])])
+    ours = matrix(formula, frame).to_numpy()
+    every_cell = formulaic.model_matrix(formula, frame, ensure_full_rank=False).to_numpy(float)
+    assert np.linalg.matrix_rank(ours) == ours.shape[1] == np.linalg.matrix_rank(every_cell)
+
+
+def test_the_region_na_is_a_level_but_not_the_reference():
+    found = matrix("region", pd.DataFrame({"region": ["NA", "SA", "ZA", "za", "NULL"]}))
+    assert list(found) == ["Intercept", "region[T.NA]", "region[T.ZA]"] and len(found) == 4
 
 
 @pytest.mark.parametrize("level", ["ref='Tory'", "tory", "Treatment('Tory')"])
@@ -95,7 +129,6 @@ def test_a_formula_runs_no_code(call, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
-        ("parti", "no column 'parti'. It has: party, sex"),
         ("party +", "cannot be read"),
         ("as.factor(year)", r"it takes C\(x"),
         ("share ~ party", "nothing left of ~"),

@@ -1,0 +1,49 @@
+"""What a reader of effects must know: the documents left out, and intervals that are rough."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from topiccli.analysis.effects.estimates import Effects
+from topiccli.analysis.effects.shrinkage import TRUSTED_TOKENS
+from topiccli.messages import some_of
+from topiccli.metadata.formulas.coefficients import INTERCEPT
+from topiccli.metadata.formulas.design import missing_counts
+from topiccli.metadata.formulas.syntax import as_in_formula
+
+TRUSTED_CLUSTERS = 16
+TRUSTED_DEGREES_OF_FREEDOM = 3
+
+
+def cautions(found: Effects) -> Iterator[str]:
+    """Yield a sentence for each reason to read the effects with care."""
+    support = found.support
+    if support.missing:
+        yield (
+            f"Left out {support.left_out:,} of {support.left_out + support.documents:,} documents:"
+            f" {missing_counts(support.missing)}."
+        )
+    terms = np.array(found.terms)
+    is_effect = terms != INTERCEPT
+    has_interval = ~np.isnan(found.std_error).any(axis=1)
+    if lone := terms[is_effect & ~has_interval].tolist():
+        yield f"No interval for {some_of(lone)}: a single one of the {support.unit} decides it."
+    is_weak = support.degrees_of_freedom < TRUSTED_DEGREES_OF_FREEDOM
+    if support.clusters < TRUSTED_CLUSTERS:
+        yield (
+            f"Only {support.clusters} {support.unit}: with fewer than {TRUSTED_CLUSTERS},"
+            " intervals are rough."
+        )
+    elif weak := terms[is_effect & has_interval & is_weak].tolist():
+        yield f"Very few of the {support.unit} bear on {some_of(weak)}: its interval is rough."
+    for column in support.far_origins:
+        yield (
+            f"Some effects are given where '{column}' is 0, far from its values. Write"
+            f" center({as_in_formula(column)}) to get them at its mean."
+        )
+    if support.median_tokens < TRUSTED_TOKENS:
+        yield (
+            f"The median document has {support.median_tokens:g} tokens. Below {TRUSTED_TOKENS},"
+            " sizes and intervals are not to be trusted, though p-values are. Join short texts,"
+            " as by author or thread."
+        )

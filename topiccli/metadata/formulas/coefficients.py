@@ -1,0 +1,151 @@
+"""The name of each coefficient of a design, and its meaning in plain words."""
+
+import calendar
+import math
+from datetime import date
+from itertools import compress, product
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.metadata.formulas.design import Design, Term
+from topiccli.metadata.formulas.variables import Variable
+
+INTERCEPT = "Intercept"
+_YEARS_IN = {
+    "a century": 100,
+    "a decade": 10,
+    "a year": 1,
+    "a month": 1 / 12,
+    "a week": 7 / 365.25,
+    "a day": 1 / 365.25,
+    "an hour": 1 / 8766,
+}
+
+
+class Coefficient(NamedTuple):
+    name: str  # as formulaic spells it
+    phrase: str
+    unit: float = 1  # the coefficient times this is the change that the phrase speaks of
+    is_curve: bool = False  # the intercept, or a piece of a curve: alone, it says nothing
+
+
+def coefficients_of(design: Design) -> list[Coefficient]:
+    """Return a coefficient for each column of the design that is not aliased."""
+    ends = np.cumsum(design.widths())[:-1]
+    found = []
+    for term, is_aliased in zip(design.terms, np.split(design.is_aliased(), ends), strict=True):
+        factors = [_of_variable(design.variables[n], is_full) for n, is_full in term.items()]
+        cells = [_multiplied(cell) for cell in product(*factors)]
+        baseline = _baseline(design, term, list(compress(cells, is_aliased)))
+        kept = compress(cells, ~is_aliased)
+        found += [cell._replace(phrase=cell.phrase + baseline) for cell in kept]
+    return found
+
+
+def reference_levels(design: Design) -> dict[str, str]:
+    """Return, by column, the level that a category's other levels are set against."""
+    contrasted = {n for term in design.terms for n, is_full in term.items() if not is_full}
+    variables = [design.variables[number] for number in sorted(contrasted)]
+    return {variable.column: variable.levels[0] for variable in variables if variable.levels}
+
+
+def far_origins(design: Design) -> list[str]:
+    """Return the plain numbers and dates that never come near the 0 at which some effect holds."""
+    held = (each for term in design.terms if term for each in _held_at_zero(design, term))
+    plain = (each for each in held if not each.function)
+    return sorted({each.column for each in plain if min(each.knots) > each.spread})
+
+
+def _multiplied(factors: tuple[Coefficient, ...]) -> Coefficient:
+    if not factors:
+        return Coefficient(INTERCEPT, "the share", is_curve=True)
+    return Coefficient(
+        name=":".join(each.name for each in factors),
+        phrase=" × ".join(each.phrase for each in factors),
+        unit=math.prod(each.unit for each in factors),
+        is_curve=any(each.is_curve for each in factors),
+    )
+
+
+def _baseline(design: Design, term: Term, aliased: list[Coefficient]) -> str:
+    """Return the end of a term's phrases: where its effects hold, and what they are set against."""
+    origins = " and ".join(_origin(each) for each in _held_at_zero(design, term))
+    where = f", where {origins}" if origins else ""
+    if len(aliased) == 1:
+        return f"{where}, against {aliased[0].phrase}"
+    if aliased:
+        return f"{where}, against the last levels"
+    if term and all(is_full and design.variables[n].levels for n, is_full in term.items()):
+        return f"{where}, against a share of 0"
+    return where
+
+
+def _held_at_zero(design: Design, term: Term) -> list[Variable]:
+    """Return the variables that a term interacts with. Its own effects hold where those are 0."""
+    wider = [other for other in design.terms if term.keys() < other.keys()]
+    numbers = {number for other in wider for number in other.keys() - term.keys()}
+    return [design.variables[number] for number in sorted(numbers)]
+
+
+def _of_variable(variable: Variable, is_full: bool) -> list[Coefficient]:
+    text, column = variable.text, variable.column
+    if variable.function == "C":
+        if is_full:
+            return [Coefficient(f"{text}[{each}]", f"{column}: {each}") for each in variable.levels]
+        reference, *others = variable.levels
+        return [
+            Coefficient(f"{text}[T.{level}]", f"{column}: {level} against {reference}")
+            for level in others
+        ]
+    if variable.function not in ("bs", "poly"):
+        return [_of_number(variable)]
+    pieces = [
+        Coefficient(f"{text}[{number}]", f"{column}: curve, part {number}", is_curve=True)
+        for number in range(1, variable.width(is_full) + 1)
+    ]
+    if variable.function == "bs":  # At each end, one basis function is 1 and the others are 0.
+        first, last = _shown(variable, variable.knots[0]), _shown(variable, variable.knots[-1])
+        pieces[-1] = Coefficient(pieces[-1].name, f"{column}: {last} against {first}")
+    return pieces
+
+
+def _of_number(variable: Variable) -> Coefficient:
+    text, column = variable.text, variable.column
+    if variable.function == "log":
+        return Coefficient(text, f"{column}: doubled", unit=math.log(2))
+    if variable.function == "scale":
+        return Coefficient(text, f"{column}: one standard deviation more")
+    if variable.date_order:
+        fitting = (step for step, years in _YEARS_IN.items() if years <= 2 * variable.spread)
+        step = next(fitting, "an hour")
+        return Coefficient(text, f"{column}: {step} later", unit=_YEARS_IN[step])
+    least, greatest = variable.knots[0], variable.knots[-1]
+    if greatest - least == 1:
+        return Coefficient(text, f"{column}: {greatest:g} against {least:g}")
+    unit = 10.0 ** math.floor(math.log10(2 * variable.spread))
+    return Coefficient(text, f"{column}: {unit:,.12g} more", unit=unit)
+
+
+def _origin(variable: Variable) -> str:
+    """Return, in words, the value at which all of a variable's columns are 0."""
+    match variable.function:
+        case "C":
+            value = variable.levels[0]
+        case "":
+            value = "0"
+        case "log":
+            value = "1"
+        case "bs":
+            value = _shown(variable, variable.knots[0])
+        case _:
+            value = _shown(variable, variable.mean)
+    return f"{variable.column} is {value}"
+
+
+def _shown(variable: Variable, number: float) -> str:
+    if not variable.date_order:
+        return f"{number:g}"
+    start = date(int(number), 1, 1)
+    days = int(1e-6 + number % 1 * (365 + calendar.isleap(start.year)))
+    return date.fromordinal(start.toordinal() + days).isoformat()
