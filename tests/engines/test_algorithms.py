@@ -8,7 +8,7 @@ from topiccli.engines.engine import Engine
 
 
 def test_the_table_agrees_with_the_settings_and_the_engines():
-    assert tuple(ALGORITHMS) == get_args(settings.Algorithm)
+    assert tuple(ALGORITHMS) == get_args(settings.AlgorithmName)
     assert all(issubclass(algorithm.engine, Engine) for algorithm in ALGORITHMS.values())
 
 

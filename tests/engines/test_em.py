@@ -189,5 +189,5 @@ def test_a_few_documents_get_the_kernels_bits_without_it(topics, prior, monkeypa
     with monkeypatch.context() as patch:
         patch.delitem(sys.modules, "numba")
         cold = Inference(phi, alpha)
-    monkeypatch.setattr(Inference, "_fit", None)
+    monkeypatch.setattr(Inference, "_fit_in_kernel", None)
     assert cold.theta(counts_of(table), 1, priors).tobytes() == expected.tobytes()

@@ -1,1 +1,1 @@
-"""The estimators: state and one step each."""
+"""The estimators. `start/` finds where one begins, and an `Engine` goes on from there in steps."""

@@ -19,11 +19,8 @@ class Algorithm:
     engine_path: str
     """Its `Engine` class as `module:Class`, below `topiccli.engines`."""
     memory_grows_with: Literal["tokens", "documents", "nonzeros", "words"]
-    has_priors: bool = True
     can_update: bool = True
     runs_on_cluster: bool = False
-    takes_minibatches: bool = False
-    takes_prevalence: bool = False
     votes: bool = False
     """Whether it starts from a vote of short chains. The others start from one short chain."""
 
@@ -42,7 +39,6 @@ _ALL = (
         engine_path="gibbs.sampler:Gibbs",
         memory_grows_with="tokens",
         runs_on_cluster=True,
-        takes_prevalence=True,
         votes=True,
     ),
     Algorithm(
@@ -51,7 +47,6 @@ _ALL = (
         objective="log-likelihood",
         engine_path="em.plsa:Plsa",
         memory_grows_with="documents",
-        has_priors=False,
         can_update=False,
         runs_on_cluster=True,
     ),
@@ -69,7 +64,6 @@ _ALL = (
         objective="evidence lower bound",
         engine_path="em.online:Online",
         memory_grows_with="words",
-        takes_minibatches=True,
     ),
 )
 ALGORITHMS = {algorithm.name: algorithm for algorithm in _ALL}

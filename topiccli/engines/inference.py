@@ -26,51 +26,60 @@ class Inference:
         self._weights = aligned_zeros((words, self._width))
         for rows in row_slices(words, self._width):
             self._weights[rows, : self._topics] = phi[:, rows].T
-        self._is_cold = "numba" not in sys.modules
+        self._may_skip_kernel = "numba" not in sys.modules
 
     def theta(
         self, counts: Counts, threads: int = 1, priors: np.ndarray | None = None
     ) -> np.ndarray:
-        """Documents x topics. A row depends on its document alone; no words give the prior mean.
+        """Return θ, documents x topics. `priors` gives each document an α[d,k] of its own.
 
-        `priors` gives each document an α of its own.
+        A row depends on its document alone. One with no words gets the mean of its prior.
         """
-        is_few = (
-            counts.documents <= _FEW_DOCUMENTS and len(counts.words) * self._width <= _FEW_WEIGHTS
-        )
-        fit, self._is_cold = self._fit_few if is_few and self._is_cold else self._fit, False
+        weights = len(counts.words) * self._width
+        is_small = counts.documents <= _FEW_DOCUMENTS and weights <= _FEW_WEIGHTS
+        fit = self._fit_in_numpy if is_small and self._may_skip_kernel else self._fit_in_kernel
+        self._may_skip_kernel = False  # A second call suggests many more, which repay the kernel.
         theta = np.empty((counts.documents, self._topics), np.float32)
 
         def fit_piece(bounds: tuple[int, int]) -> None:
-            piece = counts.rows(*bounds)
-            alpha = self._alpha if priors is None else priors[slice(*bounds)]
-            found = even_start(piece.lengths(), self._topics)
-            fit(piece, padded(alpha), found)
-            theta[slice(*bounds)] = normalized(found[:, : self._topics] + alpha)
+            start, stop = bounds
+            piece = counts.rows(start, stop)
+            alpha = self._alpha if priors is None else priors[start:stop]
+            topic_counts = even_start(piece.lengths(), self._topics)
+            fit(piece, padded(alpha), topic_counts)
+            theta[start:stop] = normalized(topic_counts[:, : self._topics] + alpha)
 
         thread_map(fit_piece, pairwise(counts.bounds(_PIECE_CELLS, _PIECE_CELLS)), threads)
         return theta
 
-    def _fit(self, counts: Counts, alpha: np.ndarray, found: np.ndarray) -> None:
+    def _fit_in_kernel(self, counts: Counts, alpha: np.ndarray, topic_counts: np.ndarray) -> None:
         from topiccli.engines.em.e_step import by_document
         from topiccli.kernels.expectation import Fit, document_fitter
 
-        fit = Fit(found, aligned_zeros(found.shape), np.empty(len(counts.words), np.float32))
-        tables = by_document(counts), frozen(self._weights), alpha, fit
-        document_fitter(self._width, False)(*tables, STEPS, TOLERANCE, 0, counts.documents)
+        fit = Fit(
+            topic_counts=topic_counts,
+            weights=aligned_zeros(topic_counts.shape),
+            ratios=np.empty(len(counts.words), np.float32),
+        )
+        fit_documents = document_fitter(self._width, False)
+        cells, weights = by_document(counts), frozen(self._weights)
+        fit_documents(cells, weights, alpha, fit, STEPS, TOLERANCE, 0, counts.documents)
 
-    def _fit_few(self, counts: Counts, alpha: np.ndarray, found: np.ndarray) -> None:
-        for row, prior in enumerate(np.broadcast_to(alpha, found.shape)):
-            own = counts.rows(row, row + 1)
-            weights = self._weights[own.words]
-            found[row] = fit_document(found[row], own.counts, weights, prior, STEPS, TOLERANCE)
+    def _fit_in_numpy(self, counts: Counts, alpha: np.ndarray, topic_counts: np.ndarray) -> None:
+        for row, prior in enumerate(np.broadcast_to(alpha, topic_counts.shape)):
+            document = counts.rows(row, row + 1)
+            weights = self._weights[document.words]
+            topic_counts[row] = fit_document(
+                topic_counts[row], document.counts, weights, prior, STEPS, TOLERANCE
+            )
 
 
 def even_start(lengths: np.ndarray, topics: int) -> np.ndarray:
+    """Return the n[d,k] of documents whose tokens are spread evenly over the topics."""
     return padded(np.broadcast_to(lengths[:, None] / topics, (len(lengths), topics)))
 
 
 def normalized(rows: np.ndarray) -> np.ndarray:
-    """Rows that sum to 1; a row of zeros becomes uniform."""
+    """Return the rows scaled to sum to 1. A row of zeros becomes uniform."""
     rows = np.where(rows.any(axis=1, keepdims=True), rows, np.float64(1))
     return rows / rows.sum(axis=1, keepdims=True)

@@ -22,18 +22,17 @@ class RisingFactorials(NamedTuple):
     repeats: np.ndarray | int = 1
 
     def evidence(self) -> float:
-        """Σ log Γ(p + n) / Γ(p)."""
-        return float(
-            ((gammaln(self.prior + self.counts) - gammaln(self.prior)) * self.repeats).sum()
-        )
+        """Return Σ log Γ(p + n) / Γ(p)."""
+        terms = gammaln(self.prior + self.counts) - gammaln(self.prior)
+        return float((terms * self.repeats).sum())
 
     def slopes(self) -> np.ndarray:
-        """Each term's derivative by p."""
+        """Return each term's derivative by p."""
         return (digamma(self.prior + self.counts) - digamma(self.prior)) * self.repeats
 
 
 class DocumentTopicCounts(NamedTuple):
-    """The non-zero n[d,k] of some documents, and their lengths."""
+    """The non-zero n[d,k] of some documents, and their lengths. Equal ones may come as repeats."""
 
     topics: np.ndarray
     counts: np.ndarray
@@ -50,15 +49,17 @@ class DocumentTopicCounts(NamedTuple):
         return cells.evidence() - rows.evidence()
 
     def slopes(self, alpha: np.ndarray) -> np.ndarray:
-        """K numerators of the fixed point, then its denominator. They add across documents."""
+        """Return the fixed point's K numerators, then its denominator. They add over documents."""
         cells, rows = self._factorials(alpha)
         return np.append(np.bincount(self.topics, cells.slopes(), len(alpha)), rows.slopes().sum())
 
 
 def improved_alpha(alpha: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    if slopes[-1] <= 0:
+    """Return α after one step of the fixed point, given `DocumentTopicCounts.slopes`."""
+    numerators, denominator = slopes[:-1], slopes[-1]
+    if denominator <= 0:
         return alpha
-    return np.clip(alpha * slopes[:-1] / slopes[-1], LOWEST_PRIOR, HIGHEST_PRIOR)
+    return np.clip(alpha * numerators / denominator, LOWEST_PRIOR, HIGHEST_PRIOR)
 
 
 class WordTopicCounts(NamedTuple):
@@ -79,26 +80,33 @@ class WordTopicCounts(NamedTuple):
         return RisingFactorials(scale * self.beta + self.extra, self.counts, self.repeats)
 
     def slope(self, scale: float) -> float:
-        """The derivative of the evidence by the scale."""
+        """Return the derivative of the evidence by the scale."""
         return float((self.factorials(scale).slopes() * self.beta).sum())
 
 
 def nonzero_word_counts(
     counts: np.ndarray, beta: np.ndarray, prior_counts: np.ndarray | None, least: float = 0
 ) -> WordTopicCounts:
-    """The cells above `least` of some words' rows. Equal whole counts under one prior merge."""
+    """Return the cells above `least` of some words' rows of n[w,k].
+
+    Equal whole counts that have one prior are merged into one cell with repeats.
+    """
     cells = np.flatnonzero(counts.reshape(-1) > least)
     values = counts.reshape(-1)[cells]
     extra = 0.0 if prior_counts is None else prior_counts.reshape(-1)[cells].astype(np.float64)
     if beta.min() != beta.max():
         return WordTopicCounts(beta[cells // counts.shape[1]], extra, values.astype(np.float64))
     if prior_counts is None and values.dtype.kind in "iu":
-        return WordTopicCounts(float(beta[0]), extra, *np.unique(values, return_counts=True))
+        distinct, repeats = np.unique(values, return_counts=True)
+        return WordTopicCounts(float(beta[0]), extra, distinct, repeats)
     return WordTopicCounts(float(beta[0]), extra, values.astype(np.float64))
 
 
 def improved_scale(scale: float, cell_slope: float, topic_slope: float, beta: np.ndarray) -> float:
-    """`topic_slope` is that of the topics' totals, as cells whose beta is the sum over words."""
+    """Return the scale of β after one step of the fixed point.
+
+    `topic_slope` is that of the topics' totals, taken as cells whose beta is the sum over words.
+    """
     if cell_slope <= 0 or topic_slope <= 0:
         return scale
     lowest, highest = LOWEST_PRIOR / beta.min(), HIGHEST_PRIOR / beta.max()
