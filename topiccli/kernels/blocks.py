@@ -38,7 +38,7 @@ class Priors(NamedTuple):
 
 
 def priors_of(alpha: np.ndarray, beta: np.ndarray, totals: np.ndarray) -> Priors:
-    """`totals` are those of `prior_counts` over the words."""
+    """Return the priors as kernels take them. `totals` sums `prior_counts` over the words."""
     mass = padded(beta.sum() + totals)
     mass[len(totals) :] = 1
     return Priors(padded(alpha), beta.astype(np.float32), mass)
@@ -56,7 +56,7 @@ class Rounds(NamedTuple):
 
 @intrinsic
 def uniforms(_: Any, counter: Any) -> Any:
-    """Two float32 in [0, 1): the top 48 bits of `randomness.random_bits`, less its last step."""
+    """Return two float32 in [0, 1): the top 48 bits of `random_bits`, less its last step."""
     result = types.UniTuple(types.float32, 2)
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:

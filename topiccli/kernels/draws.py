@@ -25,7 +25,7 @@ _WORD = ir.IntType(64)
 
 
 def emit_mix(builder: Any, counter: Any) -> Any:
-    """`randomness.random_bits` of one counter or of a vector, less its last step."""
+    """Emit `randomness.random_bits` of one counter or of a vector, less its last step."""
     x = builder.mul(counter, _like(counter, MIX[0]))
     for shift, factor in ((30, MIX[1]), (27, MIX[2])):
         x = builder.mul(builder.xor(x, builder.lshr(x, _like(x, shift))), _like(x, factor))
@@ -38,7 +38,7 @@ def _like(value: Any, number: float) -> Any:
 
 @intrinsic
 def uniform_lanes(_: Any, counter: Any) -> Any:
-    """The first of `blocks.uniforms` for sixteen counters in a row."""
+    """Return the first of `blocks.uniforms` for sixteen counters in a row."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         first = emit_spread(builder, args[0])
@@ -51,7 +51,7 @@ def uniform_lanes(_: Any, counter: Any) -> Any:
 
 @intrinsic
 def mass_left(_: Any, weights: Any, uniform: Any) -> Any:
-    """For each lane, how far a uniform point of the whole mass lies past the lanes before it.
+    """Return for each lane how far a uniform point of the whole mass lies past the lanes before it.
 
     Lanes come in the order 0, 8, 1, 9, ..., so that all but the first sum need only half a vector.
     """
@@ -76,7 +76,7 @@ def mass_left(_: Any, weights: Any, uniform: Any) -> Any:
 
 @intrinsic
 def drawn_lane(_: Any, left: Any) -> Any:
-    """The lane that holds the point of `mass_left`: the last that it does not lie before."""
+    """Return the lane that holds the point of `mass_left`: the last that it does not lie before."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         signs = builder.icmp_signed("<", builder.bitcast(args[0], INTS), ir.Constant(INTS, None))
@@ -103,7 +103,7 @@ def _emit_transpose(builder: Any, rows: list[Any]) -> list[Any]:
 def draw_lanes(
     _: Any, sums: Any, start: Any, stride: Any, uniform: Any, drawn: Any, lefts: Any
 ) -> Any:
-    """Sixteen draws at once, from the vectors that lie `stride` cells apart in `sums`.
+    """Make sixteen draws at once, from the vectors that lie `stride` cells apart in `sums`.
 
     Once these are transposed, each lane descends its own binary tree of sums. Writes to `drawn`
     the lanes as int32, and to `lefts` how far each point lies past the lanes before its own.
@@ -133,9 +133,10 @@ def draw_lanes(
 
 @intrinsic(prefer_literal=True)
 def drawn_row(_: Any, sums: Any, start: Any, rows: Any, left: Any) -> Any:
-    """Of a constant number of running sums, LANES apart, the first over `left`, or else the last.
+    """Return the first of `rows` running sums, LANES apart, that is over `left`, or else the last.
 
-    `left` is as `scalars.get_bits` gives it. Many rows are searched in two steps, with no branch.
+    `rows` is a constant, and `left` is as `scalars.get_bits` gives it. Many rows are searched in
+    two steps, with no branch.
     """
     size = rows.literal_value
     step = math.isqrt(size) if size > 8 else 1

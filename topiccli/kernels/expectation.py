@@ -20,6 +20,7 @@ from topiccli.kernels.scalars import get, prefetch, put
 from topiccli.kernels.uncompiled import LOWEST_THETA
 
 _RUN_BYTES = 20_000
+"""A document's words are taken in runs whose rows of weights fit the fastest cache."""
 
 
 class ByDocument(NamedTuple):
@@ -45,6 +46,8 @@ class Fit(NamedTuple):
 
 @cache
 def document_fitter(width: int, variational: bool) -> Callable[..., None]:
+    """Return `fit_documents`, compiled for rows of this width."""
+
     @kernel
     def fit_documents(
         cells: ByDocument,
@@ -67,7 +70,7 @@ def document_fitter(width: int, variational: bool) -> Callable[..., None]:
         own, sums, last_cell = local_row(width), local_row(width), len(words) - 1
         for document in range(start, stop):
             row = document * width
-            in_alpha = row * (alpha.ndim - 1)
+            in_alpha = row * (alpha.ndim - 1)  # 0 if documents share one row
             for _ in range(steps):
                 if variational:
                     peak = spread(-np.inf)
@@ -121,6 +124,8 @@ def document_fitter(width: int, variational: bool) -> Callable[..., None]:
 
 @cache
 def word_summer(width: int) -> Callable[..., None]:
+    """Return `sum_by_word`, compiled for rows of this width."""
+
     @kernel
     def sum_by_word(
         cells: ByWord,
@@ -157,7 +162,7 @@ def word_summer(width: int) -> Callable[..., None]:
 
 @kernel
 def log_normalizers(counts: np.ndarray, ratios: np.ndarray, start: int, stop: int) -> float:
-    """Σ n(d,w) log Z[d,w] over these cells. For PLSA it is the log-likelihood."""
+    """Return Σ n(d,w) log Z[d,w] over these cells. For PLSA it is the log-likelihood."""
     result, whole = 0.0, stop - (stop - start) % LANES
     for at in range(start, whole, LANES):
         result += total(load(counts, at) * log(load(counts, at) / load(ratios, at)))
@@ -186,11 +191,11 @@ def take_counts(
 
 @kernel
 def weigh_words(
-    table: np.ndarray, offsets: np.ndarray, present: np.ndarray, shifts: np.ndarray
+    table: np.ndarray, offsets: np.ndarray, is_topic: np.ndarray, shifts: np.ndarray
 ) -> None:
     """Turn rows of λ[w,k] into exp(E log φ[k,w] - shifts[w]), and write the shifts.
 
-    `offsets` is ψ(Σ_w λ[w,k]), and huge past the last topic, where `present` is 0. The shift makes
+    `offsets` is ψ(Σ_w λ[w,k]), and huge past the last topic, where `is_topic` is 0. The shift makes
     a row's largest weight 1, because exp ψ(β) alone would underflow.
     """
     width = table.shape[1]
@@ -202,4 +207,4 @@ def weigh_words(
         put(shifts, word, largest(peak))
         peak = spread(get(shifts, word))
         for at in range(0, width, LANES):
-            store(table, row + at, exp(load(table, row + at) - peak) * load(present, at))
+            store(table, row + at, exp(load(table, row + at) - peak) * load(is_topic, at))

@@ -14,8 +14,8 @@ from topiccli.kernels.layout import LANES, aligned_zeros
 from topiccli.kernels.scalars import bump, get, get_bits, prefetch, put
 
 
-class _Scratch(NamedTuple):
-    """One thread's own."""
+class _DenseScratch(NamedTuple):
+    """The working memory of one thread."""
 
     opening: np.ndarray  # float32: n[k] when the block began
     changes: np.ndarray  # int32: what the block has added since
@@ -24,12 +24,12 @@ class _Scratch(NamedTuple):
 
 @cache
 def _sweep_for(width: int) -> Callable[..., None]:
-    """The kernel for rows of this width, compiled with its loops over topics unrolled."""
+    """Return the kernel for rows of this width, compiled with its loops over topics unrolled."""
     rows, last = width // LANES, width - LANES
 
     @kernel
     def sweep(
-        scratch: _Scratch,
+        scratch: _DenseScratch,
         streams: int,
         tokens: Assignments,
         document_topic_counts: np.ndarray,
@@ -51,13 +51,13 @@ def _sweep_for(width: int) -> Callable[..., None]:
         sampler.
         """
         documents, words, assigned, repeats = tokens
-        each = -1 if len(repeats) > 1 else 0
+        repeats_mask = -1 if len(repeats) > 1 else 0  # One number may stand for all tokens.
         alpha, beta, mass = priors
         opening, changes, sums = scratch
         inverse, drawn, lefts = local_row(width), local_row(LANES), local_row(LANES)
 
         def count(token: int, sign: int) -> None:
-            topic, change = get(assigned, token), sign * get(repeats, token & each)
+            topic, change = get(assigned, token), sign * get(repeats, token & repeats_mask)
             bump(document_topic_counts, get(documents, token) * width + topic, change)
             bump(word_topic_counts, get(words, token) * width + topic, change)
             bump(changes, topic, change)
@@ -83,7 +83,7 @@ def _sweep_for(width: int) -> Callable[..., None]:
                     prefetch(document_topic_counts, get(documents, ahead + stream) * width, width)
                     word = get(words, first + stream)
                     in_word, in_document = word * width, get(documents, first + stream) * width
-                    in_alpha = in_document * (alpha.ndim - 1)
+                    in_alpha = in_document * (alpha.ndim - 1)  # 0 if documents share one row
                     running, smoothing = spread(-0.0), spread(get(beta, word))
                     for at in range(0, width, LANES):
                         by_word = load(word_topic_counts, in_word + at) + smoothing
@@ -112,7 +112,7 @@ def _sweep_for(width: int) -> Callable[..., None]:
 
 
 def dense_sampler(width: int, streams: int) -> Callable[..., None]:
-    """The kernel with one thread's scratch."""
+    """Return the kernel with one thread's scratch."""
     opening, changes = aligned_zeros((width,)), aligned_zeros((width,), np.int32)
-    scratch = _Scratch(opening, changes, aligned_zeros((LANES, width)))
+    scratch = _DenseScratch(opening, changes, aligned_zeros((LANES, width)))
     return partial(_sweep_for(width), scratch, streams)

@@ -36,8 +36,8 @@ class TopicLists(NamedTuple):
     bits: int
 
 
-class _Scratch(NamedTuple):
-    """One thread's own. The float32 arrays are zero past the last topic, up to a whole page."""
+class _SparseScratch(NamedTuple):
+    """The working memory of one thread. Floats are 0 past the last topic, up to a whole page."""
 
     opening: np.ndarray  # n[k] when the block began
     changes: np.ndarray  # int32: what the block has added since
@@ -45,12 +45,12 @@ class _Scratch(NamedTuple):
     factors: np.ndarray  # f[k] of the word at hand
     smoothing: np.ndarray  # α[k] f[k]
     columns: np.ndarray  # its column sums, page by page
-    sums: np.ndarray
+    sums: np.ndarray  # the running sums of one draw, lane by lane
 
 
 @kernel
 def _sweep(
-    scratch: _Scratch,
+    scratch: _SparseScratch,
     tokens: Assignments,
     lists: TopicLists,
     word_topic_counts: np.ndarray,
@@ -168,8 +168,9 @@ def _sweep(
 
 
 def sparse_sampler(width: int) -> Callable[..., None]:
-    """The kernel with one thread's scratch."""
+    """Return the kernel with one thread's scratch."""
     pages = -(-width // PAGE)
     opening, inverse, factors, smoothing, sums = aligned_zeros((5, pages * (PAGE + LANES) + LANES))
     changes, columns = aligned_zeros((width,), np.int32), aligned_zeros((pages * LANES,))
-    return partial(_sweep, _Scratch(opening, changes, inverse, factors, smoothing, columns, sums))
+    scratch = _SparseScratch(opening, changes, inverse, factors, smoothing, columns, sums)
+    return partial(_sweep, scratch)

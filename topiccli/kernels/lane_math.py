@@ -16,7 +16,7 @@ _ROOT_HALF_BITS = 0x3F3504F3
 
 @intrinsic
 def _split(_: Any, x: Any) -> Any:
-    """x as fraction * 2^exponent, with the fraction between √½ and √2."""
+    """Return x as fraction * 2^exponent, with the fraction between √½ and √2."""
     result = types.UniTuple(lanes, 2)
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
@@ -50,7 +50,7 @@ def log(x: Any) -> Any:
 
 @helper
 def exp(x: Any) -> Any:
-    """For x at most 0."""
+    """Return e to the x, for x at most 0."""
     x = larger(x, spread(LOWEST_LOG))
     rounder = spread(1.5 * 2**23)  # A float32 this large has no fraction.
     exponent = (x * spread(1 / LOG_2) + rounder) - rounder
@@ -62,7 +62,7 @@ def exp(x: Any) -> Any:
 
 @helper
 def digamma(x: Any) -> Any:
-    """The asymptotic series at x + 4, brought back by the recurrence. 0 counts as 1e-12."""
+    """Return ψ(x), from the asymptotic series at x + 4 and the recurrence. 0 counts as 1e-12."""
     x = larger(x, spread(1e-12))
     outer = x * (x + spread(3))
     inner = outer + spread(2)

@@ -44,7 +44,7 @@ _define_operator(operator.truediv, "fdiv")
 
 
 def emit_address(context: Any, builder: Any, signature: Any, args: Any, reach: int = LANES) -> Any:
-    """The address of `args[0].flat[args[1]]`. NUMBA_BOUNDSCHECK checks `reach` cells from it."""
+    """Emit the address of `args[0].flat[args[1]]`. NUMBA_BOUNDSCHECK checks `reach` cells."""
     if isinstance(signature.args[0], types.CPointer):
         return builder.gep(args[0], [args[1]])
     array = context.make_array(signature.args[0])(context, builder, args[0])
@@ -75,7 +75,7 @@ def emit_spread(builder: Any, value: Any) -> Any:
 
 
 def emit_first(builder: Any, flags: Any, otherwise: int) -> Any:
-    """The first lane whose flag is set, and at most `otherwise`."""
+    """Emit the first lane whose flag is set, and at most `otherwise`."""
     bits = builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
     return builder.cttz(builder.or_(bits, bits.type(1 << otherwise)), ir.IntType(1)(1))
 
@@ -92,13 +92,13 @@ def _emit_fold(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) ->
 
 @intrinsic
 def spread(_: Any, value: Any) -> Any:
-    """One number in every lane."""
+    """Return one number in every lane."""
     return lanes(types.float32), lambda _, builder, __, args: emit_spread(builder, args[0])
 
 
 @intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
-    """Sixteen cells of a float32, int32, uint32 or uint16 array."""
+    """Return sixteen cells of a float32, int32, uint32 or uint16 array, as lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = emit_address(context, builder, signature, args)
@@ -137,7 +137,7 @@ def add_whole(_: Any, array: Any, start: Any, value: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def local_row(_: Any, width: Any) -> Any:
-    """Float32 scratch of a constant size. Nothing can alias it, so it may live in registers."""
+    """Return float32 scratch of a constant size. Nothing aliases it, so registers may hold it."""
 
     def emit(_: Any, builder: Any, __: Any, ___: Any) -> Any:
         row = cgutils.alloca_once(builder, ir.ArrayType(FLOATS, width.literal_value // LANES))
@@ -148,12 +148,13 @@ def local_row(_: Any, width: Any) -> Any:
 
 @intrinsic
 def larger(_: Any, left: Any, right: Any) -> Any:
+    """Return the larger of two numbers in each lane."""
     return lanes(lanes, lanes), lambda _, builder, __, args: _emit_larger(builder, *args)
 
 
 @intrinsic
 def total(_: Any, value: Any) -> Any:
-    """The sum of the lanes, folded in halves."""
+    """Return the sum of the lanes, folded in halves."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         return _emit_fold(builder, args[0], builder.fadd)
@@ -163,6 +164,8 @@ def total(_: Any, value: Any) -> Any:
 
 @intrinsic
 def largest(_: Any, value: Any) -> Any:
+    """Return the largest of the lanes."""
+
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         return _emit_fold(builder, args[0], lambda *pair: _emit_larger(builder, *pair))
 

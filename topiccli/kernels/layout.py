@@ -10,6 +10,7 @@ _ALIGNMENT = 128
 
 
 def width_of(topics: int) -> int:
+    """Return the length of a row for so many topics: the next multiple of `LANES`."""
     return -(-topics // LANES) * LANES
 
 
@@ -27,7 +28,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.n
 
 
 def padded(values: np.ndarray, width: int | None = None) -> np.ndarray:
-    """An aligned float32 copy whose last axis, the topics, is filled up with zeros."""
+    """Return an aligned float32 copy whose last axis, the topics, is filled up with zeros."""
     *rows, topics = values.shape
     result = aligned_zeros((*rows, width or width_of(topics)))
     result[..., :topics] = values
@@ -35,7 +36,7 @@ def padded(values: np.ndarray, width: int | None = None) -> np.ndarray:
 
 
 def frozen(array: np.ndarray) -> np.ndarray:
-    """A read-only view. Mapped and writable arrays then share one compiled kernel."""
+    """Return a read-only view. Mapped and writable arrays then share one compiled kernel."""
     view = np.asarray(array).view()
     view.flags.writeable = False
     return view

@@ -17,7 +17,7 @@ from topiccli.kernels.scalars import get, get_bits, put
 
 _TOP, _FLOOR = 1e30, 1e10
 """Every few words the weights are scaled to this range, clear of both ends of float32."""
-_FEW = 4
+_WORDS_A_SCALING = 4
 
 
 class Mixture(NamedTuple):
@@ -66,12 +66,12 @@ def sweep_documents(
         for at in range(0, width, LANES):
             store(weights, at, load(is_topic, at))
         scale = np.float32(_TOP)
-        for few in range(0, size, _FEW):
+        for taken in range(0, size, _WORDS_A_SCALING):
             top = spread(0)
             for at in range(0, width, LANES):
                 above, below = spread(1), spread(1)
-                total = load(totals, at) + spread(mass + few)
-                for j in range(few, min(few + _FEW, size)):
+                total = load(totals, at) + spread(mass + taken)
+                for j in range(taken, min(taken + _WORDS_A_SCALING, size)):
                     word = get(seen, j)
                     above = above * (load(table, word * width + at) + spread(get(beta, word)))
                     below, total = below * total, total + spread(1)

@@ -13,7 +13,7 @@ _SHIFT = 8
 
 
 def _polynomial(x: np.ndarray, *coefficients: float) -> np.ndarray:
-    """Lowest power first."""
+    """Return the polynomial at x, given its coefficients from the lowest power up."""
     result = x * coefficients[-1]
     for coefficient in coefficients[-2:0:-1]:
         result += coefficient
@@ -37,7 +37,7 @@ def exp(x: ArrayLike) -> np.ndarray:
 
 
 def _pairs(x: np.ndarray) -> tuple[np.ndarray, ...]:
-    """(x + i)(x + 7 - i) for i below 4: the eight steps of the recurrence, two at a time."""
+    """Return (x + i)(x + 7 - i) for i below 4: the recurrence's eight steps, two at a time."""
     first = x * (x + 7)
     return first, first + 6, first + 10, first + 12
 

@@ -8,18 +8,18 @@ from topiccli.runtime.hashing import MIX, scrambled
 
 
 def key_of(seed: int, purpose: str, iteration: int = 0) -> int:
-    """Where a stream of draws starts. Adding a position to it gives that draw's counter."""
+    """Return the key of a series of draws. A draw's counter is the key plus its position."""
     digest = hashlib.sha256(f"{seed} {purpose} {iteration}".encode()).digest()
     return int.from_bytes(digest[:8], "little") >> 2
 
 
 def random_bits(key: int, positions: np.ndarray) -> np.ndarray:
-    """A uint64 for each position."""
+    """Return a random uint64 for each position."""
     return scrambled((positions.astype(np.uint64) + np.uint64(key)) * np.uint64(MIX[0]))
 
 
 def shuffled(key: int, size: int, positions: np.ndarray) -> np.ndarray:
-    """Those entries of a random permutation of range(size), which is never held in memory.
+    """Return these entries of a random permutation of range(size), which is never held in memory.
 
     A Feistel network permutes a power of four; results beyond `size` go through it again.
     """

@@ -15,7 +15,7 @@ def resample(
     uniforms: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """One sweep of p(z = k) ∝ φ[k,w] (n[d,k] + α[d,k]). It changes `topics` and `posterior`.
+    """Make one sweep of p(z = k) ∝ φ[k,w] (n[d,k] + α[d,k]). It changes `topics` and `posterior`.
 
     `weights` is words x K, `posterior` is n + α (documents x K), and `totals` is K of scratch.
     """

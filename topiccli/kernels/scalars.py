@@ -18,7 +18,7 @@ def _widened(kind: Any) -> Any:
 
 @intrinsic
 def get(_: Any, array: Any, index: Any) -> Any:
-    """A cell. Any integer comes as an int64."""
+    """Return a cell. Any integer comes as an int64."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value = builder.load(emit_address(context, builder, signature, args, 1))
@@ -29,7 +29,7 @@ def get(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def get_bits(_: Any, array: Any, index: Any) -> Any:
-    """A float32 cell as a uint32. Numbers that are not negative keep their order."""
+    """Return the bits of a float32 cell. Numbers that are not negative keep their order."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.bitcast(
@@ -50,7 +50,7 @@ def put(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 @intrinsic
 def bump(_: Any, array: Any, index: Any, change: Any) -> Any:
-    """Add to an integer cell, and give its new value."""
+    """Add to an integer cell, and return its new value."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = emit_address(context, builder, signature, args, 1)
@@ -80,7 +80,7 @@ def prefetch(_: Any, array: Any, index: Any, cells: Any) -> Any:
 
 @intrinsic
 def atomic_add(_: Any, array: Any, index: Any, change: Any) -> Any:
-    """Add to an int64 cell that threads share, and give its old value."""
+    """Add to an int64 cell that threads share, and return its old value."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = emit_address(context, builder, signature, args, 1)

@@ -42,7 +42,7 @@ def _mask(builder: Any, bits: Any) -> Any:
 
 
 def _emit_entries(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, Any]:
-    """Of arguments (entries, start, bits, topic): the counts, and which entry is of `topic`."""
+    """Emit, from (entries, start, bits, topic), the counts and which entry is of `topic`."""
     entries = emit_load(builder, emit_address(context, builder, signature, args), INTS)
     topics = builder.and_(entries, emit_spread(builder, _mask(builder, args[2])))
     counts = builder.lshr(entries, emit_spread(builder, args[2]))
@@ -51,9 +51,9 @@ def _emit_entries(context: Any, builder: Any, signature: Any, args: Any) -> tupl
 
 @intrinsic
 def weigh_entries(_: Any, entries: Any, start: Any, bits: Any, own: Any, factors: Any) -> Any:
-    """count x factors[topic] of sixteen entries, with one token of topic `own` left out.
+    """Return count x factors[topic] of sixteen entries, with one token of topic `own` left out.
 
-    Also gives the lane of `own`, or LANES if it is not among them.
+    Also return the lane of `own`, or LANES if it is not among them.
     """
     result = types.Tuple((lanes, types.int64))
 
@@ -73,7 +73,7 @@ def weigh_entries(_: Any, entries: Any, start: Any, bits: Any, own: Any, factors
 
 @intrinsic
 def find_entry(_: Any, entries: Any, start: Any, bits: Any, topic: Any) -> Any:
-    """The lane of `topic` among sixteen entries, or LANES."""
+    """Return the lane of `topic` among sixteen entries, or LANES."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return emit_first(builder, _emit_entries(context, builder, signature, args)[1], LANES)
@@ -83,7 +83,7 @@ def find_entry(_: Any, entries: Any, start: Any, bits: Any, topic: Any) -> Any:
 
 @intrinsic
 def load_column(_: Any, array: Any, start: Any) -> Any:
-    """Sixteen cells of a float32 array, LANES apart."""
+    """Return sixteen cells of a float32 array, LANES apart."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         indices = [builder.add(args[1], _WORD(lane * LANES)) for lane in range(LANES)]

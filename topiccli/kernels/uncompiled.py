@@ -12,27 +12,29 @@ LOWEST_THETA = 1e-12
 
 
 def fit_document(
-    found: np.ndarray,
+    topic_counts: np.ndarray,
     counts: np.ndarray,
     weights: np.ndarray,
     alpha: np.ndarray,
     steps: int,
     tolerance: float,
 ) -> np.ndarray:
-    """One document's n[k], improved from `found`. `weights` has the rows of its words."""
+    """Return one document's n[k], improved from the given. `weights` has its words' rows."""
     lowest, counts = np.full(LANES, LOWEST_THETA, np.float32), counts.astype(np.float32)
     for _ in range(steps if len(counts) else 0):
-        own = found + alpha
+        own = topic_counts + alpha
         own = np.maximum(own * (np.float32(1) / _total(np.append(lowest, own))), lowest[0])
         ratios = counts / _total(own * weights)
-        found, before = own * (ratios[:, None] * weights).cumsum(axis=0)[-1], found
-        if float(_total(np.maximum(found - before, 0))) <= tolerance * float(_total(found)):
+        before = topic_counts
+        topic_counts = own * (ratios[:, None] * weights).cumsum(axis=0)[-1]
+        moved = float(_total(np.maximum(topic_counts - before, 0)))
+        if moved <= tolerance * float(_total(topic_counts)):
             break
-    return found
+    return topic_counts
 
 
 def _total(rows: np.ndarray) -> np.ndarray:
-    """Along the last axis: lane by lane, and then folded in halves."""
+    """Sum along the last axis: lane by lane, and then folded in halves."""
     sums = rows.reshape(*rows.shape[:-1], -1, LANES).cumsum(axis=-2)[..., -1, :]
     for half in (8, 4, 2, 1):
         sums = sums[..., :half] + sums[..., half:]
