@@ -34,7 +34,7 @@ def test_a_job_that_cannot_fit_is_told_what_would():
     job = Job("lda", 1000, documents=10**6, words=20_000, tokens=10**7, nonzeros=10**7)
     with pytest.raises(InputError, match=r"about 8\.\d GB.*may use 1\.0 GB.*lda-online") as refusal:
         check_size(job, 2**30)
-    most = int(str(refusal.value).split("-k ")[1].split(",")[0])
+    most = int(str(refusal.value).split("topics=")[1].split(",")[0])
     assert (
         memory_needed(job._replace(topics=most))
         <= 2**30

@@ -13,6 +13,7 @@ from topiccli.engines.start.sample import (
 )
 from topiccli.errors import InputError
 from topiccli.kernels.layout import width_of
+from topiccli.messages import option
 from topiccli.runtime.machine import usable_memory
 from topiccli.training.request import Request
 
@@ -20,10 +21,14 @@ MOST_TOPICS = 65_535
 """A token's topic is kept in 16 bits."""
 MOST_WORD_TOKENS = 2**31 - 1
 """The tokens of one word, or of one document, are counted in 32 bits. Totals have 64."""
-_BASE = 220 * 2**20
+_PROGRAM_BYTES = 220 * 2**20
+_BYTES_A_WORD = 300
+"""A word's spelling, and its entries in the vocabulary's tables."""
 
 
 class Job(NamedTuple):
+    """All that the memory of a fit depends on."""
+
     algorithm: str
     topics: int
     documents: int
@@ -36,32 +41,61 @@ class Job(NamedTuple):
     has_prevalence: bool = False
     runs: int | None = None
 
+    @property
+    def row_bytes(self) -> int:
+        """The size of one word's or one document's row in a table of topics."""
+        return 4 * width_of(self.topics)
+
 
 def memory_needed(job: Job) -> int:
-    """Bytes at the peak."""
-    row, growth = 4 * width_of(job.topics), ALGORITHMS[job.algorithm].memory_grows_with
-    by_word = row * job.words * (2 + job.extra_tables) + 300 * job.words
+    """Return the bytes that the fit holds at its peak."""
+    by_word = job.words * (job.row_bytes * (2 + job.extra_tables) + _BYTES_A_WORD)
+    growth = ALGORITHMS[job.algorithm].memory_grows_with
     if growth == "tokens":
-        by_document = (2 + 11 * job.has_prevalence) * row + 24  # if no two share their metadata
-        chain = by_document * job.documents + 10 * job.tokens + 8 * job.nonzeros
-        runs = runs_for(job.topics, job.runs)
-        vote = 4 * (runs * job.topics) ** 2 + 10 * runs * min(job.nonzeros, VOTER_NONZEROS)
-        return _BASE + by_word + max(chain, vote * (runs > 1))
-    sampled = min(job.documents, MOST_DOCUMENT_TOPIC_CELLS // job.topics + 1)
-    start = 2 * row * sampled + 30 * min(job.tokens, SHORT_CHAIN_TOKENS)
-    if growth == "words" or job.on_cluster:
-        return _BASE + by_word + start
-    kept = row * job.documents if growth == "documents" else 0
-    return _BASE + by_word + max(start, kept + 18 * job.nonzeros + 24 * job.documents)
+        start, steps = _vote_bytes(job), _chain_bytes(job)
+    elif growth == "words" or job.on_cluster:
+        start, steps = _short_chain_bytes(job), 0
+    else:
+        start, steps = _short_chain_bytes(job), 18 * job.nonzeros + 24 * job.documents
+        if growth == "documents":
+            steps += job.row_bytes * job.documents
+    return _PROGRAM_BYTES + by_word + max(start, steps)
+
+
+def _vote_bytes(job: Job) -> int:
+    runs = runs_for(job.topics, job.runs)
+    if runs == 1:
+        return 0
+    cosines = 4 * (runs * job.topics) ** 2
+    ballots = 10 * runs * min(job.nonzeros, VOTER_NONZEROS)
+    return cosines + ballots
+
+
+def _chain_bytes(job: Job) -> int:
+    # Prevalence needs most if no two documents share their metadata.
+    tables = 13 if job.has_prevalence else 2
+    return job.documents * (tables * job.row_bytes + 24) + 10 * job.tokens + 8 * job.nonzeros
+
+
+def _short_chain_bytes(job: Job) -> int:
+    documents = min(job.documents, MOST_DOCUMENT_TOPIC_CELLS // job.topics + 1)
+    return 2 * job.row_bytes * documents + 30 * min(job.tokens, SHORT_CHAIN_TOKENS)
 
 
 def check_fits(request: Request, corpus: Corpus, *, on_cluster: bool) -> None:
+    """Raise InputError if the fit would pass this machine's memory, or a limit of the engines."""
     model, sizes = request.config.model, corpus.sizes
-    tables = 2 * bool(request.parent or model.seed_words)
-    shape = (sizes[name] for name in ("documents", "words", "tokens", "nonzeros"))
-    runs = request.config.training.runs if request.has_vote else 1
-    job = Job._make(
-        [model.algorithm, model.topics, *shape, tables, on_cluster, bool(model.prevalence), runs]
+    job = Job(
+        algorithm=model.algorithm,
+        topics=model.topics,
+        documents=sizes["documents"],
+        words=sizes["words"],
+        tokens=sizes["tokens"],
+        nonzeros=sizes["nonzeros"],
+        extra_tables=2 if request.parent or model.seed_words else 0,
+        on_cluster=on_cluster,
+        has_prevalence=bool(model.prevalence),
+        runs=request.config.training.runs if request.has_vote else 1,
     )
     check_size(job, usable_memory())
     if sizes["tokens"] > MOST_WORD_TOKENS:
@@ -82,23 +116,30 @@ def check_size(job: Job, memory: int) -> None:
         )
     if job.topics > job.words:
         raise InputError(
-            f"There are more topics ({job.topics:,}) than words ({job.words:,}). Lower -k, or keep"
-            " more words with --min-docs and --max-share."
+            f"There are more topics ({job.topics:,}) than words ({job.words:,}). Lower"
+            f" {option('topics')}, or keep more words with {option('min_docs')} and"
+            f" {option('max_share')}."
         )
     if job.topics > MOST_TOPICS:
-        raise InputError(f"A model can have at most {MOST_TOPICS:,} topics. Lower -k.")
+        raise InputError(
+            f"A model can have at most {MOST_TOPICS:,} topics. Lower {option('topics')}."
+        )
 
 
 def _what_fits(job: Job, memory: int) -> str:
+    """Return a sentence that names the changes of one option with which the job would fit."""
     counts = range(1, min(job.words, MOST_TOPICS) + 1)
     most = bisect_right(counts, memory, key=lambda k: memory_needed(job._replace(topics=k)))
-    ways = [f"-k {most}"] if most else []
-    ways += ["--runs 1"] * (memory_needed(job._replace(runs=1)) <= memory)
+    ways = [option("topics", most)] if most else []
+    if memory_needed(job._replace(runs=1)) <= memory:
+        ways.append(option("runs", 1))
     for name, algorithm in ALGORITHMS.items():
         streams = algorithm.memory_grows_with == "words"
         if streams and memory_needed(job._replace(algorithm=name)) <= memory:
-            ways.append(f"-a {name}")
-    return f"What would fit: {', or '.join(ways)}." if ways else "Keep fewer words (--max-words)."
+            ways.append(option("algorithm", name))
+    if not ways:
+        return f"Keep fewer words with {option('max_words')}."
+    return f"What would fit: {', or '.join(ways)}."
 
 
 def _size(count: int) -> str:

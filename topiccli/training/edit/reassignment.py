@@ -8,7 +8,7 @@ import numpy as np
 from topiccli.corpus.counts import Counts
 from topiccli.errors import InputError
 from topiccli.model.model import Model
-from topiccli.training.edit.splitting import Cells, bisect
+from topiccli.training.edit.splitting import TopicCells, bisect
 
 log = logging.getLogger(__name__)
 
@@ -104,7 +104,7 @@ class Assignment:
         self.by_document = self.by_document[:, :-1] + by_document * self.by_document[:, -1:]
         self.by_word, self.alpha = kept + added, self.alpha[:-1] * growth
 
-    def _destinations(self, cells: Cells, room: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _destinations(self, cells: TopicCells, room: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each word and each document, how its dropped tokens are shared among the others."""
         usual = room * (self.by_word[:-1].sum(axis=1) + np.float32(_TINY))
         usual = 1e-4 * usual / usual.sum()
@@ -120,24 +120,26 @@ class Assignment:
             table /= table.sum(axis=1, keepdims=True)
         return by_word, by_document
 
-    def _tokens_of(self, topic: int) -> Cells:
+    def _tokens_of(self, topic: int) -> TopicCells:
         holds = self.by_document[:, topic] > _LEAST_TOKENS
         cells = self._cells(self._counts)
-        cells = cells.only(holds[cells.documents])
+        cells = cells.take(holds[cells.documents])
         parts = [joint[:, topic] / joint.sum(axis=1) for _, joint in self._joints(cells)]
         cells = cells._replace(tokens=cells.tokens * np.concatenate([np.zeros(0), *parts]))
-        return cells.only(cells.tokens > _LEAST_TOKENS)
+        return cells.take(cells.tokens > _LEAST_TOKENS)
 
     @staticmethod
-    def _cells(counts: Counts) -> Cells:
-        return Cells(counts.cell_documents(), counts.words, counts.counts)
+    def _cells(counts: Counts) -> TopicCells:
+        return TopicCells(counts.cell_documents(), counts.words, counts.counts)
 
-    def _joints(self, cells: Cells, least: float = _TINY) -> Iterator[tuple[Cells, np.ndarray]]:
+    def _joints(
+        self, cells: TopicCells, least: float = _TINY
+    ) -> Iterator[tuple[TopicCells, np.ndarray]]:
         """Some cells at a time, each with (n[d,k] + α[k]) φ[k,w] for every topic."""
         by_word = np.ascontiguousarray(self.phi().T)
         alpha, step = np.maximum(self.alpha, least).astype(np.float32), 1 + 2**19 // len(self.alpha)
         for start in range(0, len(cells.tokens), step):
-            some = Cells(*(array[start : start + step] for array in cells))
+            some = cells.take(slice(start, start + step))
             yield some, (self.by_document[some.documents] + alpha) * by_word[some.words]
 
 
