@@ -1,6 +1,7 @@
 """The record of results, under kills and overlapping runs."""
 
 import itertools
+import os
 import shutil
 import subprocess
 import sys
@@ -57,6 +58,13 @@ def test_a_copy_of_a_result_is_the_users_and_a_copy_of_its_folder_is_not(tmp_pat
         write(tmp_path / "a/kept", "second")
     write(shutil.copytree(tmp_path / "a", tmp_path / "b") / "out", "second")
     assert (tmp_path / "b/out").read_text() == "second"
+
+
+def test_a_pipe_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="not an ordinary file"):
+        write(tmp_path / "pipe", "text")
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_an_edit_during_the_run_stops_all_of_its_files(tmp_path):

@@ -23,11 +23,11 @@ def commit(target: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[list[Path]]:
-    """Give a draft that replaces a scratch file if the block succeeds. Users' files: `results`."""
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a draft that replaces a scratch file if the block succeeds."""
     draft = path.with_name(f".{os.urandom(8).hex()}{WORK_SUFFIX}")
     try:
-        yield [draft]
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -46,7 +46,7 @@ def writable(path: Path) -> Iterator[None]:
 
 @contextmanager
 def naming(output: Path) -> Iterator[None]:
-    """The system reports a full disk with no file name, or with a draft's. Name the output."""
+    """Name the output in a full disk's error, which has no file name or has a draft's."""
     try:
         yield
     except OSError as error:

@@ -45,6 +45,8 @@ def writing_results(
         for path in paths:
             target = Path(os.path.realpath(path))
             with writable(path):
+                if target.exists() and not target.is_file():
+                    raise InputError(f"{path} is not an ordinary file. Name one as the output.")
                 draft = stack.enter_context(_drafts_folder(target.parent)) / "result"
                 draft.touch()
             results.append(_Result(path, target, draft))

@@ -170,7 +170,7 @@ def _checksum(counts: Counts) -> int:
 
 def _save(path: Path, *arrays: np.ndarray) -> None:
     """Write `.npy` images one after another, each starting on a cache line."""
-    with replacing(path) as (draft,), draft.open("wb") as file:
+    with replacing(path) as draft, draft.open("wb") as file:
         for array in arrays:
             np.lib.format.write_array_header_1_0(
                 file, np.lib.format.header_data_from_array_1_0(array)
