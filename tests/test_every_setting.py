@@ -1,29 +1,35 @@
-"""Every flag, key and keyword changes the result or is refused. A new one needs an entry here."""
+"""Every flag, key and keyword changes the result, or is refused by name. A new one needs a case."""
 
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 import typer
 
 import topiccli
 from topiccli.cli.app import make_app
-from topiccli.config.settings import SECTION_OF, full_name
+from topiccli.cli.flags import flag_of
+from topiccli.config.loading import given_settings
+from topiccli.config.settings import ABOUT, READING_KEYS, TEXT_KEYS, full_name
+from topiccli.workflows import edit, sweep
 
-# By a parameter's or setting's name: a value, then the arguments beside which it matters.
-CASES = {
+pytestmark = pytest.mark.slow
+
+# By name: a value, then the arguments beside which it matters.
+SETTINGS = {
     "lines": [True],
     "encoding": ["windows-1252"],
     "on_error": ["skip", "bad.txt"],
     "text_column": ["team"],
     "id_column": ["code"],
-    "input_format": ["eml"],
+    "input_format": ["csv", "bare"],
     "columns": ["a,b,c,text"],
     "header_rows": [2],
-    "metadata_id": ["year"],
     "include": ["*.csv"],
-    "exclude": ["*.csv"],
+    "exclude": ["*.txt"],
     "metadata": ["meta.csv"],
+    "metadata_id": ["file", "--metadata=meta.csv"],
     "chunk": [4],
     "excerpts": [False],
     "pretokenized": [True],
@@ -50,29 +56,33 @@ CASES = {
     "beta": [5],
     "beta_file": ["beta.txt"],
     "fixed_priors": [True],
-    "seed_words": ["{sky: moon}"],
-    "iterations": [7],
-    "runs": [1],
+    "seed_words": ["{sky: heat}", "--max-words=6"],
     "max_count": [1],
-    "keep": ["elsewhere"],
+    "prevalence": ["team"],
+    "iterations": [7],
+    "runs": [2],
     "tolerance": [1, "--algorithm=plsa", "--iterations=12"],
-    "forgetting": [0.5],
-    "batch_size": [5],
-    "tau": [2],
-    "kappa": [1],
+    "forgetting": [0.5, "--update=other", "--lines"],
+    "batch_size": [5, "--algorithm=lda-online"],
+    "tau": [2, "--algorithm=lda-online", "--batch-size=5"],
+    "kappa": [1, "--algorithm=lda-online", "--batch-size=5"],
     "min_documents": [999],
     "min_coherence": [1],
     "max_perplexity": [1],
     "max_drift": [0],
+}
+OPTIONS = {
+    "keep": ["elsewhere"],
     "config": ["config.yaml"],
     "assignments": ["vocabulary.max_words=6"],
     "start_from": ["other"],
-    "update": ["other"],
-    "scheduler": ["no://address"],
+    "update": ["other", "--lines"],
     "counts": ["2,4"],
     "seeds": [2],
     "format": ["jsonl"],
+    "export format": ["long"],
     "output": ["elsewhere"],
+    "plot output": ["elsewhere.svg"],
     "top": [1],
     "explain": [True],
     "predict": [1],
@@ -82,7 +92,9 @@ CASES = {
     "word": ["moon"],
     "by": ["team"],
     "period": ["year", "--by=day", "--date-order=dmy"],
-    "date_order": ["dmy"],
+    "date_order": ["dmy", "--by=day"],
+    "effects date_order": ["dmy", "--formula=day"],
+    "report date_order": ["dmy"],
     "skipped": [True],
     "removed": [True],
     "title": ["Mine"],
@@ -97,21 +109,22 @@ CASES = {
     "rank": ["frex"],
     "keep_columns": [True],
     "kind": ["cloud"],
-    "formula": ["team + day"],
-    "cluster": ["day"],
-    "prevalence": ["team"],
+    "formula": ["team + day", "--date-order=dmy"],
+    "cluster": ["code"],
+    "plot cluster": ["code", "--formula=team"],
 }
-SAME_RESULT = {"threads", "quiet", "force"}  # by design; their own tests show what they do
+SAME_RESULT = {"threads", "quiet", "force", "scheduler"}  # Their own tests show what they do.
+SAYS_NO = {"against", "min_documents", "min_coherence", "max_perplexity", "max_drift"}
 BASES = {
     "prepare": "text -o out",
-    "train": "text -o out --set model.topics=2 --set training.iterations=3",
+    "train": "text -o out -k 2 --iterations 3 --runs 1",
     "infer": "model text",
     "topics": "model",
     "evaluate": "model text",
-    "sweep": "text -k 2,3 --seeds 1 --format csv --set training.iterations=3",
+    "sweep": "text -k 2,3 --seeds 1 --format csv --iterations 3 --runs 1",
     "edit": "model text -o out --drop-words moon",
     "effects": "model --formula team",
-    "plot": "model --topic 0 --top 5 -o out.svg",
+    "plot": "model --topic 0 -o out.svg",
     "report": "model -o out",
     "export": "model -o out",
     "compare": "model other",
@@ -124,110 +137,174 @@ SUBJECTS = ["moon stars star comet café night", "soup salt onions onion pan hea
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("settings")
+    endings = {6: " interest rate", 5: ". Sent by post", 4: ". Mr. Ball spoke"}
     rows = [
-        f"c{n},{'NS'[n % 2]} side,0{1 + n % 3}/0{4 + n % 2}/2024,"
+        f"c{n},{['north', 'south'][n % 2]} side,0{1 + n % 3}/0{4 + n % 2}/2024,"
         f"the usual {' '.join(SUBJECTS[n % 3].split()[n % 2 :])} {SUBJECTS[n % 2].split()[n % 5]}"
-        + " interest rate" * (n % 6 == 0)
-        + ". Sent by post" * (n % 5 == 0)
-        + ". Mr. Ball spoke" * (n % 4 == 0)
+        + "".join(ending for period, ending in endings.items() if n % period == 0)
         for n in range(40)
     ]
     (folder / "text").mkdir()
     for name, text in {
         "text/rows.csv": "\n".join(["code,team,day,text", *rows]),
         "text/note.txt": "Moon and\nsoup, café salt salt @team\nMr. Ball",
-        "meta.csv": "id,year\nnote.txt,2020",
+        "meta.csv": "id,file,year\nnote.txt,rows.csv:1,2020",
+        "bare": "text\nmoon soup\ngoal",
         "words.txt": "interest rate",
         "beta.txt": "moon 5",
         "config.yaml": "vocabulary: {max_words: 6}",
     }.items():
         (folder / name).write_text(text, "utf-8")
     (folder / "bad.txt").write_bytes(b"\xff moon")
-    topiccli.train(folder / "text", folder / "model", topics=3, iterations=20)
-    topiccli.train(folder / "text", folder / "other", topics=2, iterations=20, max_words=9)
+    topiccli.train(folder / "text", folder / "model", topics=3, iterations=20, runs=1)
+    topiccli.train(folder / "text", folder / "other", topics=2, iterations=20, runs=1, max_words=9)
     return folder
 
 
+class Outcome(NamedTuple):
+    code: int
+    out: object
+    written: dict
+
+
+def flag(name, value):
+    if isinstance(value, bool):
+        return name if value else f"--no-{name[2:]}"
+    return f"{name}={value}"
+
+
+def without_overridden(command, arguments):
+    """The command's usual arguments, less those whose flags are given again."""
+    base = BASES[command].split()
+    given = {argument.partition("=")[0] for argument in arguments}
+    for option in COMMANDS[command].params:
+        for name in set(option.opts) & set(base) if given & set(option.opts) else ():
+            del base[base.index(name) : base.index(name) + 2]
+    return base
+
+
+def take_outputs():
+    written = {}
+    for path in [*Path().glob("out*"), *Path().glob("elsewhere*")]:
+        for file in path.iterdir() if path.is_dir() else [path]:
+            if file.name not in ("config.yaml", "manifest.json", "run.json"):
+                written[file] = file.read_bytes()
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return written
+
+
 @pytest.fixture
-def outcome(cli, files):
-    """What a user gets of a command: its code, its output, and the files that hold results."""
+def here(cli, files):
     shutil.copytree(files, ".", dirs_exist_ok=True)
+
+
+@pytest.fixture
+def fault(cli, here):
+    """Run a command with and without an argument, and say what is wrong, if anything is."""
     known = {}
 
     def run(command, *arguments):
         if (command, arguments) not in known:
-            base = BASES[command].split()
-            for flag in {argument.partition("=")[0] for argument in arguments} - {"--set"}:
-                for name in next((p.opts for p in COMMANDS[command].params if flag in p.opts), ()):
-                    if name in base:
-                        del base[base.index(name) : base.index(name) + 2]
-            if command == "train":
+            if "--max-drift=0" in arguments:
                 shutil.copytree("model", "out")  # something to drift from
-            code, out, _ = cli(command, *base, *arguments)
-            written = {}
-            for path in filter(Path.exists, map(Path, ("out", "out.svg", "elsewhere"))):
-                for file in path.iterdir() if path.is_dir() else [path]:
-                    if file.name not in ("config.yaml", "manifest.json", "run.json"):
-                        written[file] = file.read_bytes()
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+            code, out, err = cli(command, *without_overridden(command, arguments), *arguments)
             if command == "sweep" and out.startswith("topics,"):  # without its seconds
                 out = [row.split(",")[:4] for row in out.splitlines()]
-            known[command, arguments] = code, out, written
+            known[command, arguments] = Outcome(code, out, take_outputs()), err
         return known[command, arguments]
 
-    return run
+    def check(command, name, argument, beside):
+        changed, said = run(command, *beside, argument)
+        if changed.code != (3 if name in SAYS_NO else 0):
+            return f"exit {changed.code}: {said}"
+        return "no effect" if changed == run(command, *beside)[0] else None
+
+    return check
 
 
-def ignored(outcome, command, spellings):
-    """Those of the (name, argument) that neither change the outcome nor exit 2."""
-    assert outcome(command)[0] == 0
-    for name, argument in spellings:
-        beside = CASES[name][1:]
-        if argument.startswith("--set"):  # A flag would beat it.
-            assert not any(each.startswith(f"--{name}") for each in beside)
-        changed = outcome(command, *beside, argument)
-        if changed[0] != 2 and changed == outcome(command, *beside):
-            yield name
+def faults_of_settings(fault, command, keys):
+    found = {}
+    for key in keys:
+        value, *beside = SETTINGS[key]
+        found[key] = fault(command, key, flag(flag_of(key), value), beside)
+    return {key: problem for key, problem in found.items() if problem}
+
+
+def keys_of(command):
+    return [key for key, about in ABOUT.items() if command in about.commands]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_every_flag(command, outcome):
-    def spelled(option):
-        flag, value = max(option.opts, key=len), CASES[option.name][0]
-        return flag if value is True else f"{flag}={value}"
+def test_every_option(command, fault):
+    found = {}
+    for option in COMMANDS[command].params:
+        name = option.name
+        is_setting = name.removeprefix("no_") in keys_of(command)
+        if option.param_type_name == "option" and name not in SAME_RESULT and not is_setting:
+            value, *beside = OPTIONS.get(f"{command} {name}") or OPTIONS[name]
+            found[name] = fault(command, name, flag(max(option.opts, key=len), value), beside)
+    assert {name: problem for name, problem in found.items() if problem} == {}
 
-    options = [each for each in COMMANDS[command].params if each.param_type_name == "option"]
-    spellings = [(each.name, spelled(each)) for each in options if each.name not in SAME_RESULT]
-    # evaluate shows no ids, and edit knows its text by content, whatever rows repeat or are blank.
-    quiet = {"evaluate": ["id_column"], "edit": ["id_column", "columns"]}.get(command, [])
-    assert [*ignored(outcome, command, spellings)] == quiet
+
+def test_every_setting_of_a_store(fault):
+    assert faults_of_settings(fault, "prepare", keys_of("prepare")) == {}
+
+
+def test_every_setting_of_a_model(fault):
+    keys = [key for key in ABOUT if key not in TEXT_KEYS]
+    assert faults_of_settings(fault, "train", keys) == {}
+
+
+def test_every_setting_for_new_text(fault):
+    assert faults_of_settings(fault, "infer", READING_KEYS) == {}
+    # It shows no ids.
+    assert faults_of_settings(fault, "evaluate", READING_KEYS) == {"id_column": "no effect"}
+
+
+def test_train_reads_text_as_prepare_does(here):
+    keys = ["lines", "id_column", "chunk", "stopwords", "stem", "dedupe", "max_words"]
+    settings = {key: SETTINGS[key][0] for key in keys}
+    store = topiccli.prepare("text", "store", **settings)
+    model = topiccli.train("text", "out", topics=2, iterations=1, runs=1, **settings)
+    assert (model.vocabulary, [*model.documents()]) == (store.vocabulary, [*store.documents()])
+
+
+class Arrived(Exception):
+    pass
 
 
 @pytest.mark.parametrize(
-    "command",
-    [name for name in COMMANDS if any("--set" in each.opts for each in COMMANDS[name].params)],
+    ("command", "module", "function"),
+    [("sweep", sweep, "make_request"), ("edit", edit, "read_batches")],
 )
-def test_every_key(command, outcome):
-    flagged = {each.name for each in COMMANDS[command].params}  # These take the same road.
-    keys = [key for key in SECTION_OF if key not in flagged]
-    spellings = [(key, f"--set={full_name(key)}={CASES[key][0]}") for key in keys]
-    # Seed words matter to a store only where a filter would remove them, and sweep keeps no text.
-    quiet = {"prepare": ["seed_words"], "sweep": ["excerpts", "metadata"]}.get(command, [])
-    assert [key for key in ignored(outcome, command, spellings) if key not in quiet] == []
+def test_the_other_commands_pass_on_every_setting(
+    command, module, function, cli, here, monkeypatch
+):
+    def stop(*arguments):
+        raise Arrived(*(each for each in arguments if isinstance(each, dict)))
+
+    monkeypatch.setattr(module, function, stop)
+    values = {key: SETTINGS[key][0] for key in keys_of(command)}
+    flags = [flag(flag_of(key), value) for key, value in values.items()]
+    with pytest.raises(Arrived) as arrived:
+        cli(command, *without_overridden(command, flags), *flags)
+    assert arrived.value.args[0].items() >= given_settings(None, values).items()
+
+
+@pytest.mark.parametrize("command", ["prepare", "sweep"])
+def test_a_key_of_another_command_is_refused(command, cli, here):
+    for key in ABOUT.keys() - keys_of(command):
+        assignment = f"--set={full_name(key)}={SETTINGS[key][0]}"
+        code, _, said = cli(command, *BASES[command].split(), assignment)
+        assert (code, full_name(key) in said) == (2, True), key
 
 
 @pytest.mark.parametrize("source", ["text", "store"])
-def test_every_keyword_of_infer(source, outcome):
-    def rows(*inputs, **settings):
-        try:
-            return [(*row[:-1], *row.theta) for row in topiccli.infer("model", inputs, **settings)]
-        except topiccli.TopiccliError as error:
-            return error
-
+def test_infer_refuses_the_keywords_that_it_cannot_use(source, here):
     topiccli.prepare("text", "store")
-    assert len(rows(source)) == 41
-    for key in SECTION_OF:
-        value, *beside = CASES[key]
-        inputs = [source, *(each for each in beside if source == "text" and each[0] != "-")]
-        value = {"seed_words": {"sky": "moon"}, "topics": 99}.get(key, value)
-        assert rows(*inputs, **{key: value}) != rows(*inputs), key
+    model = topiccli.load("model")
+    assert len([*topiccli.infer(model, source)]) == 41
+    for key in ABOUT.keys() - (READING_KEYS if source == "text" else ()):
+        value = 99 if key == "topics" else SETTINGS[key][0]
+        with pytest.raises(topiccli.TopiccliError, match=rf"(?<![-.\w]){key}\b"):
+            list(topiccli.infer(model, source, **{key: value}))

@@ -49,7 +49,7 @@ def _parameters(key: str) -> Iterator[inspect.Parameter]:
         yield _parameter(key, key, bool, help, is_shown=not default)
         yield _parameter(key, _OFF + key, bool, f"Do not {help[0].lower()}{help[1:]}", default)
         return
-    if default:
+    if default not in (None, (), {}):
         help += f" Default: {', '.join(default) if isinstance(default, tuple) else default}."
     if about.is_repeatable:
         yield _parameter(key, key, list[str], help + " Repeatable.")

@@ -23,7 +23,7 @@ _HEAD_BYTES = 2**16
 def unsuited_settings(inputs: list[str], config: Config, inherited: Collection[str]) -> set[str]:
     """Return those of the inherited keys under which the input could not be read, or be misread.
 
-    Input that is bad in itself gives none, so that reading it reports the true cause.
+    Input that is bad in itself adds none, so that reading it reports the true cause.
     """
     reading = [key for key in inherited if ABOUT[key].is_open_for_new_text]
     needing_text = {key for key in inherited if ABOUT[key].needs_text}
@@ -32,26 +32,41 @@ def unsuited_settings(inputs: list[str], config: Config, inherited: Collection[s
     unsuited = _unsuited_to_pipe(config.input, reading) if STDIN in inputs else set()
     if "encoding" in reading and _is_utf8(_sources(inputs, _without(config, reading))):
         unsuited.add("encoding")
-    if "input_format" in reading:
-        plainly = _without(config, [*unsuited, "input_format"])
-        if _names_tell_kinds(_sources(inputs, plainly)) and _readable(inputs, plainly):
-            unsuited.add("input_format")
-
-    # Leave out as few as it takes to read something.
     open_keys = [key for key in reading if key not in unsuited]
-    for count in range(len(open_keys) + 1):
-        for left_out in combinations(open_keys, count):
-            settings = _without(config, [*unsuited, *left_out])
-            if readable := _readable(inputs, settings):
-                unsuited.update(left_out)
-                if "id_column" in open_keys:  # Every table must have it.
-                    unnamed = _without(config, [*unsuited, "id_column"])
-                    if _readable(inputs, unnamed) > readable:
-                        unsuited.add("id_column")
-                if any(KINDS[each.kind].holds == "counts" for each in _sources(inputs, settings)):
-                    unsuited |= needing_text
-                return unsuited
-    return set()
+    config = config.changed({key: Config().get(key) for key in unsuited})
+    unsuited |= _unsuited_to_files(inputs, config, open_keys)
+    sources = _sources(inputs, _without(config, unsuited)) if needing_text else []
+    if any(KINDS[source.kind].holds == "counts" for source in sources):
+        unsuited |= needing_text
+    return unsuited
+
+
+def _unsuited_to_files(inputs: list[str], config: Config, inherited: list[str]) -> set[str]:
+    left_out = _fewest_to_leave_out(inputs, config, inherited) if inherited else None
+    if left_out is None:
+        return set()
+    if "input_format" in inherited:
+        # Nearly any text can be read as lines or as a table of one column, so names come first.
+        kinds = {source.kind for source in _sources(inputs, _without(config, inherited))}
+        is_told = "bare" not in kinds and ("text" not in kinds or "text_column" in left_out)
+        if kinds and is_told:
+            by_name = config.changed({"input_format": None})
+            others = _fewest_to_leave_out(inputs, by_name, inherited)
+            left_out = left_out if others is None else {"input_format", *others}
+    if "id_column" in inherited:  # Every table must have it.
+        readable = _readable(inputs, _without(config, left_out))
+        if _readable(inputs, _without(config, {"id_column", *left_out})) > readable:
+            left_out.add("id_column")
+    return left_out
+
+
+def _fewest_to_leave_out(inputs: list[str], config: Config, keys: list[str]) -> set[str] | None:
+    """Return the fewest keys without which something can be read, or None if nothing ever can."""
+    for count in range(len(keys) + 1):
+        for left_out in combinations(keys, count):
+            if _readable(inputs, _without(config, left_out)):
+                return set(left_out)
+    return None
 
 
 def _without(config: Config, keys: Collection[str]) -> InputSettings:
@@ -96,10 +111,6 @@ def _starts_well(source: Source, settings: InputSettings) -> bool:
     except InputError:
         pass
     return False
-
-
-def _names_tell_kinds(sources: list[Source]) -> bool:
-    return all(source.kind not in ("bare", "text", "table") for source in sources)
 
 
 def _is_utf8(sources: list[Source]) -> bool:
