@@ -66,8 +66,9 @@ def test_the_correction_finds_the_sample_s_own_difference(algorithm, steps, monk
 
 @pytest.mark.parametrize("cluster", [None, "cluster"])
 def test_the_shares_of_groups_are_those_of_the_regression(cluster):
+    """They are where all documents are equally long, as groups weigh them by their tokens."""
     corpus = planted.with_clusters(0, 20, documents=300)
-    model = TopicModel(6, iterations=30, runs=1, threads=1).fit(
+    model = TopicModel(6, min_docs=1, max_share=1, iterations=30, runs=1, threads=1).fit(
         corpus.counts, metadata=corpus.metadata
     )
     groups = corrected_shares(

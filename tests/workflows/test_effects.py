@@ -57,14 +57,40 @@ def test_refusals(arguments, message, cli, model):
     assert code == 2 and message in " ".join(err.split())
 
 
-def test_an_effect_at_the_year_0_gets_a_warning(caplog):
-    metadata = {"side": ["a", "b"] * 20, "year": range(1980, 2020)}
-    model = topiccli.TopicModel(2, max_share=1, iterations=5).fit(
-        ["sun moon"] * 40, metadata=metadata
-    )
-    for formula, warns in {"side + year": 0, "side * center(year)": 0, "side * year": 1}.items():
-        model.effects(formula)
-        assert caplog.text.count("Write center(year)") == warns
+@pytest.fixture(scope="module")
+def small_model():
+    metadata = {
+        "side": ["a", "b"] * 20,
+        "year": range(1980, 2020),
+        "region": ["EU", "NA", "Asia", "ASIA", "Asia"] * 8,
+    }
+    texts = [f"{SUBJECTS[0]} " * (n % 3) + SUBJECTS[1] for n in range(40)]
+    return topiccli.TopicModel(2, max_share=1, iterations=5).fit(texts, metadata=metadata)
+
+
+def estimates(model, formula):
+    return [row["estimate"] for row in model.effects(formula)]
+
+
+def test_no_effect_is_given_at_the_year_0(small_model, caplog):
+    assert estimates(small_model, "side * year") == estimates(small_model, "side * center(year)")
+    assert caplog.text.count("at the mean of 'year'") == 1
+    for formula in ("side + year", "0 + side:year"):  # Centring would change the second model.
+        small_model.effects(formula)
+    assert caplog.text.count("at the mean of 'year'") == 1
+
+
+def test_a_column_has_the_same_groups_in_effects_and_in_shares(small_model, cli):
+    small_model.save("m")
+    table = cli("topics", "m", "--by", "region", "--topic", 0, "--format", "csv").out
+    assert [row["group"] for row in csv.DictReader(io.StringIO(table))] == ["Asia", "EU", "NA"]
+    terms = [row["term"] for row in small_model.effects("0 + region") if row["topic"] == 0]
+    assert terms == ["region[Asia]", "region[EU]", "region[NA]"]
+
+
+@pytest.mark.parametrize(("formula", "terms"), [("side:region", 6), ("(side + region):year", 5)])
+def test_interactions_without_their_main_effects(small_model, formula, terms):
+    assert len(estimates(small_model, formula)) == 2 * terms
 
 
 def test_short_documents_get_a_warning(caplog):

@@ -1,4 +1,4 @@
-"""The table of `--metadata`, joined to the documents by id."""
+"""A table of metadata, joined to the documents by id."""
 
 import logging
 import re
@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from topiccli.config.settings import InputSettings
 from topiccli.errors import InputError
-from topiccli.messages import counted, some_of
+from topiccli.messages import counted, option, some_of
 from topiccli.storage import privacy
 from topiccli.storage.csv_text import csv_row, unguard
 
@@ -20,22 +20,26 @@ _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,7}(?:\.(?:gz|bz2|xz))?\Z")
 
 
 def check_sparseness(rows: int, columns: Collection[str], cells: int) -> None:
-    """Metadata is a full table, so rows that each bring a new column would cost their square."""
+    """Refuse rows that each bring new columns. In a full table they would cost their square."""
     if rows * len(columns) > max(MAX_BLANK_CELLS, 100 * cells):
         raise InputError(
             f"The metadata has {len(columns):,} columns, such as {some_of(list(columns)[-3:])},"
-            f" that nearly all rows lack: past the limit of {MAX_BLANK_CELLS:,} blank cells and"
-            " 100 for each that is given. Give the rows the same keys, or drop those keys."
+            f" that nearly all rows lack. That passes the limit of {MAX_BLANK_CELLS:,} blank"
+            " cells, and of 100 for each filled one. Give the rows the same keys, or drop those."
         )
 
 
 class Metadata:
+    """Rows by their key. A key is a document's id, or a path that fits only that document."""
+
     def __init__(self, columns: list[str], rows: dict[str, tuple[str, ...]]) -> None:
-        self.columns, self._rows = columns, rows  # A row may stop short of the last columns.
+        self.columns = columns
+        self._rows = rows  # A row may stop short of the last columns.
         self._unused = set(rows)
-        self._missing, self._first_missing = 0, ""
+        self._missing = 0  # documents that have no row
+        self._first_missing = ""
         self._fits: dict[str, dict[str, None]] = {}  # by key: the first documents that it fits
-        self._exact: set[str] = set()
+        self._exact: set[str] = set()  # keys that are a document's id
 
     def see(self, names: Iterable[str]) -> None:
         """Learn the documents' ids, all before any `row`. A key need not be a file's whole path."""
@@ -59,7 +63,7 @@ class Metadata:
         return {normalize("NFC", key): key for key in self._rows if not key.isascii()}
 
     def _keys_fitting(self, name: str) -> Iterator[str]:
-        """Paths that end with this one or that it ends with, with its extension or without."""
+        """Yield the keys that end with this path or that it ends with, extension aside."""
         name = normalize("NFC", name)
         for path in dict.fromkeys([name, _EXTENSION.sub("", name)]):
             yield from self._by_ending.get(path, ())
@@ -84,12 +88,16 @@ class Metadata:
     @cached_property
     def _key_of(self) -> dict[str, str]:
         """For documents that have no row by their id: the one key that fits only them."""
-        pairs = [(*fits, key) for key, fits in self._fits.items() if key not in self._exact]
-        uses = Counter(pair[0] for pair in pairs if len(pair) == 2)
-        return {pair[0]: pair[1] for pair in pairs if len(pair) == 2 and uses[pair[0]] == 1}
+        document_of = {
+            key: next(iter(documents))
+            for key, documents in self._fits.items()
+            if len(documents) == 1 and key not in self._exact
+        }
+        keys = Counter(document_of.values())
+        return {document: key for key, document in document_of.items() if keys[document] == 1}
 
     def row(self, name: str) -> dict[str, str]:
-        """The filled cells for a document. Remembers what does not match, for `report`."""
+        """Return a document's filled cells, and remember for `report` what does not match."""
         name = self._key_of.get(name) or self._own_key(name)
         if name not in self._rows:
             self._missing += 1
@@ -99,47 +107,52 @@ class Metadata:
         return {column: cell for column, cell in cells if cell}
 
     def rows(self, names: list[str]) -> list[dict[str, str]]:
-        """For documents that come some at a time. Keys are matched within each such run."""
+        """Return the rows of a batch of documents. Paths are matched within the batch."""
         self._fits = {}
         vars(self).pop("_key_of", None)
         self.see(names)
-        return [*map(self.row, names)]
+        return [self.row(name) for name in names]
 
     def report(self) -> None:
+        """Warn of the rows that joined no document, and the documents that found no row."""
+        table = option("metadata")
         if shared := sorted(key for key in self._unused if len(self._fits.get(key, ())) > 1):
             log.warning(
-                "--metadata: %s joined no file, as each fits several: '%s' fits %s. Give paths in"
-                " the column of --metadata-id.",
+                "%s: %s joined no file, as each fits several: '%s' fits %s. Give whole paths in"
+                " its column of ids.",
+                table,
                 counted(len(shared), "name"),
                 shared[0],
                 some_of(list(self._fits[shared[0]])),
             )
             self._unused -= set(shared)
         if self._unused:
-            rows, names = counted(len(self._unused), "row"), some_of(sorted(self._unused))
-            log.warning("--metadata: no document matches the id of %s: %s.", rows, names)
+            rows = counted(len(self._unused), "row")
+            names = some_of(sorted(self._unused))
+            log.warning("%s: no document matches the id of %s: %s.", table, rows, names)
         if self._missing:
             documents = counted(self._missing, "document")
             log.warning(
-                "--metadata has no row for %s, such as '%s'.", documents, self._first_missing
+                "%s has no row for %s, such as '%s'.", table, documents, self._first_missing
             )
 
     def text(self) -> str:
-        """As CSV, by id."""
+        """Return the table as CSV, sorted by id."""
         rows = (
-            [name, *row, *[""] * (len(self.columns) - len(row))]
+            [name, *row] + [""] * (len(self.columns) - len(row))
             for name, row in sorted(self._rows.items())
         )
         return "".join(f"{csv_row(row)}\n" for row in chain([["id", *self.columns]], rows))
 
 
 def _endings(path: str) -> list[str]:
-    """`a/b/c`, `b/c` and `c`."""
+    """Return `a/b/c`, `b/c` and `c` for the first of them."""
     steps = path.rsplit("/", 16)
     return ["/".join(steps[start:]) for start in range(len(steps))]
 
 
 def read_metadata(settings: InputSettings) -> Metadata:
+    """Return the table that the settings name."""
     from topiccli.readers.tables.rows import keyed_rows
 
     privacy.note_files([str(settings.metadata)])
@@ -151,6 +164,7 @@ def read_metadata(settings: InputSettings) -> Metadata:
         if name in rows:
             raise InputError(f"{settings.metadata}: the id '{name}' is repeated. Keep one row.")
         columns.update(dict.fromkeys(cells))
-        check_sparseness(len(rows), columns, given := given + len(cells))
+        given += len(cells)
+        check_sparseness(len(rows), columns, given)
         rows[name] = tuple(unguard(cells.get(column, "")) for column in columns)
     return Metadata([unguard(column) for column in columns], rows)

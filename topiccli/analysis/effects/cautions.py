@@ -9,7 +9,6 @@ from topiccli.analysis.effects.shrinkage import TRUSTED_TOKENS
 from topiccli.messages import some_of
 from topiccli.metadata.formulas.coefficients import INTERCEPT
 from topiccli.metadata.formulas.design import missing_counts
-from topiccli.metadata.formulas.syntax import as_in_formula
 
 TRUSTED_CLUSTERS = 16
 TRUSTED_DEGREES_OF_FREEDOM = 3
@@ -36,11 +35,8 @@ def cautions(found: Effects) -> Iterator[str]:
         )
     elif weak := terms[is_effect & has_interval & is_weak].tolist():
         yield f"Very few of the {support.unit} bear on {some_of(weak)}: its interval is rough."
-    for column in support.far_origins:
-        yield (
-            f"Some effects are given where '{column}' is 0, far from its values. Write"
-            f" center({as_in_formula(column)}) to get them at its mean."
-        )
+    for column in support.centred:
+        yield f"The other effects are given at the mean of '{column}', as 0 is far from its values."
     if support.median_tokens < TRUSTED_TOKENS:
         yield (
             f"The median document has {support.median_tokens:g} tokens. Below {TRUSTED_TOKENS},"

@@ -12,7 +12,6 @@ from topiccli.messages import option, some_of
 from topiccli.metadata.formulas.coefficients import (
     INTERCEPT,
     coefficients_of,
-    far_origins,
     reference_levels,
 )
 from topiccli.metadata.formulas.design import frame_of
@@ -29,7 +28,7 @@ class Support(NamedTuple):
     missing: dict[str, int]  # by column, the documents that lack it
     median_tokens: float
     degrees_of_freedom: np.ndarray  # of each term
-    far_origins: list[str]  # columns that never come near the 0 at which some effect holds
+    centred: list[str]  # columns that are counted from their mean, though the formula is plain
 
     @property
     def unit(self) -> str:
@@ -64,7 +63,8 @@ def effects(
     if not is_clustered.any():
         raise InputError(f"'{clusters.name}' has no values to cluster by. Name another column.")
     frame = frame_of(formula, model.documents.column, is_clustered, date_order)
-    design, used = frame.design, frame.used
+    design = frame.design.centred()
+    used = frame.used
     if date_order and not any(variable.date_order for variable in design.variables):
         raise InputError(f"The formula names no dates. Leave out {option('date_order')}.")
 
@@ -89,7 +89,7 @@ def effects(
         missing=missing,
         median_tokens=float(np.median(tokens[used])),
         degrees_of_freedom=found.degrees_of_freedom.ravel(),
-        far_origins=far_origins(design),
+        centred=[each.column for each in design.variables if each not in frame.design.variables],
     )
     margin, p_value = found.margin(), found.p_values()
     return Effects(

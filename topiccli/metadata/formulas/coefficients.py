@@ -50,13 +50,6 @@ def reference_levels(design: Design) -> dict[str, str]:
     return {variable.column: variable.levels[0] for variable in variables if variable.levels}
 
 
-def far_origins(design: Design) -> list[str]:
-    """Return the plain numbers and dates that never come near the 0 at which some effect holds."""
-    held = (each for term in design.terms if term for each in _held_at_zero(design, term))
-    plain = (each for each in held if not each.function)
-    return sorted({each.column for each in plain if min(each.knots) > each.spread})
-
-
 def _multiplied(factors: tuple[Coefficient, ...]) -> Coefficient:
     if not factors:
         return Coefficient(INTERCEPT, "the share", is_curve=True)

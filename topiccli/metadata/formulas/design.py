@@ -56,6 +56,21 @@ class Design(NamedTuple):
         _check_size(design, documents)
         return design
 
+    def centred(self) -> "Design":
+        """Return the design with far numbers and dates in interactions counted from their mean.
+
+        In `party * year`, the effect of `party` would otherwise be that of the year 0. A variable
+        is centred only if the model stays the same: each of its terms must be there without it too.
+        """
+        variables = list(self.variables)
+        for number, variable in enumerate(self.variables):
+            rests = [term.keys() - {number} for term in self.terms if number in term]
+            is_far = not variable.function and min(variable.knots) > variable.spread
+            is_free = all(_is_spanned(rest, self.terms, self.variables) for rest in rests)
+            if is_far and is_free and any(rests):
+                variables[number] = variable._replace(function="center")
+        return Design(variables, self.terms)
+
     def patterns(self, columns: Sequence[MetadataColumn]) -> tuple[np.ndarray, np.ndarray]:
         """Return the design's distinct rows, and each document's place among them.
 
