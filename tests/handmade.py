@@ -46,6 +46,7 @@ def write_model(folder, topics, documents=(), metadata=(), stems=None):
             (folder / f"{name}.txt").write_text("".join(f"{line}\n" for line in lines), "utf-8")
     config = "tokens: {stem: en}\n" * bool(stems) + "gate:\n  max_perplexity: null\n"
     (folder / "config.yaml").write_text(config)
+    (folder / "removed.csv").write_text("word,reason,documents\n")
     with (folder / "documents.csv").open("w", encoding="utf-8", newline="") as file:
         rows = [[guard(name), tokens, *values] for name, tokens, _, *values in documents]
         csv.writer(file, lineterminator="\n").writerows([["id", "tokens", *metadata], *rows])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.handmade import topics_of, write_model
-from topiccli.analysis.quality.diagnostics import exclusivity, flags, spread
+from topiccli.analysis.quality.diagnostics import Flag, exclusivity, flags, spread
 from topiccli.analysis.topics.matching import closest_topics
 
 
@@ -35,7 +35,14 @@ def test_flags_name_the_larger_twin_and_leave_sound_topics_alone():
     )
     closest = closest_topics(topics)
     found = flags(topics, closest, np.array([0.1, 0.1, 0.1, 0.8, 0.9, 0.9]), np.ones(6))
-    assert found == [["duplicate of 1"], [], [], ["background"], ["tiny"], ["empty"]]
+    assert found == [
+        [Flag("duplicate", twin=1)],
+        [],
+        [],
+        [Flag("background")],
+        [Flag("tiny")],
+        [Flag("empty")],
+    ]
     assert not any(
-        "background" in own for own in flags(topics, closest, np.full(6, 0.5), np.ones(6))
+        Flag("background") in own for own in flags(topics, closest, np.full(6, 0.5), np.ones(6))
     )

@@ -1,12 +1,13 @@
 import pytest
 
-from topiccli.analysis.quality.selection import Trial, recommend
+from topiccli.analysis.quality.selection import Trial
+from topiccli.present.tables.sweep import sweep_view
 
 
 def advise(perplexities, npmis, stabilities=(0.9,) * 4):
     rows = zip((10, 20, 40, 80), perplexities, npmis, stabilities, strict=True)
-    best, reasons = recommend([Trial(*row, 1.0) for row in rows])
-    return best, " ".join(reasons)
+    summary = sweep_view([Trial(*row, 1.0) for row in rows]).summary
+    return summary["recommended"], summary["reason"]
 
 
 def test_the_fewest_topics_on_the_plateau_win_without_doubts():

@@ -10,6 +10,7 @@ import pytest
 from topiccli.cli.printing import choose_format, show
 from topiccli.errors import InputError
 from topiccli.present.table import Column, Table
+from topiccli.present.view import View
 
 COLUMNS = [Column("name"), Column("n", ","), Column("words")]
 
@@ -19,7 +20,7 @@ def shown(monkeypatch, rows, terminal, columns=COLUMNS):
     stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stdout", stream)
     monkeypatch.setenv("COLUMNS", "60")
-    show([Table("rows", columns, rows)], "table")
+    show(View(Table("rows", columns, rows)), "table")
     return re.sub("\x1b\\[[01]m", "", stream.getvalue()).splitlines()
 
 
@@ -66,13 +67,14 @@ def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):
         raise InputError("bad input")
 
     output = tmp_path / "out.csv"
-    output.write_text("old")
+    show(View(Table("rows", [Column("old")], [])), "csv", output)
     output.chmod(0o600)
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
     with pytest.raises(InputError):
-        show([Table("rows", COLUMNS, failing())], "csv", output)
-    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(output, "old")]
+        show(View(Table("rows", COLUMNS, failing())), "csv", output)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
     (tmp_path / "link").symlink_to(output)
-    show([Table("rows", COLUMNS, [])], "csv", tmp_path / "link")
+    show(View(Table("rows", COLUMNS, [])), "csv", tmp_path / "link")
     assert (output.read_text(), output.stat().st_mode & 0o777) == ("name,n,words\n", 0o600)
 
 
@@ -82,7 +84,7 @@ def test_no_format_gives_a_terminal_orders(monkeypatch, format):
     for terminal in (True, False):
         monkeypatch.setattr(sys, "stdout", stream := io.StringIO(newline=""))
         stream.isatty = lambda terminal=terminal: terminal
-        show([Table("rows", [Column("name")], [[text]])], format)
+        show(View(Table("rows", [Column("name")], [[text]])), format)
         shown[terminal] = stream.getvalue()
     assert not set(shown[True]) & set("\x1b\x9b\r\u202e\x7f")
     if format == "jsonl":

@@ -2,9 +2,10 @@ import numpy as np
 
 from tests.handmade import topics_of, write_model
 from topiccli.analysis.topics import ranking
-from topiccli.present.tables.documents import documents_table, top_documents
-from topiccli.present.tables.groups import groups_table
-from topiccli.present.tables.topics import topics_table
+from topiccli.analysis.topics.top_documents import top_documents
+from topiccli.present.tables.documents import top_documents_view
+from topiccli.present.tables.groups import groups_view
+from topiccli.present.tables.topics import topics_view
 
 
 def test_top_documents_equal_a_full_sort_without_the_empty(tmp_path, monkeypatch):
@@ -23,9 +24,9 @@ def test_top_documents_equal_a_full_sort_without_the_empty(tmp_path, monkeypatch
 def test_a_view_gives_plain_records(tmp_path):
     rows = [("a", 3, [0.25, 0.75], "x"), ("b", 1, [1, 0], "y")]
     model = write_model(tmp_path / "m", topics_of({"oil": 1}, {"corn": 3}), rows, ["party"])
-    assert documents_table(model, 1).records() == [
+    assert top_documents_view(model, 1).records() == [
         {"topic": 0, "label": "", "rank": 1, "id": "b", "share": 1.0, "excerpt": "text of b"},
         {"topic": 1, "label": "", "rank": 1, "id": "a", "share": 0.75, "excerpt": "text of a"},
     ]
-    assert [row["word"] for row in topics_table(model).records()] == ["oil", "corn"]
-    assert [row["share"] for row in groups_table(model, "party").records()] == [0.25, 0.75, 1, 0]
+    assert [row["word"] for row in topics_view(model).records()] == ["oil", "corn"]
+    assert [row["share"] for row in groups_view(model, "party").records()] == [0.25, 0.75, 1, 0]

@@ -2,11 +2,12 @@ import io
 import logging
 from datetime import datetime
 
+import numpy as np
 import openpyxl
 import pytest
 
 from topiccli.errors import InputError
-from topiccli.present.table import Column, Shares, Table
+from topiccli.present.table import Column, Table, Vector
 from topiccli.present.writers import workbook
 
 
@@ -21,8 +22,8 @@ def column(*cells, is_metadata=False):
 
 
 def test_numbers_are_numbers_under_a_frozen_header():
-    columns = [Column("=n", "d"), Column("p", ".1%"), Column("a"), Column("b"), Column("words")]
-    table = Table("topics", columns, [[0, 0.1234, Shares("0.25,0.75"), ["oil", "石油"]]])
+    columns = [Column("=n", "d"), Column("p", ".1%"), Vector(["a", "b"], True), Column("words")]
+    table = Table("topics", columns, [[0, 0.1234, np.array([0.25, 0.75]), ["oil", "石油"]]])
     sheet = openpyxl.load_workbook(written(table))["topics"]
     assert list(sheet.values) == [
         ("=n", "p", "a", "b", "words"),
@@ -57,6 +58,13 @@ def test_text_stays_text(is_metadata):
 )
 def test_the_users_numbers_and_dates_are_typed_where_nothing_is_lost(texts, values):
     assert [cell.value for cell in column(*texts, is_metadata=True)] == (values or texts)
+
+
+@pytest.mark.parametrize("is_metadata", [False, True])
+def test_no_number_loses_a_digit(is_metadata):
+    long = [1234567890123456789, np.int64(1234567890123456788), -(10**15), 10**400]
+    cells = column(*long, 10**15 - 1, float("nan"), float("inf"), is_metadata=is_metadata)
+    assert [cell.value for cell in cells] == [*map(str, long), 10**15 - 1, None, "inf"]
 
 
 def test_what_outgrows_a_sheet(monkeypatch, caplog):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import topiccli
 from tests.handmade import topics_of, write_model
 
 OIL, CORN = {"oil": 40, "gas": 9, "rig": 1}, {"corn": 20, "rye": 10}
@@ -57,3 +58,20 @@ def test_the_table_for_people(cli):
     assert lines[0] == "Matched: 2 of 3 topics, 0 under the same number"
     assert lines[2] == "0 2 Oil 0.99 25.0% -25.0% opec rig"
     assert lines[-4:] == ["No match", "A B share words", "2 20.0% yen", "1 45.0% golf"]
+
+
+@pytest.mark.parametrize("stem", [None, "en"])
+@pytest.mark.parametrize(
+    ("setting", "value"), [("max_share", 0.9), ("extra_stopwords", ["reports"])]
+)
+def test_a_word_that_a_filter_removed_is_neither_lost_nor_gained(cli, setting, value, stem):
+    texts = ["reports oil oil oil gas gas rig"] * 3 + ["reports reports oil"] * 2 + ["reports"]
+    settings = {"topics": 1, "min_docs": 1, "max_share": 1.0, "algorithm": "plsa"}
+    topiccli.TopicModel(**settings).fit(texts).save("all")
+    topiccli.TopicModel(**settings | {setting: value, "stem": stem}).fit(texts).save("filtered")
+    [row] = compared(cli, "all", "filtered", "--top", 2)
+    assert (row["gained"], row["lost"], row["removed_b"]) == ([], [], ["reports"])
+    [row] = compared(cli, "filtered", "all", "--top", 2)
+    assert (row["gained"], row["lost"], row["removed_a"]) == ([], [], ["reports"])
+    flag = "--max-share" if setting == "max_share" else "--stopwords"
+    assert cli("compare", "all", "filtered").out.split()[-3:] == ["B", flag, "reports"]

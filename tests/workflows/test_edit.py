@@ -7,9 +7,11 @@ import pytest
 
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, write_lines
+from topiccli.analysis.quality.diagnostics import Flag
+from topiccli.analysis.quality.repairs import repairs
 from topiccli.analysis.topics.matching import similarities
 from topiccli.corpus.alignment import align
-from topiccli.present.tables.edits import suggested_edit
+from topiccli.present.tables.edits import edit_command
 
 ALGORITHMS = ["lda", "plsa", "lda-vb", "lda-online"]
 TOPICS = 8
@@ -195,8 +197,9 @@ def test_evaluate_suggests_the_edit_that_repairs(edit, cli, tmp_path):
 
 
 def test_suggested_edits_do_not_contradict_each_other(edit):
-    flags = [["mixed"], ["duplicate of 0"], ["duplicate of 1", "junk"], ["junk", "mixed"]]
-    flags += [["mixed"], ["background"], ["tiny"], []]
-    command = suggested_edit(topiccli.load("lda").model_, flags, ["text.txt"])
+    mixed, junk = Flag("mixed"), Flag("junk")
+    flags = [[mixed], [Flag("duplicate", 0)], [Flag("duplicate", 1), junk], [junk, mixed]]
+    flags += [[mixed], [Flag("background")], [Flag("tiny")], []]
+    command = edit_command(topiccli.load("lda").model_, repairs(flags), ["text.txt"])
     assert command.endswith("lda text.txt --merge 0,1,2 --split 4 --drop 3,6 -o lda-edited")
     edit(command.removeprefix("topiccli edit"))

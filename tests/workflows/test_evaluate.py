@@ -32,11 +32,16 @@ def test_unknown_words_are_counted(cli, sample_model):
     assert [topic["topic"] for topic in found["topics"]] == list(range(6))
 
 
-def test_training_text_gets_a_warning_even_under_another_name(cli, sample_model, sample, tmp_path):
+def test_training_text_is_not_in_the_perplexity_even_under_another_name(
+    cli, sample_model, sample, tmp_path
+):
     shutil.copy(sample / "en/music/01.txt", tmp_path / "renamed.txt")
     result = cli("evaluate", sample_model, "renamed.txt", sample / "new", "--format", "json")
     assert scores(result)["trained_on"] == 1
-    assert "Warning: The model was trained on 1 of these 6 documents" in result.err
+    assert "trained on 1 of these 6 documents, so the perplexity is that of the" in result.err
+    unseen = cli("evaluate", sample_model, sample / "new", "--format", "json")
+    assert scores(result)["perplexity"] == scores(unseen)["perplexity"]
+    assert "look better than it is" in cli("evaluate", sample_model, "renamed.txt").err
 
 
 def test_what_a_gate_held_out_was_not_trained_on(cli, sample):

@@ -53,6 +53,20 @@ def test_long_tables_pivot_to_the_wide_ones(cli, model):
         assert set(long[long["topic"] == 2]["label"]) == {"石油, prices"}
 
 
+@pytest.mark.parametrize("format", ["csv", "excel", "long", "xlsx"])
+def test_an_empty_document_has_no_shares_to_pull_a_mean(cli, tmp_path, format):
+    documents = [("a", 4, [1, 0]), ("b", 0, [0.5, 0.5]), ("c", 2, [0.75, 0.25])]
+    write_model(tmp_path / "m", topics_of({"oil": 5}, {"corn": 1}), documents)
+    assert cli("export", "m", "--format", format, "-o", "out").code == 0
+    if format == "xlsx":
+        theta = pd.read_excel("out/tables.xlsx", "theta", engine="openpyxl")
+    else:
+        theta = pd.read_csv("out/theta.csv")
+    shares = theta.query("topic == 0")["share"] if format == "long" else theta["topic_0"]
+    assert shares.isna().tolist() == [False, True, False]
+    assert shares.mean() == 0.875
+
+
 def test_excel_gets_a_mark_names_and_no_formulas(cli, tmp_path):
     topics = topics_of({"银行": 5, "=cmd": 1}, {"corn": 4}, labels=["金融", ""])
     write_model(tmp_path / "model", topics, [("@报告.txt", 6, [0.75, 0.25], "+x")], ["desk"])

@@ -6,8 +6,10 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import topiccli
@@ -59,7 +61,7 @@ def test_one_row_for_each_document_with_its_status(cli, models, algorithm):
         "stdin:6,ok,6,6,1",
         "stdin:7,empty,0,0,",
     ]
-    assert theta_of(rows[1]) == theta_of(rows[2]) == ["0.50000000"] * 2
+    assert theta_of(rows[1]) == theta_of(rows[2]) == ["", ""]
     assert theta_of(rows[3]) == theta_of(rows[4])
 
 
@@ -165,8 +167,29 @@ def test_the_python_api_gives_the_commands_rows(cli, model, tmp_path):
         ("unknown_words", 2, 0, None),
         ("ok", 2, 1, 0),
     ]
-    printed = np.array([theta_of(row) for row in inferred(cli, model)], float)
-    np.testing.assert_allclose([result.theta for result in results], printed, atol=1e-7)
+    for result, row in zip(results, inferred(cli, model), strict=True):
+        printed = theta_of(row) if result.status == "ok" else [0.5, 0.5]
+        np.testing.assert_allclose(result.theta, np.array(printed, float), atol=1e-7)
+
+
+@pytest.mark.parametrize("keep_columns", [False, True])
+def test_a_document_with_no_known_word_has_no_shares_in_any_table(cli, model, keep_columns):
+    texts, fitted = ["cat dog", "the", "zebra"], topiccli.load(model)
+    command = ["infer", model, "-", "--lines", *(["--keep-columns"] if keep_columns else [])]
+    for name in ("t.csv", "t.json", "t.xlsx"):
+        assert cli(*command, "-o", name, stdin="\n".join(texts)).code == 0
+    tables = [
+        pd.read_csv("t.csv"),
+        pd.DataFrame(json.loads(Path("t.json").read_text())["documents"]),
+        pd.read_excel("t.xlsx", engine="openpyxl"),
+        pd.DataFrame(fitted.infer(texts, keep_columns=keep_columns)),
+    ]
+    theta = fitted.transform(texts)
+    assert theta[1:].tolist() == [[0.5, 0.5]] * 2
+    for found in tables:
+        shares = found[["topic_0", "topic_1"]]
+        assert shares.count().tolist() == [1, 1] and len(shares) == 3
+        assert shares.mean().tolist() == pytest.approx(theta[0].tolist(), abs=1e-7)
 
 
 @pytest.mark.parametrize("algorithm", ["lda", "plsa", "lda-vb", "lda-online"])

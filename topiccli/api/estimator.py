@@ -5,36 +5,34 @@ import math
 from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import partial
-from itertools import chain
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from topiccli.analysis.topics.explanations import MAIN_TOPICS
+from topiccli.analysis.topics.explanations import Extras
 from topiccli.api.frames import collected, is_counts, own_columns
 from topiccli.api.intake import Intake, intake, suited_columns, unsuited_to
 from topiccli.api.keywords import Keywords
 from topiccli.api.scikit import Transformer, feature_names
-from topiccli.api.views import ModelViews, Records
+from topiccli.api.views import ModelViews
 from topiccli.config.settings import ABOUT, Config, Given
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.build.pipeline import has_new_documents, vectorize_documents
 from topiccli.corpus.corpus import Corpus
 from topiccli.errors import InputError
 from topiccli.model.model import Model
-from topiccli.present.table import Table
-from topiccli.present.tables.evaluation import advice, evaluation
-from topiccli.present.tables.inferred import Extras, Layout
-from topiccli.present.tables.topics import topics_table
-from topiccli.present.writers.text import readable_cells
-from topiccli.progress import ignore
+from topiccli.present.tables.sweep import sweep_view
+from topiccli.present.tables.topics import topics_view
+from topiccli.present.view import Records
+from topiccli.present.writers.text import readable_pages
 from topiccli.runtime.machine import usable_threads
 from topiccli.storage.blobs import Draft
 from topiccli.training.inherited_settings import is_fixed, portable_settings
 from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
 from topiccli.workflows import sweep as sweeping
-from topiccli.workflows.infer import pages_of, reported, theta_of
+from topiccli.workflows.evaluate import evaluate
+from topiccli.workflows.infer import infer_documents, theta_of
 from topiccli.workflows.inputs import Location
 from topiccli.workflows.reading import document_batches
 from topiccli.workflows.save import save
@@ -123,20 +121,17 @@ class TopicModel(Keywords, Transformer, ModelViews):
         keep_columns: bool = False,
     ) -> Records:
         """Return the records of `infer --format jsonl`, a document each."""
-        extras = Extras(top, MAIN_TOPICS if explain else 0, predict, similar)
+        extras = Extras(top=top, explain=explain, predict=predict, similar=similar)
         X = collected(X)
-        layout = Layout(self.model_, extras, "jsonl", keep_columns)
-        batches = self._batches(X, metadata, as_passages=not keep_columns)
-        pages = pages_of(self.model_, layout, batches, self._resources().threads)
-        inferred = chain.from_iterable(reported(self.model_, pages, ignore))
-        own = own_columns(X) if keep_columns else {}
-        rows = zip(*own.values(), inferred, strict=True)
-        return Table("", layout.after(own), ([*cells, *row] for *cells, row in rows)).records()
+        documents = self._new_text(X, metadata).documents
+        own = own_columns(X) if keep_columns else None
+        view = infer_documents(self.model_, documents, extras, self._resources().threads, own)
+        return view.nested_records()
 
     def evaluate(self, X: Any, *, metadata: Any = None) -> Records:
         """Return each topic's scores on text that it has not seen, beside the whole model's."""
         batches = self._batches(X, metadata)
-        return evaluation(self.model_, batches, self._resources().threads).flat().records()
+        return evaluate(self.model_, batches, self._resources().threads).records()
 
     def score(self, X: Any, y: Any = None, *, metadata: Any = None) -> float:
         """Return the mean log-probability of a held-out token: minus the log of the perplexity."""
@@ -157,7 +152,7 @@ class TopicModel(Keywords, Transformer, ModelViews):
         request, found = self._request(given, X, metadata, vocabulary)
         corpus = _corpus(request, found)
         swept = sweeping.try_counts(request, corpus, numbers, seeds, self._resources())
-        return advice(swept.trials).flat().records()
+        return sweep_view(swept.trials).records()
 
     def edit(self, X: Any = None, **edits: Any) -> Self:
         """Return a repaired copy. `X` is what was fitted, and is not needed for `name` alone.
@@ -241,9 +236,9 @@ class TopicModel(Keywords, Transformer, ModelViews):
         threads = 1 if len(found.documents) <= _FEW_DOCUMENTS else self._resources().threads
         return theta_of(self.model_, found.documents, threads)
 
-    def _batches(self, X: Any, metadata: Any = None, as_passages: bool = True) -> Iterator[Batch]:
+    def _batches(self, X: Any, metadata: Any = None) -> Iterator[Batch]:
         documents = self._new_text(X, metadata).documents
-        return document_batches(self.model_.vectorizer, documents, as_passages=as_passages)
+        return document_batches(self.model_.vectorizer, documents)
 
     def _resources(self) -> Resources:
         return Resources(usable_threads(self._given.get("threads")))
@@ -274,9 +269,9 @@ class TopicModel(Keywords, Transformer, ModelViews):
         caption = f"<code>{html.escape(repr(self))}</code>"
         if self._model is None:
             return caption
-        table = topics_table(self._model, format="table")
-        rows = [row("th", (column.name for column in table.columns))]
-        rows += (row("td", readable_cells(table.columns, cells)) for cells in table.rows)
+        (table,) = topics_view(self._model).tables_for_people()
+        rows = [row("th", (column.name for column in table.header()))]
+        rows += (row("td", cells) for page in readable_pages(table) for cells in page)
         return f"{caption}<table>{''.join(rows)}</table>"
 
 

@@ -11,17 +11,16 @@ from topiccli.errors import InputError
 from topiccli.model.model import Model
 from topiccli.present.methods.paragraph import methods
 from topiccli.present.table import Table
-from topiccli.present.tables import comparison, groups
-from topiccli.present.tables import documents as document_views
-from topiccli.present.tables import topics as topic_views
+from topiccli.present.tables.comparison import comparison_view
+from topiccli.present.tables.documents import removed_view, skipped_view, top_documents_view
+from topiccli.present.tables.groups import groups_view
+from topiccli.present.tables.topics import topic_view, topics_view, word_view
+from topiccli.present.view import Records
 from topiccli.storage.guard import guard_output
 from topiccli.storage.results import writing_results
 from topiccli.workflows.export import export
 from topiccli.workflows.inputs import Location
 from topiccli.workflows.plot import Plot, plot
-
-Records = list[dict[str, Any]]
-"""Plain dicts, which `pandas.DataFrame` and `polars.DataFrame` take."""
 
 
 class NotFittedError(InputError, AttributeError, ValueError):
@@ -56,11 +55,11 @@ class Contents:
 
     def skipped(self) -> Records:
         """The files that were skipped and the documents that were emptied, with the reason."""
-        return document_views.skipped_table(self._value).records()
+        return skipped_view(self._value).records()
 
     def removed(self) -> Records:
         """The words that each filter removed."""
-        return document_views.removed_table(self._value).records()
+        return removed_view(self._value).records()
 
     def export(self, output: Location, format: str | None = None) -> None:
         """Write the files of the `export` command."""
@@ -77,7 +76,9 @@ class Contents:
             writing_results(Path(output), restrictions=self._value.restrictions) as (draft,),
             draft.open("wb") as file,
         ):
-            write_workbook((Table.of(name, records) for name, records in sheets.items()), file)
+            write_workbook(
+                (Table.of_dicts(name, records) for name, records in sheets.items()), file
+            )
 
 
 class Store(Contents):
@@ -105,23 +106,22 @@ class ModelViews(Contents):
         self, top: int = 10, relevance: float = 1.0, rank: str = "probability", wide: bool = False
     ) -> Records:
         """A record for each of every topic's top words; if `wide`, for each topic."""
-        table = topic_views.topics_table(self.model_, _count(top), relevance, "csv", rank, wide)
-        return table.records()
+        return topics_view(self.model_, _count(top), relevance, rank, wide).records()
 
     def top_documents(self, top: int = 5) -> Records:
         """A record for each of every topic's top documents."""
-        return document_views.documents_table(self.model_, _count(top)).records()
+        return top_documents_view(self.model_, _count(top)).records()
 
     def topic(
         self, topic: int, top: int | None = None, relevance: float = 1.0, rank: str = "probability"
     ) -> dict[str, Any]:
         """One topic's `words`, `documents` and `nearest` topics, each as records."""
-        (table,) = topic_views.topic_tables(self.model_, topic, _count(top), relevance, rank=rank)
-        return table.records()[0]
+        (record,) = topic_view(self.model_, topic, _count(top), relevance, rank).nested_records()
+        return record
 
     def word_topics(self, word: str, top: int = 10) -> Records:
         """The topics that share a word."""
-        return topic_views.word_table(self.model_, word, _count(top)).records()
+        return word_view(self.model_, word, _count(top)).records()
 
     def shares_by(
         self,
@@ -131,7 +131,7 @@ class ModelViews(Contents):
         wide: bool = False,
     ) -> Records:
         """Each topic's share in each group of a metadata column, or of a list of two."""
-        return groups.groups_table(self.model_, column, period, date_order, wide=wide).records()
+        return groups_view(self.model_, column, period, date_order, wide=wide).records()
 
     def effects(
         self,
@@ -141,17 +141,13 @@ class ModelViews(Contents):
         date_order: str | None = None,
     ) -> Records:
         """Each term's effect on each topic's share, with its 95% interval."""
-        from topiccli.present.tables.effects import effects_tables
+        from topiccli.present.tables.effects import effects_view
 
-        (table,) = effects_tables(self.model_, formula, cluster, topic, date_order=date_order)
-        return table.records()
+        return effects_view(self.model_, formula, cluster, topic, date_order=date_order).records()
 
     def compare(self, later: "ModelViews", top: int = 10, min_similarity: float = 0.5) -> Records:
         """This model's topics, matched with those of another."""
-        (table,) = comparison.comparison_tables(
-            self.model_, later.model_, _count(top), min_similarity
-        )
-        return table.records()
+        return comparison_view(self.model_, later.model_, _count(top), min_similarity).records()
 
     def methods(self) -> str:
         """The paragraph that a paper needs, with its references."""

@@ -25,8 +25,8 @@ def compare(
 ) -> None:
     """Match the topics of two models and show what changed."""
     from topiccli.model.model import load
-    from topiccli.present.tables.comparison import comparison_tables
+    from topiccli.present.tables.comparison import comparison_view
 
     format = choose_format(format, output)
     with reporting(quiet):
-        show(comparison_tables(load(a), load(b), top, min_similarity, format), format, output)
+        show(comparison_view(load(a), load(b), top, min_similarity), format, output)

@@ -38,7 +38,7 @@ def edit(
 ) -> None:
     """Merge, split, drop or name topics, and keep the rest as they are."""
     from topiccli.config.loading import given_settings
-    from topiccli.present.tables.edits import edit_table
+    from topiccli.present.tables.edits import edit_view
     from topiccli.workflows import edit as workflow
 
     given = given_settings(None, overrides(flags))
@@ -46,4 +46,4 @@ def edit(
     with reporting(quiet) as progress:
         old, new, edits = workflow.edit(model, inputs or [], output, given, progress, **asked)
     with reporting(quiet):
-        show_published(edit_table(old, new, edits))
+        show_published(edit_view(old, new, edits))

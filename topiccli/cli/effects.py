@@ -34,9 +34,8 @@ def effects(
 ) -> None:
     """Estimate how each topic's share goes with the metadata, with 95% intervals."""
     from topiccli.model.model import load
-    from topiccli.present.tables.effects import effects_tables
+    from topiccli.present.tables.effects import effects_view
 
     format = choose_format(format, output)
     with reporting(quiet):
-        tables = effects_tables(load(model), formula, cluster, topic, format, top, date_order)
-    show(tables, format, output)
+        show(effects_view(load(model), formula, cluster, topic, top, date_order), format, output)

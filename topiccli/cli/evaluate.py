@@ -5,7 +5,7 @@ from typing import Any
 from topiccli.cli import options
 from topiccli.cli.display import reporting
 from topiccli.cli.flags import overrides, takes_settings
-from topiccli.cli.printing import choose_format, show_findings
+from topiccli.cli.printing import choose_format, show
 
 EXAMPLE = "topiccli evaluate model new-articles/"
 
@@ -23,16 +23,14 @@ def evaluate(
     """Score a model and each of its topics on text that it has not seen."""
     from topiccli.config.loading import given_settings
     from topiccli.model.model import load
-    from topiccli.present.tables.evaluation import evaluation
     from topiccli.runtime.machine import usable_threads
-    from topiccli.workflows.inputs import training_inputs
+    from topiccli.workflows import evaluate as workflow
     from topiccli.workflows.reading import read_batches
 
-    format, given = choose_format(format, output), given_settings(None, overrides(flags))
+    format = choose_format(format, output)
+    given = given_settings(None, overrides(flags))
     with reporting(quiet) as progress:
         fitted = load(model)
         batches = read_batches(fitted.vectorizer, inputs, given, output, progress)
-        findings = evaluation(
-            fitted, batches, usable_threads(threads), inputs, training_inputs(fitted)
-        )
-    show_findings(findings, format, output)
+        view = workflow.evaluate(fitted, batches, usable_threads(threads), inputs)
+    show(view, format, output)

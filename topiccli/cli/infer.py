@@ -1,10 +1,6 @@
 """The `infer` command."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import closing
-from functools import partial
-from itertools import chain
 from typing import Annotated, Any
 
 from topiccli.cli import options
@@ -40,41 +36,28 @@ def infer(
     **flags: Any,
 ) -> None:
     """Give the topic shares of new text or a store."""
-    from topiccli.analysis.topics.explanations import MAIN_TOPICS
+    from topiccli.analysis.topics.explanations import Extras
     from topiccli.config.loading import given_settings
     from topiccli.model.model import load
-    from topiccli.present.table import Table
-    from topiccli.present.tables.inferred import Extras
-    from topiccli.workflows.infer import infer_rows, own_rows
+    from topiccli.runtime.machine import usable_threads
+    from topiccli.workflows.infer import NewText, infer_files, infer_keeping_columns
 
     if keep_columns and scheduler:
         raise InputError("--keep-columns does not go with --scheduler. Leave one out.")
-    rows_of = own_rows if keep_columns else partial(infer_rows, scheduler=scheduler)
     on_terminal = output is None and sys.stdout.isatty()
     format = choose_format(format, output, "table" if on_terminal else "csv")
     # Rows that reach the terminal, at once or through a pipe, would run into a progress bar.
-    piped = output is None and not sys.stdout.seekable()
-    may_collide = (on_terminal or piped) and sys.stderr.isatty()
+    is_piped = output is None and not sys.stdout.seekable()
+    may_collide = (on_terminal or is_piped) and sys.stderr.isatty()
+    extras = Extras(top=top or 0, explain=explain, predict=predict or 0, similar=similar or 0)
     with reporting(quiet) as progress:
-        columns, batches = rows_of(
-            load(model),
-            inputs,
-            given_settings(None, overrides(flags)),
-            Extras(top or 0, MAIN_TOPICS if explain else 0, predict or 0, similar or 0),
-            format,
-            output=output,
-            threads=threads,
-            progress=ignore if may_collide else progress,
-        )
-        with closing(batches):
-            # Input that cannot be read at all must fail before the header is out.
-            pages = _flushed(chain([next(batches, [])], batches))
-            parts = pages if format == "table" else [chain.from_iterable(pages)]
-            show((Table("documents", columns, rows) for rows in parts), format, output)
-
-
-def _flushed(batches: Iterator[list[list[Any]]]) -> Iterator[list[list[Any]]]:
-    """Send each batch down the pipe before waiting for the input of the next."""
-    for rows in batches:
-        yield rows
-        sys.stdout.flush()
+        fitted = load(model)
+        text = NewText(inputs, given_settings(None, overrides(flags)), output)
+        cores = usable_threads(threads)
+        shown_progress = ignore if may_collide else progress
+        if keep_columns:
+            inferring = infer_keeping_columns(fitted, text, extras, cores, shown_progress)
+        else:
+            inferring = infer_files(fitted, text, extras, cores, scheduler, shown_progress)
+        with inferring as view:
+            show(view, format, output)

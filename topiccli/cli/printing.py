@@ -2,8 +2,8 @@
 
 import json
 import logging
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -12,19 +12,18 @@ from topiccli.cli.streams import destination, is_standard_output
 from topiccli.errors import InputError
 
 if TYPE_CHECKING:
-    from topiccli.present.table import Findings, Table
+    from topiccli.present.table import Table
+    from topiccli.present.view import View
 
 log = logging.getLogger(__name__)
 
 FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown", "xlsx")
-_EXTENSIONS = {"txt": "table", "md": "markdown", "ndjson": "jsonl"} | {
-    name: name for name in FORMATS[1:]
-}
-_PAGE_ROWS = 5000
+_EXTENSIONS = {name: name for name in FORMATS if name != "table"}
+_EXTENSIONS |= {"txt": "table", "md": "markdown", "ndjson": "jsonl"}
 
 
 def choose_format(format: str | None, output: Path | None, default: str = "table") -> str:
-    """`--format`, else the extension of `-o`, else the default. Call it before any long work."""
+    """Return `--format`, else that of `-o`'s extension, else the default. Call it before work."""
     if format is not None:
         name = format.strip().lower()
         if name not in FORMATS and name not in _EXTENSIONS:
@@ -42,78 +41,84 @@ def choose_format(format: str | None, output: Path | None, default: str = "table
     return _EXTENSIONS[extension]
 
 
-def show(tables: "Iterable[Table]", format: str, output: Path | None = None) -> None:
-    """Write tables, a blank line between them. Only `table` and `markdown` suit more than one."""
-    from topiccli.present.writers.text import table_text
-
+def show(view: "View", format: str, output: Path | None = None) -> None:
+    """Write a view in the form that the format takes, to standard output or to a file."""
     with destination(output) as stream:
         if format == "xlsx":
             from topiccli.present.writers.workbook import write_workbook
 
-            return write_workbook(tables, stream.buffer)
-        for number, table in enumerate(tables):
-            stream.write("\n" if number else "")
-            if format == "table":
+            write_workbook([view.flat()], stream.buffer)
+        elif format == "table":
+            for number, table in enumerate(view.tables_for_people()):
+                if number:
+                    stream.write("\n")
                 _print_aligned(table, stream)
-            else:
-                lines = table_text(table, format)
-                stream.writelines(map(printable, lines) if stream.isatty() else lines)
+        else:
+            for page in _text(view, format):
+                stream.write(printable(page) if stream.isatty() else page)
+                stream.flush()  # The next page may have to wait for its input.
 
 
-def show_published(table: "Table") -> None:
-    """The result is a model, and it is there, so a failure to print is no failure."""
+def show_published(view: "View") -> None:
+    """Print a view of a model that is saved, so that a failure to print is no failure."""
     try:
-        show([table], "table")
+        show(view, "table")
     except BrokenPipeError:
         pass
     except OSError as error:
         log.warning("The topics were not printed: %s: %s.", error.filename, error.strerror)
 
 
-def show_findings(findings: "Findings", format: str, output: Path | None) -> None:
-    from topiccli.present.table import FOR_PEOPLE
-    from topiccli.present.writers.text import inert_json
+def _text(view: "View", format: str) -> Iterator[str]:
+    from topiccli.present.writers import text
 
-    if format != "json":
-        show(findings.for_people if format in FOR_PEOPLE else [findings.flat()], format, output)
-        return
-    with destination(output) as stream:
-        print(inert_json(json.dumps(findings.nested(), ensure_ascii=False, indent=2)), file=stream)
+    if format == "markdown":
+        for number, table in enumerate(view.tables_for_people()):
+            if number:
+                yield "\n"
+            yield from text.markdown(table)
+    elif format == "jsonl":
+        yield from text.json_lines(view.nested())
+    elif format == "json" and view.summary:
+        yield text.inert_json(json.dumps(view.document(), ensure_ascii=False, indent=2)) + "\n"
+    elif format == "json":
+        yield from text.json_document(view.nested())
+    else:
+        yield from text.delimited(view.flat(), "\t" if format == "tsv" else ",")
 
 
 def _print_aligned(table: "Table", stream: TextIO) -> None:
-    """A long table comes in pages, each under its own header, so that memory stays bounded."""
-    from topiccli.present.writers.text import one_line, readable_cells
+    """Print a table in pages, each under its own header, so that memory stays bounded."""
+    from topiccli.present.writers.text import one_line, readable_pages
 
-    print_page, between = (_print_wrapped, "\n") if stream.isatty() else (_print_padded, "; ")
     if table.title:
         print(one_line(table.title), file=stream)
-    if not table.columns:
+    if not (columns := table.header()):
         return
-    header = [one_line(column.name) for column in table.columns]
-    numeric = [bool(column.spec) for column in table.columns]
-    rows = (readable_cells(table.columns, row, between) for row in table.rows)
-    print_page([header, *islice(rows, _PAGE_ROWS)], numeric, stream)
-    while page := list(islice(rows, _PAGE_ROWS)):
+    header = [one_line(column.name) for column in columns]
+    numeric = [bool(column.spec) for column in columns]
+    print_page = _print_wrapped if stream.isatty() else _print_padded
+    pages = readable_pages(table, between_lines="\n" if stream.isatty() else "; ")
+    for page in chain([next(pages, [])], pages):  # A table with no rows still has its header.
         print_page([header, *page], numeric, stream)
+        stream.flush()
 
 
 def _print_padded(rows: list[list[str]], numeric: list[bool], stream: TextIO) -> None:
-    """A row a line, however long, for files and pipes."""
+    """Print a row a line, however long, for files and pipes."""
     from rich.cells import cell_len
+
+    def padded(cell: str, width: int, is_numeric: bool) -> str:
+        gap = " " * (width - cell_len(cell))
+        return gap + cell if is_numeric else cell + gap
 
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        cells = (
-            gap + cell if right else cell + gap
-            for cell, gap, right in zip(row, gaps, numeric, strict=True)
-        )
-        print("  ".join(cells).rstrip(), file=stream)
+        print("  ".join(map(padded, row, widths, numeric)).rstrip(), file=stream)
 
 
 def _print_wrapped(rows: list[list[str]], numeric: list[bool], stream: TextIO) -> None:
-    """Text wraps within its column to fit the terminal; numbers stay whole."""
+    """Print with text wrapped within its column to fit the terminal. Numbers stay whole."""
     from rich.console import Console
     from rich.table import Table as RichTable
 

@@ -8,7 +8,7 @@ import typer
 from topiccli.cli import options
 from topiccli.cli.display import reporting
 from topiccli.cli.flags import overrides, takes_settings
-from topiccli.cli.printing import choose_format, show_findings
+from topiccli.cli.printing import choose_format, show
 from topiccli.errors import InputError
 
 EXAMPLE = "topiccli sweep articles/ -k 10,20,40,80"
@@ -54,4 +54,4 @@ def sweep(
             findings = workflow.sweep(
                 inputs, numbers, seeds, given, work, output, threads, progress, keep, scheduler
             )
-        show_findings(findings, format, output)
+        show(findings, format, output)

@@ -1,15 +1,30 @@
 """The `topics` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from topiccli.cli import options
 from topiccli.cli.display import reporting
 from topiccli.cli.printing import choose_format, show
+from topiccli.errors import InputError
+from topiccli.messages import option
+
+if TYPE_CHECKING:
+    from topiccli.present.view import View
 
 EXAMPLE = "topiccli topics model --topic 3 --relevance 0.6"
+
+_VIEWS: dict[str | None, set[str]] = {
+    None: {"wide", "rank", "relevance"},
+    "word": set(),
+    "topic": {"rank", "relevance"},
+    "by": {"topic", "period", "date_order", "wide"},
+    "skipped": set(),
+    "removed": set(),
+}
+"""By the option that asks for a view: the other options that it takes, beside `--top`."""
 
 
 def topics(
@@ -46,11 +61,68 @@ def topics(
     quiet: options.Quiet = False,
 ) -> None:
     """Show a model's topics, or a store's commonest words."""
-    from topiccli.workflows import topics as workflow
-
     format = choose_format(format, output)
-    view = workflow.View(
-        skipped, removed, word, by or None, topic, wide, rank, relevance, period, date_order
-    )
+    asked = {
+        "top": top,
+        "topic": topic,
+        "wide": wide,
+        "rank": rank,
+        "relevance": relevance,
+        "word": word,
+        "by": by or None,
+        "period": period,
+        "date_order": date_order,
+        "skipped": skipped,
+        "removed": removed,
+    }
+    given = {name: value for name, value in asked.items() if value is not None}
+    chosen = _choose_view(given.keys() - {"top"})
     with reporting(quiet):
-        show(workflow.topics(model, view, format, top), format, output)
+        show(_view(chosen, model, given), format, output)
+
+
+def _choose_view(given: set[str]) -> str | None:
+    """Return the option of the one view that is asked for and takes all of the given options."""
+
+    def refused(view: str | None) -> list[str]:
+        return sorted(name for name in given - _VIEWS[view] if name != view)
+
+    asked_for: list[str | None] = [view for view in _VIEWS if view in given]
+    closest = min(asked_for or [None], key=lambda view: len(refused(view)))
+    if not refused(closest):
+        return closest
+    extra = refused(closest)[0]
+    if closest:
+        raise InputError(f"{option(extra)} does not go with {option(closest)}. Leave one out.")
+    needed = [option(view) for view in _VIEWS if view and extra in _VIEWS[view]]
+    raise InputError(f"{option(extra)} needs {' or '.join(needed)}.")
+
+
+def _view(chosen: str | None, path: Path, given: dict[str, Any]) -> "View":
+    """Return the chosen view. Its function takes the `given` options as keywords."""
+    from topiccli.model.model import Model
+    from topiccli.present.tables import documents
+    from topiccli.present.tables.topics import topic_view, topics_view, word_view
+    from topiccli.workflows.inputs import open_folder
+
+    source = open_folder(path)
+    if chosen == "skipped":
+        return documents.skipped_view(source, given.get("top"))
+    if chosen == "removed":
+        return documents.removed_view(source, given.get("top"))
+    if not isinstance(source, Model):
+        if of_models := sorted(given.keys() - {"top"}):
+            raise InputError(
+                f"{path} is a store, but {option(of_models[0])} needs a model."
+                f" Make one with: topiccli train {path} -o MODEL"
+            )
+        return documents.commonest_words_view(source, **given)
+    if chosen == "word":
+        return word_view(source, **given)
+    if chosen == "topic":
+        return topic_view(source, **given)
+    if chosen == "by":
+        from topiccli.present.tables.groups import groups_view
+
+        return groups_view(source, **given)
+    return topics_view(source, **given)

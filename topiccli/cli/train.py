@@ -36,7 +36,7 @@ def train(
     **flags: Any,
 ) -> None:
     """Find the topics of text or a store, save the model and print them."""
-    from topiccli.present.tables.topics import topics_table
+    from topiccli.present.tables.topics import topics_view
     from topiccli.workflows import train as workflow
 
     with reporting(quiet) as progress:
@@ -53,4 +53,4 @@ def train(
             **overrides(flags, assignments),
         )
     with reporting(quiet):
-        show_published(topics_table(model, format="table"))
+        show_published(topics_view(model))

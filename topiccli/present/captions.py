@@ -1,37 +1,41 @@
-"""The few words that stand for a topic wherever people read its number."""
+"""The few words that stand for a topic or a flag wherever people read of it."""
 
 from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
 
+from topiccli.analysis.quality.diagnostics import Flag
 from topiccli.analysis.topics.ranking import largest
 from topiccli.analysis.topics.top_words import top_spellings
 from topiccli.model.topics import Topics
 from topiccli.present.table import Table
 
 EMPTY = "(empty topic)"
+_CAPTION_WORDS = 3
+_LEAST_SHARE = 0.01
 
 
 def caption(topics: Topics, topic: int) -> str:
-    """What stands beside a topic's number: its label, or else its first words."""
-    return topics.labels[topic] or " ".join(top_spellings(topics, topic, 3)) or EMPTY
+    """Return what stands beside a topic's number: its label, or else its first words."""
+    return topics.labels[topic] or " ".join(top_spellings(topics, topic, _CAPTION_WORDS)) or EMPTY
 
 
 def captions(topics: Topics) -> Callable[[int], str]:
-    """`caption`, worked out once for each topic that is asked for."""
+    """Return `caption` as a function of a topic's number, which works each out only once."""
     return cache(partial(caption, topics))
 
 
 def main_topics(shares: np.ndarray, top: int, caption: Callable[[int], str]) -> dict[int, str]:
-    """For people: a line for each of the largest shares, less those under 1%."""
-    return {k: f"{shares[k]:.0%} #{k} {caption(k)}" for k in largest(shares, top, 0.01)}
+    """Return a line for each of the topics with the largest shares, less those under 1%."""
+    topics = largest(shares, top, _LEAST_SHARE)
+    return {topic: f"{shares[topic]:.0%} #{topic} {caption(topic)}" for topic in topics}
 
 
 def without_blank_labels(table: Table, topics: Topics) -> Table:
-    """For people: the table without its `label` column, if no topic has a label."""
-    if any(topics.labels):
-        return table
-    at = [column.name for column in table.columns].index("label")
-    columns = [*table.columns[:at], *table.columns[at + 1 :]]
-    return table._replace(columns=columns, rows=([*r[:at], *r[at + 1 :]] for r in table.rows))
+    """Return the table without its `label` column if no topic has a label."""
+    return table if any(topics.labels) else table.without("label")
+
+
+def flag_text(flag: Flag) -> str:
+    return flag.kind if flag.twin is None else f"{flag.kind} of {flag.twin}"

@@ -13,11 +13,12 @@ from statistics import median
 from typing import NamedTuple
 
 from topiccli.analysis.quality.perplexity import held_out_batches, held_out_perplexity
-from topiccli.analysis.quality.selection import Trial, next_counts, recommend, stability
+from topiccli.analysis.quality.selection import Trial, next_counts, recommend, seed_agreement
 from topiccli.config.settings import Config
 from topiccli.corpus.corpus import Corpus, corpus_of
 from topiccli.corpus.documents import held_by_id
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.progress import Progress
@@ -72,7 +73,7 @@ def trials(
     for count in counts:
         runs, scores, (first, *_) = zip(*islice(models, seeds), strict=True)
         medians = (float(f"{median(each):.7g}") for each in zip(*scores, strict=True))
-        (perplexity, npmi, seconds), steadiness = medians, stability(runs)
+        (perplexity, npmi, seconds), steadiness = medians, seed_agreement(runs)
         steadiness = steadiness and round(steadiness, 7)
         yield Trial(count, perplexity, npmi, steadiness, round(seconds, 2)), first
 
@@ -103,8 +104,13 @@ def fit_chosen(request: Request, corpus: Corpus, resources: Resources) -> Model:
             yield trial
 
     found = search(corpus, config, score)
-    topics, (reason, *_) = recommend(found)
-    log.info("Chose -k %d, of %d tried up to %d: %s", topics, len(found), found[-1].topics, reason)
+    topics = recommend(found).chosen.topics
+    log.info(
+        "Chose %s by perplexity on held-out text and by coherence, among %d numbers up to %d.",
+        option("topics", topics),
+        len(found),
+        found[-1].topics,
+    )
     model = fit(corpus, config.changed({"topics": topics}), resources=resources)
     asked = {"request": request.fingerprint(corpus.fingerprints["request"])}
     details = model.details | {"tried": [trial.topics for trial in found]}

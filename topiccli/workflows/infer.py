@@ -1,18 +1,19 @@
-"""Theta for new text, a batch at a time, here or on a cluster."""
+"""θ for new text, a batch at a time, here or on a cluster. Both fronts call these functions."""
 
 import logging
 import pickle
 import tempfile
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import lru_cache, partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from topiccli.analysis.topics.explanations import MAIN_TOPICS, BatchExplainer, Extras
 from topiccli.config.settings import Given
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.corpus import Corpus, open_store
@@ -22,11 +23,9 @@ from topiccli.messages import counted
 from topiccli.metadata.join import check_sparseness
 from topiccli.model.inferred import InferredBatch, Tally
 from topiccli.model.model import Model, load
-from topiccli.model.names import Names
-from topiccli.present.table import Column
-from topiccli.present.tables.inferred import Extras, Layout
+from topiccli.present.tables.inferred import InferredPage, inferred_view
+from topiccli.present.view import View
 from topiccli.progress import OnProgress, Progress, ignore
-from topiccli.runtime.machine import usable_threads
 from topiccli.storage.snapshot import Snapshot
 from topiccli.text.entries import Document
 from topiccli.workflows import reading
@@ -34,28 +33,23 @@ from topiccli.workflows.inputs import cluster_for, store_among
 
 log = logging.getLogger(__name__)
 
-Rows = list[list[Any]]
-Page = tuple[Rows, Tally]
-"""A batch's rows, and its counts for the summary."""
-
 _BATCH_CELLS = 2**19
+_CELLS_AN_ENTRY = 10  # An entry of a ranked list takes the memory of about so many shares.
 
 
-class _Job(NamedTuple):
-    """What a worker needs to make the same rows as this process would."""
+class NewText(NamedTuple):
+    """Where new text is, and how to read it."""
 
-    path: Path
-    fingerprint: str
-    names: Names
-    extras: Extras
-    format: str
+    inputs: list[str]
+    given: Given
+    output: Path | None = None  # never read as input
 
 
 def infer(model: Model, batches: Iterable[Batch], threads: int) -> Iterator[InferredBatch]:
     """Yield θ for the batches, and at the end warn of documents that lacked their metadata."""
     documents = 0
     lacking = 0
-    for batch in _pieces(batches, len(model.topics)):
+    for batch in _pieces(batches, _page_documents(model, Extras())):
         inferred = model.infer(batch, threads)
         documents += batch.documents
         lacking += inferred.lacking_metadata
@@ -70,156 +64,130 @@ def theta_of(model: Model, documents: Iterable[Document], threads: int) -> np.nd
     return np.concatenate(blocks or [np.empty((0, len(model.topics)), np.float32)])
 
 
-def pages_of(
-    model: Model, layout: Layout, batches: Iterable[Batch], threads: int
-) -> Iterator[Page]:
-    return (_page(model, layout, threads, batch) for batch in _pieces(batches, layout.width))
-
-
-def infer_rows(
+def infer_documents(
     model: Model,
-    names: list[str],
-    given: Given,
+    documents: Iterable[Document],
     extras: Extras,
-    format: str,
-    *,
-    output: Path | None = None,
-    threads: int | None = None,
+    threads: int,
+    own_columns: Mapping[str, Sequence[Any]] | None = None,
+) -> View:
+    """Return the view of documents in memory. With `own_columns`, each of them stays one row."""
+    extras = extras.within(model)
+    batches = reading.document_batches(model.vectorizer, documents, as_passages=own_columns is None)
+    pages = _with_summary(model, _pages(model, extras, batches, threads), ignore)
+    if own_columns is None:
+        return inferred_view(model.named_topics, extras, pages)
+
+    def with_own_cells() -> Iterator[InferredPage]:
+        start = 0
+        for page in pages:
+            rows = range(start, start + page.inferred.batch.documents)
+            cells = [[column[row] for column in own_columns.values()] for row in rows]
+            yield page._replace(own_cells=cells)
+            start = rows.stop
+
+    return inferred_view(model.named_topics, extras, with_own_cells(), list(own_columns))
+
+
+@contextmanager
+def infer_files(
+    model: Model,
+    text: NewText,
+    extras: Extras,
+    threads: int,
     scheduler: str | None = None,
     progress: OnProgress = ignore,
-) -> tuple[list[Column], Generator[Rows, None, None]]:
-    """The columns of the `infer` command, and its rows in batches."""
-    layout = Layout(model, extras, format)
-    batches = reading.read_batches(model.vectorizer, names, given, output)
-    if scheduler and model.path:
-        job = _Job(model.path.absolute(), model.fingerprint, model.names, extras, format)
-        pages = _cluster_pages(scheduler, job, layout.width, model, names, given, output)
+) -> Iterator[View]:
+    """Give the view of files or a store. Its rows are inferred as they are asked for."""
+    extras = extras.within(model)
+    reading.check_reading_settings(model.vectorizer, text.inputs, text.given)
+    if scheduler:
+        pages = _cluster_pages(scheduler, model, text, extras)
     else:
-        pages = pages_of(model, layout, batches, usable_threads(threads))
-    return layout.columns(), reported(model, pages, progress)
+        batches = reading.read_batches(model.vectorizer, text.inputs, text.given, text.output)
+        pages = _pages(model, extras, batches, threads)
+    with closing(pages):
+        summed = _with_summary(model, pages, progress)
+        # Input that cannot be read at all must fail before a header is out.
+        first = list(islice(summed, 1))
+        yield inferred_view(model.named_topics, extras, chain(first, summed))
 
 
-def own_rows(
-    model: Model,
-    names: list[str],
-    given: Given,
-    extras: Extras,
-    format: str,
-    *,
-    output: Path | None = None,
-    threads: int | None = None,
-    progress: OnProgress = ignore,
-) -> tuple[list[Column], Generator[Rows, None, None]]:
-    """The same for `--keep-columns`. Rows wait in a file, as the last may bring a new column."""
-    layout, own = Layout(model, extras, format, is_added=True), dict[str, None]()
-    cores = usable_threads(threads)
+@contextmanager
+def infer_keeping_columns(
+    model: Model, text: NewText, extras: Extras, threads: int, progress: OnProgress = ignore
+) -> Iterator[View]:
+    """Give the view of the user's own rows with their topics added.
 
-    def pages() -> Iterator[Page]:
-        waiting = deque[dict[str, str]]()
+    The rows wait in a file until all are read, as the last may bring a new column.
+    """
+    extras = extras.within(model)
+    names: dict[str, None] = {}
+    waiting = deque[dict[str, str]]()  # each row's cells, without those of the `metadata` file
 
-        def batches() -> Iterator[Batch]:
-            documents = cells = 0
-            for batch in rows:
-                own.update(dict.fromkeys(chain.from_iterable(batch.metadata)))
-                documents += batch.documents
-                check_sparseness(documents, own, cells := cells + sum(map(len, batch.metadata)))
-                waiting.extend(batch.metadata)
-                yield batch
+    def noting_cells(batches: Iterable[Batch]) -> Iterator[Batch]:
+        documents = 0
+        cells = 0
+        for batch in batches:
+            names.update(dict.fromkeys(chain.from_iterable(batch.metadata)))
+            documents += batch.documents
+            cells += sum(map(len, batch.metadata))
+            check_sparseness(documents, names, cells)
+            waiting.extend(batch.metadata)
+            yield batch
 
-        rows = reading.read_whole_rows(model.vectorizer, names, given, output)
-        whole = reading.with_metadata(batches(), model.vectorizer, given)
-        for page, tally in pages_of(model, layout, whole, cores):
-            yield [[waiting.popleft(), row] for row in page], tally
+    def read_back(file: IO[bytes], count: int) -> Iterator[InferredPage]:
+        file.seek(0)
+        for _ in range(count):
+            page, rows = pickle.load(file)
+            yield page._replace(own_cells=[[row.get(name) for name in names] for row in rows])
 
-    def joined() -> Generator[Rows, None, None]:
-        with tempfile.TemporaryFile() as file:
-            for rows in reported(model, pages(), progress):
-                pickle.dump(rows, file)
-            end = file.tell()
-            file.seek(0)
-            yield []  # The columns are known now.
-            while file.tell() < end:
-                yield [[*map(cells.get, own), *row] for cells, row in pickle.load(file)]
-
-    next(rows := joined())
-    return layout.after(own), rows
+    rows = reading.read_whole_rows(model.vectorizer, text.inputs, text.given, text.output)
+    batches = reading.with_metadata(noting_cells(rows), model.vectorizer, text.given)
+    with tempfile.TemporaryFile() as file:
+        count = 0
+        for page in _with_summary(model, _pages(model, extras, batches, threads), progress):
+            own_rows = [waiting.popleft() for _ in range(page.inferred.batch.documents)]
+            pickle.dump((page, own_rows), file)
+            count += 1
+        yield inferred_view(model.named_topics, extras, read_back(file, count), list(names))
 
 
-def _pieces(batches: Iterable[Batch], width: int) -> Iterator[Batch]:
-    """Yield the batches cut so that each result stays small, at `width` numbers a document."""
+def _page_documents(model: Model, extras: Extras) -> int:
+    """Return how many documents keep a page small, however many numbers each of them gets."""
+    entries = extras.top + extras.predict + extras.similar
+    if extras.explain:
+        entries += MAIN_TOPICS
+    return max(1, _BATCH_CELLS // (len(model.topics) + _CELLS_AN_ENTRY * entries))
+
+
+def _pieces(batches: Iterable[Batch], documents: int) -> Iterator[Batch]:
     for batch in batches:
-        yield from batch.split(max(1, _BATCH_CELLS // width))
+        yield from batch.split(documents)
 
 
-def _page(model: Model, layout: Layout, threads: int, batch: Batch) -> Page:
+def _pages(
+    model: Model, extras: Extras, batches: Iterable[Batch], threads: int
+) -> Generator[InferredPage, None, None]:
+    explainer = BatchExplainer(model, extras)
+    for batch in _pieces(batches, _page_documents(model, extras)):
+        yield _page(model, explainer, batch, threads)
+
+
+def _page(model: Model, explainer: BatchExplainer, batch: Batch, threads: int) -> InferredPage:
     inferred = model.infer(batch, threads)
-    return layout.rows(inferred), inferred.tally()
+    return InferredPage(inferred, explainer.explain(inferred))
 
 
-def _cluster_pages(
-    address: str,
-    job: _Job,
-    width: int,
-    model: Model,
-    names: list[str],
-    given: Given,
-    output: Path | None,
-) -> Iterator[Page]:
-    with cluster_for(address, names, job.path) as cluster:
-        assert cluster
-        if store := store_among(names):
-            rows = store.documents.rows()
-            bounds = store.counts.bounds(_BATCH_CELLS, max(1, _BATCH_CELLS // width))
-            runs = ((start, [*islice(rows, stop - start)]) for start, stop in pairwise(bounds))
-            source = Path(names[0]).absolute(), store.fingerprint
-            yield from cluster(partial(_stored_page, job, *source), runs)
-            return
-        # Reading and inferring are separate tasks, as all of a part's theta may be gigabytes.
-        opener = partial(_worker_vectorizer, job)
-        batches = reading.read_on_workers(cluster, opener, model.vectorizer, names, given, output)
-        yield from cluster(partial(_worker_page, job), _pieces(batches, width))
-
-
-def _worker_vectorizer(job: _Job) -> Vectorizer:
-    return _worker_model(job)[0].vectorizer
-
-
-def _stored_page(job: _Job, path: Path, fingerprint: str, run: tuple[int, list[list[str]]]) -> Page:
-    vectorizer, store = _worker_model(job)[0].vectorizer, _worker_store(path, fingerprint)
-    return _worker_page(job, reading.stored_batch(vectorizer, store, *run))
-
-
-def _worker_page(job: _Job, batch: Batch) -> Page:
-    return _page(*_worker_model(job), 1, batch)
-
-
-@lru_cache(maxsize=1)
-def _worker_model(job: _Job) -> tuple[Model, Layout]:
-    model = replace(load(_unchanged(job.path, job.fingerprint)), names=job.names)
-    return model, Layout(model, job.extras, job.format)
-
-
-@lru_cache(maxsize=1)
-def _worker_store(path: Path, fingerprint: str) -> Corpus:
-    """Its first use checks the store's hashes, so a worker opens it once."""
-    return open_store(_unchanged(path, fingerprint))
-
-
-def _unchanged(path: Path, fingerprint: str) -> Snapshot:
-    snapshot = Snapshot(path)
-    if snapshot.manifest.fingerprint != fingerprint:
-        raise RunError(f"{path} was replaced while it was being read. Run again.")
-    return snapshot
-
-
-def reported(
-    model: Model, pages: Iterable[Page], progress: OnProgress
-) -> Generator[Rows, None, None]:
+def _with_summary(
+    model: Model, pages: Iterable[InferredPage], progress: OnProgress
+) -> Iterator[InferredPage]:
+    """Yield the pages, and after the last one log how much of the text the model knew."""
     total = Tally()
-    for rows, tally in pages:
-        total.add(tally)
+    for page in pages:
+        total.add(page.inferred.tally())
         progress(Progress("Inferring", total.documents))
-        yield rows
+        yield page
     model.report_lacking(total.lacking_metadata, total.documents)
     facts = [counted(total.documents, "document")]
     if total.empty:
@@ -230,3 +198,74 @@ def reported(
     if total.tokens:
         summary += f" The model knows {total.known_tokens / total.tokens:.0%} of the tokens."
     log.info("%s", summary)
+
+
+# On a cluster
+
+
+class _Folder(NamedTuple):
+    """A model or store that a worker opens for itself."""
+
+    path: Path
+    fingerprint: str
+
+    def snapshot(self) -> Snapshot:
+        snapshot = Snapshot(self.path)
+        if snapshot.manifest.fingerprint != self.fingerprint:
+            raise RunError(f"{self.path} was replaced while it was being read. Run again.")
+        return snapshot
+
+
+def _cluster_pages(
+    address: str, model: Model, text: NewText, extras: Extras
+) -> Generator[InferredPage, None, None]:
+    assert model.path
+    folder = _Folder(model.path.absolute(), model.fingerprint)
+    most = _page_documents(model, extras)
+    with cluster_for(address, text.inputs, folder.path) as cluster:
+        assert cluster
+        if store := store_among(text.inputs):
+            source = _Folder(Path(text.inputs[0]).absolute(), store.fingerprint)
+            rows = store.documents.rows()
+            bounds = pairwise(store.counts.bounds(_BATCH_CELLS, most))
+            runs = ((start, list(islice(rows, stop - start))) for start, stop in bounds)
+            yield from cluster(partial(_stored_page, folder, extras, source), runs)
+            return
+        # Reading and inferring are separate tasks, as all of a part's θ may be gigabytes.
+        opener = partial(_worker_vectorizer, folder)
+        batches = reading.read_on_workers(
+            cluster, opener, model.vectorizer, text.inputs, text.given, text.output
+        )
+        yield from cluster(partial(_worker_page, folder, extras), _pieces(batches, most))
+
+
+def _stored_page(
+    folder: _Folder, extras: Extras, store: _Folder, run: tuple[int, list[list[str]]]
+) -> InferredPage:
+    start, rows = run
+    batch = reading.stored_batch(_worker_vectorizer(folder), _worker_store(store), start, rows)
+    return _worker_page(folder, extras, batch)
+
+
+def _worker_page(folder: _Folder, extras: Extras, batch: Batch) -> InferredPage:
+    return _page(_worker_model(folder), _worker_explainer(folder, extras), batch, threads=1)
+
+
+def _worker_vectorizer(folder: _Folder) -> Vectorizer:
+    return _worker_model(folder).vectorizer
+
+
+@lru_cache(maxsize=1)
+def _worker_model(folder: _Folder) -> Model:
+    return load(folder.snapshot())
+
+
+@lru_cache(maxsize=1)
+def _worker_explainer(folder: _Folder, extras: Extras) -> BatchExplainer:
+    return BatchExplainer(_worker_model(folder), extras)
+
+
+@lru_cache(maxsize=1)
+def _worker_store(folder: _Folder) -> Corpus:
+    """Its first use checks the store's hashes, so a worker opens it once."""
+    return open_store(folder.snapshot())

@@ -18,8 +18,8 @@ from topiccli.corpus.transforms import capped
 from topiccli.errors import InputError
 from topiccli.messages import on_command_line, option
 from topiccli.model.model import Model
-from topiccli.present.table import Findings
-from topiccli.present.tables.evaluation import advice
+from topiccli.present.tables.sweep import sweep_view
+from topiccli.present.view import View
 from topiccli.progress import OnProgress
 from topiccli.runtime.machine import usable_threads
 from topiccli.storage.locks import hold
@@ -145,7 +145,7 @@ def sweep(
     progress: OnProgress,
     keep: Path | None = None,
     scheduler: str | None = None,
-) -> Findings:
+) -> View:
     """Return the advice of a sweep over text or a store. `work` has what an unfinished one left."""
     from topiccli.training import sweep as training
 
@@ -161,7 +161,7 @@ def sweep(
         corpus = store or read_corpus(inputs, request.recipe, output, resources)
         swept = try_counts(request, corpus, counts, seeds, resources, keep_models=bool(keep))
         if claimed:
-            best = recommend(swept.trials)[0]
+            best = recommend(swept.trials).chosen.topics
             config = request.config.changed({"topics": best})
             here = resources._replace(cluster=None)
             model = swept.models.get(best) or training.fit(swept.corpus, config, None, here)
@@ -169,7 +169,7 @@ def sweep(
             marks = model.fingerprints | {"request": fingerprint_of(model.fingerprints, "sweep")}
             run = {"threads": resources.threads, "inputs": recorded_inputs(inputs, claimed.path)}
             publish(replace(model, fingerprints=marks), claimed, run)
-    return advice(swept.trials)
+    return sweep_view(swept.trials)
 
 
 def _recall(record: Path) -> Trial | None:

@@ -5,7 +5,6 @@ UMass: Mimno et al. (2011), Optimizing semantic coherence in topic models.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,21 +13,60 @@ from topiccli.corpus.counts import Counts
 from topiccli.kernels.portable import log
 from topiccli.model.topics import Topics
 
-MIXED_BETWEEN, MIXED_GAP = 0.04, 0.17  # the most NPMI between two groups; how much more within
-_LEAST_EXPECTED = 20  # meetings between them, below which the text is too short to tell
+MIXED_BETWEEN = 0.04  # the most NPMI between the two groups of a mixed topic
+MIXED_GAP = 0.17  # how much higher it is within each group
+_SMALLEST_GROUP = 3
+_LEAST_EXPECTED = 20  # meetings between the groups, below which the text is too short to tell
+_BATCH_DOCUMENTS = 2**12
 
 
-class Cooccurrence(NamedTuple):
-    together: np.ndarray  # D(a,b) at [topic, a, b], for the ranks a <= b of its top words
-    documents: int  # N
+class Cooccurrence:
+    """In how many of the documents added so far each pair of a topic's top words meets."""
+
+    def __init__(self, topics: Topics) -> None:
+        absent = len(topics.vocabulary)  # stands in where a topic has too few words
+        words = np.full((len(topics), TOP_WORDS), absent)
+        for topic in range(len(topics)):
+            found = top_words(topics, topic, TOP_WORDS)
+            words[topic, : len(found)] = found
+        self._words, slots = np.unique(words, return_inverse=True)
+        self._slots = slots.reshape(words.shape)  # each top word's place in `_words`
+        self.documents = 0  # N: those that have words
+        self.together = np.zeros((len(topics), TOP_WORDS, TOP_WORDS))
+        """D(a,b) at [topic, a, b], for the ranks a <= b of the topic's top words."""
+
+    def add(self, counts: Counts) -> None:
+        slot_of = np.full(counts.vocabulary_size + 1, -1, np.int32)
+        slot_of[self._words] = np.arange(len(self._words))
+        for _, batch in counts.batches(documents=_BATCH_DOCUMENTS):
+            self.documents += int(np.count_nonzero(np.diff(batch.offsets)))
+            bits = self._document_bits(batch, slot_of)[self._slots]
+            for a in range(TOP_WORDS):
+                both = bits[:, a : a + 1] & bits[:, a:]
+                self.together[:, a, a:] += np.bitwise_count(both).sum(axis=2)
+
+    def _document_bits(self, batch: Counts, slot_of: np.ndarray) -> np.ndarray:
+        """Return a row of bits for each top word, with one set for each document that has it."""
+        slots = slot_of[batch.words]
+        is_top_word = slots >= 0
+        documents = batch.cell_documents()[is_top_word].astype(np.int64)
+        width = batch.documents // 64 + 1
+        bits = np.zeros(len(self._words) * width, np.uint64)
+        places = slots[is_top_word] * width + (documents >> 6)
+        np.add.at(bits, places, np.uint64(1) << (documents & 63).astype(np.uint64))
+        return bits.reshape(-1, width)
 
 
 def coherence(topics: Topics, batches: Iterable[Counts]) -> np.ndarray:
-    return pair_scores(cooccurrence(topics, batches))
+    """Return topics x 2: each topic's NPMI and UMass in these documents."""
+    found = Cooccurrence(topics)
+    for counts in batches:
+        found.add(counts)
+    return pair_scores(found)
 
 
 def pair_scores(found: Cooccurrence) -> np.ndarray:
-    """Topics x 2: NPMI and UMass, each a mean over the pairs of a topic's top ten words.
+    """Return topics x 2: NPMI and UMass, each a mean over the pairs of a topic's top ten words.
 
     Of the N documents that have words, D(a) hold word a, and D(a,b) also the lower-ranked b.
 
@@ -38,59 +76,49 @@ def pair_scores(found: Cooccurrence) -> np.ndarray:
     NPMI is -1 for words that never meet and 1 for words in every document. A pair with a word
     that the text lacks is left out; a topic left with no pair scores 0 and log(1 / N).
     """
-    together, total = found.together, float(max(found.documents, 1))
-    sums, pairs = np.zeros((len(together), 2)), np.zeros(len(together))
+    together = found.together
+    total = float(max(found.documents, 1))
+    npmi_sums = np.zeros(len(together))
+    umass_sums = np.zeros(len(together))
+    pairs = np.zeros(len(together))
     for a, b in zip(*np.triu_indices(TOP_WORDS, 1), strict=True):
-        seen = (together[:, a, a] > 0) & (together[:, b, b] > 0)
-        first, second, both = (together[seen, i, j] for i, j in ((a, a), (b, b), (a, b)))
+        has_pair = (together[:, a, a] > 0) & (together[:, b, b] > 0)
+        first = together[has_pair, a, a]
+        second = together[has_pair, b, b]
+        both = together[has_pair, a, b]
         npmi = np.where(both > 0, 1.0, -1.0)
-        some = (both > 0) & (both < total)
-        npmi[some] = log((total * both / (first * second))[some]) / log(total / both[some])
-        sums[seen] += np.column_stack([npmi, log((both + 1) / first)])
-        pairs += seen
-    sums[pairs == 0, 1] = log(np.array([1 / total]))[0]
-    return sums / np.maximum(pairs, 1)[:, None]
+        is_inside = (both > 0) & (both < total)
+        lift = total * both / (first * second)
+        npmi[is_inside] = log(lift[is_inside]) / log(total / both[is_inside])
+        npmi_sums[has_pair] += npmi
+        umass_sums[has_pair] += log((both + 1) / first)
+        pairs += has_pair
+    umass_sums[pairs == 0] = log(np.array([1 / total]))[0]
+    return np.column_stack([npmi_sums, umass_sums]) / np.maximum(pairs, 1)[:, None]
 
 
 def are_mixed(found: Cooccurrence) -> np.ndarray:
-    """Whether each topic's top words fall into two groups that meet no more often than by chance.
+    """Return whether each topic's top words fall into two groups that meet only as by chance.
 
-    A group has three words or more. NPMI is smoothed by one meeting, seen and expected.
+    Every split into groups of three words or more is tried. NPMI is smoothed by one meeting, both
+    seen and expected.
     """
-    sides = np.arange(2 ** (TOP_WORDS - 1))[:, None] >> np.arange(TOP_WORDS) & 1
-    sides = sides[np.abs(2 * sides.sum(axis=1) - TOP_WORDS) <= TOP_WORDS - 6]
     a, b = np.triu_indices(TOP_WORDS, 1)
-    alone = found.together.diagonal(0, 1, 2)
+    alone = found.together.diagonal(axis1=1, axis2=2)
     expected = alone[:, a] * alone[:, b] / max(found.documents, 1)
     seen = found.together[:, a, b] + 1
     npmi = np.log(seen / (expected + 1)) / np.log((found.documents + 2) / seen)
-    pairs = [(sides[:, a] + sides[:, b] == kind).T for kind in range(3)]
-    first, between, second = (npmi @ (some / some.sum(axis=0)) for some in pairs)
-    is_apart = (between <= MIXED_BETWEEN) & (expected @ pairs[1] >= _LEAST_EXPECTED)
-    return (is_apart & (np.minimum(first, second) >= between + MIXED_GAP)).any(axis=1)
 
+    groups = np.arange(2 ** (TOP_WORDS - 1))[:, None] >> np.arange(TOP_WORDS) & 1  # splits x words
+    sizes = groups.sum(axis=1)
+    groups = groups[np.minimum(sizes, TOP_WORDS - sizes) >= _SMALLEST_GROUP]
+    in_second = (groups[:, a] + groups[:, b]).T  # pairs x splits: 0, 1 or 2 of the pair's words
 
-def cooccurrence(topics: Topics, batches: Iterable[Counts]) -> Cooccurrence:
-    """Each word's documents are a row of bits."""
-    words = np.full((len(topics), TOP_WORDS), len(topics.vocabulary))
-    for topic, row in enumerate(words):
-        found = top_words(topics, topic, TOP_WORDS)
-        row[: len(found)] = found
-    distinct, slots = np.unique(words, return_inverse=True)
-    slots = slots.reshape(words.shape)
-    together, documents = np.zeros((*words.shape, TOP_WORDS)), 0
-    for whole in batches:
-        slot_of = np.full(whole.vocabulary_size + 1, -1, np.int32)
-        slot_of[distinct] = np.arange(len(distinct))
-        for _, batch in whole.batches(documents=2**12):
-            documents += int(np.count_nonzero(np.diff(batch.offsets)))
-            rows = slot_of[batch.words]
-            holders = batch.cell_documents()[rows >= 0].astype(np.int64)
-            width = batch.documents // 64 + 1
-            bits = np.zeros(len(distinct) * width, np.uint64)
-            places = rows[rows >= 0] * width + (holders >> 6)
-            np.add.at(bits, places, np.uint64(1) << (holders & 63).astype(np.uint64))
-            held = bits.reshape(-1, width)[slots]
-            for a in range(TOP_WORDS):
-                together[:, a, a:] += np.bitwise_count(held[:, a : a + 1] & held[:, a:]).sum(2)
-    return Cooccurrence(together, documents)
+    def mean_npmi(is_counted: np.ndarray) -> np.ndarray:
+        return npmi @ (is_counted / is_counted.sum(axis=0))
+
+    is_across = in_second == 1
+    between = mean_npmi(is_across)
+    within = np.minimum(mean_npmi(in_second == 0), mean_npmi(in_second == 2))
+    is_apart = (between <= MIXED_BETWEEN) & (expected @ is_across >= _LEAST_EXPECTED)
+    return (is_apart & (within >= between + MIXED_GAP)).any(axis=1)

@@ -5,11 +5,14 @@ exclusivity. Background topics: AlSumait et al. (2009), Topic significance ranki
 generative models.
 """
 
+from typing import Literal, NamedTuple
+
 import numpy as np
 
 from topiccli.analysis.topics.matching import Match
 from topiccli.analysis.topics.ranking import theta_blocks
 from topiccli.analysis.topics.top_words import TOP_WORDS, top_words
+from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 
 TINY_BELOW = 0.01  # of an even share, 1/K
@@ -17,9 +20,18 @@ DUPLICATE_FROM = 0.9  # cosine
 UNSTABLE_BELOW = 0.5
 BACKGROUND_FROM = 1 / 3  # spread, which must also be twice that of the median topic
 
+FlagKind = Literal["empty", "tiny", "duplicate", "background", "unstable", "junk", "mixed"]
+
+
+class Flag(NamedTuple):
+    """A reason to doubt a topic."""
+
+    kind: FlagKind
+    twin: int | None = None  # the larger topic that a duplicate repeats
+
 
 def exclusivity(topics: Topics) -> np.ndarray:
-    """The mean of φ[k,w] / Σ_j φ[j,w] over each topic's top words; 0 where it has none."""
+    """Return the mean of φ[k,w] / Σ_j φ[j,w] over each topic's top words; 0 where it has none."""
     totals = topics.phi.sum(axis=0, dtype=np.float64)
     scores = np.zeros(len(topics))
     for topic, phi in enumerate(topics.phi):
@@ -29,48 +41,67 @@ def exclusivity(topics: Topics) -> np.ndarray:
 
 
 def spread(theta: np.ndarray, tokens: np.ndarray) -> np.ndarray:
-    """1 for a topic with the same share of every document, 0 for one with all or none of each.
+    """Return 1 for a topic with the same share of every document, and 0 for all or none of each.
 
     With means over the training tokens, a topic covers c = mean(θ)² / mean(θ²) of the text.
     That lies between its share and 1, and spread is its place in that range.
     """
-    first, second = np.zeros((2, theta.shape[1]))
+    mean = np.zeros(theta.shape[1])
+    mean_square = np.zeros(theta.shape[1])
     total = max(tokens.sum(), 1)
     for numbers, rows in theta_blocks(theta, tokens):
         weighted = rows * (tokens[numbers, None] / total)
-        first += weighted.sum(axis=0)
-        second += (weighted * rows).sum(axis=0)
-    cover = first**2 / np.maximum(second, 1e-300)
-    return np.maximum(cover - first, 0) / np.maximum(1 - first, 1e-3)
+        mean += weighted.sum(axis=0)
+        mean_square += (weighted * rows).sum(axis=0)
+    cover = mean**2 / np.maximum(mean_square, 1e-300)
+    return np.maximum(cover - mean, 0) / np.maximum(1 - mean, 1e-3)
 
 
-def quality_warnings(topics: Topics, npmi: np.ndarray) -> list[str]:
-    """For each topic: `unstable`, `junk` or nothing. What most chains found is never junk."""
-    stability = np.full(len(topics), np.nan) if topics.stability is None else topics.stability
-    is_junk = (npmi < 0) & ~(stability >= UNSTABLE_BELOW)
-    return np.select([is_junk, stability < UNSTABLE_BELOW], ["junk", "unstable"], "").tolist()
+def quality_warnings(topics: Topics, npmi: np.ndarray) -> list[FlagKind | None]:
+    """Return `junk`, `unstable` or None for each topic. What most chains found is never junk."""
+
+    def warning(topic: int) -> FlagKind | None:
+        if topics.stability is not None and topics.stability[topic] >= UNSTABLE_BELOW:
+            return None
+        if npmi[topic] < 0:
+            return "junk"
+        return None if topics.stability is None else "unstable"
+
+    return [warning(topic) for topic in range(len(topics))]
+
+
+def model_flags(model: Model, closest: list[list[Match]]) -> list[list[Flag]]:
+    """Return each topic's flags, given the topics that are `closest` to each."""
+    spreads = spread(model.theta, model.documents.tokens)
+    return flags(model.topics, closest, spreads, model.coherence[:, 0])
 
 
 def flags(
     topics: Topics, closest: list[list[Match]], spreads: np.ndarray, npmi: np.ndarray
-) -> list[list[str]]:
-    """For each topic: `empty`, `tiny`, or any of `duplicate of N`, `background` and `doubts`."""
-    found: list[list[str]] = [
-        ["empty"] if topics.is_empty(topic) else ["tiny"] * bool(share < TINY_BELOW / len(topics))
-        for topic, share in enumerate(topics.shares)
-    ]
-    judged = np.array([not own for own in found])
-    background_from = max(BACKGROUND_FROM, 2 * np.median(spreads[judged]) if judged.any() else 0)
-    larger: set[int] = set()
-    doubted = quality_warnings(topics, npmi)
+) -> list[list[Flag]]:
+    """Return each topic's flags. One that is empty or tiny is judged no further."""
+    found: list[list[Flag]] = [[] for _ in range(len(topics))]
+    judged = []  # the largest first
     for topic in np.argsort(-topics.shares, kind="stable").tolist():
-        if not judged[topic]:
-            continue
+        if topics.is_empty(topic):
+            found[topic].append(Flag("empty"))
+        elif topics.shares[topic] < TINY_BELOW / len(topics):
+            found[topic].append(Flag("tiny"))
+        else:
+            judged.append(topic)
+    if not judged:
+        return found
+
+    background_from = max(BACKGROUND_FROM, 2 * np.median(spreads[judged]))
+    warnings = quality_warnings(topics, npmi)
+    larger: set[int] = set()
+    for topic in judged:
         twin = next((match for match in closest[topic] if match.b in larger), None)
         if twin and twin.similarity >= DUPLICATE_FROM:
-            found[topic].append(f"duplicate of {twin.b}")
+            found[topic].append(Flag("duplicate", twin=twin.b))
         if spreads[topic] >= background_from:
-            found[topic].append("background")
-        found[topic] += filter(None, [doubted[topic]])
+            found[topic].append(Flag("background"))
+        if kind := warnings[topic]:
+            found[topic].append(Flag(kind))
         larger.add(topic)
     return found

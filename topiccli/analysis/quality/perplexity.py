@@ -5,7 +5,9 @@ Wallach, Murray, Salakhutdinov and Mimno (2009), Evaluation methods for topic mo
 
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import compress, islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,36 +24,57 @@ _WORKING_VALUES = 2**22
 _WORKING_CELLS = 2**17
 
 
+class Completed(NamedTuple):
+    """The scored halves of a batch. The arrays have an entry for each document."""
+
+    log_likelihoods: np.ndarray
+    tokens: np.ndarray
+    lacking_metadata: int
+
+
+@dataclass
+class Likelihood:
+    """Totals over the scored halves of the documents added so far."""
+
+    log_likelihood: float = 0.0
+    tokens: int = 0
+
+    def add(self, completed: Completed, is_counted: np.ndarray | bool = True) -> None:
+        self.log_likelihood += float(completed.log_likelihoods.sum(where=is_counted))
+        self.tokens += int(completed.tokens.sum(where=is_counted))
+
+    @property
+    def perplexity(self) -> float | None:
+        """Return exp(-mean log p(w|d)), or None until a document has had two known tokens."""
+        if not self.tokens:
+            return None
+        return float(portable.exp(np.array([-self.log_likelihood / self.tokens]))[0])
+
+
 class Completion:
-    """The score of the documents added so far. Every algorithm's topics are scored this way."""
+    """A model's scorer of documents. Every algorithm's topics are scored this way."""
 
     def __init__(self, model: Model, threads: int = 1) -> None:
         self._model = model
         self._threads = threads
         self._phi_by_word = np.ascontiguousarray(model.topics.phi.T)
         self._word_hashes = hash_words(model.topics.vocabulary)
-        self._log_likelihood = 0.0
-        self._scored_tokens = 0
-        self.lacking_metadata = 0
 
-    @property
-    def perplexity(self) -> float | None:
-        """Return exp(-mean log p(w|d)), or None until a document has had two known tokens."""
-        if not self._scored_tokens:
-            return None
-        mean = self._log_likelihood / self._scored_tokens
-        return float(portable.exp(np.array([-mean]))[0])
-
-    def add(self, batch: Batch) -> None:
+    def score(self, batch: Batch) -> Completed:
+        log_likelihoods = np.zeros(batch.documents)
+        tokens = np.zeros(batch.documents, np.int64)
+        lacking = 0
         most = max(1, _WORKING_VALUES // len(self._model.topics))
         for start, stop in pairwise(batch.counts.bounds(_WORKING_CELLS, most)):
             piece = batch.rows(start, stop)
             observed, scored = halves(piece.counts, self._word_hashes)
             inferred = self._model.infer(piece._replace(counts=observed), self._threads)
-            self.lacking_metadata += inferred.lacking_metadata
-            self._score(inferred.theta, scored)
+            log_likelihoods[start:stop] = self._log_likelihoods(inferred.theta, scored)
+            tokens[start:stop] = scored.lengths()
+            lacking += inferred.lacking_metadata
+        return Completed(log_likelihoods, tokens, lacking)
 
-    def _score(self, theta: np.ndarray, scored: Counts) -> None:
+    def _log_likelihoods(self, theta: np.ndarray, scored: Counts) -> np.ndarray:
         documents = scored.cell_documents()
         step = max(1, _WORKING_CELLS // theta.shape[1])
         probabilities = np.empty(len(documents))
@@ -59,16 +82,16 @@ class Completion:
             span = slice(start, start + step)
             terms = theta[documents[span]] * self._phi_by_word[scored.words[span]]
             probabilities[span] = terms.sum(axis=1, dtype=np.float64)
-        self._log_likelihood += float((scored.counts * portable.log(probabilities)).sum())
-        self._scored_tokens += int(scored.counts.sum())
+        return np.bincount(documents, scored.counts * portable.log(probabilities), scored.documents)
 
 
 def perplexity(model: Model, batches: Iterable[Batch], threads: int = 1) -> float | None:
     """Return the model's perplexity on the batches, or None if nothing can be scored."""
     completion = Completion(model, threads)
+    total = Likelihood()
     for batch in batches:
-        completion.add(batch)
-    return completion.perplexity
+        total.add(completion.score(batch))
+    return total.perplexity
 
 
 def held_out_perplexity(model: Model, corpus: Corpus, threads: int = 1) -> float | None:
@@ -104,25 +127,29 @@ def corpus_batches(corpus: Corpus, is_chosen: np.ndarray, is_known: np.ndarray) 
 
 
 def hash_words(vocabulary: list[str]) -> np.ndarray:
+    """Return a number for each word that depends on its spelling alone."""
     return scrambled(np.array([zlib.crc32(word.encode()) for word in vocabulary], np.uint64))
 
 
 def halves(counts: Counts, word_hashes: np.ndarray) -> tuple[Counts, Counts]:
-    """(observed, scored): a random half of each document's tokens, rounded down, and the rest.
+    """Return a random half of each document's tokens, rounded down, and the rest.
 
     The draw is a hash of the document's own words, so neither its neighbours nor the order of a
     model's columns changes it. A document of one token has nothing to complete and is left out.
     """
-    totals, hashes = counts.counts.astype(np.int64), word_hashes[counts.words]
+    totals = counts.counts.astype(np.int64)
+    hashes = word_hashes[counts.words]
     cell_documents = counts.cell_documents()
     seeds = np.zeros(counts.documents, np.uint64)
     np.add.at(seeds, cell_documents, scrambled(hashes + counts.counts))
 
+    # Each token to be drawn gets a lot, and a document's lowest lots are observed.
     shared = np.maximum(totals - _MOST_DRAWN, 0) // 2
     drawn = totals - 2 * shared
     first_token = offsets_of(drawn)
     cells = np.repeat(np.arange(len(drawn)), drawn)
-    documents, positions = cell_documents[cells], np.arange(len(cells))
+    documents = cell_documents[cells]
+    positions = np.arange(len(cells))
     repeats = (positions - first_token[cells]).astype(np.uint64)
     lots = scrambled(seeds[documents] + hashes[cells] + repeats)
     shuffled = np.argsort(documents.astype(np.uint64) << 40 | lots >> 24, kind="stable")
@@ -131,5 +158,5 @@ def halves(counts: Counts, word_hashes: np.ndarray) -> tuple[Counts, Counts]:
     lengths = np.diff(starts)
     is_observed = positions - starts[documents] < lengths[documents] // 2
     observed = shared + np.bincount(cells[shuffled[is_observed]], minlength=len(totals))
-    scored = (totals - observed) * (lengths[cell_documents] > 1)
+    scored = np.where(lengths[cell_documents] > 1, totals - observed, 0)
     return counts.recounted(observed), counts.recounted(scored)

@@ -1,6 +1,7 @@
 """Choosing a number of topics from the scores of a sweep.
 
-Stability: Greene, O'Callaghan and Cunningham (2014), How many topics? Here it is by cosine.
+Agreement between seeds: Greene, O'Callaghan and Cunningham (2014), How many topics? Stability
+analysis for topic models. Here it is by cosine.
 """
 
 from collections.abc import Sequence
@@ -12,12 +13,12 @@ from typing import NamedTuple
 from topiccli.analysis.topics.matching import best_pairs, similarities
 from topiccli.model.topics import Topics
 
+TOPIC_COST = 0.002  # the share by which each further topic must lower the perplexity
 PERPLEXITY_MARGIN = 0.01  # relative
-TOPIC_COST = 0.002
-"""The share by which each further topic must lower the perplexity."""
-FIRST_COUNTS, RESOLUTION = (3, 6, 12, 24), 1.12
 NPMI_MARGIN = 0.02
-STABILITY_MARGIN = 0.1
+AGREEMENT_MARGIN = 0.1
+FIRST_COUNTS = (3, 6, 12, 24)
+RESOLUTION = 1.12  # a search ends when the best count's neighbours are within this ratio of it
 
 
 class Trial(NamedTuple):
@@ -26,12 +27,23 @@ class Trial(NamedTuple):
     topics: int
     perplexity: float
     npmi: float
-    stability: float | None  # None with one seed
+    seed_agreement: float | None  # None with one seed
     seconds: float
 
 
-def stability(runs: Sequence[Topics]) -> float | None:
-    """The mean cosine of matched topics, over every pair of runs on one vocabulary."""
+class Recommendation(NamedTuple):
+    chosen: Trial
+    plateau: Trial  # past it, a further topic lowers the perplexity by less than `TOPIC_COST`
+    is_plateau_lowest: bool  # whether no trial has a lower perplexity than the plateau
+    predicts_enough: Trial  # the fewest topics within `PERPLEXITY_MARGIN` of the plateau
+    more_coherent: Trial | None  # a trial whose NPMI is clearly above that of the chosen
+    steadier: Trial | None  # a trial whose seeds agree clearly better
+    is_fewest_tried: bool
+    is_most_tried: bool
+
+
+def seed_agreement(runs: Sequence[Topics]) -> float | None:
+    """Return the mean cosine of matched topics, over every pair of runs on one vocabulary."""
     cosines = [
         match.similarity
         for a, b in combinations(runs, 2)
@@ -40,67 +52,45 @@ def stability(runs: Sequence[Topics]) -> float | None:
     return fmean(cosines) if cosines else None
 
 
-def recommend(trials: Sequence[Trial]) -> tuple[int, list[str]]:
-    """The K to use, with its reason and then any doubts. `trials` ascend in K.
+def recommend(trials: Sequence[Trial]) -> Recommendation:
+    """Return the trial to use, and what speaks against it. `trials` ascend in K.
 
     Topics are added while they help to predict held-out text and cost little coherence.
     """
-    worthwhile = min(trials, key=lambda trial: log(trial.perplexity) + TOPIC_COST * trial.topics)
-    lowest = worthwhile.perplexity
-    enough = next(t for t in trials if t.perplexity <= lowest * (1 + PERPLEXITY_MARGIN))
-    useful = trials[: trials.index(enough) + 1]
-    clearest = max(useful, key=lambda trial: trial.npmi)
-    chosen = [trial for trial in useful if trial.npmi >= clearest.npmi - NPMI_MARGIN][-1]
+    plateau = min(trials, key=lambda trial: log(trial.perplexity) + TOPIC_COST * trial.topics)
+    limit = plateau.perplexity * (1 + PERPLEXITY_MARGIN)
+    enough = next(trial for trial in trials if trial.perplexity <= limit)
+    candidates = trials[: trials.index(enough) + 1]
+    least_npmi = max(trial.npmi for trial in candidates) - NPMI_MARGIN
+    chosen = [trial for trial in candidates if trial.npmi >= least_npmi][-1]
 
-    if chosen != enough:
-        reasons = [
-            f"{chosen.topics} is the most topics that stay coherent: NPMI is {chosen.npmi:.3f},"
-            f" within {NPMI_MARGIN} of the best, and {enough.npmi:.3f} at {enough.topics}.",
-            f"The scores disagree: perplexity is {1 - enough.perplexity / chosen.perplexity:.0%}"
-            f" lower at {enough.topics}. Take that if programs, not people, will use the topics.",
-        ]
-    else:
-        is_best = lowest == min(trial.perplexity for trial in trials)
-        best = "the best" if is_best else f"where a topic more gains under {TOPIC_COST:.1%}"
-        reasons = [
-            f"{chosen.topics} is the fewest topics with a perplexity within"
-            f" {PERPLEXITY_MARGIN:.0%} of {best}"
-            + (", and fewer are not clearly more coherent." if chosen != trials[0] else ".")
-        ]
-    return chosen.topics, reasons + _doubts(chosen, trials)
+    clearest = max(trials, key=lambda trial: trial.npmi)
+    steadiest = max(trials, key=lambda trial: trial.seed_agreement or 0)
+    is_steadier = (steadiest.seed_agreement or 0) > (chosen.seed_agreement or 0) + AGREEMENT_MARGIN
+    return Recommendation(
+        chosen=chosen,
+        plateau=plateau,
+        is_plateau_lowest=plateau.perplexity == min(trial.perplexity for trial in trials),
+        predicts_enough=enough,
+        more_coherent=clearest if clearest.npmi > chosen.npmi + NPMI_MARGIN else None,
+        steadier=steadiest if is_steadier else None,
+        is_fewest_tried=chosen == trials[0],
+        is_most_tried=chosen == trials[-1],
+    )
 
 
 def next_counts(trials: Sequence[Trial], fewest: int, most: int) -> list[int]:
-    """What a search tries next: doubling while the most topics win, and then closing in."""
-    tried = [trial.topics for trial in trials]
+    """Return what a search tries next: it doubles while the most topics win, and then closes in."""
     if not trials:
         return sorted({min(max(count, fewest), most) for count in FIRST_COUNTS})
-    best = recommend(trials)[0]
+    tried = [trial.topics for trial in trials]
+    best = recommend(trials).chosen.topics
     if best == tried[-1] < most:
         return [min(2 * best, most)]
     place = tried.index(best)
-    others = [*(tried[place - 1 : place] or [fewest - 1]), *tried[place + 1 : place + 2]]
-    wide = [other for other in others if max(best, other) > RESOLUTION * min(best, other)]
-    between = {max(round(sqrt(best * other)), fewest) for other in wide}
+    neighbours = [tried[place - 1] if place else fewest - 1]
+    if best != tried[-1]:
+        neighbours.append(tried[place + 1])
+    far = [other for other in neighbours if max(best, other) > RESOLUTION * min(best, other)]
+    between = {max(round(sqrt(best * other)), fewest) for other in far}
     return sorted(between - set(tried))
-
-
-def _doubts(chosen: Trial, trials: Sequence[Trial]) -> list[str]:
-    doubts = []
-    clearest = max(trials, key=lambda trial: trial.npmi)
-    if clearest.npmi > chosen.npmi + NPMI_MARGIN:
-        doubts.append(
-            f"The scores disagree: NPMI is {clearest.npmi:.3f} at {clearest.topics},"
-            f" against {chosen.npmi:.3f}."
-        )
-    steadiest = max(trials, key=lambda trial: trial.stability or 0)
-    if (steadiest.stability or 0) > (chosen.stability or 0) + STABILITY_MARGIN:
-        doubts.append(
-            f"The scores disagree: topics depend less on the seed at {steadiest.topics}"
-            f" (stability {steadiest.stability:.2f}, against {chosen.stability:.2f})."
-        )
-    if chosen == trials[-1]:
-        doubts.append(f"{chosen.topics} is at the upper end of the range. Try more topics too.")
-    elif chosen == trials[0] and chosen.topics > 1:
-        doubts.append(f"{chosen.topics} is at the lower end of the range. Try fewer topics too.")
-    return doubts

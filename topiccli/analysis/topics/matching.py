@@ -14,7 +14,9 @@ from topiccli.corpus.alignment import Alignment
 from topiccli.model.topics import Topics
 
 _BLOCK_CELLS = 2**22
-_ALL_PAIRS, _KEY_WORDS, _RIVALS = 500, 5, 8
+_ALL_PAIRS = 500  # Up to so many topics, each is compared with every other.
+_KEY_WORDS = 5  # Beyond, it is compared through so many of its top words,
+_RIVALS = 8  # with so many of the topics in which each of them is likeliest.
 
 
 class Match(NamedTuple):
@@ -24,29 +26,27 @@ class Match(NamedTuple):
 
 
 def similarities(a: Topics, b: Topics, alignment: Alignment | None = None) -> np.ndarray:
-    """Ka x Kb cosines between rows of phi. With no `alignment`, the two have one vocabulary."""
-    left, right = a.phi, b.phi
-    if alignment:
-        left, right = (
-            np.array([np.bincount(terms, row, alignment.terms) for row in phi], np.float32)
-            for phi, terms in ((left, alignment.first), (right, alignment.second))
-        )
-    products, step = np.zeros((len(a), len(b))), max(1, _BLOCK_CELLS // max(len(a), len(b)))
+    """Return the Ka x Kb cosines of rows of φ. With no `alignment`, the two have one vocabulary."""
+    left = _by_term(a.phi, alignment.first, alignment.terms) if alignment else a.phi
+    right = _by_term(b.phi, alignment.second, alignment.terms) if alignment else b.phi
+    products = np.zeros((len(a), len(b)))
+    step = max(1, _BLOCK_CELLS // max(len(a), len(b)))
     for start in range(0, left.shape[1], step):
-        some = slice(start, start + step)
-        products += left[:, some].astype(float) @ right[:, some].astype(float).T
+        words = slice(start, start + step)
+        products += left[:, words].astype(float) @ right[:, words].astype(float).T
     return np.minimum(products / np.outer(_norms(left), _norms(right)), 1)
 
 
 def best_pairs(scores: np.ndarray) -> list[Match]:
+    """Return the pairing of rows with columns, one to one, that has the highest total score."""
     from scipy.optimize import linear_sum_assignment
 
-    pairs = zip(*linear_sum_assignment(scores, maximize=True), strict=True)
-    return [Match(int(a), int(b), float(scores[a, b])) for a, b in pairs]
+    rows, columns = linear_sum_assignment(scores, maximize=True)
+    return [Match(int(a), int(b), float(scores[a, b])) for a, b in zip(rows, columns, strict=True)]
 
 
 def nearest_topics(topics: Topics, topic: int, top: int) -> list[Match]:
-    """The other topics that are most like one, empty ones aside."""
+    """Return the other topics that are most like one, empty ones aside."""
     own = topics.phi[topic].astype(float)
     norms = _norms(topics.phi)
     cosines = np.array([row @ own for row in topics.phi]) / (norms * norms[topic])
@@ -56,36 +56,50 @@ def nearest_topics(topics: Topics, topic: int, top: int) -> list[Match]:
 
 
 def closest_topics(topics: Topics) -> list[list[Match]]:
-    """Each topic's closest others, best first, empty ones aside. Time grows in step with K.
+    """Return each topic's closest others, the best first and empty ones aside.
 
-    Among very many topics, one is compared only with those that its top words lead in.
+    Among very many topics, one is compared only with those that share its top words, so that time
+    grows in step with K.
     """
-    live = np.array([topic for topic in range(len(topics)) if not topics.is_empty(topic)], int)
     closest: list[list[Match]] = [[] for _ in range(len(topics))]
-    if len(topics) <= _ALL_PAIRS:
-        table = similarities(topics, topics)
-        found = ((topic, live, table[topic, live]) for topic in live.tolist())
-    else:
-        norms = _norms(topics.phi)
-        found = (
-            (topic, others, topics.phi[others] @ topics.phi[topic] / (norms[others] * norms[topic]))
-            for topic, others in _candidates(topics, live.tolist())
-        )
-    for topic, others, cosines in found:
+    for topic, others, cosines in _comparisons(topics):
         order = [at for at in np.argsort(-cosines, kind="stable") if others[at] != topic]
         closest[topic] = [Match(topic, int(others[at]), float(cosines[at])) for at in order]
     return closest
 
 
-def _candidates(topics: Topics, live: list[int]) -> Iterator[tuple[int, np.ndarray]]:
-    words = {topic: top_words(topics, topic, _KEY_WORDS) for topic in live}
-    users = defaultdict(list)
-    for topic in live:
-        for word in words[topic]:
-            users[word].append((-topics.phi[topic, word], topic))
-    leading = {word: [k for _, k in sorted(own)[:_RIVALS]] for word, own in users.items()}
-    for topic in live:
-        yield topic, np.array(sorted({k for word in words[topic] for k in leading[word]}), int)
+def _comparisons(topics: Topics) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """Yield each topic that has tokens, the topics that it is compared with, and their cosines."""
+    used = [topic for topic in range(len(topics)) if not topics.is_empty(topic)]
+    if len(topics) <= _ALL_PAIRS:
+        table = similarities(topics, topics)
+        others = np.array(used, int)
+        for topic in used:
+            yield topic, others, table[topic, others]
+        return
+    norms = _norms(topics.phi)
+    for topic, others in _rivals(topics, used):
+        products = topics.phi[others] @ topics.phi[topic]
+        yield topic, others, products / (norms[others] * norms[topic])
+
+
+def _rivals(topics: Topics, used: list[int]) -> Iterator[tuple[int, np.ndarray]]:
+    key_words = {topic: top_words(topics, topic, _KEY_WORDS) for topic in used}
+    users = defaultdict[int, list[int]](list)
+    for topic in used:
+        for word in key_words[topic]:
+            users[word].append(topic)
+    leading = {
+        word: np.array(own)[np.argsort(-topics.phi[own, word], kind="stable")[:_RIVALS]]
+        for word, own in users.items()
+    }
+    for topic in used:
+        rivals = {int(other) for word in key_words[topic] for other in leading[word]}
+        yield topic, np.array(sorted(rivals), int)
+
+
+def _by_term(phi: np.ndarray, terms: np.ndarray, size: int) -> np.ndarray:
+    return np.array([np.bincount(terms, row, size) for row in phi], np.float32)
 
 
 def _norms(phi: np.ndarray) -> np.ndarray:

@@ -7,11 +7,11 @@ import numpy as np
 from topiccli.storage.blobs import release
 
 _BLOCK_CELLS = 2**20
-_LAST = np.uint64(2**32 - 1)
+_LOW_BITS = np.uint64(2**32 - 1)
 
 
 def theta_blocks(theta: np.ndarray, tokens: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The numbers and the rows of the documents that have tokens, in bounded memory."""
+    """Yield the numbers and the rows of the documents that have tokens, in bounded memory."""
     step = max(1, _BLOCK_CELLS // theta.shape[1])
     for start in range(0, len(tokens), step):
         numbers = start + np.flatnonzero(tokens[start : start + step])
@@ -20,44 +20,44 @@ def theta_blocks(theta: np.ndarray, tokens: np.ndarray) -> Iterator[tuple[np.nda
 
 
 class TopK:
-    """For each of several contests, the documents with the highest scores so far.
+    """Several rankings at once, each of the `top` items with the highest scores so far.
 
-    A score of zero or more and its document are packed into one integer that sorts as the score
-    does, the earlier document first among equals.
+    A score of zero or more and its item's number are packed into one integer that sorts as the
+    score does, the earlier item first among equals.
     """
 
-    def __init__(self, contests: int, top: int) -> None:
-        self._keys, self._top = np.empty((contests, 0), np.uint64), top
+    def __init__(self, rankings: int, top: int) -> None:
+        self._keys = np.empty((rankings, 0), np.uint64)
+        self._top = top
 
-    def add(self, documents: np.ndarray, scores: np.ndarray) -> None:
-        """`scores` is contests x documents."""
+    def add(self, items: np.ndarray, scores: np.ndarray) -> None:
+        """Enter the numbered items, whose `scores` are rankings x items."""
         bits = scores.astype(np.float32, order="C").view(np.uint32).astype(np.uint64)
-        keys = np.hstack([self._keys, bits << np.uint64(32) | _LAST - documents.astype(np.uint64)])
+        packed = (bits << np.uint64(32)) | (_LOW_BITS - items.astype(np.uint64))
+        keys = np.hstack([self._keys, packed])
         if keys.shape[1] > self._top:
             keys.partition(-self._top, axis=1)
         self._keys = keys[:, -self._top :].copy()
 
     def ranked(self) -> list[list[tuple[int, float]]]:
-        """Each contest's (document, score), best first."""
+        """Return each ranking as (item, score), the best first."""
         keys = np.sort(self._keys, axis=1)[:, ::-1]
-        documents = (_LAST - (keys & _LAST)).tolist()
+        items = (_LOW_BITS - (keys & _LOW_BITS)).tolist()
         scores = (keys >> np.uint64(32)).astype(np.uint32).view(np.float32).tolist()
-        return [list(zip(*pair, strict=True)) for pair in zip(documents, scores, strict=True)]
+        return [list(zip(items[row], scores[row], strict=True)) for row in range(len(keys))]
 
 
 def best(scores: np.ndarray, top: int, spellings: Sequence[str]) -> list[int]:
-    """The positions of the highest positive scores, ties by spelling."""
+    """Return the positions of the highest positive scores, ties by spelling."""
     positive = np.flatnonzero(scores > 0)
     # A sort, because `np.partition` is far slower where most scores are equal.
     floor = np.sort(scores[positive])[-top] if top < len(positive) else 0
     found = positive[scores[positive] >= floor].tolist()
-    ranked = sorted(
-        zip((-scores[found]).tolist(), (spellings[i] for i in found), found, strict=True)
-    )
-    return [position for *_, position in ranked[:top]]
+    keys = zip((-scores[found]).tolist(), (spellings[at] for at in found), found, strict=True)
+    return [position for _, _, position in sorted(keys)[:top]]
 
 
 def largest(shares: np.ndarray, top: int, least: float = 0) -> list[int]:
-    """Up to `top` topics by falling share. All but the first need a share of `least`."""
+    """Return up to `top` topics by falling share. All but the first need a share of `least`."""
     first, *others = np.argsort(-shares, kind="stable")[:top].tolist()
     return [first, *(topic for topic in others if shares[topic] >= least)]

@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from topiccli.analysis.topics.ranking import best
+from topiccli.analysis.topics.ranking import best, largest
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.model.topics import Topics
 
 TOP_WORDS = 10
@@ -21,12 +22,12 @@ Ranking = Callable[[int, int], list[int]]
 
 
 def is_used(topics: Topics, topic: int) -> np.ndarray:
-    """Whether the topic drew each word. An empty topic drew none."""
+    """Return whether the topic drew each word. An empty topic drew none."""
     return (topics.word_counts(topic) >= _DRAWN) & (not topics.is_empty(topic))
 
 
 def top_words(topics: Topics, topic: int, top: int, weights: np.ndarray | None = None) -> list[int]:
-    """The columns of up to `top` words that the topic drew, by probability times `weights`."""
+    """Return the columns of up to `top` words that the topic drew, by φ times `weights`."""
     (columns,) = top_words_by_each(topics, topic, top, [weights])
     return columns
 
@@ -45,39 +46,59 @@ def top_spellings(topics: Topics, topic: int, top: int) -> list[str]:
 
 
 def word_probabilities(topics: Topics) -> np.ndarray:
-    """p(w) = Σ_k share[k] φ[k,w]."""
+    """Return p(w) = Σ_k share[k] φ[k,w]."""
     total = np.zeros(len(topics.vocabulary))
     for share, row in zip(topics.shares, topics.phi, strict=True):
         total += float(share) * row.astype(np.float64)
     return total
 
 
+def topics_of_word(topics: Topics, word: int) -> list[tuple[int, float]]:
+    """Return the topics that drew a word, each with p(k|w), the highest first."""
+    shares = topics.shares * topics.phi[:, word] / word_probabilities(topics)[word]
+    order = largest(shares, len(topics))
+    return [(topic, float(shares[topic])) for topic in order if is_used(topics, topic)[word]]
+
+
+def rank_of_word(topics: Topics, topic: int, word: int) -> int:
+    """Return a word's place among a topic's top words, counted from 1."""
+    phi = topics.phi[topic]
+    tied = np.flatnonzero(phi == phi[word]).tolist()
+    tied_ahead = sum(topics.vocabulary[other] < topics.vocabulary[word] for other in tied)
+    return int(np.count_nonzero(phi > phi[word])) + tied_ahead + 1
+
+
 def relevance_weights(topics: Topics, relevance: float) -> np.ndarray | None:
-    """The weights under which `top_words` ranks by λ log φ[k,w] + (1 - λ) log(φ[k,w] / p(w))."""
+    """Return the weights that rank words by λ log φ[k,w] + (1 - λ) log(φ[k,w] / p(w))."""
     if not 0 <= relevance <= 1:
-        raise InputError("--relevance must be a number from 0 to 1.")
+        raise InputError(f"{option('relevance')} must be a number from 0 to 1.")
     return None if relevance == 1 else word_probabilities(topics) ** (relevance - 1)
 
 
 def word_ranking(topics: Topics, rank: str = "probability", relevance: float = 1.0) -> Ranking:
     if rank not in RANKS:
-        raise InputError(f"--rank cannot be {rank!r}. Use {' or '.join(RANKS)}.")
+        raise InputError(f"{option('rank')} cannot be {rank!r}. Use {' or '.join(RANKS)}.")
     weights = relevance_weights(topics, relevance)
     if rank == "probability":
         return lambda topic, top: top_words(topics, topic, top, weights)
     if weights is not None:
-        raise InputError("--relevance does not go with --rank frex. Leave one out.")
+        raise InputError(
+            f"{option('relevance')} does not go with {option('rank', 'frex')}. Leave one out."
+        )
     totals = topics.phi.sum(axis=0, dtype=np.float64)
-    return lambda topic, top: best(
-        frex(topics.phi[topic], totals) * is_used(topics, topic), top, topics.vocabulary
-    )
+
+    def by_frex(topic: int, top: int) -> list[int]:
+        scores = frex(topics.phi[topic], totals) * is_used(topics, topic)
+        return best(scores, top, topics.vocabulary)
+
+    return by_frex
 
 
 def frex(phi: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """The harmonic mean of each word's quantiles in φ[k] and in φ[k] / Σ_j φ[j]."""
+    """Return the harmonic mean of each word's quantiles in φ[k] and in φ[k] / Σ_j φ[j]."""
     return 2 / (1 / _quantiles(phi) + 1 / _quantiles(phi / totals))
 
 
 def _quantiles(values: np.ndarray) -> np.ndarray:
-    """The empirical distribution function at each value."""
+    """Return the empirical distribution function at each value."""
     return np.searchsorted(np.sort(values), values, side="right") / len(values)

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from topiccli.analysis.quality.diagnostics import exclusivity, flags, spread
+from topiccli.analysis.quality.diagnostics import exclusivity, model_flags
 from topiccli.analysis.topics.map import map_topics
 from topiccli.analysis.topics.matching import closest_topics
 from topiccli.analysis.topics.ranking import theta_blocks
 from topiccli.analysis.topics.top_words import TOP_WORDS
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
+from topiccli.present.captions import flag_text
 from topiccli.present.report.charts import charts_of
 from topiccli.present.report.columns import Charted
 from topiccli.present.report.evidence import strongest_documents
@@ -43,7 +44,7 @@ def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, A
     evidence = strongest_documents(model, weights, finest[:1] + columns.groups[:2], privacy)
     closest = closest_topics(topics)
     circles = map_topics(topics, closest)
-    flagged = flags(topics, closest, spread(model.theta, tokens), model.coherence[:, 0])
+    flagged = model_flags(model, closest)
     leads = _leads(model, tokens)
     exclusive = exclusivity(topics)
 
@@ -63,7 +64,7 @@ def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, A
             **dict(zip(("npmi", "umass"), model.coherence[topic].round(6).tolist(), strict=True)),
             "exclusivity": round(exclusive[topic], 6),
             "stability": topics.stability_of(topic),
-            "cautions": [(flag, _CAUTIONS[flag.split()[0]]) for flag in flagged[topic]],
+            "cautions": [(flag_text(flag), _CAUTIONS[flag.kind]) for flag in flagged[topic]],
             "leads": int(leads[topic]),
             "nearest": [match.b for match in closest[topic][:_NEAREST]],
             "documents": evidence.by_topic[topic],

@@ -1,39 +1,22 @@
-"""What changed between the topics of two models."""
+"""The view of what changed between the topics of two models."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
-import numpy as np
-
-from topiccli.analysis.topics.matching import best_pairs, similarities
-from topiccli.analysis.topics.top_words import top_words
-from topiccli.corpus.alignment import align
-from topiccli.errors import InputError
+from topiccli.analysis.topics.comparison import Change, changes
+from topiccli.analysis.topics.top_words import TOP_WORDS
+from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.present.captions import EMPTY, caption
-from topiccli.present.table import FOR_PEOPLE, Column, Table, round7
+from topiccli.present.table import Column, Table, round7
+from topiccli.present.view import View
 
 
-class Side(NamedTuple):
-    topics: Topics
-    terms: np.ndarray
-
-    def words(self, topic: int | None, top: int) -> dict[int, str]:
-        """The spelling of a topic's top words, by term."""
-        columns = [] if topic is None else top_words(self.topics, topic, top)
-        return {self.terms[column]: self.topics.vocabulary[column] for column in columns}
-
-    def label(self, topic: int | None) -> str | None:
-        return None if topic is None else self.topics.labels[topic]
-
-    def share(self, topic: int | None) -> float | None:
-        return None if topic is None else round7(self.topics.shares[topic])
-
-
-class Change(NamedTuple):
+class ComparedTopics(NamedTuple):
     """A pair of topics, or a topic with no match, which has None for the other side."""
 
-    status: str  # matched, only_a or only_b
+    status: str
     topic_a: int | None
     topic_b: int | None
     label_a: str | None
@@ -44,72 +27,87 @@ class Change(NamedTuple):
     share_change: float
     gained: list[str]
     lost: list[str]
+    removed_a: list[str]
+    removed_b: list[str]
 
 
-def changes(a: Side, b: Side, scores: np.ndarray, top: int, min_similarity: float) -> list[Change]:
-    """The matched pairs in the order of `a`, then the topics that only `a` or `b` has."""
-
-    def change(status: str, old: int | None, new: int | None, similarity: float | None) -> Change:
-        before, after = a.words(old, top), b.words(new, top)
-        return Change(
-            status,
-            old,
-            new,
-            a.label(old),
-            b.label(new),
-            similarity,
-            a.share(old),
-            b.share(new),
-            round((b.share(new) or 0) - (a.share(old) or 0), 7),
-            gained=[word for key, word in after.items() if key not in before],
-            lost=[word for key, word in before.items() if key not in after],
-        )
-
-    # Pairs that will not count must not steer the choice of those that will.
-    scores[scores < min_similarity] = 0
-    pairs = [pair for pair in best_pairs(scores) if pair.similarity >= min_similarity]
-    only_a = set(range(len(a.topics))) - {pair.a for pair in pairs}
-    only_b = set(range(len(b.topics))) - {pair.b for pair in pairs}
-    return [
-        *(change("matched", *pair) for pair in pairs),
-        *(change("only_a", topic, None, None) for topic in sorted(only_a)),
-        *(change("only_b", None, topic, None) for topic in sorted(only_b)),
-    ]
+def comparison_view(
+    old: Model, new: Model, top: int = TOP_WORDS, min_similarity: float = 0.5
+) -> View:
+    """Return the topics of two models, matched one to one where they are alike."""
+    a = old.named_topics
+    b = new.named_topics
+    found = changes(old, new, top, min_similarity)
+    records = [_record(a, b, change) for change in found]
+    table = Table.of("topics", ComparedTopics, records)
+    return View(table, for_people=lambda: _for_people(a, records, found))
 
 
-def comparison_tables(
-    old: Model, new: Model, top: int = 10, min_similarity: float = 0.5, format: str = "csv"
-) -> list[Table]:
-    """People get the pairs and the topics with no match apart; programs get one table."""
-    if not 0 <= min_similarity <= 1:
-        raise InputError("--min-similarity must be a number from 0 to 1.")
-    terms = align(old.vectorizer, new.vectorizer)
-    a, b = Side(old.named_topics, terms.first), Side(new.named_topics, terms.second)
-    found = changes(a, b, similarities(a.topics, b.topics, terms).round(7), top, min_similarity)
-    if format not in FOR_PEOPLE:
-        return [Table("topics", [*map(Column, Change._fields)], found)]
-    pairs: list[list[Any]] = []
-    singles: list[list[Any]] = []
-    for row in found:
-        if row.topic_a is not None and row.topic_b is not None:
-            name = row.label_b or caption(a.topics, row.topic_a)
-            facts = [row.similarity, row.share_b, row.share_change]
-            pairs.append([row.topic_a, row.topic_b, name, *facts, row.gained, row.lost])
-        else:
-            label, words = row.label_a or row.label_b, ", ".join(row.gained or row.lost)
-            text = f"{label}: {words}" if label else words or EMPTY
-            singles.append([row.topic_a, row.topic_b, abs(row.share_change), text])
+def _record(a: Topics, b: Topics, change: Change) -> ComparedTopics:
+    share_a = None if change.topic_a is None else round7(a.shares[change.topic_a])
+    share_b = None if change.topic_b is None else round7(b.shares[change.topic_b])
+    return ComparedTopics(
+        status=change.status,
+        topic_a=change.topic_a,
+        topic_b=change.topic_b,
+        label_a=None if change.topic_a is None else a.labels[change.topic_a],
+        label_b=None if change.topic_b is None else b.labels[change.topic_b],
+        similarity=change.similarity,
+        share_a=share_a,
+        share_b=share_b,
+        share_change=round((share_b or 0) - (share_a or 0), 7),
+        gained=change.gained,
+        lost=change.lost,
+        removed_a=[each.word for each in change.removed_a],
+        removed_b=[each.word for each in change.removed_b],
+    )
 
+
+def _for_people(a: Topics, records: list[ComparedTopics], found: list[Change]) -> Iterator[Table]:
     sides = [Column("A", "d"), Column("B", "d")]
-    figures = [Column("cosine", ".2f"), Column("share", ".1%"), Column("change", "+z.1%")]
-    kept = sum(row.topic_a == row.topic_b for row in found)
-    tables = [
-        Table(
-            "matched",
-            [*sides, Column("topic"), *figures, Column("gained"), Column("lost")],
-            pairs,
-            f"Matched: {len(pairs):,} of {len(a.topics):,} topics, {kept:,} under the same number",
-        ),
-        Table("unmatched", [*sides, Column("share", ".1%"), Column("words")], singles, "No match"),
+    pairs = [
+        [
+            row.topic_a,
+            row.topic_b,
+            row.label_b or caption(a, row.topic_a),
+            row.similarity,
+            row.share_b,
+            row.share_change,
+            row.gained,
+            row.lost,
+        ]
+        for row in records
+        if row.topic_a is not None and row.topic_b is not None
     ]
-    return [table for table in tables if table.rows]
+    if pairs:
+        figures = [Column("cosine", ".2f"), Column("share", ".1%"), Column("change", "+z.1%")]
+        columns = [*sides, Column("topic"), *figures, Column("gained"), Column("lost")]
+        kept = sum(row.topic_a == row.topic_b for row in records)
+        title = f"Matched: {len(pairs):,} of {len(a):,} topics, {kept:,} under the same number"
+        yield Table("matched", columns, pairs, title)
+
+    singles = [
+        [row.topic_a, row.topic_b, abs(row.share_change), _description(row)]
+        for row in records
+        if row.status != "matched"
+    ]
+    if singles:
+        columns = [*sides, Column("share", ".1%"), Column("words")]
+        yield Table("unmatched", columns, singles, "No match")
+
+    removals: dict[tuple[str, str], dict[str, None]] = {}
+    for change in found:
+        for side, removed in (("A", change.removed_a), ("B", change.removed_b)):
+            for each in removed:
+                removals.setdefault((side, each.setting), {})[each.word] = None
+    if removals:
+        rows = [[side, option(key), list(words)] for (side, key), words in sorted(removals.items())]
+        columns = [Column("model"), Column("filter"), Column("words")]
+        yield Table("removed", columns, rows, "Top words of one model that the other removed")
+
+
+def _description(row: ComparedTopics) -> str:
+    """Return the label and words of a topic with no match."""
+    label = row.label_a or row.label_b
+    words = ", ".join([*row.gained, *row.lost, *row.removed_a, *row.removed_b])
+    return f"{label}: {words}" if label else words or EMPTY

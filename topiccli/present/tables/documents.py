@@ -1,74 +1,95 @@
 """Views of the training documents and their words."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from topiccli.analysis.topics.ranking import TopK, best, theta_blocks
+from topiccli.analysis.topics.ranking import best
+from topiccli.analysis.topics.top_documents import top_documents
 from topiccli.corpus.corpus import Corpus
 from topiccli.model.model import Model
-from topiccli.present.table import Column, Table, round7
+from topiccli.present.table import Count, Number, Share, Table, round7
+from topiccli.present.view import View
+
+_Record = TypeVar("_Record")
 
 
-class TopDocument(NamedTuple):
+class DocumentOfTopic(NamedTuple):
+    topic: Number
+    label: str
+    rank: Number
     id: str
-    share: float
+    share: Share
     excerpt: str
 
 
-def top_documents(model: Model, topics: Sequence[int], top: int) -> list[list[TopDocument]]:
-    """For each of `topics`, the documents in which its share is highest. An empty one has none."""
-    leaders = TopK(len(topics), top)
-    tokens = model.documents.tokens * ~model.documents.is_copy
-    for numbers, theta in theta_blocks(model.theta, tokens):
-        leaders.add(numbers, theta[:, topics].T)
-    ranked = [
-        [] if model.topics.is_empty(topic) else entries
-        for topic, entries in zip(topics, leaders.ranked(), strict=True)
-    ]
-    wanted = {number for entries in ranked for number, _ in entries}
-    found = {
-        number: (row[0], excerpt)
-        for number, (row, excerpt) in enumerate(
-            zip(model.documents.rows(), model.documents.excerpts(), strict=True)
-        )
-        if number in wanted
-    }
-    return [
-        [TopDocument(found[number][0], share, found[number][1]) for number, share in entries]
-        for entries in ranked
-    ]
+class CommonWord(NamedTuple):
+    word: str
+    documents: Count
+    share: Share  # of the documents
+    tokens: Count
 
 
-def documents_table(model: Model, top: int = 5) -> Table:
-    """A row for each of every topic's top documents."""
+class SkippedInput(NamedTuple):
+    id: str
+    reason: str
+
+
+class FilteredWord(NamedTuple):
+    word: str
+    reason: str  # the setting of the filter
+    documents: Count
+
+
+def top_documents_view(model: Model, top: int = 5) -> View:
+    """Return every topic's top documents."""
     labels = model.named_topics.labels
-    rows = (
-        [topic, labels[topic], rank, found.id, round7(found.share), found.excerpt]
+    records = (
+        DocumentOfTopic(
+            topic=topic,
+            label=labels[topic],
+            rank=rank,
+            id=found.id,
+            share=round7(found.share),
+            excerpt=found.excerpt,
+        )
         for topic, documents in enumerate(top_documents(model, range(len(labels)), top))
         for rank, found in enumerate(documents, 1)
     )
-    names = ("topic", "label", "rank", "id", "share", "excerpt")
-    return Table("documents", [*map(Column, names)], rows)
+    return View(Table.of("documents", DocumentOfTopic, records))
 
 
-def commonest_words(store: Corpus, top: int | None = None) -> Table:
+def commonest_words_view(store: Corpus, top: int = 50) -> View:
+    """Return the words that are in most documents."""
     tokens, documents = store.vectorizer.frequencies.T
-    total, words = len(store.documents), store.vectorizer.words
-    rows = (
-        [words[w], int(documents[w]), round7(documents[w] / total), int(tokens[w])]
-        for w in best(documents, top or 50, words)
+    words = store.vectorizer.words
+    records = (
+        CommonWord(
+            word=words[column],
+            documents=int(documents[column]),
+            share=round7(documents[column] / len(store.documents)),
+            tokens=int(tokens[column]),
+        )
+        for column in best(documents, top, words)
     )
-    figures = [Column("documents", ","), Column("share", ".1%"), Column("tokens", ",")]
-    return Table("words", [Column("word"), *figures], rows)
+    return View(Table.of("words", CommonWord, records))
 
 
-def skipped_table(source: Corpus | Model, top: int | None = None) -> Table:
-    rows = islice(source.documents.skipped(), top and min(top, sys.maxsize))
-    return Table("skipped", [Column("id"), Column("reason")], rows)
+def skipped_view(source: Corpus | Model, top: int | None = None) -> View:
+    """Return the files that were skipped and the documents that were emptied, with the reason."""
+    records = (SkippedInput(id=name, reason=reason) for name, reason in source.documents.skipped())
+    return View(Table.of("skipped", SkippedInput, _first(records, top)))
 
 
-def removed_table(source: Corpus | Model, top: int | None = None) -> Table:
-    rows = islice(source.vectorizer.removed(), top and min(top, sys.maxsize))
-    return Table("removed", [Column("word"), Column("reason"), Column("documents", ",")], rows)
+def removed_view(source: Corpus | Model, top: int | None = None) -> View:
+    """Return the words that each filter removed."""
+    records = (
+        FilteredWord(word=word, reason=reason, documents=documents)
+        for word, reason, documents in source.vectorizer.removed()
+    )
+    return View(Table.of("removed", FilteredWord, _first(records, top)))
+
+
+def _first(records: Iterable[_Record], top: int | None) -> Iterator[_Record]:
+    return islice(records, None if top is None else min(top, sys.maxsize))

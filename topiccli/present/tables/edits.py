@@ -1,30 +1,48 @@
-"""What an edit changed, and the edits that a model's diagnostics suggest."""
+"""What an edit changed, and the command for the edits that `evaluate` suggests."""
 
 import shlex
-from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Annotated, NamedTuple
 
+from topiccli.analysis.quality.repairs import Repairs
 from topiccli.analysis.topics.top_words import top_spellings
 from topiccli.model.model import Model
-from topiccli.present.table import Column, Table
+from topiccli.present.table import Number, Table
+from topiccli.present.view import View
 from topiccli.training.edit.edits import Edits
 
 _WORDS = 8
 
 
-def edit_table(old: Model, new: Model, edits: Edits) -> Table:
-    """Old beside new, for people. Topics that are as they were have no row."""
-    before, after = old.named_topics, new.named_topics
+class EditedTopic(NamedTuple):
+    old: Number
+    new: Annotated[int | None, "d"]
+    change: str
+    label: str
+    share: Annotated[float | None, ".1%"]
+    words: list[str] | tuple[str, ...]  # or lines, where they changed
+
+
+def edit_view(old: Model, new: Model, edits: Edits) -> View:
+    """Return the old topics beside the new. One that is as it was has no row."""
+    before = old.named_topics
+    after = new.named_topics
     sources = edits.sources(len(before))
-    rows: list[list[Any]] = []
+    records = []
     for topic in range(len(before)):
         numbers = [number for number, group in enumerate(sources) if topic in group]
         was = top_spellings(before, topic, _WORDS)
+        was_line = f"was {', '.join(was)}"
         if not numbers:
-            rows.append(
-                [topic, None, "dropped", before.labels[topic], None, f"was {', '.join(was)}"]
+            records.append(
+                EditedTopic(
+                    old=topic,
+                    new=None,
+                    change="dropped",
+                    label=before.labels[topic],
+                    share=None,
+                    words=(was_line,),
+                )
             )
         for number in sorted(numbers, key=lambda number: -after.shares[number]):
             changes = {
@@ -34,46 +52,40 @@ def edit_table(old: Model, new: Model, edits: Edits) -> Table:
                 "named": topic in edits.names,
                 "lost words": not set(edits.words).isdisjoint(was),
             }
-            if change := next(filter(changes.get, changes), None):
-                now = top_spellings(after, number, _WORDS)
-                words = now if now == was else (f"was {', '.join(was)}", f"now {', '.join(now)}")
-                rows.append(
-                    [topic, number, change, after.labels[number], after.shares[number], words]
+            change = next((name for name, applies in changes.items() if applies), None)
+            if change is None:
+                continue
+            now = top_spellings(after, number, _WORDS)
+            records.append(
+                EditedTopic(
+                    old=topic,
+                    new=number,
+                    change=change,
+                    label=after.labels[number],
+                    share=after.shares[number],
+                    words=now if now == was else (was_line, f"now {', '.join(now)}"),
                 )
-    columns = [Column("old", "d"), Column("new", "d"), Column("change"), Column("label")]
+            )
     title = f"Topics: {len(before):,}, now {len(after):,}. Any that is not listed keeps its number."
-    return Table("topics", [*columns, Column("share", ".1%"), Column("words")], rows, title)
+    return View(Table.of("topics", EditedTopic, records, title))
 
 
-def suggested_edit(model: Model, flags: list[list[str]], text: Sequence[str]) -> str | None:
-    """Ready for a shell. A path that starts with a dash must not pass for a flag."""
-    if not (edits := _remedies(flags)):
+def edit_command(model: Model, repairs: Repairs, text: Sequence[str]) -> str | None:
+    """Return the shell command that makes the repairs, or None if there are none."""
+    asked = [("--merge", topics) for topics in repairs.merges]
+    asked += [("--split", repairs.splits), ("--drop", repairs.drops)]
+    flags = []
+    for flag, topics in asked:
+        if topics:
+            flags += [flag, ",".join(map(str, topics))]
+    if not flags:
         return None
-    names = [str(model.path or "MODEL"), *(text or ["TEXT"])]
-    paths = [f"./{name}" if name.startswith("-") and name != "-" else name for name in names]
-    output = (
-        f"{Path(paths[0]).resolve() if model.path and not model.path.name else paths[0]}-edited"
-    )
-    return shlex.join(["topiccli", "edit", *paths, *edits, "-o", output])
+    folder = _argument(str(model.path or "MODEL"))
+    inputs = [_argument(name) for name in text or ["TEXT"]]
+    stem = model.path.resolve() if model.path and not model.path.name else folder  # as for `.`
+    return shlex.join(["topiccli", "edit", folder, *inputs, *flags, "-o", f"{stem}-edited"])
 
 
-def _remedies(flags: list[list[str]]) -> list[str]:
-    """From each topic's diagnostic flags: edits that do not contradict each other."""
-    twins = {
-        topic: int(flag.split()[-1])
-        for topic, own in enumerate(flags)
-        for flag in own
-        if flag.startswith("duplicate of")
-    }
-    groups = defaultdict[int, list[int]](list)
-    for topic in twins:
-        first = topic
-        while first in twins:  # Each leads to a larger topic.
-            first = twins[first]
-        groups[first].append(topic)
-    free = [topic for topic in range(len(flags)) if topic not in twins and topic not in groups]
-    drops = [topic for topic in free if {"empty", "tiny", "junk"} & set(flags[topic])]
-    splits = [topic for topic in free if "mixed" in flags[topic] and topic not in drops]
-    lists = [("--merge", sorted([first, *others])) for first, others in sorted(groups.items())]
-    lists += [("--split", splits), ("--drop", drops if len(drops) < len(flags) else [])]
-    return [part for flag, some in lists if some for part in (flag, ",".join(map(str, some)))]
+def _argument(path: str) -> str:
+    """Return a path that cannot pass for a flag."""
+    return f"./{path}" if path.startswith("-") and path != "-" else path

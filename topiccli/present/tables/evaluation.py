@@ -1,123 +1,117 @@
-"""Findings: the scores of a model on a text, and those of a sweep."""
+"""The view of a model's scores on a text."""
 
-import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from typing import Annotated, NamedTuple
 
-import numpy as np
-
-from topiccli.analysis.quality.diagnostics import exclusivity, flags, spread
-from topiccli.analysis.quality.selection import Trial, recommend
-from topiccli.analysis.topics.matching import closest_topics
-from topiccli.corpus.batches import Batch
-from topiccli.errors import InputError
+from topiccli.analysis.quality.evaluation import Evaluation
+from topiccli.analysis.quality.repairs import repairs
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import caption
-from topiccli.present.table import Column, Findings, Table, round7
-from topiccli.present.tables.edits import suggested_edit
-
-_SPECS = {"topics": "d", "perplexity": ",.1f", "npmi": ".3f", "stability": ".2f", "seconds": ",.1f"}
-
-log = logging.getLogger(__name__)
-
-_FEW_DOCUMENTS_A_TOPIC = 20
-_REPAIR = "Read the flagged topics. If you agree, this repairs them:"
-_SCORES = [  # name, how people see it, meaning
-    ("npmi", ".3f", "how often top words meet in this text, -1 to 1"),
-    ("umass", ".2f", "the same on another scale, up to about 0"),
-    ("training_npmi", ".3f", "NPMI in the training text"),
-    ("exclusivity", ".2f", "how far top words belong to one topic, 0 to 1"),
-]
+from topiccli.present.captions import caption, flag_text
+from topiccli.present.table import Column, Number, Share, Table, round7
+from topiccli.present.tables.edits import edit_command
+from topiccli.present.view import View
 
 
-def advice(trials: Sequence[Trial]) -> Findings:
-    best, reasons = recommend(trials)
-    columns = [Column(name, _SPECS[name]) for name in Trial._fields]
-    marked = [[*trial, "recommended" if trial.topics == best else ""] for trial in trials]
-    title = "Lower perplexity is better, and higher NPMI and stability."
-    for_people = [
-        Table("results", [*columns, Column("")], marked, title),
-        Table("advice", [Column(f"Recommended: -k {best}")], [[reason] for reason in reasons]),
-    ]
-    summary = {"recommended": best, "reason": " ".join(reasons)}
-    return Findings(summary, Table("results", columns, trials), for_people)
+class TopicScores(NamedTuple):
+    topic: Number
+    label: str
+    share: Share
+    npmi: Annotated[float, ".3f"]
+    umass: Annotated[float, ".2f"]
+    training_npmi: Annotated[float, ".3f"]
+    exclusivity: Annotated[float, ".2f"]
+    flags: list[str]
+    stability: Annotated[float | None, ".2f"]
 
 
-def evaluation(
-    model: Model,
-    batches: Iterable[Batch],
-    threads: int,
-    inputs: Sequence[str] = (),
-    training_inputs: Sequence[str] = (),
-) -> Findings:
-    """The paths of this text and of the model's own are for the `edit` that it may suggest."""
-    from topiccli.analysis.quality.scoring import score_text  # It loads the kernels.
+class ModelScores(NamedTuple):
+    documents: int
+    trained_on: int
+    tokens: int
+    unknown_share: float
+    perplexity: float
+    mean_npmi: float
+    mean_umass: float
+    mean_training_npmi: float
+    mean_exclusivity: float
 
-    topics, text = model.named_topics, score_text(model, batches, threads)
-    if text.perplexity is None:
-        raise InputError(
-            f"Nothing can be scored: no document has two words that {model.name} knows"
-            f" (documents: {text.documents:,}, tokens: {text.tokens:,}, known tokens:"
-            f" {text.known_tokens:,}). Give text like the training text."
+
+def evaluation_view(model: Model, found: Evaluation, training_text: Sequence[str]) -> View:
+    """Return the scores, and the `edit` of the model and its `training_text` that they suggest."""
+    assert found.perplexity is not None
+    topics = model.named_topics
+    records = [
+        TopicScores(
+            topic=topic,
+            label=label,
+            share=round7(topics.shares[topic]),
+            npmi=round7(found.npmi[topic]),
+            umass=round7(found.umass[topic]),
+            training_npmi=round7(found.training_npmi[topic]),
+            exclusivity=round7(found.exclusivity[topic]),
+            flags=[flag_text(flag) for flag in found.flags[topic]],
+            stability=topics.stability_of(topic),
         )
-    if text.trained_on:
-        log.warning(
-            "The model was trained on %s of these %s documents, which makes its perplexity look"
-            " better than it is. For a fair figure, give only text that it has not seen.",
-            f"{text.trained_on:,}",
-            f"{text.documents:,}",
-        )
-    if text.trained_on < text.documents < _FEW_DOCUMENTS_A_TOPIC * len(topics):
-        log.info("So few documents make npmi and umass rough; training_npmi is steadier.")
-    unknown = 1 - text.known_tokens / text.tokens
-    scores = np.column_stack([text.coherence, model.coherence[:, 0], exclusivity(topics)])
-    spreads = spread(model.theta, model.documents.tokens)
-    flagged = flags(topics, closest_topics(topics), spreads, model.coherence[:, 0])
-    for topic in np.flatnonzero(text.is_mixed):
-        flagged[topic].append("mixed")
-    is_own_text = text.trained_on >= np.count_nonzero(model.documents.tokens)
-    command = suggested_edit(model, flagged, inputs if is_own_text else training_inputs)
-    rows = [
-        [topic, topics.labels[topic], *map(round7, [topics.shares[topic], *row]), flagged[topic]]
-        for topic, row in enumerate(scores)
+        for topic, label in enumerate(topics.labels)
     ]
-    columns = [Column("topic", "d"), Column("label"), Column("share", ".1%")]
-    columns += [*(Column(name, spec) for name, spec, _ in _SCORES), Column("flags")]
-    if topics.stability is not None:
-        columns.append(Column("stability", ".2f"))
-        rows = [[*row, topics.stability_of(topic)] for topic, row in enumerate(rows)]
-    means = scores.mean(axis=0)
-    summary: dict[str, float] = dict(zip(text._fields[:3], text[:3], strict=True))
-    summary |= {"unknown_share": round7(unknown), "perplexity": round7(text.perplexity)}
-    summary |= {
-        f"mean_{name}": round7(mean) for (name, *_), mean in zip(_SCORES, means, strict=True)
-    }
+    whole = ModelScores(
+        documents=found.text.documents,
+        trained_on=found.text.trained_on,
+        tokens=found.text.tokens,
+        unknown_share=round7(1 - found.text.known_tokens / found.text.tokens),
+        perplexity=round7(found.perplexity),
+        mean_npmi=round7(found.npmi.mean()),
+        mean_umass=round7(found.umass.mean()),
+        mean_training_npmi=round7(found.training_npmi.mean()),
+        mean_exclusivity=round7(found.exclusivity.mean()),
+    )
+    command = edit_command(model, repairs(found.flags), training_text)
 
-    overview = [
-        ["perplexity", f"{text.perplexity:,.1f}", "lower", _yardstick(topics)],
-        ["unknown words", f"{unknown:.1%}", "lower", "tokens that could not be scored"],
-        *(
-            [name, format(mean, spec), "higher", meaning]
-            for (name, spec, meaning), mean in zip(_SCORES, means, strict=True)
-        ),
-    ]
-    if topics.stability is not None:
-        meaning = "share of the voting chains that found a topic, 0 to 1"
-        overview.append(["stability", f"{topics.stability.mean():.2f}", "higher", meaning])
-    header = [Column("score"), Column("value", "s"), Column("better"), Column("meaning")]
-    title = f"Documents: {text.documents:,}. Tokens: {text.tokens:,}."
-    shown = [*range(2, 7), *range(8, len(columns)), 7]  # The flags come last.
-    captioned = [[k, caption(topics, k), *(row[n] for n in shown)] for k, row in enumerate(rows)]
-    for_people = [
-        Table("topics", [columns[0], Column("about"), *(columns[n] for n in shown)], captioned),
-        Table("scores", header, overview, title),
-    ]
-    if command:  # As a title, it is never wrapped.
-        for_people += [Table("edit", [], [], line) for line in (_REPAIR, command)]
-    return Findings(
-        summary, Table("topics", columns, rows), for_people, {"suggested_edit": command}
+    def for_people() -> Iterator[Table]:
+        yield _topics_for_people(topics, records)
+        yield _overview(topics, whole)
+        if command:  # As a title, it is never wrapped.
+            yield Table("edit", [], [], "Read the flagged topics. If you agree, this repairs them:")
+            yield Table("edit", [], [], command)
+
+    return View(
+        _scores_table(topics, records),
+        for_people=for_people,
+        summary=whole._asdict(),
+        remarks={"suggested_edit": command},
     )
 
 
-def _yardstick(topics: Topics) -> str:
-    return f"surprise at unseen words; a blind guess scores {len(topics.vocabulary):,}"
+def _topics_for_people(topics: Topics, records: list[TopicScores]) -> Table:
+    """Return the scores with a caption for the label, and with the flags last."""
+    captioned = [record._replace(label=caption(topics, record.topic)) for record in records]
+    scores = _scores_table(topics, captioned).without("flags")
+    columns = [Column("about") if each == Column("label") else each for each in scores.columns]
+    rows = ([*row, record.flags] for row, record in zip(scores.rows, records, strict=True))
+    return Table("topics", [*columns, Column("flags")], rows)
+
+
+def _scores_table(topics: Topics, records: list[TopicScores]) -> Table:
+    table = Table.of("topics", TopicScores, records)
+    return table.without("stability") if topics.stability is None else table
+
+
+def _overview(topics: Topics, whole: ModelScores) -> Table:
+    surprise = f"surprise at unseen words; a blind guess scores {len(topics.vocabulary):,}"
+    meeting = "how often top words meet in this text, -1 to 1"
+    belonging = "how far top words belong to one topic, 0 to 1"
+    rows = [
+        ["perplexity", f"{whole.perplexity:,.1f}", "lower", surprise],
+        ["unknown words", f"{whole.unknown_share:.1%}", "lower", "tokens that could not be scored"],
+        ["npmi", f"{whole.mean_npmi:.3f}", "higher", meeting],
+        ["umass", f"{whole.mean_umass:.2f}", "higher", "the same on another scale, up to about 0"],
+        ["training_npmi", f"{whole.mean_training_npmi:.3f}", "higher", "NPMI in the training text"],
+        ["exclusivity", f"{whole.mean_exclusivity:.2f}", "higher", belonging],
+    ]
+    if topics.stability is not None:
+        meaning = "share of the voting chains that found a topic, 0 to 1"
+        rows.append(["stability", f"{topics.stability.mean():.2f}", "higher", meaning])
+    columns = [Column("score"), Column("value", "s"), Column("better"), Column("meaning")]
+    title = f"Documents: {whole.documents:,}. Tokens: {whole.tokens:,}."
+    return Table("scores", columns, rows, title)

@@ -2,77 +2,90 @@
 
 import logging
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from topiccli.analysis.topics.top_words import top_spellings
+from topiccli.analysis.topics.top_words import top_spellings, word_ranking
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.table import Column, Shares, Table, as_shares, round7
-from topiccli.present.tables.topics import FILE_WORDS
-from topiccli.present.writers.text import one_line, table_text
+from topiccli.present.table import AnyColumn, Column, Row, Table, Vector
+from topiccli.present.tables.inferred import theta_column
+from topiccli.present.tables.topics import FILE_WORDS, listing
+from topiccli.present.vectors import vector_texts, vector_values
+from topiccli.present.view import View
+from topiccli.present.writers.text import delimited, one_line
 from topiccli.storage.blobs import blocks_of
 from topiccli.storage.csv_text import guard
 
 log = logging.getLogger(__name__)
 
-PYLDAVIS, WORKBOOK = "pyldavis.npz", "tables.xlsx"
-_EXCEL_ROWS, _EXCEL_COLUMNS = 2**20, 2**14
+PYLDAVIS = "pyldavis.npz"
+WORKBOOK = "tables.xlsx"
 
 
 def write_csv(model: Model, topics: Topics, files: list[Path]) -> None:
-    names = [f"topic_{topic}" for topic in range(len(topics))]
-    _write_tables(files, _wide_tables(model, topics, names))
+    """Write θ with a row a document, φ with a row a word, and the topics."""
+    names = theta_column(topics).names
+    tables = [_theta_table(model, names), _phi_table(topics, names), _topics_table(topics)]
+    _write_tables(files, tables)
 
 
 def write_excel(model: Model, topics: Topics, files: list[Path]) -> None:
-    """The wide tables, with names in the header and the byte-order mark that Excel needs."""
-    _write_tables(files, _wide_tables(model, topics, _named(topics)), "utf-8-sig")
+    """Write the same with labels in the header, and the byte-order mark that Excel needs."""
+    from topiccli.present.writers.workbook import MAX_COLUMNS, MAX_ROWS
+
+    names = _labelled_names(topics)
+    theta = _theta_table(model, names)
+    _write_tables(files, [theta, _phi_table(topics, names), _topics_table(topics)], "utf-8-sig")
     rows = max(len(model.theta), len(topics.vocabulary)) + 1
-    if rows > _EXCEL_ROWS or len(model.documents.columns) + len(topics) > _EXCEL_COLUMNS:
+    if rows > MAX_ROWS or len(theta.header()) > MAX_COLUMNS:
         log.warning("Excel will not show it all: it stops at 1,048,576 rows and 16,384 columns.")
 
 
 def write_xlsx(model: Model, topics: Topics, files: list[Path]) -> None:
-    """The same as the sheets of one workbook, the topics first."""
+    """Write the same as the sheets of one workbook, the topics first."""
     from topiccli.present.writers.workbook import write_workbook
 
-    theta, phi, listing = _wide_tables(model, topics, _named(topics))
-    own = range(2, len(model.documents.columns))
-    columns = [each._replace(is_metadata=at in own) for at, each in enumerate(theta.columns)]
-    rows = ([name, int(tokens), *rest] for name, tokens, *rest in theta.rows)
-    with files[0].open("wb") as file:
-        write_workbook([listing, Table("theta", columns, rows), phi], file)
-
-
-def _named(topics: Topics) -> list[str]:
-    return [f"topic_{k}" + (label and f" {label}") for k, label in enumerate(topics.labels)]
+    names = _labelled_names(topics)
+    tables = [_topics_table(topics), _theta_table(model, names), _phi_table(topics, names)]
+    (path,) = files
+    with path.open("wb") as file:
+        write_workbook(tables, file)
 
 
 def write_long(model: Model, topics: Topics, files: list[Path]) -> None:
-    theta = (
-        (row[0], row[1], topic, label, Shares(share))
-        for row, shares in _documents(model)
-        for topic, (label, share) in enumerate(zip(topics.labels, shares.split(","), strict=True))
-    )
-    phi = (
-        (topic, label, word, Shares(f"{probability:.7g}"))
+    """Write θ with a row for each document and topic, and φ with one for each topic and word."""
+
+    def theta_rows() -> Iterator[Row]:
+        column = theta_column(topics)
+        documents = zip(model.documents.ids(), model.documents.tokens.tolist(), strict=True)
+        for block in _theta_blocks(model):
+            for shares in vector_values(column, block):
+                name, tokens = next(documents)
+                for topic, label in enumerate(topics.labels):
+                    yield name, tokens, topic, label, shares[topic]
+
+    phi_rows = (
+        (topic, label, word, probability)
         for topic, label in enumerate(topics.labels)
         for word, probability in zip(topics.vocabulary, topics.phi[topic].tolist(), strict=True)
     )
+    of_topic = [Column("topic"), Column("label")]
+    share = Column("share", written_spec=".8f")
+    probability = Column("probability", written_spec=".7g")
     tables = [
-        _table("theta", ["id", "tokens", "topic", "label", "share"], theta),
-        _table("phi", ["topic", "label", "word", "probability"], phi),
-        _topic_table(topics),
+        Table("theta", [Column("id"), Column("tokens"), *of_topic, share], theta_rows()),
+        Table("phi", [*of_topic, Column("word"), probability], phi_rows),
+        _topics_table(topics),
     ]
     _write_tables(files, tables)
 
 
 def write_pyldavis(model: Model, topics: Topics, files: list[Path]) -> None:
-    """An `.npz` file whose keys are the arguments of `pyLDAvis.prepare`."""
+    """Write an `.npz` file whose keys are the arguments of `pyLDAvis.prepare`."""
     arrays = {
         "topic_term_dists": topics.phi,
         "doc_topic_dists": model.theta,
@@ -80,7 +93,8 @@ def write_pyldavis(model: Model, topics: Topics, files: list[Path]) -> None:
         "vocab": np.array(topics.vocabulary),
         "term_frequency": model.vectorizer.frequencies[:, 0],
     }
-    with zipfile.ZipFile(files[0], "w") as archive:
+    (path,) = files
+    with zipfile.ZipFile(path, "w") as archive:
         for name, array in arrays.items():
             # pyLDAvis cannot put float32 into its JSON.
             dtype = np.dtype(np.float64) if array.dtype.kind == "f" else array.dtype
@@ -91,22 +105,28 @@ def write_pyldavis(model: Model, topics: Topics, files: list[Path]) -> None:
 
 
 def write_mallet(model: Model, topics: Topics, files: list[Path]) -> None:
-    """As `--output-topic-keys` and `--output-doc-topics` write. PLSA has an alpha of 0."""
+    """Write what `--output-topic-keys` and `--output-doc-topics` do. PLSA has an alpha of 0.
+
+    The layout has no blank cell, so an empty document has the prior mean, as in MALLET's own.
+    """
+    keys_file, documents_file = files
     alpha = np.zeros(len(topics)) if topics.alpha is None else topics.alpha
-    keys = (
-        f"{topic}\t{prior:.5f}\t{_spaced(top_spellings(topics, topic, FILE_WORDS))} \n"
-        for topic, prior in enumerate(alpha)
-    )
-    _write(files[0], keys)
-    rows = (
-        "\t".join([str(number), guard(one_line(row[0])), shares.replace(",", "\t")]) + "\n"
-        for number, (row, shares) in enumerate(_documents(model))
-    )
-    _write(files[1], rows)
 
+    def key_lines() -> Iterator[str]:
+        for topic, prior in enumerate(alpha):
+            words = ("_".join(word.split()) for word in top_spellings(topics, topic, FILE_WORDS))
+            yield f"{topic}\t{prior:.5f}\t{' '.join(words)} \n"
 
-def _spaced(words: list[str]) -> str:
-    return " ".join("_".join(word.split()) for word in words)
+    def document_lines() -> Iterator[str]:
+        column = theta_column(topics)
+        tabs = ["\t"] * len(topics)
+        blocks = (vector_texts(column, list(block), tabs, "") for block in blocks_of(model.theta))
+        documents = zip(model.documents.ids(), chain.from_iterable(blocks), strict=True)
+        for number, (name, shares) in enumerate(documents):
+            yield f"{number}\t{guard(one_line(name))}{shares}\n"
+
+    _write(keys_file, key_lines())
+    _write(documents_file, document_lines())
 
 
 _TABLES = ["theta.csv", "phi.csv", "topics.csv"]
@@ -118,41 +138,46 @@ WRITERS: dict[str, tuple[Callable[[Model, Topics, list[Path]], None], list[str]]
     "pyldavis": (write_pyldavis, [PYLDAVIS]),
     "mallet": (write_mallet, ["topic-keys.txt", "doc-topics.txt"]),
 }
+"""By format: its writer, and the names of the files that it writes."""
 
 
-def _wide_tables(model: Model, topics: Topics, names: list[str]) -> list[Table]:
-    """A column a topic. φ has a row a word, since no spreadsheet has a column for every word."""
-    template = ",".join(["%.7g"] * len(topics))
-    by_word = (row for block in blocks_of(topics.phi.T) for row in block.tolist())
-    phi = zip(topics.vocabulary, (Shares(template % tuple(row)) for row in by_word), strict=True)
-    theta = ([*row, shares] for row, shares in _documents(model))
-    return [
-        _table("theta", [*model.documents.columns, *names], theta),
-        _table("phi", ["word", *names], phi),
-        _topic_table(topics),
-    ]
+def _labelled_names(topics: Topics) -> list[str]:
+    pairs = zip(theta_column(topics).names, topics.labels, strict=True)
+    return [f"{name} {label}" if label else name for name, label in pairs]
 
 
-def _topic_table(topics: Topics) -> Table:
-    rows = (
-        (topic, label, round7(topics.shares[topic]), top_spellings(topics, topic, FILE_WORDS))
-        for topic, label in enumerate(topics.labels)
-    )
-    return _table("topics", ["topic", "label", "share", "words"], rows)
+def _theta_blocks(model: Model) -> Iterator[list[np.ndarray | None]]:
+    """Yield the rows of θ a block at a time, with None for a document that has no tokens."""
+    start = 0
+    for block in blocks_of(model.theta):
+        lengths = model.documents.tokens[start : start + len(block)].tolist()
+        yield [row if tokens else None for row, tokens in zip(block, lengths, strict=True)]
+        start += len(block)
 
 
-def _table(name: str, header: list[str], rows: Iterable[Any]) -> Table:
-    return Table(name, [*map(Column, header)], rows)
+def _theta_table(model: Model, names: Sequence[str]) -> Table:
+    metadata = [Column(name, is_metadata=True) for name in model.documents.columns[2:]]
+    columns: list[AnyColumn] = [Column("id"), Column("tokens"), *metadata]
+    columns.append(Vector(names, sums_to_one=True))
+    documents = zip(model.documents.rows(), chain.from_iterable(_theta_blocks(model)), strict=True)
+    rows = ([row[0], int(row[1]), *row[2:], shares] for row, shares in documents)
+    return View(Table("theta", columns, rows)).flat()
 
 
-def _documents(model: Model) -> Iterator[tuple[list[str], Shares]]:
-    shares = (row for block in blocks_of(model.theta) for row in as_shares(block))
-    return zip(model.documents.rows(), shares, strict=True)
+def _phi_table(topics: Topics, names: Sequence[str]) -> Table:
+    """Return φ with a row a word, since no spreadsheet has a column for every word."""
+    by_word = chain.from_iterable(blocks_of(topics.phi.T))
+    rows = zip(topics.vocabulary, by_word, strict=True)
+    return Table("phi", [Column("word"), Vector(names, sums_to_one=False)], rows)
+
+
+def _topics_table(topics: Topics) -> Table:
+    return listing(topics, FILE_WORDS, word_ranking(topics), wide=True).flat()
 
 
 def _write_tables(files: list[Path], tables: list[Table], encoding: str = "utf-8") -> None:
     for file, table in zip(files, tables, strict=True):
-        _write(file, table_text(table, "csv"), encoding)
+        _write(file, delimited(table), encoding)
 
 
 def _write(path: Path, lines: Iterable[str], encoding: str = "utf-8") -> None:
