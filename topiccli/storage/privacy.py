@@ -40,15 +40,13 @@ def restrictions_of_files(files: Iterable[str | int]) -> Restrictions:
     statuses: dict[tuple[int, int], os.stat_result] = {}  # one for each mode and group
     folders = set()
     for file in files:
-        path = f"/dev/fd/{file}" if isinstance(file, int) else file
-        with suppress(OSError):  # Whoever reads the file reports what is wrong with it.
-            status = os.fstat(file) if isinstance(file, int) else os.lstat(file)
-            if isinstance(file, int) or stat.S_ISLNK(status.st_mode):
-                status = os.stat(file)  # noqa: PTH116
-                path = os.path.realpath(path)
-            if stat.S_ISREG(status.st_mode):
-                statuses[status.st_mode, status.st_gid] = status
-                folders.add(os.path.dirname(path))  # noqa: PTH120
+        try:
+            status, path = _followed(file)
+        except OSError:  # Whoever reads the file reports what is wrong with it.
+            continue
+        if stat.S_ISREG(status.st_mode):
+            statuses[status.st_mode, status.st_gid] = status
+            folders.add(os.path.dirname(path))  # noqa: PTH120
     return restrictions_of(statuses.values(), folders)
 
 
@@ -93,11 +91,15 @@ class Tracker:
         if not self._restrictions:
             return set()
         around_output = restrictions_of([], [str(destination)])
-        unmet = self._restrictions - around_output
-        imposed = {each.group for each in around_output - self._restrictions}
-        return {
-            each.group for each in unmet if each.folder is None or not imposed & {None, each.group}
-        }
+        # A folder around both input and output keeps the same people from each.
+        only_input = self._restrictions - around_output
+        only_output = {each.group for each in around_output - self._restrictions}
+        groups = set()
+        for each in only_input:
+            is_matched = None in only_output or each.group in only_output
+            if each.folder is None or not is_matched:
+                groups.add(each.group)
+        return groups
 
 
 _tracker: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
@@ -130,8 +132,20 @@ def report_restricted(output: Path) -> None:
     log.info("%s is closed to those who cannot read its input. Use chmod to share it.", output)
 
 
+def _followed(file: str | int) -> tuple[os.stat_result, str]:
+    """Return the status and path of a file, or of what a link or a descriptor leads to."""
+    if isinstance(file, int):
+        return os.fstat(file), os.path.realpath(f"/dev/fd/{file}")
+    status = os.lstat(file)
+    if stat.S_ISLNK(status.st_mode):
+        return Path(file).stat(), os.path.realpath(file)
+    return status, file
+
+
 def _restriction(status: os.stat_result, folder: str | None = None) -> Restriction | None:
-    by_group, by_others = (stat.S_IXGRP, stat.S_IXOTH) if folder else (stat.S_IRGRP, stat.S_IROTH)
+    """Return who may not read a file or enter a folder, or None if everyone may."""
+    by_group = stat.S_IXGRP if folder else stat.S_IRGRP
+    by_others = stat.S_IXOTH if folder else stat.S_IROTH
     if not status.st_mode & by_group:
         return Restriction(None, folder)
     if not status.st_mode & by_others:
