@@ -129,6 +129,14 @@ def test_the_settings_of_text_files_are_let_go_for_a_table(way, train):
     assert ids(new)[-1] == "p61"
 
 
+@pytest.mark.parametrize(("header", "first"), [("", "p50"), ("team,id,text", "N")])
+def test_column_names_last_until_a_table_has_its_own(header, first, train):
+    train(write_table("a.csv", 0, ""), "--columns=id,team,text", *QUICK, output="old")
+    Path("b.csv").write_text(f"{header}\np50,N,moon soup\np51,S,moon stars\np52,E,soup stars")
+    new, _ = train("b.csv", "--update=old")
+    assert ids(new)[12] == first
+
+
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
 def test_an_encoding_lasts_until_the_files_are_utf8(encoding, train):
     header = "id,team,text"

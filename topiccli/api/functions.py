@@ -16,21 +16,52 @@ from topiccli.workflows.inputs import Inputs, Location, as_inputs
 from topiccli.workflows.reading import read_batches
 
 
-def prepare(inputs: Inputs, output: Location, **settings: Any) -> Store:
-    """Read text into a store. It takes `config`, `threads`, `force`, `scheduler` and settings."""
-    return Store(preparing.prepare(inputs, output, **settings))
+def prepare(
+    inputs: Inputs,
+    output: Location,
+    *,
+    config: Location | None = None,
+    threads: int | None = None,
+    force: bool = False,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Store:
+    """Read text into a store, and return it. `settings` are the keywords of `TopicModel`."""
+    store = preparing.prepare(
+        inputs, output, config=config, threads=threads, force=force, scheduler=scheduler, **settings
+    )
+    return Store(store)
 
 
-def train(inputs: Inputs, output: Location, **settings: Any) -> TopicModel:
-    """Train a model and publish it. It takes what `prepare` does, `start_from` and `update`."""
-    for key in ("start_from", "update"):
-        if isinstance(parent := settings.get(key), TopicModel):
-            settings[key] = parent.model_
-    return TopicModel.of(training.train(inputs, output, **settings))
+def train(
+    inputs: Inputs,
+    output: Location,
+    *,
+    config: Location | None = None,
+    threads: int | None = None,
+    force: bool = False,
+    scheduler: str | None = None,
+    start_from: TopicModel | Location | None = None,
+    update: TopicModel | Location | None = None,
+    **settings: Any,
+) -> TopicModel:
+    """Train a model, publish it and return it. `settings` are the keywords of `TopicModel`."""
+    model = training.train(
+        inputs,
+        output,
+        config=config,
+        threads=threads,
+        force=force,
+        scheduler=scheduler,
+        start_from=start_from.model_ if isinstance(start_from, TopicModel) else start_from,
+        update=update.model_ if isinstance(update, TopicModel) else update,
+        **settings,
+    )
+    return TopicModel.of(model)
 
 
 def load(path: Location) -> TopicModel:
-    """Open a model folder."""
+    """Return the model in a folder."""
     return TopicModel.of(models.load(path))
 
 

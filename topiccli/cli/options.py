@@ -1,4 +1,4 @@
-"""Options that several commands share. The flags of settings are in `flags.py`."""
+"""Options that several commands share. `flags.py` makes those of the settings."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -8,7 +8,7 @@ import typer
 
 
 def switch(*flags: str, help: str) -> Any:
-    """An option that takes no value. Without the empty metavar, help would show it with one."""
+    """Return an option that takes no value. Without the empty metavar, help would show one."""
     return typer.Option(*flags, help=help, metavar="")
 
 

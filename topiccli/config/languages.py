@@ -26,11 +26,12 @@ _PARTS = {"n": "noun", "v": "verb", "a": "adj", "adjective": "adj", "adverb": "a
 
 
 def language_code(text: str) -> str:
-    """`de` for `DE`, `de-AT`, `de_DE.UTF-8` or `German`."""
+    """Return `de` for `DE`, `de-AT`, `de_DE.UTF-8` or `German`."""
     name = re.split("[-_]", text.strip().lower())[0]
     return _CODES.get(name, name)
 
 
 def part_of_speech(text: str) -> str:
+    """Return `adj` for `ADJ`, `a` or `adjectives`."""
     name = text.lower().removesuffix("s")
     return _PARTS.get(name, name)

@@ -31,6 +31,7 @@ class _Loader(yaml.BaseLoader):
 
 
 def parse_yaml(text: str, origin: str) -> Any:
+    """Return the text's dicts, lists and strings. `origin` names it at the start of an error."""
     values = 0
 
     def plain(node: yaml.Node, depth: int) -> Any:

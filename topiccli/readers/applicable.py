@@ -32,6 +32,8 @@ def unsuited_settings(inputs: list[str], config: Config, inherited: Collection[s
     unsuited = _unsuited_to_pipe(config.input, reading) if STDIN in inputs else set()
     if "encoding" in reading and _is_utf8(_sources(inputs, _without(config, reading))):
         unsuited.add("encoding")
+    if "columns" in reading and _have_headers(inputs, config, reading):
+        unsuited.add("columns")
     open_keys = [key for key in reading if key not in unsuited]
     config = config.changed({key: Config().get(key) for key in unsuited})
     unsuited |= _unsuited_to_files(inputs, config, open_keys)
@@ -58,6 +60,17 @@ def _unsuited_to_files(inputs: list[str], config: Config, inherited: list[str]) 
         if _readable(inputs, _without(config, {"id_column", *left_out})) > readable:
             left_out.add("id_column")
     return left_out
+
+
+def _have_headers(inputs: list[str], config: Config, inherited: list[str]) -> bool:
+    """Return whether the tables name their text column themselves, and so need no `columns`."""
+    if config.input.header_rows:  # The names were meant to replace a header.
+        return False
+    headed = config.changed({"text_column": config.input.text_column or ("text",)})
+    settings = _without(headed, {"columns", "id_column"}.intersection(inherited))
+    sources = _some_of(_sources(inputs, settings))
+    tables = [each for each in sources if KINDS[each.kind].holds == "rows"]
+    return bool(tables) and all(each.size and _starts_well(each, settings) for each in tables)
 
 
 def _fewest_to_leave_out(inputs: list[str], config: Config, keys: list[str]) -> set[str] | None:
