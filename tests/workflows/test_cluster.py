@@ -15,10 +15,11 @@ from tests.corpora import AS_IS, AS_IS_FLAGS, files_of, planted, write_lines
 from topiccli.corpus.build import parts
 from topiccli.engines.em import e_step
 from topiccli.errors import RunError
+from topiccli.messages import command_line, option
 from topiccli.runtime import cluster as connecting
 
 distributed = pytest.importorskip("distributed")
-pytestmark = pytest.mark.xdist_group("cluster")
+pytestmark = [pytest.mark.xdist_group("cluster"), pytest.mark.slow]
 
 SETTINGS = {"topics": 5, "iterations": 8, "tolerance": 0}
 ALGORITHMS = pytest.mark.parametrize("algorithm", ["lda", "plsa", "lda-vb"])
@@ -178,6 +179,13 @@ def test_another_python_or_dask_on_a_worker(package, address, text, cli, monkeyp
     code, _, err = cli("prepare", text, "-o", "store", "--scheduler", address)
     assert code == 2
     assert f"has {package} 3.1. install" in err.lower()
+
+
+def test_workers_name_options_as_the_caller_does(address):
+    with connecting.connect(address, []) as cluster:
+        with command_line():
+            assert list(cluster(option, ["min_docs"])) == ["--min-docs"]
+        assert list(cluster(option, ["min_docs"])) == ["min_docs"]
 
 
 def test_the_callers_loggers_are_given_back(address, caplog):
