@@ -81,7 +81,7 @@ def test_a_header_row_that_cannot_be_told(read):
 def test_no_header(read, name, content):
     found = [each[:3] for each in read(name, content, columns="id, year,text")]
     assert found == [("d1", "tea, hot", {"year": "2016"}), ("d2", "cake", {"year": "2017"})]
-    with pytest.raises(InputError, match="--columns names"):
+    with pytest.raises(InputError, match="Name every column in --columns"):
         read(name, columns="id,year,text,more")
 
 
@@ -238,6 +238,7 @@ def test_the_layouts_of_pandas(read, orient, index):
         ([{"n": 1, "turns": [{"who": "x", "said": x}]} for x in ("tea", "cake")], "turns.said"),
         ({"0": "tea", "1": "cake"}, None),
         ({"texts": ["tea", "cake"]}, None),
+        ({"text": ["tea", "cake"]}, None),
     ],
 )
 def test_nested_json(read, value, column):

@@ -9,7 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from topiccli.errors import InputError
-from topiccli.readers import limits, office
+from topiccli.readers import limits
+from topiccli.readers.tables import workbook_size
 from topiccli.text.entries import Document
 
 
@@ -126,7 +127,7 @@ def test_a_stray_cell_costs_nothing(read, tmp_path):
 
 
 def test_workbooks_that_stand_for_too_much(read, tmp_path, monkeypatch):
-    monkeypatch.setattr(office, "FREE_CELLS", 1000)
+    monkeypatch.setattr(workbook_size, "FREE_CELLS", 1000)
     workbook(tmp_path / "a.xlsx", *((n, n) for n in range(4, 100)))
     assert "scattered past the limit" in refusal(read, "a.xlsx")
     open_document(tmp_path / "a.ods", (10**6, ("tea", 90)))

@@ -153,7 +153,7 @@ def _endings(path: str) -> list[str]:
 
 def read_metadata(settings: InputSettings) -> Metadata:
     """Return the table that the settings name."""
-    from topiccli.readers.tables.rows import keyed_rows
+    from topiccli.readers.keyed_table import keyed_rows
 
     privacy.note_files([str(settings.metadata)])
     columns: dict[str, None] = {}

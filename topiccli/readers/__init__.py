@@ -1,1 +1,6 @@
-"""From files to documents: finding them, telling their kind, and reading each kind."""
+"""From files to documents.
+
+`sources.find_sources` lists the files of an input, each with a kind from `registry.KINDS`.
+`reader.Reader` opens one as a `stream.Stream`, and hands that to its kind's module in `documents/`
+or `tables/`.
+"""

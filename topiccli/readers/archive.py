@@ -13,47 +13,41 @@ from typing import IO
 from topiccli.config.settings import InputSettings
 from topiccli.errors import RunError
 from topiccli.readers.encodings import codec
-from topiccli.readers.files import spelled
-from topiccli.readers.limits import check_expansion
-from topiccli.readers.reader import Reader
+from topiccli.readers.files import Source, spelled
+from topiccli.readers.limits import ROWS_PER_FILE, check_expansion
 from topiccli.readers.sources import find_members
 from topiccli.readers.stream import Stream
-from topiccli.text.entries import Document, Entry, Skipped, parsing
+from topiccli.text.entries import Skipped, parsing
 
-Members = Iterator[tuple[str, IO[bytes] | None]]
+Contents = Iterator[tuple[str, IO[bytes] | None]]
 """Each file's name and content; a link or a device has none."""
-_FILE_ROWS = 16
-"""Making a file is the work of about so many rows."""
+_HAS_UTF8_NAME = 0x800
 
 
-def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
-    source, expanded, rows = stream.source, 0, 0
+def members(stream: Stream, settings: InputSettings) -> Iterator[Source | Skipped]:
+    """Yield the archive's files, which exist until the iterator ends."""
+    source = stream.source
     with tempfile.TemporaryDirectory(prefix="topiccli-") as folder:
         with parsing(f"a {source.kind} archive"):
-            members = _zip_members(stream) if source.kind == "zip" else _tar_members(stream)
-            left_out = list(_unpack(members, Path(folder), stream))
+            contents = _zip_contents(stream) if source.kind == "zip" else _tar_contents(stream)
+            left_out = list(_unpack(contents, Path(folder), stream))
         yield from left_out
-        for member in find_members(folder, source, stream.size, settings):
-            if isinstance(member, Skipped):
-                yield member
-                continue
-            for entry in Reader(member, settings).entries():
-                expanded += len(entry.text) if isinstance(entry, Document) else 0
-                check_expansion(stream.size, expanded, rows := rows + 1)
-                yield entry
+        yield from find_members(folder, source, stream.size, settings)
 
 
-def _unpack(members: Members, folder: Path, stream: Stream) -> Iterator[Skipped]:
-    """Only regular files are made, and only below `folder`. Yields what is left out."""
+def _unpack(contents: Contents, folder: Path, stream: Stream) -> Iterator[Skipped]:
+    """Write the regular files that lie below `folder`, and yield what is left out."""
     source = stream.source
-    for number, (name, content) in enumerate(members):
-        check_expansion(stream.size, rows=_FILE_ROWS * number)
+    prefix = [] if source.is_alone else [source.id]
+    for number, (name, content) in enumerate(contents):
+        check_expansion(stream.size, rows=ROWS_PER_FILE * number)
         steps = [step for step in name.replace("\\", "/").split("/") if step not in ("", ".")]
-        shown = "/".join([source.id] * (not source.is_alone) + list(map(spelled, steps)))
-        if content is None or not steps or ".." in steps:
-            yield Skipped(
-                shown, "a path that leaves the archive" if content else "not a regular file"
-            )
+        shown = "/".join(prefix + [spelled(step) for step in steps])
+        if content is None:
+            yield Skipped(shown, "not a regular file")
+            continue
+        if not steps or ".." in steps:
+            yield Skipped(shown, "a path that leaves the archive")
             continue
         path = folder.joinpath(*steps)
         if path.is_file():
@@ -71,13 +65,13 @@ def _unpack(members: Members, folder: Path, stream: Stream) -> Iterator[Skipped]
             ) from None
 
 
-def _zip_members(stream: Stream) -> Members:
+def _zip_contents(stream: Stream) -> Contents:
     with stream.seekable() as file, zipfile.ZipFile(file) as archive:
         check_expansion(stream.size, sum(member.file_size for member in archive.infolist()))
         for member in archive.infolist():
             name = member.filename
-            if not member.flag_bits & 0x800:  # The name is in an encoding that is not recorded.
-                name = _name(member.orig_filename.encode("cp437"), stream)
+            if not member.flag_bits & _HAS_UTF8_NAME:
+                name = _decoded_name(member.orig_filename.encode("cp437"), stream)
             if stat.S_ISLNK(member.external_attr >> 16):
                 yield name, None
             elif not name.endswith(("/", "\\")):
@@ -85,13 +79,16 @@ def _zip_members(stream: Stream) -> Members:
                     yield name, content
 
 
-def _tar_members(stream: Stream) -> Members:
+def _tar_contents(stream: Stream) -> Contents:
+    file = stream.binary()
     expanded = 0
-    with tarfile.open(fileobj=(file := stream.binary()), mode="r|", encoding="latin-1") as archive:
+    with tarfile.open(fileobj=file, mode="r|", encoding="latin-1") as archive:
         for member in archive:
-            check_expansion(stream.size, expanded := expanded + member.size)  # It may be sparse.
-            is_decoded = "path" in member.pax_headers
-            name = member.name if is_decoded else _name(member.name.encode("latin-1"), stream)
+            expanded += member.size  # A sparse file is larger than its bytes in the archive.
+            check_expansion(stream.size, expanded)
+            name = member.name
+            if "path" not in member.pax_headers:
+                name = _decoded_name(name.encode("latin-1"), stream)
             if not member.isdir():
                 yield name, archive.extractfile(member) if member.isfile() else None
     # The library takes a damaged header for the end, after which a sound archive has only zeros.
@@ -100,8 +97,9 @@ def _tar_members(stream: Stream) -> Members:
             raise tarfile.ReadError("a file's header is damaged")
 
 
-def _name(data: bytes, stream: Stream) -> str:
-    """Names are in the encoding of the text. A byte that is not becomes `%e9`."""
+def _decoded_name(data: bytes, stream: Stream) -> str:
+    """Return a name of unrecorded encoding in that of the text. A bad byte becomes `%e9`."""
     encoding = codec("ascii" if data.isascii() else stream.encoding)
     assert encoding is not None
-    return str(encoding.codec_info.decode(data, "backslashreplace")[0]).replace("\\x", "%")
+    name, _ = encoding.codec_info.decode(data, "backslashreplace")
+    return str(name).replace("\\x", "%")

@@ -18,7 +18,7 @@ codecs.register_error("topiccli", lambda error: (BAD_BYTES, error.end))
 
 @cache
 def codec(label: str) -> webencodings.Encoding | None:
-    """By a web label, or else by any of Python's names."""
+    """Return the encoding with this web label or Python name, or None if there is none."""
     found = webencodings.lookup(label) or webencodings.lookup(label.replace("_", "-"))
     if found and found.name != "replacement":
         return found
@@ -32,26 +32,29 @@ def codec(label: str) -> webencodings.Encoding | None:
 
 
 def encoding_name(label: str) -> str:
-    if (found := codec(label)) is None:
+    """Return the one name that stands for all the labels of an encoding."""
+    found = codec(label)
+    if found is None:
         raise InputError(
-            f"--encoding {label} is not known. Use a name such as utf-8, utf-16, latin-1, cp1252,"
-            " gbk, big5 or shift_jis."
+            f"{option('encoding', label)} is not known. Use a name such as utf-8, utf-16, latin-1,"
+            " cp1252, gbk, big5 or shift_jis."
         )
     return str(found.name)
 
 
 def decoded(data: bytes | bytearray, encoding: str) -> str:
-    """A byte-order mark beats `encoding`."""
+    """Return the text, with BAD_BYTES for each fault. A byte-order mark beats `encoding`."""
     if encoding == "utf-8" and data.isascii():
         return data.decode()
-    text: str = webencodings.decode(data, codec(encoding), "topiccli")[0]
-    return text
+    text, _ = webencodings.decode(data, codec(encoding), "topiccli")
+    return str(text)
 
 
 def badly_encoded(encoding: str, line: int | None = None) -> Unreadable:
+    """Return the fault of text with bytes that are not of its encoding."""
     fix = (
-        "Name its encoding with --encoding (such as gbk or windows-1252),"
-        " or replace the bad bytes with --on-error replace"
+        f"Name its encoding with {option('encoding')} (such as gbk or windows-1252),"
+        f" or replace the bad bytes with {option('on_error', 'replace')}"
     )
     return Unreadable(f"not valid {encoding.upper()}", fix, line)
 
@@ -63,4 +66,5 @@ def zero_bytes() -> Note:
 
 
 def mended(text: str) -> str:
+    """Return the text with the replacement character in place of bad bytes."""
     return text.replace(BAD_BYTES, "\ufffd")

@@ -14,6 +14,13 @@ _ENDING = re.compile(r"(?:\.(\d?[a-z][a-z0-9_-]{0,9}~?))??(?:\.(gz|bz2|xz))?\Z")
 _SHORT_FOR = {"tgz": "tar.gz", "tbz2": "tar.bz2", "txz": "tar.xz"}
 
 
+class Packed(NamedTuple):
+    """Where an unpacked file came from."""
+
+    shown: str  # its path through the archive, for a message
+    size: int  # of the whole archive
+
+
 class Source(NamedTuple):
     id: str
     path: str  # absolute, or STDIN
@@ -23,41 +30,44 @@ class Source(NamedTuple):
     folder: str | None = None  # None unless it was found in a folder
     vocabulary: str | None = None  # the path of a count file's words
     is_alone: bool = False  # It is the whole input.
-    archive: tuple[str, int] | None = (
-        None  # if unpacked: its path for a message, and the size packed
-    )
+    archive: Packed | None = None
 
     @property
     def metadata(self) -> dict[str, str]:
+        """The columns that each of its documents gets."""
         return {} if self.folder is None else {"folder": self.folder}
 
     @property
     def shown(self) -> str:
         """The path for a message."""
         if self.archive:
-            return self.archive[0]
+            return self.archive.shown
         if self.path == STDIN:
             return "standard input"
         return spelled(self.path.removeprefix(f"{Path.cwd()}/"))
 
 
 def spelled(name: str) -> str:
-    """A file name as text that is the same in every locale, even if it is not UTF-8."""
+    """Return a file name as text that is the same in every locale, even if it is not UTF-8."""
     return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
 def kind_of(name: str) -> tuple[str, str | None]:
-    """The kind and the compression that a file name tells."""
+    """Return the kind and the compression that a file name tells."""
     if "." not in name:
         return "bare", None
     stem, dot, last = name.lower().rpartition(".")
     ending = _ENDING.search(stem + dot + _SHORT_FOR.get(last, last))
     assert ending is not None
-    kind = BY_EXTENSION.get(ending[1], "") if ending[1] else "bare"
-    return "uci" if kind == "text" and stem.startswith("docword.") else kind, ending[2]
+    extension, compression = ending.groups()
+    kind = BY_EXTENSION.get(extension, "") if extension else "bare"
+    if kind == "text" and stem.startswith("docword."):
+        kind = "uci"
+    return kind, compression
 
 
 def file_source(path: str, name: str, folder: str | None = None) -> Source:
+    """Return the source at an absolute path, with the id `name`."""
     status = os.stat(path)  # noqa: PTH116
     kind, compression = kind_of(path.rpartition("/")[2])
     size = status.st_size if stat.S_ISREG(status.st_mode) else None

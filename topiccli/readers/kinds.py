@@ -1,4 +1,4 @@
-"""Settling each file's kind where its name does not: by flags, and by the files beside it."""
+"""Settling each file's kind where its name does not: by settings, and by the files beside it."""
 
 import os
 from collections.abc import Iterator
@@ -6,119 +6,145 @@ from pathlib import Path
 
 from topiccli.config.settings import InputSettings
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.readers.files import Source, kind_of
 from topiccli.readers.registry import BY_EXTENSION, KINDS
+from topiccli.readers.tables.delimited import is_table
 from topiccli.storage.files import vocabularies_of
 from topiccli.text.entries import Skipped
 
-Found = list[Source | Skipped]
+Listing = list[Source | Skipped]
 _UNSPECIFIC = ("", "bare", "text")
-_HEADED = {"tables.delimited", "tables.workbook"}
+_OTHER_NAMES = {"mail": "eml", "word": "docx", "excel": "sheets"}
 
 
-def settled(found: Found, settings: InputSettings, reasons: dict[str, str]) -> Found:
-    """By id. `reasons` are those for which files are no documents, by path."""
+def with_settled_kinds(found: Listing, settings: InputSettings, reasons: dict[str, str]) -> Listing:
+    """Return the listing by id, with each file of its final kind or else skipped.
+
+    `reasons` says, by path, why a file is no document.
+    """
     if settings.input_format:
-        found = _as_named(found, settings.input_format)
+        found = _with_given_format(found, settings.input_format)
     found = _with_vocabularies(found, reasons)
-    if settings.text_column or settings.columns or (settings.id_column and not settings.metadata):
+    if settings.text_column or settings.columns or _names_own_ids(settings):
         found = _with_tables(found, settings)
-    return sorted(_readable(found, reasons), key=lambda entry: entry.id)
+    return sorted(_skipping_non_documents(found, reasons), key=lambda entry: entry.id)
 
 
-def check_flags(found: Found, settings: InputSettings) -> None:
-    """Refuse a flag that no file of the input can use."""
-    kinds = [KINDS[entry.kind] for entry in found if isinstance(entry, Source)]
-    if not kinds or any(kind.holds == "files" for kind in kinds):
+def refuse_unusable_settings(found: Listing, settings: InputSettings) -> None:
+    """Refuse a setting that no file of the input can use."""
+    kinds = {KINDS[entry.kind] for entry in found if isinstance(entry, Source)}
+    holds = {kind.holds for kind in kinds}
+    if not kinds or "files" in holds:
         return
-    has = {kind.holds for kind in kinds} | {kind.module for kind in kinds}
-    named = settings.input_format and KINDS[_named(settings.input_format)[0]].module
-    flags: dict[str, tuple[object, set[str], str]] = {
-        "--text-column": (settings.text_column, {"rows"}, "table with that column"),
-        "--id-column": (settings.id_column and not settings.metadata, {"rows"}, "table"),
-        "--columns": (settings.columns, {*_HEADED, "tables.json"}, "table that fits"),
-        "--header-rows": (settings.header_rows, _HEADED, "CSV file or workbook"),
-        "--lines": (settings.lines, {"lines"}, "plain text file"),
-        "--input-format": (named and named != "archive", {str(named)}, "file of an unknown kind"),
-    }
-    for flag, (is_given, needed, what) in flags.items():
-        if is_given and not has & needed:
-            raise InputError(f"{flag} has no effect, as the input has no {what}. Drop it.")
+    taken = {key for kind in kinds for key in kind.takes}
+    if settings.text_column and "rows" not in holds:
+        raise _no_effect("text_column", "table with that column")
+    if _names_own_ids(settings) and "rows" not in holds:
+        raise _no_effect("id_column", "table")
+    if settings.columns and "columns" not in taken:
+        raise _no_effect("columns", "table that fits")
+    if settings.header_rows and "header_rows" not in taken:
+        raise _no_effect("header_rows", "CSV file or workbook")
+    if settings.lines and "lines" not in holds:
+        raise _no_effect("lines", "plain text file")
+    if settings.input_format:
+        name, _ = _parse_format(settings.input_format)
+        given = KINDS[name]
+        if given.holds != "files" and all(kind.module != given.module for kind in kinds):
+            raise _no_effect("input_format", "file of an unknown kind")
 
 
-def _named(name: str) -> tuple[str, str | None]:
-    """A kind goes by any of its extensions, with that of any compression."""
+def _no_effect(key: str, needed: str) -> InputError:
+    return InputError(f"{option(key)} has no effect, as the input has no {needed}. Drop it.")
+
+
+def _names_own_ids(settings: InputSettings) -> bool:
+    """Return whether `id_column` must be in the input, as there is no table of metadata."""
+    return bool(settings.id_column and not settings.metadata)
+
+
+def _parse_format(name: str) -> tuple[str, str | None]:
+    """Return the kind and the compression that an `input_format` such as `csv.gz` names."""
     kind, compression = kind_of("a." + name.strip().lstrip("."))
-    kind = {"mail": "eml", "word": "docx", "excel": "sheets"}.get(name.lower(), kind)
+    kind = _OTHER_NAMES.get(name.lower(), kind)
     if kind in ("", "bare"):
         raise InputError(
-            f"--input-format {name} is not known. Use one of {', '.join(BY_EXTENSION)},"
+            f"{option('input_format', name)} is not known. Use one of {', '.join(BY_EXTENSION)},"
             " with .gz, .bz2 or .xz after it for a compressed pipe."
         )
     return kind, compression
 
 
-def _as_named(found: Found, name: str) -> Found:
-    """The flag beats the extension of a file that is named, but not a telling one in a folder."""
-    kind, compression = _named(name)
+def _is_archive(kind: str) -> bool:
+    return kind in KINDS and KINDS[kind].holds == "files"
+
+
+def _with_given_format(found: Listing, name: str) -> Listing:
+    """Apply `input_format` to named files, and to a folder's whose extension does not tell."""
+    kind, compression = _parse_format(name)
     for place, entry in enumerate(found):
-        if isinstance(entry, Skipped) or (entry.archive and KINDS[kind].holds == "files"):
+        if isinstance(entry, Skipped) or (entry.archive and _is_archive(kind)):
             continue
-        is_archive = entry.kind and KINDS[entry.kind].holds == "files"
-        if entry.kind in _UNSPECIFIC or (entry.folder is None and not is_archive):
+        if entry.kind in _UNSPECIFIC or (entry.folder is None and not _is_archive(entry.kind)):
             # As "bare", a picture in a folder is skipped.
             own = "bare" if kind == "text" and entry.kind in ("", "bare") else kind
             found[place] = entry._replace(kind=own, compression=compression or entry.compression)
     return found
 
 
-def _with_tables(found: Found, settings: InputSettings) -> Found:
-    """A column flag makes a table of a named file; among other tables, only if its header fits."""
-    from topiccli.readers.tables.delimited import is_table
+def _with_tables(found: Listing, settings: InputSettings) -> Listing:
+    """Make tables of text files, as a column is named.
 
+    A file that the user named becomes one if the input has no other. Any other must have a header
+    that fits.
+    """
+    if settings.input_format:
+        given, _ = _parse_format(settings.input_format)
+        if not _is_archive(given):
+            return found
     kinds = {entry.kind for entry in found if isinstance(entry, Source) and entry.kind}
-    is_meant = not settings.lines and all(KINDS[kind].holds != "rows" for kind in kinds)
-    if settings.input_format and KINDS[_named(settings.input_format)[0]].holds != "files":
-        return found
+    needs_table = not settings.lines and all(KINDS[kind].holds != "rows" for kind in kinds)
     for place, entry in enumerate(found):
         if isinstance(entry, Source) and entry.kind in _UNSPECIFIC:
-            is_named = entry.folder is None and (is_meant or entry.size is None)
-            if is_named or (entry.size and is_table(entry, settings)):
+            is_meant = entry.folder is None and (needs_table or entry.size is None)
+            if is_meant or (entry.size and is_table(entry, settings)):
                 found[place] = entry._replace(kind="table")
     return found
 
 
-def _with_vocabularies(found: Found, reasons: dict[str, str]) -> Found:
-    """Pair each count file with the file of its words, which is then no document itself."""
+def _with_vocabularies(found: Listing, reasons: dict[str, str]) -> Listing:
+    """Pair each count file with the file of its words, and add that file to `reasons`."""
     listed = {entry.path for entry in found if isinstance(entry, Source)}
     for place, entry in enumerate(found):
         if isinstance(entry, Skipped) or entry.size is None:
             continue
         beside = f"{entry.path}.vocab"
+        candidates = [beside]
         if entry.kind and KINDS[entry.kind].holds == "counts":
-            paths = [beside, *map(str, vocabularies_of(Path(entry.path))[1:])]
+            candidates += map(str, vocabularies_of(Path(entry.path)))
         elif entry.kind in _UNSPECIFIC and (entry.folder is None or beside in listed):
-            entry, paths = entry._replace(kind="counts"), [beside]
+            entry = entry._replace(kind="counts")
         else:
             continue
-        if vocabulary := next(filter(os.path.isfile, paths), None):
+        if vocabulary := next(filter(os.path.isfile, candidates), None):
             found[place] = entry._replace(vocabulary=vocabulary)
             reasons[os.path.realpath(vocabulary)] = "the vocabulary of a count file"
     return found
 
 
-def _readable(found: Found, reasons: dict[str, str]) -> Iterator[Source | Skipped]:
+def _skipping_non_documents(found: Listing, reasons: dict[str, str]) -> Iterator[Source | Skipped]:
     for entry in found:
         if isinstance(entry, Skipped):
             yield entry
         elif entry.path in reasons and (entry.folder is not None or "vocab" in entry.id):
             yield Skipped(entry.id, reasons[entry.path])
         elif not entry.kind:
-            hint = ", unless --input-format names it" * (entry.folder is None)
-            yield Skipped(entry.id, "not a kind of file that topiccli reads" + hint)
+            advice = f"name its kind with {option('input_format')}" if entry.folder is None else ""
+            yield Skipped(entry.id, "not a kind of file that topiccli reads", advice=advice)
         elif entry.size is None and entry.folder is not None:
             yield Skipped(entry.id, "not a regular file")
-        elif entry.archive and KINDS[entry.kind].holds == "files":
+        elif entry.archive and _is_archive(entry.kind):
             yield Skipped(entry.id, "an archive inside an archive")
         else:
             yield entry

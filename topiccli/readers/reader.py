@@ -1,32 +1,40 @@
 """From a source to its documents, under the reading settings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 
 from topiccli.config.settings import InputSettings
 from topiccli.messages import option
 from topiccli.readers.encodings import BAD_BYTES, badly_encoded, mended, zero_bytes
 from topiccli.readers.files import Source
-from topiccli.readers.limits import FREE_DOCUMENT, check_document
+from topiccli.readers.limits import FREE_DOCUMENT, check_document, check_expansion
 from topiccli.readers.registry import KINDS
 from topiccli.readers.stream import Span, Stream, changed, digest_of
-from topiccli.readers.tables import rows
+from topiccli.readers.tables.columns import WantedColumns
+from topiccli.readers.tables.rows import EveryCell, row_documents
 from topiccli.text.entries import Document, Entry, Note, Skipped, Unreadable
 
 _REPLACED = Note("bad bytes were replaced")
 _GARBLE = re.compile("Ã(?<=[a-z]Ã)[\x80-\xbf]|â[€\x80][™œ\x99\x9c]|[ÐÑ][\xb0-\xbf][ÐÑ][\xb0-\xbf]")
+"""What UTF-8 looks like when it was read as Latin-1 or Windows-1252."""
 
 
-def _garbled() -> Note:
-    advice = f"check {option('encoding')}; if the file was saved so, the program ftfy mends it"
-    return Note("it has garbled letters, such as Ã© for é", advice)
+@cache
+def module_of(kind: str) -> ModuleType:
+    """Return the module that reads a kind of file."""
+    return import_module(f"topiccli.readers.{KINDS[kind].module}")
 
 
 class Reader:
     """Iterate it once for the source's documents; `digest` is then that of the bytes read."""
 
     def __init__(self, source: Source, settings: InputSettings, span: Span | None = None) -> None:
-        self._source, self._settings, self._span = source, settings, span
+        self._source = source
+        self._settings = settings
         self.stream = Stream(source, settings.encoding, span)
         self.digest = b""
 
@@ -36,64 +44,103 @@ class Reader:
         is_hashed_apart = source.size and (KINDS[source.kind].is_binary or source.vocabulary)
         before = digest_of(source) if is_hashed_apart else None
         with self.stream:
-            yield from self._passable()
-            if self._span is None:
+            yield from self._checked_entries()
+            if self.stream.span is None:
                 self.digest = digest_of(source) if is_hashed_apart else self.stream.digest()
         if before not in (None, self.digest):
             raise changed(source)
 
     def entries(self) -> Iterator[Document | Skipped]:
-        """The same without a digest."""
+        """Yield what iterating does, and make no digest."""
         with self.stream:
-            yield from self._passable()
+            yield from self._checked_entries()
 
-    def _passable(self) -> Iterator[Document | Skipped]:
-        kind, notes, found = KINDS[self._source.kind], self.stream.notes, 0
-        reader = rows if kind.holds == "rows" else kind.reader()
-        wants_row = isinstance(self._settings, rows.EveryCell)
-        lacks_row = wants_row and kind.holds not in ("rows", "files")
+    def _checked_entries(self) -> Iterator[Document | Skipped]:
+        notes = self.stream.notes
+        has_started = False
         try:
-            for entry in reader.read(self.stream, self._settings):
-                found += 1
-                if lacks_row and isinstance(entry, Document):
-                    text = {"text": entry.text} if entry.counts is None else {}
-                    entry = entry._replace(metadata={"id": entry.id} | entry.metadata | text)
+            for entry in self._raw_entries():
+                has_started = True
                 if notes and isinstance(entry, Document):
                     entry = entry.noted(*notes)
                     notes.clear()
                 yield self._checked(entry)
         except Unreadable as fault:
-            skipped = self._passed(fault, self._source.id)
-            rest = f"read only in part: {skipped.reason}"
-            yield skipped._replace(reason=rest) if found else skipped
+            skipped = self._skip_or_stop(fault, self._source.id)
+            if has_started:
+                skipped = skipped._replace(reason=f"read only in part: {skipped.reason}")
+            yield skipped
+
+    def _raw_entries(self) -> Iterator[Entry]:
+        stream, settings = self.stream, self._settings
+        module = module_of(self._source.kind)
+        holds = KINDS[self._source.kind].holds
+        if holds == "rows":
+            records = module.records(stream, WantedColumns.of(settings))
+            return row_documents(records, stream, settings)
+        if holds == "files":
+            return self._entries_of_members(module.members(stream, settings))
+        entries: Iterator[Entry] = module.read(stream, settings)
+        return map(_with_own_row, entries) if isinstance(settings, EveryCell) else entries
+
+    def _entries_of_members(
+        self, members: Generator[Source | Skipped, None, None]
+    ) -> Iterator[Entry]:
+        """Read an archive's files. Together they are held to the limits of one file."""
+        characters = rows = 0
+        with closing(members):  # A fault must not leave the unpacked files behind.
+            for member in members:
+                if isinstance(member, Skipped):
+                    yield member
+                    continue
+                for entry in Reader(member, self._settings).entries():
+                    rows += 1
+                    if isinstance(entry, Document):
+                        characters += len(entry.text)
+                    check_expansion(self.stream.size, characters, rows)
+                    yield entry
 
     def _checked(self, entry: Entry) -> Document | Skipped:
+        """Return a sound document as it is, a doubtful one with a note, and a fault as a skip."""
         if isinstance(entry, Skipped):
             return entry
         if isinstance(entry, Unreadable):
-            return self._passed(entry, self._source.id)
+            return self._skip_or_stop(entry, self._source.id)
         if len(entry.text) > FREE_DOCUMENT:
             try:
                 check_document(self.stream.size, len(entry.text))
             except Unreadable as fault:
-                return self._passed(fault, entry.id)
-        others = entry.id
+                return self._skip_or_stop(fault, entry.id)
+        labels = entry.id
         if entry.metadata:
-            others += "".join([*entry.metadata, *entry.metadata.values()])
-        if BAD_BYTES in entry.text or BAD_BYTES in others:
-            if self._settings.on_error != "replace":
-                return self._passed(badly_encoded(self._settings.encoding), mended(entry.id))
-            metadata = {mended(name): mended(value) for name, value in entry.metadata.items()}
-            whole = entry._replace(id=mended(entry.id), text=mended(entry.text), metadata=metadata)
-            return whole.noted(_REPLACED)
+            labels += "".join([*entry.metadata, *entry.metadata.values()])
+        if BAD_BYTES in entry.text or BAD_BYTES in labels:
+            if self._settings.on_error == "replace":
+                return _with_bad_bytes_replaced(entry)
+            return self._skip_or_stop(badly_encoded(self._settings.encoding), mended(entry.id))
         if not entry.text.isascii() and _GARBLE.search(entry.text, 0, 10_000):
-            return entry.noted(_garbled())
+            advice = f"check {option('encoding')}, or mend the file with the program ftfy"
+            return entry.noted(Note("it has garbled letters, such as Ã© for é", advice))
         return entry.noted(zero_bytes()) if "\0" in entry.text else entry
 
-    def _passed(self, fault: Unreadable, name: str) -> Skipped:
-        """Stop at a fault, or record it and go on."""
+    def _skip_or_stop(self, fault: Unreadable, name: str) -> Skipped:
+        """Return the record of a fault, or raise its error if the run is to stop at one."""
         if self._settings.on_error == "stop":
             within = "" if name == self._source.id else f", document {name}"
             raise fault.error(self._source.shown + within) from None
         line = "" if fault.line is None else f"line {fault.line}: "
         return Skipped(name, mended(line + fault.cause), is_fault=True)
+
+
+def _with_own_row(entry: Entry) -> Entry:
+    """Return a document with its id and text among its metadata, as if it came from a table."""
+    if not isinstance(entry, Document):
+        return entry
+    text = {"text": entry.text} if entry.counts is None else {}
+    return entry._replace(metadata={"id": entry.id} | entry.metadata | text)
+
+
+def _with_bad_bytes_replaced(document: Document) -> Document:
+    metadata = {mended(name): mended(value) for name, value in document.metadata.items()}
+    whole = document._replace(id=mended(document.id), text=mended(document.text), metadata=metadata)
+    return whole.noted(_REPLACED)

@@ -1,27 +1,23 @@
-"""The registry that says once what each kind of file is, and which module reads it.
+"""The kinds of file that topiccli reads. A new kind is a module and a line of `KINDS`.
 
-A table's module has `records(stream, wanted)`, and any other's has `read(stream, settings)`.
+The module of a kind that holds rows has `records(stream, wanted)`, which yields each row as a dict.
+An archive's has `members(stream, settings)`. Any other has `read(stream, settings)`, which yields
+documents. A module is imported when the first file of its kind is read.
 """
 
 import re
-from functools import cache
-from importlib import import_module
-from types import ModuleType
 from typing import Literal, NamedTuple
-
-_imported = cache(import_module)
 
 
 class Kind(NamedTuple):
-    module: str
+    module: str  # below `topiccli.readers`
     extensions: str
-    holds: Literal["lines", "documents", "rows", "counts", "files"]  # for --lines and the like
+    holds: Literal["lines", "documents", "rows", "counts", "files"]
     is_binary: bool = False  # A library reads it in its own order.
-
-    def reader(self) -> ModuleType:
-        return _imported(f"topiccli.readers.{self.module}")
+    takes: tuple[str, ...] = ()  # the settings that it uses, of those that only some tables do
 
 
+_HEADER = ("columns", "header_rows")
 KINDS = {
     "text": Kind("documents.plain", "txt text rst tex log", "lines"),
     "bare": Kind("documents.plain", "", "lines"),  # a name with no extension
@@ -33,16 +29,16 @@ KINDS = {
     "mbox": Kind("documents.mail", "mbox", "documents"),
     "srt": Kind("documents.subtitles", "srt", "documents"),
     "vtt": Kind("documents.subtitles", "vtt", "documents"),
-    "csv": Kind("tables.delimited", "csv tsv tab psv", "rows"),
-    "table": Kind("tables.delimited", "", "rows"),  # CSV or JSON, told by its content
-    "jsonl": Kind("tables.json", "jsonl ndjson", "rows"),
-    "json": Kind("tables.json", "json", "rows"),
-    "sheets": Kind("tables.workbook", "xlsx xlsm xls ods", "rows", is_binary=True),
+    "csv": Kind("tables.delimited", "csv tsv tab psv", "rows", takes=_HEADER),
+    "table": Kind("tables.delimited", "", "rows", takes=_HEADER),  # CSV or JSON, by its content
+    "jsonl": Kind("tables.json", "jsonl ndjson", "rows", takes=("columns",)),
+    "json": Kind("tables.json", "json", "rows", takes=("columns",)),
+    "sheets": Kind("tables.workbook", "xlsx xlsm xls ods", "rows", is_binary=True, takes=_HEADER),
     "parquet": Kind("tables.parquet", "parquet parq pq", "rows", is_binary=True),
     "uci": Kind("tables.counts", "uci", "counts"),
     "ldac": Kind("tables.counts", "ldac lda-c", "counts"),
     "mm": Kind("tables.counts", "mm mtx", "counts"),
-    "counts": Kind("tables.counts", "", "counts"),  # any of the three, told by its content
+    "counts": Kind("tables.counts", "", "counts"),  # any of the three, by its content
     "zip": Kind("archive", "zip", "files", is_binary=True),
     "tar": Kind("archive", "tar", "files"),
 }

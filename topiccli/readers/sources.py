@@ -12,8 +12,8 @@ from unicodedata import normalize
 
 from topiccli.config.settings import InputSettings
 from topiccli.errors import InputError
-from topiccli.readers.files import STDIN, Source, file_source, kind_of, spelled
-from topiccli.readers.kinds import Found, check_flags, settled
+from topiccli.readers.files import STDIN, Packed, Source, file_source, kind_of, spelled
+from topiccli.readers.kinds import Listing, refuse_unusable_settings, with_settled_kinds
 from topiccli.storage import privacy
 from topiccli.storage.manifest import is_ours
 from topiccli.storage.snapshot import WORK_SUFFIX
@@ -24,13 +24,18 @@ _BOOKKEEPING = re.compile(  # of Spark, Hive and Dask
     r"_(?:SUCCESS|(?:committed|started)_.*|(?:common_|spark_)?metadata|temporary)"
 )
 _DELTA = "a Delta table's log, without which rows that it deleted are read too (VACUUM it first)"
+_EXCLUDED = "it matches an exclude pattern"
+_NOT_INCLUDED = "it matches no include pattern"
 
 
 def find_sources(
     inputs: list[str], settings: InputSettings, output: Path | None, lists: Iterable[str] = ()
-) -> list[Source | Skipped]:
-    """Everything in the inputs, by id. `output` is passed over; `lists` are settings' files."""
-    finder = _Finder(settings, output)
+) -> Listing:
+    """Return every file of the inputs by id, as a source or as skipped.
+
+    `output` is passed over. `lists` are the files that settings name, which are no documents.
+    """
+    finder = _FileFinder(settings, output)
     names = _input_names(inputs)
     for given, name in zip(inputs, names, strict=True):
         path = str(Path(given).absolute())
@@ -43,15 +48,15 @@ def find_sources(
         else:
             finder.add_file(path, name, None)
     reasons = {os.path.realpath(path): "a word list or metadata table" for path in lists}
-    found = settled(finder.found, settings, reasons)
-    check_flags(found, settings)
+    found = with_settled_kinds(finder.found, settings, reasons)
+    refuse_unusable_settings(found, settings)
     if len(inputs) == 1 and found and isinstance(found[0], Source) and found[0].folder is None:
         found[0] = found[0]._replace(is_alone=True)
     privacy.note_files([*_opened_files(found), *reasons])
     return found
 
 
-def _opened_files(found: Found) -> Iterator[str | int]:
+def _opened_files(found: Listing) -> Iterator[str | int]:
     """Yield the path of each file that will be read, or the descriptor of standard input."""
     for entry in found:
         if isinstance(entry, Source) and entry.path != STDIN:
@@ -61,24 +66,25 @@ def _opened_files(found: Found) -> Iterator[str | int]:
                 yield sys.stdin.fileno()
 
 
-def find_members(folder: str, archive: Source, size: int, settings: InputSettings) -> Found:
-    """The same for an archive of `size` bytes that is unpacked in `folder`."""
-    finder, root = _Finder(settings, None), os.path.realpath(folder)
+def find_members(folder: str, archive: Source, size: int, settings: InputSettings) -> Listing:
+    """Return the files of an archive of `size` bytes that is unpacked in `folder`, by id."""
+    root = os.path.realpath(folder)
+    finder = _FileFinder(settings, None)
     finder.add_folder(root, "" if archive.is_alone else archive.id)
-    members: Found = [
-        entry._replace(archive=(archive.shown + spelled(entry.path.removeprefix(root)), size))
-        if isinstance(entry, Source)
-        else entry
-        for entry in finder.found
-    ]
-    members = settled(members, settings, {})
+    members: Listing = []
+    for entry in finder.found:
+        if isinstance(entry, Source):
+            shown = archive.shown + spelled(entry.path.removeprefix(root))
+            entry = entry._replace(archive=Packed(shown, size))
+        members.append(entry)
+    members = with_settled_kinds(members, settings, {})
     if archive.is_alone:
-        check_flags(members, settings)
+        refuse_unusable_settings(members, settings)
     return members
 
 
 def _input_names(inputs: list[str]) -> list[str]:
-    """Each input's name, with as many of its parent folders as it takes to tell them apart."""
+    """Return each input's name, with as many parent folders as it takes to tell them apart."""
     if not inputs:
         raise InputError("No input was given. Name a folder, a file, or - for standard input.")
     paths = [
@@ -94,16 +100,22 @@ def _input_names(inputs: list[str]) -> list[str]:
         uses = Counter(names)
         if len(uses) == len(names):
             return [spelled(name) for name in names]
-        depths = [depth + (uses[name] > 1) for depth, name in zip(depths, names, strict=True)]
+        depths = [
+            depth + 1 if uses[name] > 1 else depth
+            for depth, name in zip(depths, names, strict=True)
+        ]
 
 
-class _Finder:
+class _FileFinder:
+    """Walks folders, and collects their files in `found`."""
+
     def __init__(self, settings: InputSettings, output: Path | None) -> None:
-        self.found: list[Source | Skipped] = []
+        self.found: Listing = []
         self._settings = settings
         self._output = output and os.path.realpath(output)
 
     def add_folder(self, root: str, root_name: str) -> None:
+        # Each folder's real path, its id, and the real paths of the folders on the way to it.
         pending: list[tuple[str, str, tuple[str, ...]]] = [(root, root_name, ())]
         while pending:
             path, name, above = pending.pop()
@@ -131,7 +143,7 @@ class _Finder:
                 elif (real := os.path.realpath(entry)) == self._output:
                     continue
                 elif _matches(below, self._settings.exclude):
-                    self.found.append(Skipped(below, "left out by --exclude"))
+                    self.found.append(Skipped(below, _EXCLUDED))
                 elif is_ours(Path(real)):
                     self.found.append(Skipped(below, "a store or model"))
                 else:
@@ -140,9 +152,9 @@ class _Finder:
     def add_file(self, path: str, name: str, folder: str | None) -> None:
         include, exclude = self._settings.include, self._settings.exclude
         if exclude and _matches(name, exclude):
-            self.found.append(Skipped(name, "left out by --exclude"))
+            self.found.append(Skipped(name, _EXCLUDED))
         elif include and not _matches(name, include) and not _is_named_archive(path, folder):
-            self.found.append(Skipped(name, "left out by --include"))
+            self.found.append(Skipped(name, _NOT_INCLUDED))
         else:
             try:
                 self.found.append(file_source(path, name, folder))
@@ -159,16 +171,17 @@ class _Finder:
 
 
 def _is_named_archive(path: str, folder: str | None) -> bool:
-    """`--include` chooses among the files inside it."""
+    """Return whether the user named this archive, so that `include` chooses among its files."""
     return folder is None and kind_of(path)[0] in ("zip", "tar")
 
 
 def _is_work(name: str) -> bool:
+    """Return whether this is the unfinished output of a run, or its lock."""
     return name.startswith(".") and name.endswith((WORK_SUFFIX, f"{WORK_SUFFIX}.lock"))
 
 
 def _matches(name: str, globs: tuple[str, ...]) -> bool:
-    """Whether a glob matches consecutive whole steps of the path, in any letter case."""
+    """Return whether a glob matches consecutive whole steps of the path, in any letter case."""
     path = f"/{_comparable(name)}/"
     bare = (re.sub(r"^(\./|\*\*/)+", "", _comparable(glob)).replace("/**/", "/*") for glob in globs)
     return any(fnmatchcase(path, f"*/{glob.strip('/')}/*") for glob in bare)

@@ -15,6 +15,7 @@ from typing import Any, BinaryIO, NamedTuple
 import webencodings
 
 from topiccli.errors import InputError, RunError
+from topiccli.messages import option
 from topiccli.readers.encodings import codec, decoded
 from topiccli.readers.files import STDIN, Source
 from topiccli.readers.limits import MAX_EXPANSION, check_document, check_expansion
@@ -36,11 +37,12 @@ class Span(NamedTuple):
 
 
 def changed(source: Source) -> RunError:
+    """Return the error for a file whose bytes differ between two passes."""
     return RunError(f"{source.shown} changed while it was being read. Run again.")
 
 
 def digest_of(source: Source) -> bytes:
-    """What a Stream of this file will give as its digest; a count file's covers its words too."""
+    """Return the digest that a Stream of this file gives, and then that of its vocabulary."""
     with Stream(source, "utf-8") as stream:
         digest = stream.digest()
     if source.vocabulary:
@@ -48,9 +50,12 @@ def digest_of(source: Source) -> bytes:
     return digest
 
 
-class _Blocks(io.RawIOBase):
+class _BlockFile(io.RawIOBase):
+    """A file that reads from an iterator of blocks."""
+
     def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks, self._rest = blocks, memoryview(b"")
+        self._blocks = blocks
+        self._rest = memoryview(b"")
 
     def readable(self) -> bool:
         return True
@@ -58,7 +63,8 @@ class _Blocks(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         rest = self._rest or memoryview(next(self._blocks, b""))
         size = min(len(buffer), len(rest))
-        buffer[:size], self._rest = rest[:size], rest[size:]
+        buffer[:size] = rest[:size]
+        self._rest = rest[size:]
         return size
 
 
@@ -66,11 +72,16 @@ class Stream:
     """A single pass through a source, or through one span of it."""
 
     def __init__(self, source: Source, encoding: str, span: Span | None = None) -> None:
-        self.source, self.encoding, self.span = source, encoding, span
-        self.notes: dict[Note, None] = {}
+        self.source = source
+        self.encoding = encoding
+        self.span = span
+        self.notes: dict[Note, None] = {}  # for the next document, each once
         self._file: Any = None
-        self._hash, self._taken = hashlib.sha256(), 0
-        self._drained = self._is_by_line = self._has_ended = False
+        self._hash = hashlib.sha256()
+        self._bytes_read = 0
+        self._has_ended = False
+        self._is_by_line = False  # Then its lines count towards the limit on rows.
+        self._has_no_line_ready = False
 
     def __enter__(self) -> "Stream":
         return self
@@ -82,26 +93,26 @@ class Stream:
     @property
     def size(self) -> int:
         """The stored bytes, which limits go by; of a pipe, those that it has given so far."""
-        size = self.source.size or self._taken
-        return min(size, self.source.archive[1]) if self.source.archive else size
+        size = self.source.size or self._bytes_read
+        return min(size, self.source.archive.size) if self.source.archive else size
 
     def note(self, note: Note) -> None:
         """Tell the user something about the next document."""
         self.notes[note] = None
 
     def binary(self, by_line: bool = False) -> BinaryIO:
-        """The content, decompressed, to be read from start to end."""
+        """Return the content, decompressed, to be read from start to end."""
         self._is_by_line = by_line
-        return io.BufferedReader(_Blocks(self._blocks()))
+        return io.BufferedReader(_BlockFile(self._blocks()))
 
     def seekable(self) -> BinaryIO:
-        """The content for a library that reads in its own order."""
+        """Return the content for a library that reads in its own order."""
         if self.source.compression or self.source.size is None:
             return io.BytesIO(self.data())
         return Path(self.source.path).open("rb")
 
     def read(self, size: int = _BLOCK) -> bytes:
-        """The next stored bytes. A pipe gives what it has ready."""
+        """Return the next stored bytes. A pipe gives what it has ready."""
         if self._has_ended:
             return b""
         if self.source.path == STDIN:
@@ -116,11 +127,11 @@ class Stream:
             data = self._file.read(size)
         self._has_ended = not data or size > len(data) == self.source.size
         self._hash.update(data)
-        self._taken += len(data)
+        self._bytes_read += len(data)
         return data
 
     def digest(self) -> bytes:
-        """The SHA-256 of the bytes that were read, and of any that a fault left unread."""
+        """Return the SHA-256 of the bytes that were read, and of any that a fault left unread."""
         while not self._has_ended:
             try:
                 self.read()
@@ -129,16 +140,17 @@ class Stream:
         return self._hash.digest()
 
     def is_waiting(self) -> bool:
-        """Whether every line so far has been given, and a pipe has nothing more ready."""
-        if not self._drained or self.source.size is not None:
+        """Return whether every line so far has been given, and a pipe has no more ready."""
+        if not self._has_no_line_ready or self.source.size is not None:
             return False
         try:
-            return not select.select([self._file], [], [], 0)[0]
+            readable, _, _ = select.select([self._file], [], [], 0)
         except (OSError, ValueError):
             return False
+        return not readable
 
     def data(self) -> bytearray:
-        """The whole content, decompressed."""
+        """Return the whole content, decompressed."""
         check_document(self.size, self.source.size or 0)
         data = bytearray()
         for block in self._blocks():
@@ -147,12 +159,12 @@ class Stream:
         return data
 
     def text(self) -> str:
-        """The whole text, with line feeds for line ends."""
+        """Return the whole text, with line feeds for line ends."""
         text = decoded(self.data(), self.encoding)
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def pieces(self) -> Iterator[str]:
-        """The same text in pieces of any length."""
+        """Yield the text in pieces of any length, with line feeds for line ends."""
         encoding = self.span.encoding if self.span else self.encoding
         decoder = webencodings.IncrementalDecoder(codec(encoding), "topiccli")
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
@@ -161,25 +173,28 @@ class Stream:
         yield newlines.decode(decoder.decode(b"", final=True), final=True)
 
     def lines(self) -> Iterator[str]:
-        """Each line, without its end. Only a line feed or a carriage return ends one."""
-        begun: list[str] = []
-        size, self._is_by_line = 0, True
+        """Yield each line, without its end. Only a line feed or a carriage return ends one."""
+        self._is_by_line = True
+        begun: list[str] = []  # the pieces of a line that has not ended yet
+        size = 0
         for piece in self.pieces():
             *ended, rest = piece.split("\n")
             size += len(ended[0] if ended else rest)
             check_document(self.size, size)
             if ended:
                 ended[0] = "".join([*begun, ended[0]])
-                begun, size, self._drained = [], len(rest), False
+                begun = []
+                size = len(rest)
+                self._has_no_line_ready = False
                 yield from ended[:-1]
-                self._drained = True
+                self._has_no_line_ready = True
                 yield ended[-1]
             begun.append(rest)
         if size:
             yield "".join(begun)
 
     def document(self, text: str) -> Document:
-        """The whole source as one document."""
+        """Return the one document of the source, with this text."""
         return Document(self.source.id, text, self.source.metadata)
 
     def _blocks(self) -> Iterator[bytes]:
@@ -192,22 +207,25 @@ class Stream:
                 blocks = self._decompressed(look_ahead=self.source.size is not None)
             if first := next(blocks, b""):
                 if other := SIGNATURE.match(first):
-                    self._refuse(str(other.lastgroup))
+                    self._refuse_binary(str(other.lastgroup))
                 yield first
                 yield from blocks
         except (OSError, EOFError, LZMAError, zlib.error) as error:
             raise cannot_read(error) from None
 
-    def _refuse(self, found: str) -> None:
-        """A binary file where text is due. A folder's files with no extension may be anything."""
+    def _refuse_binary(self, signature: str) -> None:
+        """Refuse a binary file where text is due."""
         kind = KINDS.get(self.source.kind)
-        is_stray = self.source.kind == "bare" and self.source.folder is not None
-        if kind and not (kind.is_binary or kind.holds == "files" or is_stray):
-            name = {"zip": "xlsx, docx or zip", "xls": "xls or doc"}.get(found, found)
-            if found in _CODECS:
-                name = f"{kind.extensions.partition(' ')[0] or 'txt'}.{found}"
-            fix = "Give it the right extension, or name its kind with --input-format"
-            raise Unreadable(f"not text: it starts like {name}", fix)
+        if kind is None or kind.is_binary or kind.holds == "files":
+            return
+        if self.source.kind == "bare" and self.source.folder is not None:
+            return  # A folder's files with no extension may be anything, and are skipped.
+        name = {"zip": "xlsx, docx or zip", "xls": "xls or doc"}.get(signature, signature)
+        if signature in _CODECS:
+            extension, *_ = kind.extensions.split() or ["txt"]
+            name = f"{extension}.{signature}"
+        fix = f"Give it the right extension, or name its kind with {option('input_format')}"
+        raise Unreadable(f"not text: it starts like {name}", fix)
 
     def _read_span(self, span: Span) -> bytes:
         self._file = io.FileIO(self.source.path)
@@ -217,13 +235,15 @@ class Stream:
         return data
 
     def _decompressed(self, look_ahead: bool) -> Iterator[bytes]:
+        """Yield the blocks. With `look_ahead`, a file that nears a limit is checked whole first."""
         expanded = rows = 0
         with import_module(_CODECS[self.source.compression or ""]).open(self) as file:
             while block := file.read(_BLOCK):
                 expanded += len(block)
-                rows += self._is_by_line and max(block.count(b"\n"), block.count(b"\r"))
+                if self._is_by_line:
+                    rows += max(block.count(b"\n"), block.count(b"\r"))
                 check_expansion(self.size, expanded, rows)
-                if look_ahead and max(expanded // MAX_EXPANSION, rows) > self._taken:
+                if look_ahead and max(expanded // MAX_EXPANSION, rows) > self._bytes_read:
                     # Decompressing is far quicker than tokenizing, so learn the outcome first.
                     look_ahead = False
                     with Stream(self.source, self.encoding) as scout:

@@ -32,9 +32,10 @@ _REOPENED = re.compile("[bisu]|big|code|em|font|nobr|small|strike|strong|tt")
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
-    """A byte-order mark beats `--encoding`, which beats the page's own declaration."""
+    """Yield the page. A byte-order mark beats `encoding`, which beats the page's declaration."""
     library = from_extra("w3lib.encoding", "documents", f"Reading {stream.source.shown}")
-    data, encoding = bytes(stream.data()), stream.encoding
+    data = bytes(stream.data())
+    encoding = stream.encoding
     if encoding == "utf-8":
         encoding = library.html_body_declared_encoding(data) or encoding
     markup = decoded(data, encoding)
@@ -47,12 +48,13 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
 
 
 def page_text(markup: str, stream: Stream, unwanted: str = "") -> str:
-    """Without the elements that the selector `unwanted` finds."""
+    """Return the visible text, without the elements that the selector `unwanted` finds."""
     lexbor = from_extra("selectolax.lexbor", "documents", f"Reading {stream.source.shown}")
     _check_size(markup, stream.size)
     with parsing("HTML"):
         source = markup.replace(BAD_BYTES, "\ufffd")
-        if (body := lexbor.LexborHTMLParser(source).body) is None:
+        body = lexbor.LexborHTMLParser(source).body
+        if body is None:
             return ""
         for node in reversed(body.css(f"{_UNSEEN}, {unwanted}" if unwanted else _UNSEEN)):
             if node != body:  # A script shows a hidden body.
@@ -63,27 +65,35 @@ def page_text(markup: str, stream: Stream, unwanted: str = "") -> str:
                 if selector != "br":
                     node.insert_after(mark)
         text = " ".join(body.text().split())
-    text = re.sub("\n{3,}", "\n\n", re.sub(" (?=\n)|(?<=\n) ", "", text.translate(_LINE_ENDS)))
-    return text.strip().replace("\ufffd", BAD_BYTES if BAD_BYTES in markup else "\ufffd")
+    text = re.sub(" (?=\n)|(?<=\n) ", "", text.translate(_LINE_ENDS))
+    text = re.sub("\n{3,}", "\n\n", text).strip()
+    return text.replace("\ufffd", BAD_BYTES) if BAD_BYTES in markup else text
 
 
 def _check_size(markup: str, size: int) -> None:
-    """A parser's time grows with the square of the depth, and it copies unclosed formatting."""
-    if (tags := markup.count("<")) <= MAX_HTML_NESTING:
+    """Refuse a page that is past a limit.
+
+    A parser's time grows with the square of the depth, and it copies unclosed formatting.
+    """
+    tags = markup.count("<")
+    if tags <= MAX_HTML_NESTING:
         return
     check_expansion(size, rows=tags)
     unclosed: Counter[str] = Counter()
     copied: dict[str, set[str]] = {}
     depth = 0
     for tag in _TAG.finditer(markup):
-        if _UNNESTED.fullmatch(name := tag[2].lower()) or (tag[1] and not unclosed[name]):
+        is_closing = bool(tag[1])
+        name = tag[2].lower()
+        if _UNNESTED.fullmatch(name) or (is_closing and not unclosed[name]):
             continue
-        step = -1 if tag[1] else 1
+        step = -1 if is_closing else 1
         unclosed[name] += step
-        if (depth := depth + step) > MAX_HTML_NESTING:
+        depth += step
+        if depth > MAX_HTML_NESTING:
             limit = f"the limit of {MAX_HTML_NESTING:,} levels"
             raise Unreadable(f"cannot be read as HTML: it is nested past {limit}")
-        if _REOPENED.fullmatch(name) and not tag[1]:
+        if _REOPENED.fullmatch(name) and not is_closing:
             copied.setdefault(name, set()).add(tag[0])
     copies = sum(min(unclosed[name], len(spellings)) for name, spellings in copied.items())
     check_expansion(size, rows=copies * tags // 2)

@@ -12,11 +12,13 @@ from email.utils import parsedate_to_datetime
 from typing import Any, BinaryIO
 
 from topiccli.config.settings import InputSettings
+from topiccli.messages import option
 from topiccli.readers.documents.html import page_text
 from topiccli.readers.encodings import codec, decoded, mended
 from topiccli.readers.limits import (
     MAX_HEADER,
     MAX_NESTING,
+    ROWS_PER_FILE,
     check_document,
     check_expansion,
     too_deep,
@@ -61,17 +63,19 @@ _ATTRIBUTION_START = re.compile(r"(?:On|Am|Le|El|In article) .*[\d<]")
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
+    """Yield a document for each message."""
     name = stream.source.id
     if stream.source.kind == "eml":
         data = bytes(stream.data())
         file: BinaryIO = io.BytesIO(data)
-        if not (_ENVELOPE.match(data) and _NEXT_ENVELOPE.search(data)):  # or it is a mailbox
+        is_mailbox = _ENVELOPE.match(data) and _NEXT_ENVELOPE.search(data)
+        if not is_mailbox:
             yield _document(data, name, stream)
             return
     else:
         file = stream.binary(by_line=True)
     for number, (line, data) in enumerate(_messages(file, stream), 1):
-        check_expansion(stream.size, rows=16 * number)  # A message is the work of many rows.
+        check_expansion(stream.size, rows=ROWS_PER_FILE * number)
         try:
             yield _document(data, f"{name}:{number}", stream)
         except Unreadable as fault:
@@ -79,7 +83,7 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
 
 
 def _messages(file: BinaryIO, stream: Stream) -> Iterator[tuple[int, bytes]]:
-    """Each message of a mailbox, with its first line's number."""
+    """Yield the number of the first line, and the bytes, of each message of a mailbox."""
     start, message = 0, bytearray()
     for number, line in enumerate(iter(lambda: file.readline(2**20), b""), 1):
         if _ENVELOPE.match(line):
@@ -91,13 +95,16 @@ def _messages(file: BinaryIO, stream: Stream) -> Iterator[tuple[int, bytes]]:
             check_document(stream.size, len(message), start)
         elif line.strip():
             cause = "not a mailbox: it does not start with a line `From SENDER DATE`"
-            raise Unreadable(cause, "For one message, give --input-format eml")
+            raise Unreadable(cause, f"For one message, give {option('input_format', 'eml')}")
     if start:
         yield start, bytes(message)
 
 
-class _Part(Message):
-    """The parser's time grows with lines times depth, and with the square of a header's length."""
+class _LimitedMessage(Message):
+    """A message that stops the parser at a limit.
+
+    The parser's time grows with lines times depth, and with the square of a header's length.
+    """
 
     depth = 0
 
@@ -114,17 +121,19 @@ class _Part(Message):
 
 
 def _document(data: bytes, name: str, stream: Stream) -> Document:
-    check_expansion(stream.size, rows=data.count(b"\n") + 16 * data.count(b"\n--"))
+    check_expansion(stream.size, rows=data.count(b"\n") + ROWS_PER_FILE * data.count(b"\n--"))
     with parsing("mail"):
-        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), _Part)
+        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), _LimitedMessage)
         if not message.keys():
-            raise Unreadable("not mail: it starts with no header", "Give --input-format text")
+            fix = f"Give {option('input_format', 'text')}"
+            raise Unreadable("not mail: it starts with no header", fix)
         cells = {column: _header(message, field, stream) for column, field in _COLUMNS.items()}
         text = "\n\n".join(_own_words(each, stream) for each in _bodies(message, stream))
     return Document(name, text, stream.source.metadata | cells)
 
 
 def _header(message: Message, field: str, stream: Stream) -> str:
+    """Return a header field on one line, decoded. A date is in ISO form if it can be read."""
     value = message.get(field, "")
     try:
         if field == "Date":
@@ -137,12 +146,13 @@ def _header(message: Message, field: str, stream: Stream) -> str:
 
 
 def _text(data: bytes, charset: str | None, stream: Stream) -> str:
+    """Return the bytes as text, in their declared charset or else the input's encoding."""
     is_declared = charset and charset != "us-ascii" and codec(charset)
     return decoded(data, str(charset) if is_declared else stream.encoding)
 
 
 def _bodies(part: Message, stream: Stream) -> Iterator[str]:
-    """The text of each inline part; of alternatives, only the plainest that has any."""
+    """Yield the text of each inline part; of alternatives, only the plainest that has any."""
     kind = part.get_content_type()
     parts = part.get_payload() if part.is_multipart() else []
     children = [each for each in parts if isinstance(each, Message)]
@@ -170,7 +180,10 @@ def _bodies(part: Message, stream: Stream) -> Iterator[str]:
 
 
 def _payload(part: Message) -> bytes:
-    """Python misses a soft line break that is padded, as RFC 2045 allows, or ends in a lone CR."""
+    """Return a part's bytes.
+
+    Python misses a soft line break that is padded, as RFC 2045 allows, or ends in a lone CR.
+    """
     is_quoted = str(part.get("Content-Transfer-Encoding")).lower() == "quoted-printable"
     if is_quoted:
         del part["Content-Transfer-Encoding"]
@@ -180,7 +193,7 @@ def _payload(part: Message) -> bytes:
 
 
 def _own_words(text: str, stream: Stream) -> str:
-    """Without quoted lines, the line that says who wrote them, and earlier messages below."""
+    """Return the text without quoted lines, their attribution, and earlier messages below."""
     if "BEGIN PGP" in text or "\nend" in text:
         text, blocks = _ARMOUR.subn("", text)
         if blocks:
@@ -188,19 +201,22 @@ def _own_words(text: str, stream: Stream) -> str:
     own = _EARLIER.split(_FORWARDED.sub("\n", text + "\n"), maxsplit=1)[0]
     kept: list[str] = []
     is_in_quote = has_quote = False
-    for line in [*own.split("\n"), None]:  # HTML has lost its quote, but not always that line.
-        if line is not None and not _QUOTED.match(line):
+    for line in own.split("\n"):
+        if not _QUOTED.match(line):
             kept.append(line)
             is_in_quote = is_in_quote and not line.strip()
         elif not is_in_quote:
-            is_in_quote, has_quote = True, has_quote or line is not None
+            is_in_quote = has_quote = True
             _drop_attribution(kept)
+    if not is_in_quote:
+        _drop_attribution(kept)  # HTML has lost its quote, but not always the line above that.
     if has_quote or len(own) <= len(text):
         stream.note(QUOTES)
     return "\n".join(kept)
 
 
 def _drop_attribution(lines: list[str]) -> None:
+    """Remove a last line such as `On Monday, Ann wrote:`."""
     while lines and not lines[-1].strip():
         lines.pop()
     if lines and len(lines[-1]) < 300 and _ATTRIBUTION.search(lines[-1]):

@@ -18,6 +18,7 @@ _MARKUP = re.compile(
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
+    """Yield the file as one document, or each line as it stands."""
     if settings.lines:
         yield from plain.read(stream, settings)
     else:

@@ -18,9 +18,10 @@ _PDFIUM = threading.Lock()
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
-    source = stream.source
-    pdfium = from_extra("pypdfium2", "documents", f"Reading {source.shown}")
-    pages, size = [], 0
+    """Yield the file as one document."""
+    pdfium = from_extra("pypdfium2", "documents", f"Reading {stream.source.shown}")
+    pages = []
+    size = 0
     with (
         parsing("PDF"),
         stream.seekable() as file,
@@ -30,7 +31,8 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
         for page in pdf:
             with closing(page):
                 pages.append(page.get_textpage().get_text_range())
-            check_document(stream.size, size := size + len(pages[-1]))
+            size += len(pages[-1])
+            check_document(stream.size, size)
     broken = _LINE_END_HYPHEN.sub("-\n", "\n\f".join(pages)).replace("\r\n", "\n")
     text = unbroken(broken)
     if text != broken:

@@ -10,7 +10,7 @@ from topiccli.readers.registry import KINDS
 from topiccli.readers.stream import Stream
 from topiccli.text.entries import Document, Entry, Note, Skipped
 
-_HEADER = re.compile(
+_TABLE_START = re.compile(
     r'(?i)(?=.{0,99}[\t,;|])(?:"?\w{0,40}"?[\t,;|]){0,99}"?text"?(?:[\t,;|]"?\w|\n|$)|[\[\s]*\{\s*"'
 )
 _OTHER_KIND = re.compile(
@@ -25,20 +25,14 @@ _OTHER_KIND = re.compile(
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
+    """Yield the file as one document, or each of its lines."""
     source, span = stream.source, stream.span
     texts = stream.lines() if settings.lines else iter([stream.text()])
-    if (first := next(texts, None)) is None:
+    first = next(texts, None)
+    if first is None:
         return
     if not span and not settings.input_format:
-        if source.folder is None and _HEADER.match(first):
-            advice = f"{option('text_column')} makes it one"
-            stream.note(Note("it starts like a table, but was read as text", advice))
-        elif other := _OTHER_KIND.match(first):
-            kind = other.lastgroup
-            fix = (
-                f"see {option('input_format', kind)}" if kind in KINDS else "save it as plain text"
-            )
-            stream.note(Note(f"it starts like {kind}, but was read as text", fix))
+        _warn_of_other_kind(first, stream)
     name, metadata = source.id, source.metadata
     if source.kind == "bare" and source.folder is not None and not span and "\0" in first[:1024]:
         yield Skipped(name, "a binary file")
@@ -47,3 +41,13 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
             yield Document(f"{name}:{number}", line, metadata)
     else:
         yield Document(name, first, metadata)
+
+
+def _warn_of_other_kind(start: str, stream: Stream) -> None:
+    if stream.source.folder is None and _TABLE_START.match(start):
+        advice = f"{option('text_column')} makes it one"
+        stream.note(Note("it starts like a table, but was read as text", advice))
+    elif other := _OTHER_KIND.match(start):
+        kind = other.lastgroup
+        advice = f"see {option('input_format', kind)}" if kind in KINDS else "save it as plain text"
+        stream.note(Note(f"it starts like {kind}, but was read as text", advice))

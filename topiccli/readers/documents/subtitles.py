@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from topiccli.config.settings import InputSettings
+from topiccli.messages import option
 from topiccli.readers.limits import check_expansion
 from topiccli.readers.stream import Stream
 from topiccli.text.entries import Entry, Note, Unreadable
@@ -24,33 +25,50 @@ _MOST_ROLLING = 3
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
-    text, is_web = stream.text(), stream.source.kind == "vtt"
+    """Yield the file as one document."""
+    text = stream.text()
     check_expansion(stream.size, rows=text.count("\n"))
     if text.strip() and not _TIMING.search(text) and not _NO_CUE.match(text):
         cause = "not subtitles: it has no line such as 00:00:01,000 --> 00:00:03,000"
-        raise Unreadable(cause, "Give --input-format text")
+        raise Unreadable(cause, f"Give {option('input_format', 'text')}")
+    cues = _without_speakers(_cues(text, stream), stream)
+    yield stream.document("\n\n".join(_spoken_lines(cues, stream)))
+
+
+def _cues(text: str, stream: Stream) -> list[str]:
+    """Return the text of each cue, without markup and descriptions of sounds."""
     cues: list[str] = []
     for block in _GAP.split(text):
         before, *timed = _TIMING.split(block)  # Before the timing stands the cue's name.
-        for cue in timed or ([] if is_web or _NO_CUE.match(before) else [before]):
+        if not timed and stream.source.kind != "vtt" and not _NO_CUE.match(before):
+            timed = [before]  # In SubRip, a cue may go on after an empty line.
+        for cue in timed:
             plain, sounds = _SOUND.subn(" ", _MARKUP.sub("", cue))
             if sounds:
                 stream.note(SOUNDS)
             cues.append(plain.strip())
+    return cues
+
+
+def _spoken_lines(cues: list[str], stream: Stream) -> list[str]:
+    """Return the lines of the cues, once each where rolling captions show them again."""
     spoken: list[str] = []
-    for cue in _without_speakers(cues, stream):
+    for cue in cues:
         lines = [line for line in map(str.strip, cue.split("\n")) if line.strip("0123456789")]
         for again in range(min(len(lines), _MOST_ROLLING), 0, -1):
-            if lines[:again] == spoken[-again:]:  # Rolling captions show each line again.
+            if lines[:again] == spoken[-again:]:
                 stream.note(REPEATED_CAPTIONS)
                 del lines[:again]
                 break
         spoken += lines
-    yield stream.document("\n\n".join(spoken))
+    return spoken
 
 
 def _without_speakers(cues: list[str], stream: Stream) -> list[str]:
-    """A label is a name if it is in capitals, or if most cues have one, as a meeting's do."""
+    """Return the cues without the names of their speakers.
+
+    A label is a name if it is in capitals, or if most cues have one, as a meeting's do.
+    """
     are_named = 2 * sum(bool(_SPEAKER.match(cue)) for cue in cues) > max(2, len(cues))
 
     def unnamed(label: re.Match[str]) -> str:

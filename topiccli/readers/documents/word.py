@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from xml.parsers import expat
 
 from topiccli.config.settings import InputSettings
-from topiccli.readers.office import check_package
+from topiccli.readers.limits import check_package
 from topiccli.readers.stream import Stream
 from topiccli.text.entries import Entry, Note, Unreadable, parsing
 
@@ -26,34 +26,40 @@ UNSHOWN = Note("hidden text, a form's prompts or a table of contents was left ou
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
+    """Yield the file as one document."""
     pieces: list[str] = []
     with parsing("a Word file"), stream.seekable() as file, zipfile.ZipFile(file) as package:
         check_package(package, stream.size)
-        parts = [sorted(filter(part.fullmatch, package.namelist())) for part in _PARTS]
-        if not parts[0]:
+        body, *notes = (min(filter(p.fullmatch, package.namelist()), default="") for p in _PARTS)
+        if not body:
             raise Unreadable("cannot be read as a Word file: it has no word/document.xml")
-        for name in (names[0] for names in parts if names):
-            text, parser = _Text(stream, pieces), expat.ParserCreate(namespace_separator=" ")
-            parser.StartElementHandler, parser.EndElementHandler = text.start, text.end
-            parser.CharacterDataHandler, parser.EntityDeclHandler = text.characters, _no_entities
+        for name in filter(None, [body, *notes]):
+            collector = _WordText(stream, pieces)
+            parser = expat.ParserCreate(namespace_separator=" ")
+            parser.StartElementHandler = collector.start
+            parser.EndElementHandler = collector.end
+            parser.CharacterDataHandler = collector.characters
+            parser.EntityDeclHandler = _refuse_entities
             parser.Parse(package.read(name), True)
     yield stream.document("".join(pieces))
 
 
-def _no_entities(*_: object) -> None:
+def _refuse_entities(*_: object) -> None:
     raise ValueError("it declares XML entities, which Word never does")
 
 
-class _Text:
+class _WordText:
     """Collects one part's text from a parser's events."""
 
     def __init__(self, stream: Stream, pieces: list[str]) -> None:
-        self._stream, self._pieces = stream, pieces
+        self._stream = stream
+        self._pieces = pieces
         self._boxed: list[str] = []  # A box may be anchored inside a word, so it comes after.
         self._boxes = self._unread = self._fields = 0  # how many of each are open
         self._contents = 0  # the depth of the open field that is a table of contents
-        self._is_hidden = self._is_prompt = False
-        self._leaf = ""
+        self._is_hidden = False
+        self._is_prompt = False
+        self._leaf = ""  # the element whose characters come next
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         name = tag.rpartition(" ")[2]
@@ -73,18 +79,19 @@ class _Text:
             self._boxes += 1
             self._add("\n\n")
         elif name == "fldChar":
-            self._fields += ("begin" in attributes.values()) - ("end" in attributes.values())
-            self._contents *= self._fields >= self._contents
+            self._mark_field(attributes)
         elif name == "showingPlcHdr":
             self._is_prompt = _OFF.isdisjoint(attributes.values())
         elif name == "sdtContent" and self._is_prompt:
-            self._unread, self._is_prompt = 1, False
+            self._unread = 1
+            self._is_prompt = False
             self._stream.note(UNSHOWN)
         elif name == "altChunk":
             self._stream.note(_EMBEDDED)
 
     def end(self, tag: str) -> None:
-        self._leaf, name = "", tag.rpartition(" ")[2]
+        self._leaf = ""
+        name = tag.rpartition(" ")[2]
         if self._unread:
             self._unread -= 1
         elif name in _BOXES:
@@ -102,6 +109,14 @@ class _Text:
             self._stream.note(UNSHOWN)
         elif self._leaf == "t":
             self._add(text)
+
+    def _mark_field(self, attributes: dict[str, str]) -> None:
+        if "begin" in attributes.values():
+            self._fields += 1
+        elif "end" in attributes.values():
+            self._fields -= 1
+        if self._fields < self._contents:
+            self._contents = 0
 
     def _add(self, text: str) -> None:
         (self._boxed if self._boxes else self._pieces).append(text)

@@ -14,6 +14,7 @@ ESCAPES = Note(
     "escapes such as \\n were read as the characters that they stand for", is_routine=True
 )
 
+_LONGEST_MARK = 40
 _NO_TEXT = re.compile(
     r"""\#?n/?a | n\.a\.? | <na> | -?nan | nat | \(?null\)? | none | nil | undefined | \\n
     | character\(0\) | \(blank\) | \#(?:value!|ref!|name\?|div/0!|null!|num!|error!)
@@ -45,24 +46,26 @@ _VALUES = Note("its text is a JSON object, of which the values were read")
 
 
 def cells_document(name: str, cells: Iterable[str], metadata: dict[str, str]) -> Document:
-    """The document whose text is in these cells."""
-    texts, notes = [], {}
+    """Return the document whose text is in these cells."""
+    texts = []
+    notes: dict[Note, None] = {}
     for cell in cells:
-        if len(cell) < 40 or cell[-1] in "])}'\"" or "\\n" in cell:
+        # Both tests are quick, and spare most cells the patterns.
+        if len(cell) < _LONGEST_MARK or cell[-1] in "])}'\"" or "\\n" in cell:
             cell, note = _as_text(cell)
             if note:
-                notes[note] = True
+                notes[note] = None
         if "_x00" in cell or "<U+" in cell or "\\u" in cell:
             cell, found = _CODE_POINT.subn(_character, cell)
             if found:
-                notes[ESCAPES] = True
+                notes[ESCAPES] = None
         texts.append(cell)
     return Document(name, "\n\n".join(texts), metadata, None, tuple(notes))
 
 
 def _as_text(cell: str) -> tuple[str, Note | None]:
-    """The text that a cell stands for, and the rule that says so."""
-    if len(cell) < 40 and _NO_TEXT.fullmatch(cell.strip()):
+    """Return the text that a cell stands for, and a note of the rule that says so."""
+    if len(cell) < _LONGEST_MARK and _NO_TEXT.fullmatch(cell.strip()):
         return "", MISSING
     if cell.endswith(("]", ")", "}")):
         if _LIST.fullmatch(cell):  # Python, NumPy, JSON or R
@@ -81,10 +84,11 @@ def _as_text(cell: str) -> tuple[str, Note | None]:
 
 
 def _character(found: re.Match[str]) -> str:
-    return whole(chr(int(found[1] or found[2] or found[3], 16)))
+    return without_surrogates(chr(int(found[1] or found[2] or found[3], 16)))
 
 
 def _unquoted(literal: str) -> str:
+    """Return the text of a string literal in Python, JSON or R."""
     literal = literal.removeprefix("u")
     if not re.search(r"""\\[\\'"nrtuUx]""", literal):
         return literal[1:-1]
@@ -92,9 +96,9 @@ def _unquoted(literal: str) -> str:
         text = json.loads(literal) if literal[0] == '"' else literal_eval(literal)
     except (ValueError, SyntaxError):
         return literal[1:-1]
-    return whole(text)
+    return without_surrogates(text)
 
 
-def whole(text: str) -> str:
-    """Half of an emoji, cut off by whatever wrote the file, can be escaped but is not text."""
+def without_surrogates(text: str) -> str:
+    """Return the text with a replacement for any half of an emoji, which an escape can spell."""
     return _SURROGATE.sub("\ufffd", text)

@@ -7,6 +7,7 @@ from itertools import chain, islice
 import numpy as np
 
 from topiccli.config.settings import InputSettings
+from topiccli.messages import option
 from topiccli.readers.encodings import BAD_BYTES, badly_encoded
 from topiccli.readers.files import file_source, spelled
 from topiccli.readers.limits import MAX_COUNT, check_expansion
@@ -23,7 +24,9 @@ Cells = list[tuple[int, int]]
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Document]:
-    source, words = stream.source, _vocabulary(stream)
+    """Yield a document for each row of the matrix, with counts in place of a text."""
+    source = stream.source
+    words = _vocabulary(stream)
     lines: Iterator[str] = filter(None, map(str.strip, stream.lines()))
     head = list(islice(lines, 4))
     lines = chain(head, lines)
@@ -47,21 +50,24 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Document]:
 
 
 def _vocabulary(stream: Stream) -> dict[int, str] | None:
-    if (path := stream.source.vocabulary) is None:
+    """Return the word of each column, or None if the file has no vocabulary."""
+    path = stream.source.vocabulary
+    if path is None:
         return None
     with Stream(file_source(path, path), stream.encoding) as listed:
         words = [line.strip() for line in listed.lines()]
     if any(BAD_BYTES in word for word in words):
         cause = f"its vocabulary {spelled(path)} is {badly_encoded(stream.encoding).cause}"
-        raise Unreadable(cause, "Name its encoding with --encoding")
+        raise Unreadable(cause, f"Name its encoding with {option('encoding')}")
     if not any("\t" in word for word in words):
         return dict(enumerate(words))
     # gensim's Dictionary.save_as_text: the number of documents, then `id`, word and frequency
-    rows = [line.split("\t") for line in filter(None, words[words[0].isdecimal() :])]
+    lines = words[1:] if words[0].isdecimal() else words
+    rows = [line.split("\t") for line in lines if line]
     if not all(len(row) in (2, 3) and row[0].isdecimal() and len(row[0]) < 20 for row in rows):
         cause = f"its vocabulary {spelled(path)} has several columns"
         raise Unreadable(cause, "Give a word a line, or `id`, a tab and the word")
-    by_id = {int(row[0]): row[1] for row in rows}
+    by_id = {int(number): word for number, word, *_ in rows}
     if 0 not in by_id and all(len(row) == 2 for row in rows):  # numbered from 1
         return {number - 1: word for number, word in by_id.items()}
     return by_id
@@ -115,12 +121,19 @@ def _market(lines: Iterator[str], stream: Stream) -> Iterator[Cells]:
         blocks = _dense(lines, documents, words, is_symmetric)
     else:
         documents, words, cells = _sizes(next(lines, "").split(), 3)
-        blocks = _numbers(
-            (f"{line} 1" for line in lines) if field == "pattern" else lines, 3, cells
-        )
+        if field == "pattern":
+            lines = (f"{line} 1" for line in lines)
+        blocks = _numbers(lines, 3, cells)
     if is_symmetric:
-        blocks = (np.vstack([b, b[b[:, 0] != b[:, 1]][:, [1, 0, 2]]]) for b in blocks)
+        blocks = map(_mirrored, blocks)
     yield from _by_document(blocks, documents, words, stream)
+
+
+def _mirrored(block: np.ndarray) -> np.ndarray:
+    """Return the cells of one triangle of a symmetric matrix with those of the other."""
+    documents, words, counts = block.T
+    other = np.column_stack([words, documents, counts])[documents != words]
+    return np.vstack([block, other])
 
 
 def _sizes(texts: list[str], wanted: int) -> list[int]:
@@ -133,6 +146,7 @@ def _sizes(texts: list[str], wanted: int) -> list[int]:
 
 
 def _numbers(lines: Iterator[str], width: int, declared: int) -> Iterator[np.ndarray]:
+    """Yield the `declared` lines in blocks, each an array of lines x `width`."""
     found = 0
     while block := list(islice(lines, _BLOCK_LINES)):
         try:
@@ -145,11 +159,15 @@ def _numbers(lines: Iterator[str], width: int, declared: int) -> Iterator[np.nda
 
 
 def _dense(lines: Iterator[str], rows: int, columns: int, is_lower: bool) -> Iterator[np.ndarray]:
-    """Values that run down each column, from the diagonal if only that triangle is stored."""
-    places = ((r + 1, c + 1) for c in range(columns) for r in range(c * is_lower, rows))
+    """Yield (row, column, value) for values that run down each column, or from its diagonal."""
+    places = (
+        (row + 1, column + 1)
+        for column in range(columns)
+        for row in range(column if is_lower else 0, rows)
+    )
     for values in _numbers(lines, 1, rows * (rows + 1) // 2 if is_lower else rows * columns):
-        some = np.array(list(islice(places, len(values)))).reshape(-1, 2)
-        yield np.hstack([some, values[: len(some)]])
+        cells = np.array(list(islice(places, len(values)))).reshape(-1, 2)
+        yield np.hstack([cells, values[: len(cells)]])
 
 
 def _by_document(
@@ -157,11 +175,13 @@ def _by_document(
 ) -> Iterator[Cells]:
     """Group 1-based (document, word, count) rows. Only an unsorted file is sorted in memory."""
     with tempfile.TemporaryFile() as file:
-        is_sorted, last = True, 0
+        is_sorted = True
+        last = 0
         for block in blocks:
             cells = _checked(block, documents, words)
-            order = np.diff(cells["document"].astype(np.int64), prepend=last)
-            is_sorted, last = is_sorted and bool((order >= 0).all()), last + int(order.sum())
+            steps = np.diff(cells["document"].astype(np.int64), prepend=last)
+            is_sorted &= bool((steps >= 0).all())
+            last += int(steps.sum())
             file.write(cells.tobytes())
         check_expansion(stream.size, rows=documents)
         file.seek(0)
@@ -174,7 +194,8 @@ def _by_document(
                 for document, word, count in cells[start : start + _BLOCK_LINES].tolist():
                     while done < document:
                         yield row
-                        row, done = [], done + 1
+                        row = []
+                        done += 1
                     row.append((word, count))
     for _ in range(done, documents):
         yield row
@@ -182,7 +203,9 @@ def _by_document(
 
 
 def _checked(block: np.ndarray, documents: int, words: int) -> np.ndarray:
-    places, weights = block[:, :2], block[:, 2]
+    """Return 1-based (document, word, count) rows as 0-based cells, without the zeros."""
+    places = block[:, :2]
+    _, _, weights = block.T
     if not ((places >= 1) & (places <= [documents, words]) & (places == np.floor(places))).all():
         raise Unreadable(f"a count lies outside its {documents:,} documents and {words:,} words")
     is_count = (weights >= 0) & (weights <= MAX_COUNT) & (weights == np.floor(weights))

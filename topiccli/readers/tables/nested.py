@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from topiccli.messages import some_of
+from topiccli.messages import option, some_of
 from topiccli.readers.encodings import BAD_BYTES, decoded
 from topiccli.readers.limits import MAX_NESTING, too_deep
 from topiccli.readers.stream import Stream
-from topiccli.readers.tables.header import Record, Wanted, folded
+from topiccli.readers.tables.columns import Record, WantedColumns, folded
 from topiccli.text.entries import Note, Unreadable
 
 MAX_DOTTED = 500
@@ -18,26 +18,30 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 _PIECE_KEYS = ("text", "plain_text", "content", "value", "body", "utf8")
 
 
-class Number(str):
+class JsonNumber(str):
     """A JSON number as it was typed."""
 
 
 class Flattener:
-    def __init__(self, stream: Stream, wanted: Wanted) -> None:
-        self._stream, self._wanted = stream, wanted
+    """Makes records of one file's rows, and keeps count of the dotted columns."""
+
+    def __init__(self, stream: Stream, wanted: WantedColumns) -> None:
+        self._stream = stream
+        self._wanted = wanted
         self._texts = set() if wanted.is_ids else set(map(folded, wanted.names))
         self._needed = [folded(name) for name in (*wanted.names, *wanted.others)]
         self._dotted: set[str] = set()
 
     def record(self, row: Any) -> Record:
+        """Return the cells of an object, of a list whose columns are named, or of a text."""
         columns = self._wanted.columns
         if isinstance(row, list) and columns:
             if len(columns) not in (1, len(row)):
-                cause = f"a row has {len(row)} values, but --columns names {len(columns)}"
-                raise Unreadable(cause)
+                cause = f"a row has {len(row)} values, but the table has {len(columns)} columns"
+                raise Unreadable(cause, f"Name every column in {option('columns')}")
             row = dict(zip(columns, row if len(columns) > 1 else [row], strict=True))
         elif isinstance(row, list):
-            fix = "Name its values with --columns; a single name takes them as one text's words"
+            fix = f"Name its values with {option('columns')}; one name takes them as a text's words"
             raise Unreadable("a row is a list, which has no column names", fix)
         elif type(row) is str or row is None:
             return {columns[0] if len(columns) == 1 else "text": row or ""}
@@ -48,6 +52,7 @@ class Flattener:
         return record
 
     def _add(self, row: dict, prefix: str, record: Record, depth: int, is_only: bool) -> None:
+        """Add an object's cells to `record`. `is_only` says that the row has no other key."""
         if depth > MAX_NESTING:
             raise too_deep()
         for key, value in row.items():
@@ -73,7 +78,7 @@ class Flattener:
                 record[name] = _as_json(value, depth)
 
     def _is_text(self, value: Any) -> bool:
-        """Whether a row's only cell, which is the text unless another is named, is in pieces."""
+        """Return whether a row's only cell is its text, in pieces."""
         return isinstance(value, list) and self._wanted.is_default
 
     def _has_room(self, name: str, value: dict) -> bool:
@@ -81,6 +86,7 @@ class Flattener:
         return not new or len(self._dotted) + new <= MAX_DOTTED
 
     def _paths_below(self, name: str) -> list[str]:
+        """Return the rest of each asked-for name that leads through the column `name`."""
         start = f"{folded(name)}."
         return [each.removeprefix(start) for each in self._needed if each.startswith(start)]
 
@@ -96,8 +102,8 @@ class Flattener:
         return text
 
     def _text(self, value: Any, name: str) -> str:
-        """Pieces a line each, or run together where bare text and marked-up text alternate."""
-        passed: dict[str, None] = {}
+        """Return pieces a line each, or run together where bare and marked-up text alternate."""
+        passed: dict[str, None] = {}  # the fields that were not read
 
         def joined(value: Any, depth: int) -> str:
             if depth > MAX_NESTING:
@@ -114,14 +120,16 @@ class Flattener:
                 passed.update((f"{name}.{key}", None) for key, each in value.items() if each)
             return ""
 
-        if not (text := joined(value, 1)).strip() and passed:
-            fix = f"Name the field with the text by --text-column: {some_of(list(passed), 40)}"
+        text = joined(value, 1)
+        if passed and not text.strip():
+            fields = some_of(list(passed), 40)
+            fix = f"Name the field with the text by {option('text_column')}: {fields}"
             raise Unreadable(f"'{name}' holds objects, not text", fix)
         return text
 
 
 def _along(value: Any, path: list[str], depth: int) -> Iterator[Any]:
-    """What lies at a path, through any lists on the way."""
+    """Yield what lies at a path, through any lists on the way."""
     if depth > MAX_NESTING:
         raise too_deep()
     if not path:
@@ -136,6 +144,7 @@ def _along(value: Any, path: list[str], depth: int) -> Iterator[Any]:
 
 
 def _as_json(value: Any, depth: int) -> str:
+    """Return a value as JSON, with its numbers as they were typed."""
     if depth > MAX_NESTING:
         raise too_deep()
     if isinstance(value, list | tuple):
@@ -143,4 +152,4 @@ def _as_json(value: Any, depth: int) -> str:
     if isinstance(value, dict):
         pairs = (f"{_as_json(k, depth)}: {_as_json(v, depth + 1)}" for k, v in value.items())
         return f"{{{', '.join(pairs)}}}"
-    return value if type(value) is Number else _ENCODER.encode(value)
+    return value if type(value) is JsonNumber else _ENCODER.encode(value)

@@ -1,0 +1,78 @@
+"""The columns that a table is asked for, and finding them by name."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+from unicodedata import normalize
+
+from topiccli.config.settings import InputSettings
+from topiccli.messages import option, some_of
+from topiccli.readers.encodings import zero_bytes
+from topiccli.text.entries import Skipped, Unreadable
+
+Record = dict[str, str]
+"""One row, by column name."""
+TableEntry = Record | Unreadable | Skipped
+"""What the reader of a table yields."""
+LOOKAHEAD = 100
+"""The rows among which the header, or a row with the wanted columns, must be."""
+
+
+def folded(name: str) -> str:
+    """Return a column's name as it is compared: case, spacing and Unicode form do not count."""
+    return normalize("NFC", " ".join(name.replace("\ufeff", "").split())).casefold()
+
+
+class WantedColumns(NamedTuple):
+    """The columns that a table must have, and by which its header is known."""
+
+    names: tuple[str, ...]
+    is_default: bool  # The user named none, so a table's only column will do.
+    is_ids: bool = False  # The names are choices for the id column, and any one will do.
+    others: tuple[str, ...] = ()  # further columns that are asked for
+    columns: tuple[str, ...] = ()  # the names of all columns, if the table has no header
+    header_rows: int | None = None
+    is_quoted: bool = False  # Quotes always pair up, even between tabs.
+
+    @classmethod
+    def of(cls, settings: InputSettings) -> "WantedColumns":
+        """Return the columns that documents are made of under these settings."""
+        return cls(
+            names=settings.text_column or ("text",),
+            is_default=not settings.text_column,
+            others=(settings.id_column,) if settings.id_column else (),
+            columns=settings.columns,
+            header_rows=settings.header_rows,
+            is_quoted=(settings.input_format or "").lower().startswith("csv"),
+        )
+
+    def is_among(self, names: Iterable[str]) -> bool:
+        """Return whether a table with these columns has the wanted ones."""
+        present = set(map(folded, names))
+        found = [folded(name) in present for name in self.names]
+        return any(found) if self.is_ids else all(found)
+
+    def missing(self, names: list[str]) -> Unreadable:
+        """Return the fault of a table that has these columns, and not the wanted ones."""
+        if "\0" in "".join(names):
+            return Unreadable(zero_bytes().text, f"Try {option('encoding', 'utf-16le')}")
+        absent = [name for name in self.names if folded(name) not in map(folded, names)]
+        cause = f"no column is named {some_of(absent)}. The columns are {some_of(names, 40)}"
+        if self.is_ids:
+            fix = f"Name the column of ids or file names with {option('metadata_id')}"
+        else:
+            fix = (
+                f"Name the one with the text by {option('text_column')}."
+                f" If there is no header, give {option('columns')}"
+            )
+        return Unreadable(cause, fix)
+
+
+def column_named(name: str, names: Iterable[str]) -> str | None:
+    """Return the column with this name in any letter case; of several, the one spelled just so."""
+    wanted = folded(name)
+    found = [each for each in names if folded(each) == wanted]
+    if name in found:
+        return name
+    if len(found) > 1:
+        raise Unreadable(f"the columns {some_of(found)} could each be '{name}'", "Rename one")
+    return found[0] if found else None
