@@ -104,10 +104,10 @@ def test_social(text, expected):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"language": "xx"}, "--language xx: there is no such list"),
+        ({"language": "xx"}, "language='xx': there is no such list"),
         ({"pos": "thing"}, "noun, verb, adj, adv"),
         ({"pos": "noun", "language": "tr"}, "no tagger for tr"),
-        ({"pos": "noun", "pretokenized": True}, "--pretokenized"),
+        ({"pos": "noun", "pretokenized": True}, "cannot go with pretokenized"),
         ({"lemmas": True, "stem": "en"}, "Drop one"),
         ({"lemmas": True, "language": "zh"}, "no effect"),
         ({"lemmas": True, "language": "zu"}, "no dictionary for zu"),

@@ -89,7 +89,7 @@ def test_stems_spare_user_words():
     ("settings", "cause"),
     [
         ({"pattern": "("}, "not a regular expression"),
-        ({"pattern": "a", "pretokenized": True}, "--pretokenized"),
+        ({"pattern": "a", "pretokenized": True}, "no effect with pretokenized"),
         ({"stem": "klingon"}, "english"),
     ],
 )

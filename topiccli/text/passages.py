@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.text.cleaning.boilerplate import without_boilerplate
 from topiccli.text.cleaning.hyphens import HYPHENS_JOINED
 from topiccli.text.entries import Document
@@ -16,8 +17,12 @@ _WORD_OR_CLAUSE = re.compile(rf"([{_HAN}]{{1,64}})[^\s\w]*|[^\s{_HAN}]+")
 
 
 def as_read(document: Document, tokenizer: Tokenizer, chunk: int | None) -> Iterable[Document]:
-    """Broken words are joined first, when the whole document can show which are compounds."""
-    if (text := tokenizer.unbroken(document.text)) != document.text:
+    """Return the document, or its passages of `chunk` words.
+
+    Broken words are joined first, while the whole document can show which are compounds.
+    """
+    text = tokenizer.unbroken(document.text)
+    if text != document.text:
         document = document._replace(text=text).noted(HYPHENS_JOINED)
     if chunk and tokenizer.boilerplate:  # A passage may end in the middle of a line.
         document = document._replace(text=without_boilerplate(text, tokenizer.boilerplate))
@@ -25,9 +30,9 @@ def as_read(document: Document, tokenizer: Tokenizer, chunk: int | None) -> Iter
 
 
 def passages(document: Document, words: int, pretokenized: bool) -> Iterator[Document]:
-    """`book.txt` as `book.txt#1`, `book.txt#2` and so on; always at least one."""
+    """Yield `book.txt` as `book.txt#1`, `book.txt#2` and so on; always at least one."""
     if document.counts is not None:
-        raise InputError("--chunk needs text, and a count file has none. Drop the flag.")
+        raise InputError(f"{option('chunk')} needs text, and counts have none. Drop it.")
     texts = _cut(document.text, words, _TOKEN if pretokenized else _WORD_OR_CLAUSE)
     own = {
         f"{name}_2" if name in ("source", "passage") else name: value
@@ -44,6 +49,7 @@ def _cut(text: str, words: int, unit: re.Pattern[str]) -> Iterator[str]:
     for found in unit.finditer(text):
         if length >= words:
             yield text[start : found.start()]
-            start, length = found.start(), 0
+            start = found.start()
+            length = 0
         length += (len(found[1]) + 1) // 2 if found.lastindex else 1
     yield text[start:]

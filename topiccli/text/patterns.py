@@ -13,11 +13,15 @@ LINK = r"""(?<![a-z0-9])(?:[a-z]{2,8}://|www\.|mailto:)[!#-;=?-~]++
 def whole_words(
     words: list[str], unspaced: str, hashtags: bool, any_case: bool
 ) -> regex.Pattern[str] | None:
-    """Finds sorted `words` outside links, and between words unless the letters are `unspaced`."""
+    """Return a pattern for the sorted `words` and for hashtags, or None if neither is wanted.
+
+    It matches outside links, and not inside a word unless that is in the letters `unspaced`.
+    """
     letter = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{unspaced}]]"
     edge = rf"(?:(?<!{letter})|(?!{letter}))"
     choices = [f"{edge}{_any_of(words)}{edge}"] if words else []
-    choices += [f"(?x:{CLOSED_HASHTAG}|{HASHTAG})"] * hashtags
+    if hashtags:
+        choices.append(f"(?x:{CLOSED_HASHTAG}|{HASHTAG})")
     if not choices:
         return None
     flags = regex.VERSION1 | (regex.IGNORECASE if any_case else 0)
@@ -25,7 +29,7 @@ def whole_words(
 
 
 def _any_of(words: list[str]) -> str:
-    """A pattern for the longest of some sorted words, as a trie: its speed ignores their number."""
+    """Return a pattern for the longest of some sorted words: a trie, as quick for many as few."""
     branches = [
         (r"\s+" if first == " " else regex.escape(first)) + _any_of([word[1:] for word in group])
         for first, group in groupby(filter(None, words), key=lambda word: word[0])

@@ -24,28 +24,33 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def numbering() -> defaultdict[str, int]:
-    """A dict that gives each new key the next number."""
+    """Return a dict that gives each new key the next number."""
     return defaultdict(count().__next__)
 
 
 def numbered(items: Iterable[str], numbers: Mapping[str, int]) -> np.ndarray:
+    """Return the number of each item (uint32)."""
     return np.fromiter(map(numbers.__getitem__, items), np.uint32)
 
 
 def split_and_number(
     texts: Iterable[str], numbers: Mapping[str, int]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The number of each piece that `str.split` gives, and the offsets of each text's."""
-    sequences, offsets, total = [np.zeros(0, np.uint32)], [np.zeros(1, np.int64)], 0
+    """Return the number of each piece that `str.split` gives, and the offsets of each text's."""
+    sequences = [np.zeros(0, np.uint32)]
+    offsets = [np.zeros(1, np.int64)]
+    total = 0
     for data, ends in _blocks(texts):
         if not data.isascii():
             for space in map(str.encode, _WIDE_SPACES):
                 data = data.replace(space, b" " * len(space))
         is_space = np.frombuffer(data.translate(_IS_SPACE), bool)
         edges = np.flatnonzero(is_space[1:] != is_space[:-1]) + 1
-        starts, sizes = edges[::2].copy(), edges[1::2] - edges[::2]
+        starts = edges[::2].copy()
+        sizes = edges[1::2] - starts
         firsts = _firsts(data, starts, sizes)
         is_first = firsts == np.arange(len(firsts))
+        # Only the first of equal pieces becomes a string.
         is_wanted = np.repeat(np.append(False, is_first), np.diff(np.r_[0, starts, len(data)]))
         wanted = np.frombuffer(data, np.uint8)[is_wanted].tobytes()
         sequence = np.empty(len(firsts), np.uint32)
@@ -57,30 +62,39 @@ def split_and_number(
 
 
 def _blocks(texts: Iterable[str]) -> Iterator[tuple[bytes, list[int]]]:
-    """Bytes between spaces, and the places in them where a text ends."""
-    parts, ends, size = [b""], list[int](), 0
+    """Yield about BLOCK bytes with spaces around them, and the places where a text ends."""
+    parts = [b""]
+    ends: list[int] = []
+    size = 0
     for text in texts:
         start = 0
         while start <= len(text):
             space = len(text) > start + BLOCK and _SPACE.search(text, start + BLOCK)
             stop = space.start() if space else len(text)
             parts.append(text[start:stop].encode(errors="surrogatepass"))
-            start, size = stop + 1, size + 1 + len(parts[-1])
+            start = stop + 1
+            size += 1 + len(parts[-1])
             if not space:
                 ends.append(size)
             if size >= BLOCK:
                 yield b" ".join([*parts, b" " * _LONGEST]), ends
-                parts, ends, size = [b""], [], 0
+                parts = [b""]
+                ends = []
+                size = 0
     if ends:
         yield b" ".join([*parts, b" " * _LONGEST]), ends
 
 
 def _firsts(data: bytes, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The first piece that each is equal to. A long one, or one whose slot is taken, is its own."""
+    """Return the number of the first piece that each is equal to.
+
+    A long piece, or one whose slot in the hash table is taken, counts as its own first.
+    """
     words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
     head = words[starts] & _FIRST_BYTES.take(sizes, mode="clip")
     tail = words[starts + 8] & _NEXT_BYTES.take(sizes, mode="clip") | sizes.astype(np.uint64) << 56
-    bits, own = len(starts).bit_length() + 1, np.arange(len(starts))
+    bits = len(starts).bit_length() + 1
+    own = np.arange(len(starts))
     slots = (((head ^ tail * _ODD) * _ODD) >> (64 - bits)).view(np.int64)
     table = np.empty(2**bits, np.int32)
     table[slots[::-1]] = own[::-1]  # Of several values for one slot, the last is kept.

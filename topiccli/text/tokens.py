@@ -21,40 +21,40 @@ class Tokens(NamedTuple):
     weights: np.ndarray | None = None  # uint32; given if the tokens came counted, in no order
 
     def documents(self) -> np.ndarray:
-        """The document of each token."""
+        """Return the document of each token."""
         return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.uint32), np.diff(self.offsets))
 
     def is_counted(self) -> np.ndarray:
-        """For each word, whether it has a key."""
+        """Return for each word whether it has a key."""
         return np.fromiter(map(bool, self.keys), bool, len(self.keys))
 
     def lengths(self) -> np.ndarray:
-        """The tokens of each document, without stop words."""
+        """Return the number of tokens of each document, without stop words."""
         counted = self.is_counted().take(self.sequence)
         weights = counted if self.weights is None else counted * self.weights
         return np.diff(offsets_of(weights)[self.offsets])
 
     def totals(self) -> np.ndarray:
-        """The tokens of each word."""
+        """Return the number of tokens of each word."""
         return np.bincount(self.sequence, self.weights, len(self.words)).astype(np.int64)
 
     def only(self, wanted: np.ndarray) -> "Tokens":
-        """The documents for which `wanted` is true."""
+        """Return the documents for which `wanted` is true."""
         if wanted.all():
             return self
         sizes = np.diff(self.offsets)
         kept = np.repeat(wanted, sizes)
         weights = None if self.weights is None else self.weights[kept]
-        return Tokens(
-            self.words, self.keys, self.sequence[kept], offsets_of(sizes[wanted]), weights
-        )
+        offsets = offsets_of(sizes[wanted])
+        return self._replace(sequence=self.sequence[kept], offsets=offsets, weights=weights)
 
     def columns(self, column_of: Mapping[str, int]) -> np.ndarray:
-        """The column of each word's key, or -1."""
+        """Return the column of each word's key, or -1."""
         return np.fromiter(map(column_of.get, self.keys, repeat(-1)), np.int32, len(self.keys))
 
 
 def tokenize(texts: Iterable[str], tokenizer: Tokenizer) -> Tokens:
+    """Return the tokens of the texts, in their order."""
     piece_numbers = numbering()
     if tokenizer.pattern:
         found = [numbered(tokenizer.matches(text), piece_numbers) for text in texts]
@@ -71,14 +71,19 @@ def tokenize(texts: Iterable[str], tokenizer: Tokenizer) -> Tokens:
         sizes = np.fromiter(map(len, contents), np.int32)
         sequence, offsets = _expanded(sequence, offsets, table, sizes)
         words = list(word_numbers)
-    return Tokens(words, tokenizer.keys(words, not tokenizer.pretokenized), sequence, offsets)
+    keys = tokenizer.keys(words, are_normalized=not tokenizer.pretokenized)
+    return Tokens(words=words, keys=keys, sequence=sequence, offsets=offsets)
 
 
 def _expanded(
     pieces: np.ndarray, offsets: np.ndarray, table: np.ndarray, sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Replace each piece by its words: the next `sizes[piece]` entries of `table`."""
-    starts, lengths = offsets_of(sizes)[:-1].astype(np.int32), sizes.take(pieces)
+    """Return the sequence and offsets with each piece replaced by its words.
+
+    `table` holds the words of all distinct pieces in turn, `sizes[piece]` of each.
+    """
+    starts = offsets_of(sizes)[:-1].astype(np.int32)
+    lengths = sizes.take(pieces)
     ends = np.zeros(len(pieces) + 1, np.int32)  # A segment is far below 2^31 tokens.
     np.cumsum(lengths, out=ends[1:])
     # Each place in the table is the one before it plus 1, except where a piece begins.
@@ -90,8 +95,11 @@ def _expanded(
 
 
 def from_bags(bags: list[dict[str, int]], tokenizer: Tokenizer) -> Tokens:
+    """Return the tokens of documents that come as counts of words."""
     numbers = numbering()
     sequence = numbered(chain.from_iterable(bags), numbers)
     weights = np.fromiter(chain.from_iterable(bag.values() for bag in bags), np.uint32)
     offsets = offsets_of(np.fromiter(map(len, bags), np.int64))
-    return Tokens(list(numbers), tokenizer.keys(list(numbers)), sequence, offsets, weights)
+    words = list(numbers)
+    keys = tokenizer.keys(words)
+    return Tokens(words=words, keys=keys, sequence=sequence, offsets=offsets, weights=weights)

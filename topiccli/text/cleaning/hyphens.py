@@ -25,7 +25,7 @@ _SUSPENDED = ("and", "und", "oder")  # as in "pre- and post-war"
 
 
 def unbroken(text: str) -> str:
-    """`govern-` and `ment` become one word on the first line, so that lines and pages stay.
+    """Return the text with `govern-` and `ment` as one word on the first of their lines.
 
     The hyphen stays where the text more often has the compound, as `long-term`, within a line.
     """
@@ -38,15 +38,20 @@ def unbroken(text: str) -> str:
         for form in (*parts, *map("-".join, pairwise(parts))):
             forms[form] += times
 
-    def join(found: regex.Match[str]) -> str:
-        start, end = found["start"], found["end"]
-        if found["hyphen"] != "\xad":
-            is_one_word = end[0].islower() or (start + end).isupper()
-            is_compound = forms[f"{start}-{end}".lower()] > forms[(start + end).lower()]
-            is_likely = found["chain"] or found["more"] or start.lower() in _COMPOUNDING
-            is_compound |= bool(is_likely) and not forms[(start + end).lower()]
-            if is_compound or not is_one_word or end in _SUSPENDED:
-                return found[0]
-        return end + found["gap"]
+    def joined(found: regex.Match[str]) -> str:
+        return found["end"] + found["gap"] if _is_one_word(found, forms) else found[0]
 
-    return _BROKEN.sub(join, text)
+    return _BROKEN.sub(joined, text)
+
+
+def _is_one_word(found: regex.Match[str], forms: Counter[str]) -> bool:
+    """Return whether a break is inside a word. `forms` counts the text's words and compounds."""
+    if found["hyphen"] == "\xad":  # a soft hyphen
+        return True
+    start, end = found["start"], found["end"]
+    if end in _SUSPENDED or not (end[0].islower() or (start + end).isupper()):
+        return False
+    as_word = forms[(start + end).lower()]
+    as_compound = forms[f"{start}-{end}".lower()]
+    looks_compound = found["chain"] or found["more"] or start.lower() in _COMPOUNDING
+    return as_word >= as_compound and (as_word > 0 or not looks_compound)

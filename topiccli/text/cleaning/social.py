@@ -23,11 +23,12 @@ _TWEET = 135
 
 
 def without_marks(text: str) -> str:
-    """A retweet that was cut to a tweet's length also loses the half word at its end."""
+    """Return a post without its marks. One that was cut short also loses its last half word."""
     was_cut = len(text) >= _TWEET or text.startswith("RT ")
     text = _MARK.sub(" ", text)
     return text[: cut.start()] if was_cut and (cut := _CUT_WORD.match(text)) else text
 
 
 def is_post(text: str) -> bool:
+    """Return whether a text is short and has a mention, as a post on social media does."""
     return len(text) < 1000 and "@" in text and _SIGN.search(text) is not None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.text.languages import chinese, german, grammar
 from topiccli.text.languages.segmenters import (
     FUNCTION,
@@ -41,18 +42,21 @@ class Analyzer:
         return bool(self.pos) and self.language not in ("zh", *SEGMENTERS)
 
     def check(self) -> None:
+        """Refuse settings that the language cannot have, and load what it needs."""
         if self.lemmas and self.language in ("zh", "th"):
-            raise InputError(f"--lemmas has no effect in {self.language}, which does not inflect.")
+            lemmas = option("lemmas")
+            raise InputError(f"{lemmas} has no effect in {self.language}, which does not inflect.")
         if self.language in SEGMENTERS:
             SEGMENTERS[self.language].load()
         elif self.language and self._is_tagged:
             grammar.tagger(self.language)
 
     def unwrapped(self, text: str) -> str:
+        """Return the text without the line breaks that fall inside an unspaced script."""
         return unwrapped_japanese(text) if self.language == "ja" else chinese.unwrapped(text)
 
     def spaced(self, text: str) -> str:
-        """With spaces around the words of unspaced scripts, and a mark for each unwanted word."""
+        """Return the text with unspaced words set apart, and `;` for each unwanted word."""
         text = without_elisions(text, self.language)
         if self._is_tagged:
             text = grammar.only_parts(text, self.language or "en", self.pos)
@@ -70,7 +74,7 @@ class Analyzer:
         return " ".join(stretches)
 
     def words(self, text: str) -> Iterator[Word]:
-        """Those that are in the segmenter's script."""
+        """Yield the words that are in the segmenter's script."""
         return (word for run in self._run().findall(text) for word in self._cut(run))
 
     def _run(self) -> Lazy:
@@ -82,7 +86,8 @@ class Analyzer:
         return chinese.tagged(run, self.han_words)
 
     def _shown(self, word: Word) -> str:
-        form, lemma, tag = word
+        """Return the word's form or lemma, or `;` if its tag leaves it out."""
+        form, lemma, tag = word.form, word.lemma, word.tag
         if form in self.stop_words or form in self.han_words:
             return form
         if lemma in self.stop_words:

@@ -40,13 +40,14 @@ _PERSON = Lazy(
 
 
 def unwrapped(text: str) -> str:
-    """Chinese is wrapped anywhere, even inside a word, so a single line break means nothing."""
+    """Return the text without single line breaks: Chinese is wrapped even inside a word."""
     return _WRAP.sub("", text) if "\n" in text else text
 
 
 def segmented(text: str, user_words: frozenset[str]) -> str:
-    """The text with a space on each side of every Chinese word."""
+    """Return the text with a space on each side of every Chinese word."""
     stretches = HAN_RUN.split(text)
+    # One call for a thousand runs is much quicker than one for each.
     for start in range(1, len(stretches), 2000):
         runs = slice(start, start + 2000, 2)
         stretches[runs] = _cut("\n".join(stretches[runs]), user_words).split("\n")
@@ -54,23 +55,32 @@ def segmented(text: str, user_words: frozenset[str]) -> str:
 
 
 def tagged(run: str, user_words: frozenset[str]) -> Iterator[Word]:
+    """Yield the words of a run of Han characters, with their parts of speech."""
     start = 0
     for word, tag in _segmenter(user_words).tag(_simplified(run)):
-        form, start = run[start : start + len(word)], start + len(word)
+        form = run[start : start + len(word)]
+        start += len(word)
         is_person = tag.startswith("nr") and _is_person(word)
-        yield Word(form, form, PERSON if is_person else _TAGS.get(tag, _TAGS.get(tag[:1], "")))
+        part = _TAGS.get(tag, _TAGS.get(tag[:1], ""))
+        yield Word(form=form, lemma=form, tag=PERSON if is_person else part)
 
 
 def _is_person(word: str) -> bool:
-    """黄金周 starts with a surname, but is made of common words."""
-    if not (found := _PERSON.fullmatch(word)):
-        return False
-    halves = map(_segmenter(frozenset()).tag, (word[:2], word[1:]) if found["unsure"] else ())
-    return all(len(tags) > 1 or tags[0][1].startswith("nr") for tags in halves)
+    """Return whether a word that the dictionary tags as a name has the form of one."""
+    found = _PERSON.fullmatch(word)
+    if not found or not found["unsure"]:
+        return bool(found)
+    # 黄金周 starts with a surname, but is made of common words.
+    return not _is_common_word(word[:2]) and not _is_common_word(word[1:])
+
+
+def _is_common_word(text: str) -> bool:
+    (_, tag), *more = _segmenter(frozenset()).tag(text)
+    return not more and not tag.startswith("nr")
 
 
 def _cut(text: str, user_words: frozenset[str]) -> str:
-    """The dictionary is of Simplified words, so Traditional text is cut where its twin is."""
+    """Return the words with spaces between. Traditional text is cut where its Simplified is."""
     twin = _simplified(text)
     words = _segmenter(user_words).cut(twin)
     if twin != text:

@@ -9,6 +9,7 @@ from typing import Any
 import regex
 
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.runtime.extras import from_extra
 from topiccli.text.languages import german
 from topiccli.text.languages.spelling import normalized
@@ -31,16 +32,19 @@ _TOKEN = Lazy(
     regex.VERSION1,
 )
 _CLITIC = Lazy(r"(?<=.)(?:n't|'[a-z]{1,2})$")
-_SENTENCE, _WORD = 60, 40  # The taggers' time grows faster than either length.
+# The taggers' time grows faster than the length of a sentence, or of a word.
+_LONGEST_SENTENCE = 60
+_LONGEST_WORD = 40
 
 
 def lemmatizer(language: str) -> Callable[[str], str]:
-    lemmatize = from_extra("simplemma", "lemmas", "--lemmas").lemmatize
+    """Return the function from a word in lower case to its dictionary form."""
+    lemmatize = from_extra("simplemma", "lemmas", option("lemmas")).lemmatize
     code = "nb" if language == "no" else language
     try:
         lemmatize("a", code)
     except ValueError:
-        raise InputError(f"--lemmas has no dictionary for {language}. Drop the flag.") from None
+        raise InputError(f"{option('lemmas')} has no dictionary for {language}. Drop it.") from None
 
     def lemma(word: str) -> str:
         if not word.isalpha() and not word.replace("'", "").isidentifier():
@@ -53,8 +57,9 @@ def lemmatizer(language: str) -> Callable[[str], str]:
 
 @cache
 def tagger(language: str) -> Tagger:
+    """Return the language's tagger: HanTa's if it has one, and else spaCy's."""
     if language in _HANTA:
-        library = from_extra("HanTa.HanoverTagger", "pos", "--pos, except for Chinese,")
+        library = from_extra("HanTa.HanoverTagger", "pos", f"{option('pos')}, except for Chinese,")
         # Given a bare name, HanTa would unpickle a file of that name in the current folder.
         path = resources.files("HanTa") / f"morphmodel_{_HANTA[language]}.pgz"
         model = library.HanoverTagger(str(path))
@@ -62,13 +67,13 @@ def tagger(language: str) -> Tagger:
     code = "nb" if language == "no" else language
     if code not in _SPACY.split():
         known = " ".join(sorted([*_HANTA, "zh", "ja", "ko", "th", *_SPACY.split()]))
-        raise InputError(f"--pos has no tagger for {language}. It has one for: {known}.")
-    pipeline, make = _spacy(f"{code}_core_news")
-    return lambda tokens: [token.pos_ for token in pipeline(make(pipeline.vocab, tokens))]
+        raise InputError(f"{option('pos')} has no tagger for {language}. It has one for: {known}.")
+    pipeline, make_doc = _spacy(f"{code}_core_news")
+    return lambda tokens: [token.pos_ for token in pipeline(make_doc(pipeline.vocab, tokens))]
 
 
 def _spacy(name: str) -> tuple[Any, Any]:
-    """The smallest of the pipeline's sizes that is installed."""
+    """Return the smallest size of a pipeline that is installed, and spaCy's class of texts."""
     for size in ("sm", "md", "lg"):
         with suppress(ImportError, OSError):
             import spacy
@@ -78,27 +83,32 @@ def _spacy(name: str) -> tuple[Any, Any]:
             pipeline = spacy.util.load_model_from_package(f"{name}_{size}", exclude=unused)
             return pipeline, spacy.tokens.Doc
     raise InputError(
-        f"--pos needs the spaCy pipeline {name}_sm. Install it with:"
+        f"{option('pos')} needs the spaCy pipeline {name}_sm. Install it with:"
         f" pip install spacy && python -m spacy download {name}_sm"
     )
 
 
 def only_parts(text: str, language: str, parts: tuple[str, ...]) -> str:
-    """The text with a mark in place of each word of another part of speech. Chinese stays."""
+    """Return the text with `;` for each word of another part of speech. Chinese stays."""
     kept = []
     for tokens in _sentences(text):
-        tags = tagger(language)([_CLITIC.sub("", token)[:_WORD] for token in tokens])
+        tags = tagger(language)([_CLITIC.sub("", token)[:_LONGEST_WORD] for token in tokens])
         for token, tag in zip(tokens, tags, strict=True):
-            is_wanted = (part := _PARTS.match(tag)) and part.lastgroup in parts
-            kept.append(token if is_wanted or token >= "\u2e80" else "" if token == "-" else ";")
+            part = _PARTS.match(tag)
+            is_chinese = token >= "\u2e80"
+            if is_chinese or (part and part.lastgroup in parts):
+                kept.append(token)
+            elif token != "-":  # A hyphen leaves no gap.
+                kept.append(";")
     return " ".join(kept)
 
 
 def _sentences(text: str) -> Iterator[list[str]]:
+    """Yield the tokens of each sentence, with `;` for a link."""
     tokens = []
     for found in _TOKEN.finditer(text):
         tokens.append(found[1] or ";")
-        if tokens[-1] in ".!?" or len(tokens) == _SENTENCE:
+        if tokens[-1] in ".!?" or len(tokens) == _LONGEST_SENTENCE:
             yield tokens
             tokens = []
     if tokens:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from topiccli.messages import option
 from topiccli.runtime.extras import from_extra
 from topiccli.text.lazy import Lazy
 
-PERSON, FUNCTION = "person", "function"
+PERSON = "person"
+FUNCTION = "function"
 
 
 class Word(NamedTuple):
@@ -36,22 +38,24 @@ _THAI_TAGS = {"NOUN": "noun", "PROPN": "noun", "VERB": "verb", "ADJ": "adj", "AD
 
 @cache
 def _ipadic() -> Any:
-    mecab, dictionary = (from_extra(name, "ja", "--language ja") for name in ("fugashi", "ipadic"))
+    mecab = from_extra("fugashi", "ja", option("language", "ja"))
+    dictionary = from_extra("ipadic", "ja", option("language", "ja"))
     return mecab.GenericTagger(dictionary.MECAB_ARGS)
 
 
 @cache
 def _ko_dic() -> Any:
-    return from_extra("mecab_ko", "ko", "--language ko").Tagger()
+    return from_extra("mecab_ko", "ko", option("language", "ko")).Tagger()
 
 
 @cache
 def _pythainlp() -> Any:
     os.environ.setdefault("PYTHAINLP_READ_ONLY", "1")  # or it makes a folder in the user's home
-    return from_extra("pythainlp", "th", "--language th")
+    return from_extra("pythainlp", "th", option("language", "th"))
 
 
 def _parsed(tagger: Any, run: str) -> Iterator[tuple[str, list[str]]]:
+    """Yield each word that MeCab finds, with its dictionary's features."""
     for line in tagger.parse(run).split("\n"):
         form, tab, features = line.partition("\t")
         if tab:
@@ -63,9 +67,11 @@ def _japanese(run: str, with_tags: bool) -> Iterator[Word]:
         tag = FUNCTION if kind in _JAPANESE_FUNCTIONS else _JAPANESE_TAGS.get(part, FUNCTION)
         if len(form) == 1 and "ぁ" <= form <= "ー" and lemma in (form, "*"):
             tag = FUNCTION  # A lone kana is mostly an ending that the dictionary lacks.
-        if tag == "noun":
-            tag = "adj" if kind == "形容動詞語幹" else PERSON if detail == "人名" else tag
-        yield Word(form, form if lemma == "*" else lemma, tag)
+        elif tag == "noun" and kind == "形容動詞語幹":
+            tag = "adj"
+        elif tag == "noun" and detail == "人名":
+            tag = PERSON
+        yield Word(form=form, lemma=form if lemma == "*" else lemma, tag=tag)
 
 
 def _korean(run: str, with_tags: bool) -> Iterator[Word]:
@@ -73,26 +79,41 @@ def _korean(run: str, with_tags: bool) -> Iterator[Word]:
         part = parts.partition("+")[0]
         stem = pieces.partition("/")[0] if kind == "Inflect" else form
         tag = PERSON if meaning == "인명" else _KOREAN_TAGS.get(part, FUNCTION)
-        yield Word(form, stem + "다" * part.startswith("V"), tag)
+        yield Word(form=form, lemma=f"{stem}다" if part.startswith("V") else stem, tag=tag)
 
 
 def _thai(run: str, with_tags: bool) -> Iterator[Word]:
     library = _pythainlp()
     forms = library.word_tokenize(run, engine="newmm")
     tagged = library.pos_tag(forms, corpus="orchid_ud") if with_tags else ((f, "") for f in forms)
-    return (Word(form, form, _THAI_TAGS.get(tag, "")) for form, tag in tagged)
+    return (Word(form=form, lemma=form, tag=_THAI_TAGS.get(tag, "")) for form, tag in tagged)
 
 
-def _segmenter(letters: str, inside: str, *rest: Any) -> Segmenter:
-    """A run takes the number before it, which tells a counter from a noun."""
-    run = rf"((?:(?<![!-~])[0-9]{{1,20}})?[{letters}][{letters}{inside}]{{0,2000}})"
-    return Segmenter(letters, Lazy(run), *rest)
+def _run_of(letters: str, inside: str = "") -> Lazy:
+    """Return the pattern of a run of these letters, which may have the marks `inside` it.
+
+    A run takes the number before it, which tells a counter from a noun.
+    """
+    return Lazy(rf"((?:(?<![!-~])[0-9]{{1,20}})?[{letters}][{letters}{inside}]{{0,2000}})")
 
 
+_JAPANESE = r"\p{Han}\p{Hiragana}\p{Katakana}ー〆"
+_KOREAN = r"\p{Hangul}"
+_THAI = r"\p{Thai}"
 SEGMENTERS = {
-    "ja": _segmenter(r"\p{Han}\p{Hiragana}\p{Katakana}ー〆", "、。「」", _ipadic, _japanese, "の"),
-    "ko": _segmenter(r"\p{Hangul}", " ", _ko_dic, _korean, "는"),
-    "th": _segmenter(r"\p{Thai}", "", _pythainlp, _thai, "และ"),
+    "ja": Segmenter(
+        letters=_JAPANESE,
+        run=_run_of(_JAPANESE, "、。「」"),
+        load=_ipadic,
+        words=_japanese,
+        particle="の",
+    ),
+    "ko": Segmenter(
+        letters=_KOREAN, run=_run_of(_KOREAN, " "), load=_ko_dic, words=_korean, particle="는"
+    ),
+    "th": Segmenter(
+        letters=_THAI, run=_run_of(_THAI), load=_pythainlp, words=_thai, particle="และ"
+    ),
 }
 _WRAP = Lazy(
     r"(?<=[\p{Han}\p{Hiragana}\p{Katakana}ー])[ \t]*+\r?\n(?=[\p{Han}\p{Hiragana}\p{Katakana}ー])"
@@ -100,4 +121,5 @@ _WRAP = Lazy(
 
 
 def unwrapped_japanese(text: str) -> str:
+    """Return the text without the single line breaks inside Japanese."""
     return _WRAP.sub("", text) if "\n" in text else text

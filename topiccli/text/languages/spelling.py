@@ -23,13 +23,14 @@ _ELIDED = {
 
 
 def normalized(text: str, language: str | None = None) -> str:
+    """Return the text in NFKC and lower case, without invisible characters."""
     if language is None and text.isascii():
         return text.lower()
     return lowered(cased(text, language), language)
 
 
 def cased(text: str, language: str | None = None) -> str:
-    """All of `normalized` but its lower case."""
+    """Return the text as `normalized` does, but with its capitals."""
     if text.isascii():
         return text
     text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
@@ -41,10 +42,13 @@ def cased(text: str, language: str | None = None) -> str:
 
 
 def lowered(text: str, language: str | None = None) -> str:
-    text = (text.replace("I", "ı") if language in _DOTLESS else text).lower()
+    """Return the text in lower case, by the language's rule for the letter I."""
+    if language in _DOTLESS:
+        text = text.replace("I", "ı")
+    text = text.lower()
     return text if text.isascii() else text.replace("i\u0307", "i")
 
 
 def without_elisions(text: str, language: str | None) -> str:
-    """`jusqu'à` is `à`, `dell'acqua` is `acqua`, and `Türkiye'nin` is `Türkiye`."""
+    """Return the text with `à` for `jusqu'à`, and `Türkiye` for `Türkiye'nin`."""
     return regex.sub(_ELIDED[language], " ", text) if language in _ELIDED and "'" in text else text
