@@ -60,7 +60,7 @@ def test_a_model_that_dropped_words_is_refused():
         scorer.score(PHI[:, 1:], WORDS[1:], ALPHA, SPLIT)
 
 
-def test_halves_thread_map_the_known_tokens():
+def test_halves_share_the_known_tokens():
     split = scorer.make_split([["a", "b"]], [["a", "b", "new", "a", "b", "a"], ["a", "new"]])
     assert (split.observed + split.scored).toarray().tolist() == [[3, 2]]
     assert split.observed.sum() == 2

@@ -8,6 +8,7 @@ import numpy as np
 from topiccli.corpus.counts import Counts
 from topiccli.kernels.layout import aligned_zeros, frozen, padded, width_of
 from topiccli.kernels.uncompiled import fit_document
+from topiccli.runtime.ragged import offsets_of
 from topiccli.runtime.threads import row_slices, thread_map
 
 STEPS, TOLERANCE = 100, 1e-3
@@ -45,7 +46,8 @@ class Inference:
             start, stop = bounds
             piece = counts.rows(start, stop)
             alpha = self._alpha if priors is None else priors[start:stop]
-            topic_counts = even_start(piece.lengths(), self._topics)
+            totals = offsets_of(piece.counts)[piece.offsets]  # `lengths` is slow for one document.
+            topic_counts = even_start(totals[1:] - totals[:-1], self._topics)
             fit(piece, padded(alpha), topic_counts)
             theta[start:stop] = normalized(topic_counts[:, : self._topics] + alpha)
 
@@ -76,7 +78,9 @@ class Inference:
 
 def even_start(lengths: np.ndarray, topics: int) -> np.ndarray:
     """Return the n[d,k] of documents whose tokens are spread evenly over the topics."""
-    return padded(np.broadcast_to(lengths[:, None] / topics, (len(lengths), topics)))
+    topic_counts = aligned_zeros((len(lengths), width_of(topics)))
+    topic_counts[:, :topics] = lengths[:, None] / topics
+    return topic_counts
 
 
 def normalized(rows: np.ndarray) -> np.ndarray:
