@@ -1,14 +1,13 @@
 """Topics and model folders with chosen numbers, so that tests know every right answer."""
 
-import csv
-
 import numpy as np
 
 from topiccli.corpus.counts import Counts
 from topiccli.model.model import load
 from topiccli.model.topics import Topics
 from topiccli.runtime.ragged import offsets_of
-from topiccli.storage.csv_text import guard
+from topiccli.storage import layout
+from topiccli.storage.blobs import Draft
 from topiccli.storage.publish import seal
 
 
@@ -36,25 +35,19 @@ def write_model(folder, topics, documents=(), metadata=(), stems=None):
     for name in ("phi", "alpha", "beta", "mass", "shares"):
         np.save(folder / f"{name}.npy", getattr(topics, name))
     np.save(folder / "theta.npy", theta)
-    excerpts = [f"text of {row[0]}" for row in documents]
-    for name, lines in (
-        ("vocabulary", topics.vocabulary),
-        ("excerpts", excerpts),
-        ("stems", stems),
-    ):
-        if lines is not None:
-            (folder / f"{name}.txt").write_text("".join(f"{line}\n" for line in lines), "utf-8")
-    config = "tokens: {stem: en}\n" * bool(stems) + "gate:\n  max_perplexity: null\n"
-    (folder / "config.yaml").write_text(config)
-    (folder / "removed.csv").write_text("word,reason,documents\n")
-    with (folder / "documents.csv").open("w", encoding="utf-8", newline="") as file:
-        rows = [[guard(name), tokens, *values] for name, tokens, _, *values in documents]
-        csv.writer(file, lineterminator="\n").writerows([["id", "tokens", *metadata], *rows])
-    sizes = {
-        "documents": len(theta),
-        "words": len(topics.vocabulary),
-        "topics": len(topics),
-        "tokens": 0,
-    }
-    seal(folder, "model", sizes, {}, {"labels": topics.labels})
+    draft = Draft(folder)
+    draft.write_lines(layout.VOCABULARY, topics.vocabulary)
+    draft.write_array(layout.FREQUENCIES, np.zeros((len(topics.vocabulary), 2), np.int64))
+    if stems is not None:
+        draft.write_lines(layout.STEMS, stems)
+    draft.write_lines(layout.EXCERPTS, [f"text of {row[0]}" for row in documents])
+    draft.write_records(layout.COLUMNS, metadata)
+    rows = [(name, [str(value) for value in values]) for name, _, _, *values in documents]
+    draft.write_records(layout.DOCUMENTS, rows)
+    draft.write_array(layout.LENGTHS, np.array([row[1] for row in documents], np.int64))
+    draft.write_records(layout.REMOVED, [])
+    draft.write_records(layout.SETTINGS_FILE, [{"tokens": {"stem": "en" if stems else None}}])
+    sizes = {"documents": len(theta), "words": len(topics.vocabulary), "topics": len(topics)}
+    details = {"labels": topics.labels, "algorithm": "lda", "iterations": 1, "beta_scale": 1}
+    seal(folder, "model", sizes, {"input": "", "request": ""}, details)
     return load(folder)

@@ -14,7 +14,7 @@ from topiccli.storage.manifest import FORMAT_VERSION
 FORMATS = Path(__file__).parent / "formats"
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=range(1, FORMAT_VERSION))
 def kept(request, tmp_path):
     return shutil.copytree(FORMATS / f"v{request.param}", tmp_path / "kept")
 

@@ -63,6 +63,7 @@ def test_numbers_side_by_side_and_announced_ones():
     "text",
     [
         "on 2024-03-04 10:30:00, 04.03.2024 10:30 and 03/04/2024",
+        "04/09/87 03/09/87",
         "from 1986-1987, and in 1985 1986 1987",
         "net 1,234,567,890 dlrs, 12345678 shares and 1000000000 yen",
         "pi is 3.14159265358, and 0.000123456789 is small",

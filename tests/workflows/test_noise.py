@@ -73,7 +73,8 @@ def test_copies_change_no_topic_and_keep_their_rows(algorithm):
     plain = TopicModel(**settings).fit(texts)
     model = TopicModel(dedupe=True, **settings).fit(texts + [texts[3]] * 30)
     assert model.vocabulary == plain.vocabulary
-    assert np.array_equal(model.frequencies, plain.frequencies)
+    frequencies = [each.model_.vectorizer.files.array("frequencies.npy") for each in (model, plain)]
+    assert np.array_equal(*frequencies)
     assert np.allclose(model.phi, plain.phi, atol=0.01)
     assert np.allclose(model.theta[40:], model.transform([texts[3]]), atol=1e-6)
     assert model.skipped()[0] == {"id": "40", "reason": "not learned: a copy of 3"}
@@ -116,7 +117,7 @@ def test_a_running_header_goes_though_a_sentence_crosses_it(chunk):
         [book]
     )
     assert set(model.vocabulary) <= set(WORDS)
-    assert model.frequencies[:, 0].sum() == 160
+    assert model.model_.sizes["tokens"] == 160
 
 
 def test_what_copies_share_and_short_remarks_are_no_boilerplate():
@@ -210,5 +211,5 @@ def test_another_language_drops_the_stop_list_of_the_parent():
 
 
 def test_counts_refuse_what_needs_text():
-    with pytest.raises(topiccli.TopiccliError, match="--drop-names needs text"):
+    with pytest.raises(topiccli.TopiccliError, match="drop_names needs text"):
         TopicModel(topics=2, drop_names=True).fit(np.eye(3, dtype=int), vocabulary=WORDS[:3])

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -116,7 +117,10 @@ def test_ties_break_by_spelling(prepared, text):
 def test_each_filter_lists_what_it_removed(prepared):
     text = "the tea rye oat oat\nthe tea rye oat\ntea fig\nthe\n\n"
     store = prepared("-", "--lines", "--min-docs=2", "--max-share=.7", "--max-words=1", stdin=text)
-    assert (store.vocabulary, store.frequencies.tolist()) == (["oat"], [[3, 2]])
+    assert (store.vocabulary, np.load(store.path / "frequencies.npy").tolist()) == (
+        ["oat"],
+        [[3, 2]],
+    )
     assert table("store/removed.csv")[1:] == [
         ["the", "stopwords", "3"],
         ["tea", "max_share", "3"],
@@ -200,7 +204,7 @@ def test_excerpts_can_be_turned_off(prepared):
 def test_stems_show_their_commonest_spelling(prepared):
     store = prepared("-", "--lines", "--stem", "en", stdin="rates rate\nrates rising\n")
     assert (store.vocabulary, store.keys) == (["rates", "rising"], ["rate", "rise"])
-    assert store.frequencies.tolist() == [[3, 2], [1, 1]]
+    assert np.load(store.path / "frequencies.npy").tolist() == [[3, 2], [1, 1]]
 
 
 def test_metadata_joins_passages_by_their_source(prepared):

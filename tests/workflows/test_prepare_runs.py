@@ -15,8 +15,8 @@ from topiccli.config.settings import Config
 from topiccli.corpus.build import parts, segments
 from topiccli.corpus.build.recipe import make_recipe
 from topiccli.corpus.corpus import open_store
-from topiccli.corpus.merging import Merger
 from topiccli.corpus.same_settings import check_text_settings
+from topiccli.corpus.update.merge import merged_table
 from topiccli.errors import InputError, RunError
 from topiccli.storage.blobs import Draft
 from topiccli.training.resources import Resources
@@ -40,8 +40,8 @@ def build(name, source, base=None, mapper=None, **settings):
 
 
 def content(corpus):
-    files = corpus.vectorizer.files | corpus.documents.files | corpus.arrays
-    return corpus.fingerprints, corpus.details, {name: files[name].open().read() for name in files}
+    files = corpus.vectorizer.files | corpus.documents.files | corpus.count_files
+    return corpus.fingerprints, corpus.tallies, {name: files[name].open().read() for name in files}
 
 
 def text_file(name, text):
@@ -75,7 +75,7 @@ def test_bytes_do_not_depend_on_the_split(monkeypatch):
         whole
     )
     recipe = make_recipe(Config().changed(ALL | settings))
-    assert request_fingerprint(["moved"], recipe, Path("whole")) == whole.fingerprints["request"]
+    assert request_fingerprint(["moved"], recipe, Path("whole")) == whole.fingerprints.request
 
 
 def test_a_file_that_changes_between_its_parts_fails_the_run(monkeypatch):
@@ -159,9 +159,9 @@ def test_a_store_for_an_update(as_store):
     source = prepare(source, "prepared", **ALL).path if as_store else source
     first = build("first", source, base, min_docs=2, max_share=0.5, max_words=5)
     assert first.vectorizer.words == ["rye", "tea", "fig", "oat", "yam"]
-    assert first.vectorizer.frequencies[:, 0].tolist() == [0, 0, 0, 1, 3]
+    assert first.vectorizer.term_frequencies.tolist() == [0, 0, 0, 1, 3]
     assert [*first.documents.ids()] == ["new.txt:5", "new.txt:6", "new.txt:7"]
-    assert first.details["already_learned"] == 4
+    assert first.tallies["already_learned"] == 4
     second = build("second", text_file("newer.txt", "says kale\n"), first)
     assert second.vectorizer.words == [*first.vectorizer.words, "kale"]
     nothing = build("nothing", "newer.txt", second)
@@ -171,7 +171,8 @@ def test_a_store_for_an_update(as_store):
 def test_appending_documents():
     base = build("base", text_file("old.csv", "id,text,team\n=a,tea,north\n"), lines=False)
     new = build("new", text_file("new.csv", "id,text,year\nb,tea rye,2024\n"), base, lines=False)
-    table = Merger(base.documents, new.documents).table(Draft(Path("in")))
-    assert Path("in/documents.csv").read_text() == "id,tokens,team,year\n'=a,1,north,\nb,2,,2024\n"
+    table = merged_table(base.documents, new.documents, new.plan, frozenset(), Draft())
+    assert table.columns == ["id", "tokens", "team", "year"]
+    assert [*table.cells()] == [["=a", "1", "north", ""], ["b", "2", "", "2024"]]
     assert [*table.excerpts()] == ["tea", "tea rye"]
     assert [*table.fingerprints] == [*base.documents.fingerprints, *new.documents.fingerprints]

@@ -151,8 +151,8 @@ def test_a_stores_text_settings_stand(sample, cli):
 
 
 def test_a_model_with_nan_is_never_saved(sample, tmp_path, monkeypatch):
-    def spoiled(*arguments, run=fitting.run_engine):
-        fitted = run(*arguments)
+    def spoiled(*arguments, run=fitting.run_engine, **keywords):
+        fitted = run(*arguments, **keywords)
         fitted[0].word_topic_sums[0, 0] = np.nan
         return fitted
 

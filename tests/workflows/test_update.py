@@ -192,7 +192,9 @@ def test_an_edited_file_takes_its_old_row_and_the_lists_grow(sample, cli, tmp_pa
     (tmp_path / "text" / "blank.txt").write_text("")
     old = topiccli.train("text", "old", topics=6)
     edited = tmp_path / "text" / ids(old)[3]
-    edited.write_text("The piano and the melody of the band. Zeppelin")
+    edited.write_text(
+        edited.read_text() + " The piano and the melody of the band." * 30 + " Zeppelin"
+    )
     (tmp_path / "text" / "blank.txt").unlink()
     new = topiccli.train("text", "new", update=old)
     assert ids(new) == ids(old)
@@ -231,7 +233,7 @@ def test_what_the_gate_held_out_is_not_learned_until_it_is(sample, cli, tmp_path
     assert f"trained on {84 - held} of these 84" in cli("evaluate", "m", "text").err
     new = topiccli.train("text", "m", update="m")
     assert ids(new) == [*ids(old), "stdin"]
-    assert new.topics.mass.sum() == pytest.approx(new.frequencies[:, 0].sum(), rel=1e-4)
+    assert new.topics.mass.sum() == pytest.approx(new.model_.sizes["tokens"], rel=1e-4)
     assert "trained on 84 of these 84" in cli("evaluate", "m", "text").err
 
 

@@ -17,7 +17,7 @@ from topiccli.api.scikit import Transformer, feature_names
 from topiccli.api.views import ModelViews
 from topiccli.config.settings import ABOUT, Config, Given
 from topiccli.corpus.batches import Batch
-from topiccli.corpus.build.pipeline import has_new_documents, vectorize_documents
+from topiccli.corpus.build.pipeline import vectorize_documents
 from topiccli.corpus.corpus import Corpus
 from topiccli.errors import InputError
 from topiccli.model.model import Model
@@ -87,7 +87,7 @@ class TopicModel(Keywords, Transformer, ModelViews):
             vocabulary = self._words_for(X, vocabulary)
         request, found = self._request(given, X, metadata, vocabulary, parent, parent is not None)
         corpus = _corpus(request, found)
-        if parent is None or has_new_documents(corpus, parent, request.config.gate):
+        if not request.is_idle(corpus):
             self._train(request, corpus, found)
         return self
 
@@ -211,10 +211,10 @@ class TopicModel(Keywords, Transformer, ModelViews):
         return make_request(given, None, parent, is_update, unsuited), found
 
     def _train(self, request: Request, corpus: Corpus, found: Intake) -> None:
-        from topiccli.training.gate import gated_fit
+        from topiccli.training.train import train
 
         replaced = request.parent or self._model
-        self._model, _ = gated_fit(request.for_corpus(corpus), corpus, replaced, self._resources())
+        self._model = train(request.for_corpus(corpus), corpus, replaced, self._resources()).model
         self._fitted_with = self._given
         self._matrix_words = found.vocabulary
 

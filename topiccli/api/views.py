@@ -38,7 +38,7 @@ class Contents:
 
     path, manifest = _part("path"), _part("manifest")
     config, vocabulary = _part("vectorizer.config"), _part("vectorizer.words")
-    keys, frequencies = _part("vectorizer.keys"), _part("vectorizer.frequencies")
+    keys = _part("vectorizer.keys")
     columns, fingerprints = _part("documents.columns"), _part("documents.fingerprints")
 
     def __fspath__(self) -> str:
@@ -48,7 +48,7 @@ class Contents:
 
     def documents(self) -> Iterator[list[str]]:
         """Each document's values of `columns`."""
-        return iter(self._value.documents.rows())
+        return iter(self._value.documents.cells())
 
     def excerpts(self) -> Iterator[str]:
         return iter(self._value.documents.excerpts())
@@ -92,7 +92,7 @@ class ModelViews(Contents):
     _model: Model | None = None
 
     phi, theta = _part("topics.phi"), _part("theta")
-    coherence, history = _part("coherence"), _part("history")
+    history = _part("history")
 
     @property
     def model_(self) -> Model:

@@ -7,12 +7,13 @@ import numpy as np
 from topiccli.corpus.counts import Counts
 from topiccli.errors import InputError
 from topiccli.readers.limits import MAX_COUNT
+from topiccli.text.phrases import join_phrases
 from topiccli.text.tokenizer import Tokenizer
-from topiccli.text.tokens import Tokens
+from topiccli.text.tokens import Tokens, tokenize
 
 
 def count_tokens(tokens: Tokens, columns: np.ndarray, size: int) -> Counts:
-    """Counts of `size` columns, with word w in `columns[w]`, or left out if that is -1."""
+    """Return counts of `size` columns, with word w in `columns[w]`, or left out if that is -1."""
     documents, width = len(tokens.offsets) - 1, max(size, 1)
     kind: Any = np.uint32 if (documents + 1) * width < 2**32 else np.int64
     row_starts = np.arange(documents + 1, dtype=kind) * kind(width)
@@ -38,3 +39,9 @@ def from_counts(counts: Counts, vocabulary: list[str], tokenizer: Tokenizer) -> 
     words = [vocabulary[column] for column in np.flatnonzero(is_used).tolist()]
     sequence = (np.cumsum(is_used) - 1).astype(np.uint32)[counts.words]
     return Tokens(words, tokenizer.keys(words), sequence, counts.offsets, np.array(counts.counts))
+
+
+def keys_of(text: str, tokenizer: Tokenizer) -> list[str]:
+    """Return the keys of a short text's words in order, without its stop words."""
+    tokens = join_phrases(tokenize([text], tokenizer), tokenizer.phrases)
+    return [key for word in tokens.sequence.tolist() if (key := tokens.keys[word])]

@@ -1,28 +1,43 @@
-"""The documents of a corpus or model: ids, lengths, metadata and excerpts."""
+"""The documents of a corpus or model: their ids, lengths, metadata and stored text."""
 
-import csv
 import hashlib
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, repeat
+from itertools import repeat
+from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.metadata.column import MetadataColumn
 from topiccli.storage.blobs import Draft, Files, Value
-from topiccli.storage.csv_text import unguard
+from topiccli.storage.layout import (
+    COLUMNS,
+    DOCUMENTS,
+    EXCERPTS,
+    FINGERPRINTS,
+    HELD_OUT,
+    LENGTHS,
+    ORIGINALS,
+    SKIPPED,
+    TEXTS,
+)
 
-DOCUMENTS, EXCERPTS, FINGERPRINTS = "documents.csv", "excerpts.txt", "fingerprints.npy"
-SKIPPED, HELD_OUT, TEXTS = "skipped.csv", "held-out.npy", "texts.jsonl"
-ORIGINALS = "originals.npy"
-DOCUMENT_FILES = (DOCUMENTS, EXCERPTS, TEXTS, FINGERPRINTS, SKIPPED, HELD_OUT, ORIGINALS)
 OWN_COLUMNS = ("id", "tokens")
-EXCERPT_CHARACTERS, TEXT_CHARACTERS = 200, 20_000
+
+
+class DocumentRow(NamedTuple):
+    id: str
+    metadata: list[str]  # a cell for each of the table's `metadata_columns`
+
+
+class SkipRecord(NamedTuple):
+    """A file that was skipped, or a document that was emptied or left out as a copy."""
+
+    id: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -31,60 +46,77 @@ class DocumentTable(Value):
 
     files: Files
     size: int
-    is_held_by_id: bool = False  # as in a gated model of format 1, which has no record of it
 
     def __len__(self) -> int:
         return self.size
 
     @cached_property
-    def columns(self) -> list[str]:
-        """id, tokens, then the metadata."""
-        return next(self._read(DOCUMENTS))
+    def metadata_columns(self) -> list[str]:
+        return list(self.files.records(COLUMNS, str))
 
-    def rows(self) -> Iterator[list[str]]:
-        return islice(self._read(DOCUMENTS), 1, None)
+    @property
+    def columns(self) -> list[str]:
+        """The header of `cells`: id, tokens, and then the metadata."""
+        return [*OWN_COLUMNS, *self.metadata_columns]
+
+    def rows(self) -> Iterator[DocumentRow]:
+        return self.files.records(DOCUMENTS, DocumentRow)
+
+    def cells(self) -> Iterator[list[str]]:
+        """Yield each document as a row of text under `columns`, for tables that show them all."""
+        for row, tokens in zip(self.rows(), self.tokens, strict=True):
+            yield [row.id, str(tokens), *row.metadata]
 
     def ids(self) -> Iterator[str]:
-        return (row[0] for row in self.rows())
+        return (row.id for row in self.rows())
 
     @cached_property
     def tokens(self) -> np.ndarray:
-        """How many each document has."""
-        return np.fromiter((int(row[1]) for row in self.rows()), np.int64)
+        """How many tokens each document has."""
+        return self.files.array(LENGTHS)
 
     @cached_property
     def fingerprints(self) -> np.ndarray:
         """A 64-bit hash of each document's text."""
         return self.files.array(FINGERPRINTS)
 
+    @property
+    def has_text(self) -> bool:
+        """Whether any of the documents' text is stored."""
+        return EXCERPTS in self.files
+
     def excerpts(self) -> Iterator[str]:
-        """The start of each document; empty where excerpts are turned off."""
-        if EXCERPTS not in self.files:
+        """Yield the start of each document, or "" where no text is stored."""
+        if not self.has_text:
             return repeat("", self.size)
-        return (line[:-1] for line in self.files.text(EXCERPTS))
+        return (line.removesuffix("\n") for line in self.files.text(EXCERPTS))
 
     def texts(self) -> Iterator[str]:
-        """Each document as `kept_text` gave it, or its excerpt in a table that has no more."""
+        """Yield as much of each document as is stored. Private details are masked."""
         if TEXTS not in self.files:
             return self.excerpts()
-        texts = map(msgspec.json.Decoder(str).decode, self.files[TEXTS].open())
-        return (text or excerpt for text, excerpt in zip(texts, self.excerpts(), strict=True))
+        pairs = zip(self.files.records(TEXTS, str), self.excerpts(), strict=True)
+        return (text or excerpt for text, excerpt in pairs)
 
-    def skipped(self) -> Iterator[list[str]]:
-        """The id of each skipped file or emptied document, and why."""
-        return islice(self._read(SKIPPED), 1, None)
+    def skipped(self) -> Iterator[SkipRecord]:
+        return self.files.records(SKIPPED, SkipRecord)
 
     @cached_property
     def held_out(self) -> np.ndarray:
         """Whether each document is kept from training, to be scored."""
-        if HELD_OUT in self.files:
-            return self.files.array(HELD_OUT)
-        return held_by_id(self.ids()) if self.is_held_by_id else np.zeros(self.size, bool)
+        if HELD_OUT not in self.files:
+            return np.zeros(self.size, bool)
+        return self.files.array(HELD_OUT)
 
     @cached_property
     def originals(self) -> np.ndarray:
-        """The row that `dedupe` found each document to be a copy of, or else its own."""
-        return self.files.array(ORIGINALS) if ORIGINALS in self.files else np.arange(self.size)
+        """The row that `dedupe` found each document to be a copy of, or else its own.
+
+        In the batch of an update, a copy of the model's row r has -1 - r.
+        """
+        if ORIGINALS not in self.files:
+            return np.arange(self.size)
+        return self.files.array(ORIGINALS)
 
     @cached_property
     def is_copy(self) -> np.ndarray:
@@ -96,68 +128,40 @@ class DocumentTable(Value):
     def is_learned(self) -> np.ndarray:
         return ~(self.held_out | self.is_copy)
 
-    def holding_out(self, held: np.ndarray) -> "DocumentTable":
-        """A copy goes with its original."""
+    def holding_out(self, is_held: np.ndarray) -> "DocumentTable":
+        """Return the table with these documents held out. A copy goes with its original."""
+        is_within = self.originals >= 0
         draft = Draft(files=self.files)
-        draft.write_array(HELD_OUT, held[self.originals])
+        draft.write_array(HELD_OUT, is_within & is_held[np.where(is_within, self.originals, 0)])
         return replace(self, files=draft.files)
 
     def column(self, name: str) -> MetadataColumn:
-        """By its name in any letter case. Documents without tokens have no value."""
-        at, codes = self._position(name), dict[str, int]()
-        coded = (
-            codes.setdefault(row[at].strip(), len(codes)) if row[1] != "0" else -1
-            for row in self.rows()
+        """Return the column of this name in any letter case. An empty document has no value."""
+        place = self._place_of(name)
+        code_of: dict[str, int] = {}
+        codes = (
+            code_of.setdefault(row.metadata[place].strip(), len(code_of)) if has_tokens else -1
+            for row, has_tokens in zip(self.rows(), (self.tokens > 0).tolist(), strict=True)
         )
-        numbers = np.fromiter(coded, np.int64)
-        return MetadataColumn(self.columns[at], list(codes), numbers)
+        coded = np.fromiter(codes, np.int64)
+        return MetadataColumn(self.metadata_columns[place], list(code_of), coded)
 
-    def _position(self, name: str) -> int:
-        metadata = self.columns[2:]
-        for spelled in (str, lambda name: name.strip().casefold()):
-            if spelled(name) in (names := [*map(spelled, metadata)]):
-                return 2 + names.index(spelled(name))
-        if not metadata:
+    def _place_of(self, name: str) -> int:
+        columns = self.metadata_columns
+        if name in columns:
+            return columns.index(name)
+        folded = [column.strip().casefold() for column in columns]
+        if name.strip().casefold() in folded:
+            return folded.index(name.strip().casefold())
+        if not columns:
             raise InputError(
                 f"The documents have no metadata, so no column '{name}'. Train on subfolders, on a"
-                " table with more columns, or with --metadata FILE."
+                f" table with more columns, or with {option('metadata')}."
             )
-        raise InputError(f"The metadata has no column '{name}'. It has: {', '.join(metadata)}.")
-
-    def _read(self, name: str) -> Iterator[list[str]]:
-        csv.field_size_limit(sys.maxsize)
-        return ([unguard(cell) for cell in row] for row in csv.reader(self.files.text(name)))
-
-
-def kept_text(text: str) -> str:
-    return text if len(text) <= TEXT_CHARACTERS else text[:TEXT_CHARACTERS] + "…"
-
-
-@contextmanager
-def text_writer(draft: Draft) -> Iterator[Callable[[Sequence[str]], None]]:
-    """Give a function that appends texts and their excerpts. A short text is stored only once."""
-
-    def append(texts: Sequence[str]) -> None:
-        starts = [*map(_excerpt, texts)]
-        excerpts.write("\n".join([*starts, ""]))
-        longer = ["" if text == start else text for text, start in zip(texts, starts, strict=True)]
-        whole.write(msgspec.json.Encoder().encode_lines(longer))
-
-    with draft.text(EXCERPTS) as excerpts, draft.create(TEXTS) as whole:
-        yield append
-
-
-def _excerpt(text: str) -> str:
-    start = text[: EXCERPT_CHARACTERS + 1]
-    if "\n" in start or "  " in start or not start.isprintable():
-        start = " ".join(text[: 2 * EXCERPT_CHARACTERS].split())
-    if len(start) <= EXCERPT_CHARACTERS and len(text) <= 2 * EXCERPT_CHARACTERS:
-        return start
-    space = start.rfind(" ", EXCERPT_CHARACTERS - 30, EXCERPT_CHARACTERS)
-    return start[: space if space > 0 else EXCERPT_CHARACTERS - 1] + "…"
+        raise InputError(f"The metadata has no column '{name}'. It has: {', '.join(columns)}.")
 
 
 def held_by_id(ids: Iterable[str]) -> np.ndarray:
-    """A tenth, by a hash: an id is held out or not for good, whatever else the corpus holds."""
+    """Return a mask of a tenth of the ids. A hash decides, so an id is held out or not for good."""
     digests = (hashlib.sha256(each.encode(errors="replace")).digest() for each in ids)
     return np.fromiter((int.from_bytes(digest[:8]) % 10 == 0 for digest in digests), bool)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from topiccli.config.settings import ABOUT, Given, named
-from topiccli.corpus.vectorizer import METADATA, Vectorizer
+from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
 from topiccli.metadata.join import read_metadata
 from topiccli.readers.encodings import encoding_name
+from topiccli.storage.layout import METADATA
 from topiccli.text.wordlists import stop_words, user_words
 
 

@@ -1,4 +1,4 @@
-"""Taking dropped words out of a vocabulary and its counts, and surplus repeats out of counts."""
+"""A corpus with less in it: without dropped words, surplus repeats, or its stored text."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,94 +6,105 @@ from itertools import chain, compress
 
 import numpy as np
 
-from topiccli.corpus import vectorizer as names
-from topiccli.corpus.corpus import COUNTS, OFFSETS, WORDS, Corpus
+from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts
-from topiccli.corpus.documents import DOCUMENTS, SKIPPED, DocumentTable
+from topiccli.corpus.documents import DocumentTable, SkipRecord
+from topiccli.corpus.removals import DROPPED_WORD, Removal
+from topiccli.corpus.stored_text import without_text
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
 from topiccli.runtime.ragged import offsets_of
+from topiccli.storage import layout
 from topiccli.storage.blobs import Draft
-from topiccli.storage.csv_text import csv_row
 
 
 def without_words(old: Vectorizer, is_dropped: np.ndarray, dropped: list[str]) -> Vectorizer:
-    """`dropped` go on record, so that later training leaves them out too."""
+    """Return a vectorizer that lacks some columns, and that lists `dropped` for later training."""
     draft = Draft(files=old.files)
-    for name in {names.VOCABULARY, names.STEMS} & old.files.keys():
-        draft.write_lines(name, compress(old.files.lines(name), ~is_dropped))
-    draft.write_array(names.FREQUENCIES, old.frequencies[~is_dropped])
-    draft.write_lines(names.DROPPED, sorted({*old.files.lines(names.DROPPED), *dropped}))
-    gone = ((old.words[w], "drop_words", old.frequencies[w, 1]) for w in np.flatnonzero(is_dropped))
-    rows = {row[0]: csv_row(map(str, row)) for row in chain(old.removed(), gone)}
-    draft.write_lines(names.REMOVED, ["word,reason,documents", *rows.values()])
-    return Vectorizer(draft.files)
+    for name in old.files.only(layout.running_along(layout.Axis.WORDS)):
+        if name.endswith(".npy"):
+            draft.write_array(name, old.files.array(name)[~is_dropped])
+        else:
+            draft.write_lines(name, compress(old.files.lines(name), ~is_dropped))
+    draft.write_lines(layout.DROPPED, sorted({*old.files.lines(layout.DROPPED), *dropped}))
+    gone = {
+        old.words[column]: int(old.document_frequencies[column])
+        for column in np.flatnonzero(is_dropped)
+    }
+    earlier = (removal for removal in old.removed() if removal.word not in gone)
+    added = (Removal(word, DROPPED_WORD, documents) for word, documents in gone.items())
+    draft.write_records(layout.REMOVED, chain(earlier, added))
+    return replace(old, files=draft.files)
 
 
 def recounted_documents(table: DocumentTable, tokens: np.ndarray, draft: Draft) -> DocumentTable:
+    """Return the table with these lengths. A document that they leave empty is listed as such."""
     if np.array_equal(tokens, table.tokens):
         return table
     draft = Draft(draft.folder, table.files)
-    rows = ([row[0], str(size), *row[2:]] for row, size in zip(table.rows(), tokens, strict=True))
-    draft.write_lines(DOCUMENTS, map(csv_row, chain([table.columns], rows)))
+    draft.write_array(layout.LENGTHS, tokens.astype(np.int64))
     emptied = compress(table.ids(), (tokens == 0) & (table.tokens > 0))
-    skipped = chain(table.skipped(), ([name, "empty: its words were dropped"] for name in emptied))
-    draft.write_lines(SKIPPED, chain(["id,reason"], map(csv_row, skipped)))
+    added = (SkipRecord(name, "empty: its words were dropped") for name in emptied)
+    draft.write_records(layout.SKIPPED, chain(table.skipped(), added))
     return replace(table, files=draft.files)
 
 
 def without_dropped(corpus: Corpus, parent: Vectorizer, draft: Draft) -> Corpus:
-    """The corpus less the words that were dropped from a model, by the stems of either."""
-    if not (dropped := parent.files.lines(names.DROPPED)):
+    """Return the corpus less the words that were dropped from a model, by the stems of either."""
+    dropped = parent.files.lines(layout.DROPPED)
+    if not dropped:
         return corpus
-    own, is_dropped = corpus.vectorizer, np.zeros(corpus.sizes["words"], bool)
+    own = corpus.vectorizer
+    is_dropped = np.zeros(len(own.words), bool)
     for tokenizer in (own.tokenizer, parent.tokenizer):
         keys = set(tokenizer.keys(dropped)) - {""}
         is_dropped |= [key in keys for key in tokenizer.keys(own.words)]
     vectorizer = without_words(own, is_dropped, dropped)
-    return _recounted(corpus, vectorizer, lambda batch: batch.without_words(is_dropped), draft)
+    smaller = _recounted(corpus, vectorizer, lambda batch: batch.without_words(is_dropped), draft)
+    if corpus.plan is None and not smaller.sizes["tokens"]:
+        raise InputError("Every word of this text was dropped from the model. Give other text.")
+    return smaller
 
 
 def capped(corpus: Corpus, most: int | None, draft: Draft) -> Corpus:
-    """The corpus with no word counted more often in a document."""
+    """Return the corpus with no word counted more often in a document."""
     if most is None:
         return corpus
-    frequencies, words = (
-        np.array(corpus.vectorizer.frequencies),
-        Draft(None, corpus.vectorizer.files),
-    )
+    tokens = np.array(corpus.vectorizer.term_frequencies)
     for _, batch in corpus.counts.batches():
-        frequencies[:, 0] -= batch.word_totals() - batch.capped(most).word_totals()
-    words.write_array(names.FREQUENCIES, frequencies)
-    return _recounted(corpus, Vectorizer(words.files), lambda batch: batch.capped(most), draft)
+        tokens -= batch.word_totals() - batch.capped(most).word_totals()
+    vectorizer = corpus.vectorizer.recounted(tokens, corpus.vectorizer.document_frequencies)
+    return _recounted(corpus, vectorizer, lambda batch: batch.capped(most), draft)
+
+
+def private(corpus: Corpus) -> Corpus:
+    """Return the corpus with no passage and no rare word of its text."""
+    config = corpus.vectorizer.config.changed({"excerpts": False})
+    vectorizer = Vectorizer(config, without_text(corpus.vectorizer.files))
+    documents = replace(corpus.documents, files=without_text(corpus.documents.files))
+    return replace(corpus, vectorizer=vectorizer, documents=documents)
 
 
 def _recounted(
     corpus: Corpus, vectorizer: Vectorizer, change: Callable[[Counts], Counts], draft: Draft
 ) -> Corpus:
-    sizes, tokens = [np.zeros(0, int)], [np.zeros(0, int)]
-    with draft.rows(WORDS, "<u4") as words, draft.rows(COUNTS, "<u4") as values:
+    cells = [np.zeros(0, np.int64)]
+    lengths = [np.zeros(0, np.int64)]
+    with (
+        draft.rows(layout.WORDS, "<u4") as add_words,
+        draft.rows(layout.COUNTS, "<u4") as add_counts,
+    ):
         for _, whole in corpus.counts.batches():
             batch = change(whole)
-            words(batch.words)
-            values(batch.counts)
-            sizes.append(np.diff(batch.offsets))
-            tokens.append(batch.lengths())
-    draft.write_array(OFFSETS, offsets := offsets_of(np.concatenate(sizes)))
-    if not offsets[-1]:
-        raise InputError("Every word of this text was dropped from the model. Give other text.")
-    lengths = np.concatenate(tokens)
-    totals = {
-        "words": len(vectorizer.words),
-        "tokens": int(lengths.sum()),
-        "nonzeros": int(offsets[-1]),
-    }
-    documents = recounted_documents(corpus.documents, lengths, draft)
+            add_words(batch.words)
+            add_counts(batch.counts)
+            cells.append(np.diff(batch.offsets))
+            lengths.append(batch.lengths())
+    draft.write_array(layout.OFFSETS, offsets_of(np.concatenate(cells)))
     return replace(
         corpus,
         vectorizer=vectorizer,
-        documents=documents,
-        arrays=draft.files,
-        sizes=corpus.sizes | totals,
+        documents=recounted_documents(corpus.documents, np.concatenate(lengths), draft),
+        count_files=draft.files,
         path=draft.folder,
     )

@@ -1,44 +1,58 @@
 """How a corpus or model turns text into counts: its settings, tokenizer and vocabulary."""
 
-import csv
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
 
+from topiccli.config.settings import TEXT_KEYS, Config
 from topiccli.corpus.batches import Batch
+from topiccli.corpus.counts import Counts
+from topiccli.corpus.removals import Removal, unlisted_counts
 from topiccli.errors import InputError
-from topiccli.storage.blobs import Files, InMemory, Value
-from topiccli.storage.csv_text import unguard
+from topiccli.messages import option
+from topiccli.storage.blobs import Draft, Files, InMemory, Value
+from topiccli.storage.layout import (
+    FREQUENCIES,
+    PERSON_NAMES,
+    REMOVED,
+    SETTINGS_FILE,
+    STEMS,
+    VOCABULARY,
+    Owner,
+)
+from topiccli.storage.manifest import to_json
 
 if TYPE_CHECKING:
-    from topiccli.config.settings import Config
-    from topiccli.corpus.counts import Counts
     from topiccli.text.tokenizer import Tokenizer
     from topiccli.text.tokens import Tokens
-
-CONFIG = "config.yaml"
-VOCABULARY, STEMS, FREQUENCIES = "vocabulary.txt", "stems.txt", "frequencies.npy"
-STOP_WORDS, USER_WORDS, PHRASES = "stopwords.txt", "user-words.txt", "phrases.txt"
-NAMES, BOILERPLATE = "people.txt", "boilerplate.txt"
-REMOVED, DROPPED, METADATA = "removed.csv", "dropped-words.txt", "metadata.csv"
 
 
 @dataclass(frozen=True)
 class Vectorizer(Value):
-    """Each part is decoded on first use, so that listing topics loads no tokenizer."""
+    """Each list is decoded on first use, so that showing topics loads no tokenizer."""
 
+    config: Config  # Each list that it names goes by its name among `files`.
     files: Files
 
-    @cached_property
-    def config(self) -> "Config":
-        """Each list that it names goes by its name among `files`."""
-        from topiccli.config.loading import parse_config
-        from topiccli.config.settings import Config
+    @classmethod
+    def of(cls, files: Files) -> "Vectorizer":
+        """Return the vectorizer among a folder's files."""
+        config = msgspec.json.decode(files[SETTINGS_FILE].open().read(), type=Config)
+        return cls(config, files.owned_by(Owner.VECTORIZER).without([SETTINGS_FILE]))
 
-        return Config().changed(parse_config(self.files.text(CONFIG).read(), CONFIG))
+    def all_files(self) -> Files:
+        """Return the files that `of` takes."""
+        return Files(self.files, **{SETTINGS_FILE: InMemory(to_json(self.config))})
+
+    def configured(self, config: Config) -> "Vectorizer":
+        """Return it with the settings of a model: its own for text, and the rest from `config`."""
+        own = {key: self.config.get(key) for key in TEXT_KEYS}
+        return replace(self, config=config.changed(own))
 
     @cached_property
     def words(self) -> list[str]:
@@ -55,24 +69,42 @@ class Vectorizer(Value):
         return {key: column for column, key in enumerate(self.keys)}
 
     @cached_property
-    def frequencies(self) -> np.ndarray:
-        """Words x 2 (int64): each word's tokens, and the documents that hold it."""
-        return self.files.array(FREQUENCIES)
+    def term_frequencies(self) -> np.ndarray:
+        """How many tokens each word has."""
+        return self.files.array(FREQUENCIES)[:, 0]
+
+    @cached_property
+    def document_frequencies(self) -> np.ndarray:
+        """How many documents hold each word."""
+        return self.files.array(FREQUENCIES)[:, 1]
+
+    def recounted(self, tokens: np.ndarray, documents: np.ndarray) -> "Vectorizer":
+        """Return it with other term and document frequencies."""
+        draft = Draft(files=self.files)
+        draft.write_array(FREQUENCIES, np.column_stack([tokens, documents]))
+        return replace(self, files=draft.files)
+
+    @cached_property
+    def person_names(self) -> frozenset[str]:
+        """The names that `drop_names` removes, as `masked` takes them."""
+        return frozenset(self.files.lines(PERSON_NAMES))
 
     @cached_property
     def tokenizer(self) -> "Tokenizer":
-        from topiccli.corpus.build.recipe import saved_tokenizer
+        from topiccli.corpus.saved_tokenizer import load_tokenizer
 
-        return saved_tokenizer(self)
+        return load_tokenizer(self.config.tokens, self.files)
 
-    def removed(self) -> Iterator[tuple[str, str, int]]:
-        """Each word that a filter removed, with that filter and its documents."""
-        rows = csv.reader(self.files.text(REMOVED))
-        next(rows)
-        return ((unguard(word), reason, int(documents)) for word, reason, documents in rows)
+    def removed(self) -> Iterator[Removal]:
+        """Yield what the filters removed. A private folder lists only the common words."""
+        return self.files.records(REMOVED, Removal)
 
-    def counts(self, tokens: "Tokens") -> "Counts":
-        """Unknown words are left out."""
+    def removed_counts(self) -> Counter[str]:
+        """Return how many words each filter removed, listed or not."""
+        return Counter(removal.reason for removal in self.removed()) + unlisted_counts(self.files)
+
+    def counts(self, tokens: "Tokens") -> Counts:
+        """Return the counts of the known words among these tokens."""
         from topiccli.corpus.counting import count_tokens
 
         return count_tokens(tokens, tokens.columns(self.column_of), len(self.keys))
@@ -100,8 +132,8 @@ class Vectorizer(Value):
         )
 
     def keys_of(self, text: str) -> list[str]:
-        """The keys that a text gives, known or not. A word of the vocabulary gives its own key."""
-        from topiccli.corpus.build.vocabulary import keys_of
+        """Return the keys that a text gives, known or not. A listed word gives its own."""
+        from topiccli.corpus.counting import keys_of
 
         if text in self.column_of:
             return [text]
@@ -110,33 +142,30 @@ class Vectorizer(Value):
         return keys_of(text, self.tokenizer)
 
     def columns_of(self, text: str) -> list[int]:
+        """Return the columns of the known words in a text."""
         return [self.column_of[key] for key in self.keys_of(text) if key in self.column_of]
 
     def find(self, word: str, owner: str) -> int:
-        """The column of a word as it is spelled here, or as it would be read in a document."""
-        from difflib import get_close_matches
-
+        """Return the column of one word, or raise with the reason why `owner` lacks it."""
         keys = self.keys_of(word)
         if len(keys) == 1 and keys[0] in self.column_of:
             return self.column_of[keys[0]]
-        removed = {spelling: reason for spelling, reason, _ in self.removed()}
-        reasons = [removed[form] for form in (word, word.lower(), *keys[:1]) if form in removed]
-        if len(keys) > 1:
-            cause = f"It is read as {len(keys)} words: {', '.join(keys)}. Ask for one of them."
-        elif reasons:
-            cause = f"It was removed by --{reasons[0].replace('_', '-')}."
-        elif not keys:
-            cause = "It is a stop word, or is not read as a word."
-        else:
-            near = get_close_matches(keys[0], self.words, n=1, cutoff=0.75)
-            cause = f"Did you mean '{near[0]}'?" if near else "The training text did not have it."
+        cause = self._why_absent(word, keys)
         raise InputError(f"'{word}' is not among the words of {owner}. {cause}")
 
-    def configured(self, config: "Config") -> "Vectorizer":
-        """With the settings of a model: its own for text, and the others from `config`."""
-        from topiccli.config.loading import dump_config
-        from topiccli.config.settings import SECTIONS, TEXT_KEYS
+    def _why_absent(self, word: str, keys: list[str]) -> str:
+        from difflib import get_close_matches
 
-        whole = config.changed({key: self.config.get(key) for key in TEXT_KEYS})
-        text = dump_config(whole, SECTIONS).encode()
-        return Vectorizer(Files(self.files, **{CONFIG: InMemory(text)}))
+        if len(keys) > 1:
+            return f"It is read as {len(keys)} words: {', '.join(keys)}. Ask for one of them."
+        reasons = {removal.word: removal.reason for removal in self.removed()}
+        for form in (word, word.lower(), *keys):
+            if form in reasons:
+                return f"It was removed by {option(reasons[form])}."
+        if not keys:
+            return "It is a stop word, or is not read as a word."
+        if near := get_close_matches(keys[0], self.words, n=1, cutoff=0.75):
+            return f"Did you mean '{near[0]}'?"
+        if unlisted_counts(self.files):
+            return "It was too rare, or the training text did not have it."
+        return "The training text did not have it."

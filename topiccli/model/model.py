@@ -1,39 +1,42 @@
 """A fitted model as a value, and its folder."""
 
-import csv
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
 import numpy as np
 
+from topiccli.config.settings import SECTIONS, Config
 from topiccli.corpus.batches import Batch
-from topiccli.corpus.documents import DOCUMENT_FILES, DocumentTable
-from topiccli.corpus.vectorizer import CONFIG, Vectorizer
+from topiccli.corpus.documents import DocumentTable
+from topiccli.corpus.migrations import migrated
+from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.model.inferred import InferredBatch
 from topiccli.model.names import Names, read_names
+from topiccli.model.provenance import Provenance
 from topiccli.model.topics import Topics
 from topiccli.storage.blobs import Draft, Files, Value, npy_sha256
-from topiccli.storage.manifest import Manifest, fingerprint_of
+from topiccli.storage.layout import COHERENCE, DESIGN, HISTORY, HISTORY_CSV, THETA, Owner, owned_by
+from topiccli.storage.manifest import Fingerprints, Manifest, fingerprint_of
 from topiccli.storage.privacy import Restrictions
 from topiccli.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from topiccli.config.settings import Config
     from topiccli.engines.inference import Inference
     from topiccli.engines.prevalence import Covariates
     from topiccli.model.prevalence import Prevalence
 
-THETA, COHERENCE, HISTORY, BETA_FILE = "theta.npy", "coherence.npy", "history.csv", "word-beta.txt"
-DESIGN, COEFFICIENTS = "prevalence.json", "prevalence.npy"
-_RESULT_FILES = (THETA, COHERENCE, HISTORY, BETA_FILE, DESIGN, COEFFICIENTS)
-_TOPIC_ARRAYS = {
-    name: f"{name}.npy" for name in ("phi", "alpha", "beta", "mass", "shares", "stability")
-}
-_LISTINGS = ("topics.md", "topics.csv")
+_FIELD_OF = {name: name.removesuffix(".npy") for name in owned_by(Owner.TOPICS)}
+"""Each of these files holds the field of `Topics` that has its name."""
+
+
+class Measurement(NamedTuple):
+    iteration: int
+    objective: float  # per token
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,9 @@ class Model(Value):
     topics: Topics
     vectorizer: Vectorizer
     documents: DocumentTable
-    results: Files  # what is large or seldom needed: θ, coherence and history
-    tokens: int
-    fingerprints: dict[str, str]  # of its input, request and parent; and its lineage
-    details: dict[str, Any]  # of how it was made
+    results: Files  # what is large or seldom needed, such as θ, coherence and history
+    fingerprints: Fingerprints
+    provenance: Provenance
     names: Names
     path: Path | None = None  # where it was loaded from
     manifest: Manifest | None = None
@@ -52,7 +54,8 @@ class Model(Value):
     restrictions: Restrictions = frozenset()  # who may not read it, or what is made from it
 
     @property
-    def config(self) -> "Config":
+    def config(self) -> Config:
+        """Every setting that shaped it."""
         return self.vectorizer.config
 
     @cached_property
@@ -61,14 +64,18 @@ class Model(Value):
         return self.results.array(THETA)
 
     @cached_property
-    def coherence(self) -> np.ndarray:
-        """Topics x 2: NPMI and UMass of the top words in the text of the last training run."""
-        return self.results.array(COHERENCE)
+    def npmi(self) -> np.ndarray:
+        """The coherence of each topic's top words in the text of the last training run."""
+        return self.results.array(COHERENCE)[:, 0]
 
-    def history(self) -> list[tuple[int, float]]:
-        """(iteration, objective per token) wherever training measured it."""
-        rows = csv.DictReader(self.results.text(HISTORY))
-        return [(int(row["iteration"]), float(row["objective"])) for row in rows]
+    @cached_property
+    def umass(self) -> np.ndarray:
+        """The same on UMass's scale."""
+        return self.results.array(COHERENCE)[:, 1]
+
+    def history(self) -> list[Measurement]:
+        """Return the objective wherever training measured it."""
+        return list(self.results.records(HISTORY, Measurement))
 
     @cached_property
     def named_topics(self) -> Topics:
@@ -78,12 +85,13 @@ class Model(Value):
     @property
     def sizes(self) -> dict[str, int]:
         topics, words = self.topics.phi.shape
+        tokens = int(self.vectorizer.term_frequencies.sum())
         documents = len(self.documents)
-        return {"documents": documents, "words": words, "tokens": self.tokens, "topics": topics}
+        return {"documents": documents, "words": words, "tokens": tokens, "topics": topics}
 
     @property
     def name(self) -> str:
-        """For a message."""
+        """What a message calls it."""
         return str(self.path or "the model")
 
     @property
@@ -113,13 +121,13 @@ class Model(Value):
         return self.prevalence.of_table(self.documents)
 
     def own_priors(self, documents: np.ndarray | slice) -> np.ndarray | None:
-        """α[d,k] of some of its own documents; None where all have the α of `topics`."""
+        """Return α[d,k] of some of its own documents, or None if all have the α of `topics`."""
         if self.prevalence is None or (alpha := self.topics.alpha) is None:
             return None
         return self.covariates.priors(alpha, self.prevalence.coefficients, documents)
 
     def priors(self, metadata: Sequence[Mapping[str, str]]) -> tuple[np.ndarray | None, int]:
-        """The same for new documents, and how many of them lack a value that it knows."""
+        """Return α[d,k] of new documents, and how many of them lack a value that it knows."""
         if self.prevalence is None or (alpha := self.topics.alpha) is None or not metadata:
             return None, 0
         covariates = self.prevalence.of_rows(metadata)
@@ -138,33 +146,41 @@ class Model(Value):
 
     def save(self, folder: Path) -> None:
         """Write its files into an empty folder. Sealing and publishing are the caller's."""
-        for files in (self.vectorizer.files, self.documents.files, self.results):
-            files.save(folder)
-        for field, name in _TOPIC_ARRAYS.items():
+        from topiccli.corpus.listings import write_listings
+
+        files = Files(self.vectorizer.all_files() | self.documents.files | self.results)
+        draft = Draft(folder, files.save(folder))
+        for name, field in _FIELD_OF.items():
             if (array := getattr(self.topics, field)) is not None:
-                Draft(folder).write_array(name, array)
+                draft.write_array(name, array)
+        draft.files.check_fit(self.sizes)
+        write_listings(self.vectorizer, self.documents, SECTIONS, draft)
+        rows = (f"{iteration},{objective:.7f}" for iteration, objective in self.history())
+        draft.write_lines(HISTORY_CSV, [",".join(Measurement._fields), *rows])
+
+    def details(self) -> dict[str, Any]:
+        """Return what the manifest records of it, beside its sizes and fingerprints."""
+        return {**msgspec.to_builtins(self.provenance), "labels": self.topics.labels}
 
 
 def load(source: str | os.PathLike[str] | Snapshot) -> Model:
-    """Its files are read on first use, all from the moment of this call."""
+    """Return the model in a folder. Its files are read on first use, all from this moment."""
     snapshot = source if isinstance(source, Snapshot) else Snapshot(source, "model")
-    files, made = snapshot.files(), snapshot.manifest
-    own = (*DOCUMENT_FILES, *_RESULT_FILES, *_TOPIC_ARRAYS.values(), *_LISTINGS)
-    vectorizer = Vectorizer(files.without(own))
+    folder = migrated(snapshot)
+    files = folder.files
+    vectorizer = Vectorizer.of(files)
     arrays: dict[str, Any] = {
-        field: files.array(name) if name in files else None for field, name in _TOPIC_ARRAYS.items()
+        field: files.array(name) if name in files else None for name, field in _FIELD_OF.items()
     }
-    is_gated = "  max_perplexity: null" not in files.lines(CONFIG)
     return Model(
-        Topics(vectorizer.words, labels=made.details["labels"], **arrays),
-        vectorizer,
-        DocumentTable(files.only(DOCUMENT_FILES), made.sizes["documents"], is_gated),
-        files.only(_RESULT_FILES),
-        made.sizes["tokens"],
-        made.fingerprints,
-        made.details,
-        read_names(snapshot.path),
-        snapshot.path,
-        made,
+        topics=Topics(vectorizer.words, labels=folder.details["labels"], **arrays),
+        vectorizer=vectorizer,
+        documents=DocumentTable(files.owned_by(Owner.DOCUMENTS), folder.sizes["documents"]),
+        results=files.owned_by(Owner.RESULTS),
+        fingerprints=msgspec.convert(snapshot.manifest.fingerprints, Fingerprints),
+        provenance=msgspec.convert(folder.details, Provenance, str_keys=True),
+        names=read_names(snapshot.path),
+        path=snapshot.path,
+        manifest=snapshot.manifest,
         restrictions=snapshot.restrictions,
     )

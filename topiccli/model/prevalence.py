@@ -12,8 +12,8 @@ from topiccli.engines.prevalence import Covariates
 from topiccli.messages import counted
 from topiccli.metadata.column import MetadataColumn
 from topiccli.metadata.formulas.design import Design
-from topiccli.model.model import COEFFICIENTS, DESIGN
 from topiccli.storage.blobs import Draft, Files, InMemory
+from topiccli.storage.layout import COEFFICIENTS, DESIGN
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class Prevalence(NamedTuple):
         return list(dict.fromkeys(each.column for each in self.design.variables))
 
     def of_table(self, table: DocumentTable) -> Covariates:
-        present = {_spelled(name) for name in table.columns[2:]}
+        present = {_spelled(name) for name in table.metadata_columns}
         absent = MetadataColumn("", [], np.full(len(table), -1))
         columns = {n: table.column(n) if _spelled(n) in present else absent for n in self.names}
         return self._covariates(columns)

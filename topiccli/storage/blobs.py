@@ -5,13 +5,21 @@ import io
 import mmap
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Protocol, TextIO
+from typing import IO, Any, NamedTuple, Protocol, TextIO, TypeVar
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
+
+from topiccli.errors import RunError
+from topiccli.storage import layout
+
+Record = TypeVar("Record")
 
 
 class Blob(Protocol):
@@ -41,8 +49,60 @@ class OnDisk(NamedTuple):
             return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
+class Derived(NamedTuple):
+    """A file that is worked out from others each time that it is read, a piece at a time."""
+
+    pieces: Callable[[], Iterable[bytes]]
+
+    @classmethod
+    def of_lines(cls, lines: Callable[[], Iterable[str]]) -> "Derived":
+        return cls(lambda: (f"{line}\n".encode() for line in lines()))
+
+    @classmethod
+    def of_records(cls, records: Callable[[], Iterable[object]]) -> "Derived":
+        return cls(lambda: (msgspec.json.encode(record) + b"\n" for record in records()))
+
+    @classmethod
+    def of_array(cls, array: Callable[[], np.ndarray]) -> "Derived":
+        @cache
+        def pieces() -> list[bytes]:
+            values = array()
+            return [_header(values.dtype, values.shape), values.tobytes()]
+
+        return cls(pieces)
+
+    def open(self) -> IO[bytes]:
+        return io.BufferedReader(_Pieces(self.pieces()))
+
+    def buffer(self) -> bytes:
+        return b"".join(self.pieces())
+
+
+class _Pieces(io.RawIOBase):
+    """A stream of some runs of bytes, one after another."""
+
+    def __init__(self, pieces: Iterable[bytes]) -> None:
+        self._pieces = filter(None, pieces)
+        self._rest = memoryview(b"")
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._pieces, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size] = rest[:size]
+        self._rest = rest[size:]
+        self._position += size
+        return size
+
+
 class Files(dict[str, Blob]):
-    """By file name. Nothing is read before its first use, and a pickle holds the bytes."""
+    """Blobs by file name. Nothing is read before its first use, and a pickle holds the bytes."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Files, ({name: InMemory(blob.open().read()) for name, blob in self.items()},)
@@ -53,31 +113,52 @@ class Files(dict[str, Blob]):
     def without(self, names: Iterable[str]) -> "Files":
         return self.only(sorted(self.keys() - set(names)))
 
+    def owned_by(self, owner: layout.Owner) -> "Files":
+        return self.only(layout.owned_by(owner))
+
     def text(self, name: str) -> TextIO:
-        """A stream of lines that end only at a line feed."""
+        """Return a stream of lines that end only at a line feed."""
         return io.TextIOWrapper(self[name].open(), encoding="utf-8", newline="\n")
 
     def lines(self, name: str) -> list[str]:
-        """None, if there is no such file."""
+        """Return a file's lines, or an empty list if there is no such file."""
         return self[name].open().read().decode().split("\n")[:-1] if name in self else []
 
+    def records(self, name: str, kind: type[Record]) -> Iterator[Record]:
+        """Return the values in a file of JSON lines, one at a time."""
+        return map(msgspec.json.Decoder(kind).decode, self[name].open())
+
     def array(self, name: str) -> np.ndarray:
-        """Read-only."""
+        """Return a `.npy` file as a read-only array."""
         with self[name].open() as header:
             np.lib.format.read_magic(header)
             shape, _, dtype = np.lib.format.read_array_header_1_0(header)
             return np.ndarray(shape, dtype, self[name].buffer(), header.tell())
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path) -> "Files":
+        """Write the files into a folder, and return them as they lie there."""
         for name, blob in self.items():
-            try:
-                if isinstance(blob, OnDisk):
+            if isinstance(blob, OnDisk):
+                with suppress(OSError):
                     os.link(blob.path, folder / name)
                     continue
-            except OSError:
-                pass
             with blob.open() as file, (folder / name).open("wb") as copy:
                 shutil.copyfileobj(file, copy)
+        return Files({name: OnDisk(folder / name) for name in self})
+
+    def check_fit(self, sizes: Mapping[str, int]) -> None:
+        """Raise unless each file is in the layout, and fits the words, documents and topics."""
+        for name in self:
+            if name not in layout.LAYOUT:
+                raise RunError(f"{name} is no file of a store or model, so nothing was saved.")
+            if layout.LAYOUT[name].axes and not layout.fits(name, self._shape(name), sizes):
+                raise RunError(f"{name} does not fit the files beside it, so nothing was saved.")
+
+    def _shape(self, name: str) -> tuple[int, ...]:
+        if name.endswith(".npy"):
+            return self.array(name).shape
+        with self[name].open() as file:
+            return (sum(block.count(b"\n") for block in iter(lambda: file.read(2**20), b"")),)
 
 
 class Draft:
@@ -106,6 +187,19 @@ class Draft:
     def write_lines(self, name: str, lines: Iterable[str]) -> None:
         with self.text(name) as file:
             file.writelines(f"{line}\n" for line in lines)
+
+    @contextmanager
+    def records(self, name: str) -> Iterator[Callable[[Sequence[object]], object]]:
+        """Give a function that appends values to a file of JSON lines."""
+        encoder = msgspec.json.Encoder()
+        with self.create(name) as file:
+            yield lambda records: file.write(encoder.encode_lines(records))
+
+    def write_records(self, name: str, records: Iterable[object]) -> None:
+        remaining = iter(records)
+        with self.records(name) as append:
+            while block := list(islice(remaining, 2**12)):
+                append(block)
 
     @contextmanager
     def rows(

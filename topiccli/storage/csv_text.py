@@ -1,19 +1,12 @@
 """CSV as we write it: quoted alike by every Python, and never a formula to a spreadsheet."""
 
-import csv
-import hashlib
-import io
 import re
-import sys
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from typing import IO
+from collections.abc import Iterable, Iterator
 
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _SPECIAL = {mark: re.compile(f'[{mark}"\r\n]') for mark in ",\t"}
 _MAY_NEED_CARE = re.compile(r"""[",\t\r\n]|^[\s'=+@-]""")
 _ANY_NEEDS_CARE = re.compile(r"""[",\t\r\n]|\0[\s'=+@-]""")
-_MOST_GUESSES = 16
 
 
 def _needs_guard(text: str) -> bool:
@@ -50,27 +43,3 @@ def csv_lines(columns: Iterable[list[str]]) -> Iterator[str]:
         for cells in columns
     )
     return map("{}\n".format, map(",".join, zip(*quoted, strict=True)))
-
-
-def restored(read: Callable[[], IO[bytes]], sha256: str) -> IO[bytes] | None:
-    """Our table as it was written, if a spreadsheet has only saved it again or added columns."""
-
-    def rows() -> Iterator[list[str]]:
-        text = io.TextIOWrapper(read(), "utf-8-sig", "replace", newline="")
-        mark = max(",;\t", key=read().readline(2**16).decode(errors="replace").count)
-        return filter(any, csv.reader(text, delimiter=mark))
-
-    csv.field_size_limit(sys.maxsize)
-    width = len(next(rows(), ()))
-    added = [range(start, width) for start in range(width, 1, -1)][:_MOST_GUESSES]
-    for extra in added + [range(at, at + 1) for at in range(width - 1)][:_MOST_GUESSES]:
-        file, digest = tempfile.TemporaryFile(), hashlib.sha256()  # noqa: SIM115
-        for row in rows():
-            line = csv_row(map(unguard, row[: extra.start] + row[extra.stop : width])) + "\n"
-            file.write(line.encode())
-            digest.update(line.encode())
-        if digest.hexdigest() == sha256:
-            file.flush()
-            return file
-        file.close()
-    return None

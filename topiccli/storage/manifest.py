@@ -11,16 +11,7 @@ from topiccli.errors import InputError
 MANIFEST = "manifest.json"
 RUN = "run.json"
 NAMES, RETIRED_NAMES = "names.txt", "names.old.txt"
-FOR_PEOPLE = (
-    "topics.md",
-    "topics.csv",
-    "documents.csv",
-    "skipped.csv",
-    "removed.csv",
-    "history.csv",
-)
-"""Files that people open and save. A folder loads whatever has become of them."""
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 Kind = Literal["store", "model", "checkpoint"]
 
 
@@ -34,6 +25,15 @@ class DamagedError(InputError):
 class FileEntry(msgspec.Struct, frozen=True):
     bytes: int
     sha256: str
+
+
+class Fingerprints(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Hashes of what a store or model was made from."""
+
+    input: str
+    request: str  # the input, the settings and the release
+    parent: str | None = None  # the model that it was trained from or is an edit of
+    lineage: str | None = None  # shared by the models whose topics have the same numbers
 
 
 class Manifest(msgspec.Struct, frozen=True):

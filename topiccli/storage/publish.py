@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,9 @@ from topiccli.errors import InputError
 from topiccli.runtime.extras import shaping_libraries
 from topiccli.storage import privacy
 from topiccli.storage.files import WORK_SUFFIX, commit
+from topiccli.storage.layout import Owner, owned_by
 from topiccli.storage.locks import hold, now
 from topiccli.storage.manifest import (
-    FOR_PEOPLE,
     FORMAT_VERSION,
     MANIFEST,
     RUN,
@@ -62,7 +63,8 @@ class Output:
             snapshot = Snapshot(self.path)
         except DamagedError:
             return None
-        needed = snapshot.manifest.files.keys() - (FOR_PEOPLE if self.kind == "model" else ())
+        may_differ = owned_by(Owner.PEOPLE) if self.kind == "model" else []
+        needed = snapshot.manifest.files.keys() - may_differ
         return None if any(map(snapshot.problem, needed)) else snapshot
 
     def publish(self, run: dict[str, Any], retire: dict[str, str] | None = None) -> None:
@@ -85,6 +87,18 @@ class Output:
         self.staged.rename(self._target)
         with suppress(OSError):  # The result is there; a folder may be writable and not readable.
             sync(self._target.parent)
+
+    def set_aside(self) -> Path:
+        """Copy what is published, whole, to a free name beside it. Return that name."""
+        names = (f"{self._target.name}.old-{number}" for number in count(1))
+        kept = next(path for path in map(self._target.with_name, names) if not path.exists())
+        draft = self.scratch / "aside"
+        shutil.copytree(self._target, draft, symlinks=True)
+        for file in draft.iterdir():
+            if file.is_file():
+                sync(file)
+        draft.rename(kept)
+        return kept
 
     def _restrict(self, folder: Path, names: list[str]) -> None:
         """Make a folder and these files in it no more readable than the run's inputs."""

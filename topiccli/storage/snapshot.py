@@ -1,7 +1,6 @@
 """Reading a store or model whole, even while another run replaces it."""
 
 import hashlib
-import logging
 import mmap
 import os
 from contextlib import suppress
@@ -11,10 +10,9 @@ from typing import IO, Any, NamedTuple
 from topiccli.errors import InputError, RunError
 from topiccli.storage import privacy
 from topiccli.storage.blobs import Blob, Files
-from topiccli.storage.csv_text import restored
 from topiccli.storage.files import WORK_SUFFIX as WORK_SUFFIX
+from topiccli.storage.layout import Owner, owned_by
 from topiccli.storage.manifest import (
-    FOR_PEOPLE,
     MANIFEST,
     DamagedError,
     Kind,
@@ -22,9 +20,8 @@ from topiccli.storage.manifest import (
     is_ours,
     parse_manifest,
 )
-from topiccli.storage.pinned import OpenFile, pin
+from topiccli.storage.pinned import pin
 
-log = logging.getLogger(__name__)
 _ATTEMPTS = 50
 
 
@@ -58,7 +55,6 @@ class Snapshot:
         self._contents: dict[str, Blob] = {}
         self._statuses: dict[str, os.stat_result] = {}
         self._checked: set[str] = set()
-        self._restored: dict[str, Blob] = {}
         self.manifest = self._open_all(kind or "store or model")
         if kind not in (None, self.manifest.kind):
             raise InputError(f"{self.path} is a {self.manifest.kind}, but a {kind} is needed here.")
@@ -112,41 +108,21 @@ class Snapshot:
     def is_intact(self) -> bool:
         return not any(map(self.problem, self.manifest.files))
 
-    def require(self, name: str, *, content: bool = True) -> None:
-        """Raise if a file is damaged. Files for people are let off: `open` deals with those."""
-        if name not in FOR_PEOPLE and (problem := self.problem(name, content=content)):
+    def blob(self, name: str) -> Blob:
+        """Return a file, or raise if it is not what the manifest says."""
+        if problem := self.problem(name):
             raise DamagedError(self.path, problem)
-
-    def open(self, name: str) -> IO[bytes]:
-        self.require(name)
-        if name not in self._restored and (problem := self.problem(name)):
-            self._restore(name, problem)
-        return self._restored.get(name, self._contents[name]).open()
-
-    def _restore(self, name: str, problem: str) -> None:
-        edited: Any = self._contents.get(name)
-        wanted = self.manifest.files[name].sha256
-        if edited is None or (file := restored(edited.open, wanted)) is None:
-            raise DamagedError(
-                self.path, f"{problem}, and this command needs its rows as they were"
-            )
-        with file:
-            self._restored[name] = OpenFile(file.fileno())
-        hint = " To group by a column of your own, train with --metadata FILE."
-        log.warning(
-            "%s was edited, and is read as it was written.%s",
-            self.path / name,
-            hint if name == "documents.csv" else "",
-        )
-
-    def buffer(self, name: str) -> bytes | mmap.mmap:
-        self.require(name)
-        return self._contents[name].buffer()
+        return self._contents[name]
 
     def files(self) -> Files:
-        """Return the files. Sizes are checked here, and each one's content before its first use."""
+        """Return the files. Sizes are checked here, and each one's content before its first use.
+
+        Whatever has become of the files for people, the folder still opens.
+        """
+        for_people = owned_by(Owner.PEOPLE)
         for name in self.manifest.files:
-            self.require(name, content=False)
+            if name not in for_people and (problem := self.problem(name, content=False)):
+                raise DamagedError(self.path, problem)
         return Files({name: _Published(self, name) for name in self.manifest.files})
 
 
@@ -155,7 +131,7 @@ class _Published(NamedTuple):
     name: str
 
     def open(self) -> IO[bytes]:
-        return self.snapshot.open(self.name)
+        return self.snapshot.blob(self.name).open()
 
     def buffer(self) -> bytes | mmap.mmap:
-        return self.snapshot.buffer(self.name)
+        return self.snapshot.blob(self.name).buffer()

@@ -1,121 +1,88 @@
 """The quality gate: what a model must show before it is handed over."""
 
 import logging
-from dataclasses import replace
 
 import numpy as np
 
-from topiccli.analysis.quality.diagnostics import quality_warnings
 from topiccli.analysis.quality.perplexity import corpus_batches, held_out_perplexity, perplexity
 from topiccli.analysis.topics.matching import best_pairs, similarities
-from topiccli.config.settings import AUTO, GateSettings
+from topiccli.config.settings import GateSettings
 from topiccli.corpus.alignment import align
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.documents import held_by_id
-from topiccli.corpus.transforms import capped, without_dropped
 from topiccli.errors import RejectedError
 from topiccli.model.model import Model
-from topiccli.storage.privacy import restrictions_of_files
-from topiccli.training.fitting import fit
 from topiccli.training.request import Request
-from topiccli.training.resources import Resources
-from topiccli.training.sweep import fit_chosen
 
 log = logging.getLogger(__name__)
 
-_MOST_NAMED = 40
+
+def holding_out(gate: GateSettings, corpus: Corpus) -> Corpus:
+    """Return the corpus with a tenth of its documents held out, if the gate is to score them."""
+    if gate.max_perplexity is None:
+        return corpus
+    is_held = held_by_id(corpus.documents.ids())
+    if corpus.plan:
+        is_held |= corpus.plan.is_reread
+        if not corpus.documents.tokens[~is_held].any():  # A small update must learn something.
+            is_held = corpus.plan.is_reread
+    return corpus.holding_out(is_held)
 
 
-def gated_fit(
-    request: Request, corpus: Corpus, replaced: Model | None, resources: Resources
-) -> tuple[Model, dict[str, float]]:
-    """A model that has passed the gate, with the figures that the gate asked for."""
-    gate, updated = request.config.gate, request.updated
-    if request.parent:
-        corpus = without_dropped(corpus, request.parent.vectorizer, resources.draft("dropped"))
-    corpus = capped(corpus, request.config.model.max_count, resources.draft("capped"))
-    if (
-        gate.min_documents
-        and (found := np.count_nonzero(corpus.counts.lengths())) < gate.min_documents
-    ):
+def check_corpus(gate: GateSettings, corpus: Corpus) -> None:
+    """Raise, before any training, if there is too little text."""
+    found = np.count_nonzero(corpus.documents.tokens)
+    if gate.min_documents and found < gate.min_documents:
         _reject([f"{found:,} documents have words, under min_documents {gate.min_documents:,}"])
-    if gate.max_perplexity is not None:
-        held = held_by_id(corpus.documents.ids())
-        if updated and not corpus.counts.lengths()[~held].any():  # It must learn something.
-            held &= np.isin(corpus.documents.fingerprints, updated.documents.fingerprints)
-        corpus = corpus.holding_out(held)
-
-    if request.config.model.topics == AUTO:
-        model = fit_chosen(request, corpus, resources)
-    else:
-        model = fit(corpus, request.config, request.parent, resources, update=request.is_update)
-    message = "Trained %s topics by %s in %d iterations (%.1f s); objective %.4f per token."
-    (iterations, objective), seconds = model.history()[-1], sum((model.seconds or {}).values())
-    log.info(
-        message, f"{len(model.topics):,}", request.algorithm.name, iterations, seconds, objective
-    )
-
-    _name_doubtful(model)
-
-    score = None
-    if gate.max_perplexity is not None:
-        score = held_out_perplexity(model, corpus, resources.threads)
-        if score is None and updated:
-            log.info("Too little of this batch is held out, so it is scored before it is learned.")
-            is_known = np.arange(corpus.sizes["words"]) < updated.sizes["words"]
-            batches = corpus_batches(corpus, np.ones(len(corpus.documents), bool), is_known)
-            score = perplexity(updated, batches, resources.threads)
-    if figures := _check(gate, model, replaced, score):
-        log.info("The gate passed: %s.", ", ".join(f"{k} {v:.4g}" for k, v in figures.items()))
-    restrictions = restrictions_of_files(request.recipe.sources)
-    if request.parent:
-        restrictions |= request.parent.restrictions
-    return replace(model, restrictions=restrictions), figures
 
 
-def _name_doubtful(model: Model) -> None:
-    found = quality_warnings(model.topics, model.coherence[:, 0])
-    for flag, meaning in (
-        ("unstable", "Unstable topics, which fewer than half of the chains found"),
-        ("junk", "Junk topics, whose top words meet less often than by chance"),
-    ):
-        if topics := [str(topic) for topic, own in enumerate(found) if own == flag]:
-            more = f" and {len(topics) - _MOST_NAMED:,} more" * (len(topics) > _MOST_NAMED)
-            log.info(
-                "%s: %s%s. Do not build on them.", meaning, ", ".join(topics[:_MOST_NAMED]), more
-            )
-
-
-def _check(
-    gate: GateSettings, new: Model, old: Model | None, score: float | None
+def check_model(
+    request: Request, corpus: Corpus, model: Model, replaced: Model | None, threads: int
 ) -> dict[str, float]:
-    figures, failures = {}, []
+    """Return the figures that the gate asks for, or raise if one of them is past its limit."""
+    gate = request.config.gate
+    figures: dict[str, float] = {}
+    failures = []
     if gate.min_coherence is not None:
-        figures["coherence"] = found = float(new.coherence[:, 0].mean())
-        if found < gate.min_coherence:
-            failures.append(f"mean NPMI {found:.4f} is under min_coherence {gate.min_coherence:g}")
+        figures["coherence"] = npmi = float(model.npmi.mean())
+        if npmi < gate.min_coherence:
+            failures.append(f"mean NPMI {npmi:.4f} is under min_coherence {gate.min_coherence:g}")
     if (limit := gate.max_perplexity) is not None:
+        score = _perplexity(corpus, model, request.updated, threads)
         if score is None:
             failures.append("max_perplexity cannot be checked: too little text is held out")
         else:
             figures["perplexity"] = score
             if score > limit:
                 failures.append(f"perplexity {score:.1f} is over max_perplexity {limit:g}")
-    if gate.max_drift is not None and old is not None:
-        changes = drift(old, new)
+    if gate.max_drift is not None and replaced is not None:
+        changes = drift(replaced, model)
         figures["drift"] = most = max(0.0, round(float(changes.max()), 6))
         if most > gate.max_drift:
             failure = f"topic {changes.argmax()} drifted by {most:.3g}"
             failures.append(f"{failure}, over max_drift {gate.max_drift:g}")
     if failures:
         _reject(failures)
+    if figures:
+        passed = ", ".join(f"{name} {figure:.4g}" for name, figure in figures.items())
+        log.info("The gate passed: %s.", passed)
     return figures
 
 
+def _perplexity(corpus: Corpus, model: Model, updated: Model | None, threads: int) -> float | None:
+    score = held_out_perplexity(model, corpus, threads)
+    if score is not None or updated is None:
+        return score
+    log.info("Too little of this batch is held out, so it is scored before it is learned.")
+    is_known = np.arange(corpus.sizes["words"]) < updated.sizes["words"]
+    batches = corpus_batches(corpus, np.ones(len(corpus.documents), bool), is_known)
+    return perplexity(updated, batches, threads)
+
+
 def drift(old: Model, new: Model) -> np.ndarray:
-    """1 - cosine of each old topic to the new one of its number, or else to its best match."""
+    """Return 1 - cosine of each old topic to the new one of its number, or to its best match."""
     cosines = similarities(old.topics, new.topics, align(old.vectorizer, new.vectorizer))
-    if old.fingerprints["lineage"] == new.fingerprints["lineage"]:
+    if old.fingerprints.lineage == new.fingerprints.lineage:
         kept = cosines.diagonal().copy()
     else:
         kept = np.zeros(len(cosines))

@@ -9,10 +9,11 @@ from topiccli.config.declaration import Inheritance
 from topiccli.config.loading import anchored
 from topiccli.config.settings import ABOUT, READING_KEYS, Config, Given, TokenSettings, named
 from topiccli.corpus.build.recipe import Lists
-from topiccli.corpus.vectorizer import STOP_WORDS, USER_WORDS, Vectorizer
+from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.messages import on_command_line, option
 from topiccli.model.model import Model
 from topiccli.readers.applicable import unsuited_settings
+from topiccli.storage.layout import STOP_WORDS, USER_WORDS
 from topiccli.text.wordlists import stop_words
 
 log = logging.getLogger(__name__)

@@ -99,7 +99,7 @@ def check_fits(request: Request, corpus: Corpus, *, on_cluster: bool) -> None:
     )
     check_size(job, usable_memory())
     if sizes["tokens"] > MOST_WORD_TOKENS:
-        largest = max(corpus.vectorizer.frequencies[:, 0].max(), corpus.counts.lengths().max())
+        largest = max(corpus.vectorizer.term_frequencies.max(), corpus.counts.lengths().max())
         if largest > MOST_WORD_TOKENS:
             raise InputError(
                 f"One word or document has {largest:,} tokens; the limit is {MOST_WORD_TOKENS:,}."

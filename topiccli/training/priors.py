@@ -80,7 +80,7 @@ def inherited_scale(request: Request) -> float:
     """What the config's beta is multiplied by at the start, as an earlier model learned it."""
     parent, model = request.parent, request.config.model
     if parent and _inherits_priors(request) and parent.config.model.beta == model.beta:
-        return float(parent.details["beta_scale"] or 1)
+        return float(parent.provenance.beta_scale or 1)
     return 1.0
 
 
@@ -95,11 +95,11 @@ def _counts_of(parent: Model, corpus: Corpus) -> np.ndarray:
     if not is_matched.any():
         raise InputError(f"{parent.name} shares no word with this text. Train without --from.")
     if (
-        lost := np.average(~is_matched, weights=parent.vectorizer.frequencies[:, 0])
+        lost := np.average(~is_matched, weights=parent.vectorizer.term_frequencies)
     ) > MOST_UNMATCHED:
         message = "%.0f%% of the tokens of %s are of words that the new vocabulary lacks."
         log.warning(message, 100 * lost, parent.name)
-    uses = np.maximum(corpus.vectorizer.frequencies[:, 0], 1)
+    uses = np.maximum(corpus.vectorizer.term_frequencies, 1)
     portions = uses / np.bincount(new, uses)[new]
     table = aligned_zeros((len(new), width_of(len(topics))))
     for topic in range(len(topics)):
@@ -114,7 +114,7 @@ def _parent_pseudocounts(parent: Model, corpus: Corpus) -> np.ndarray:
     table = _counts_of(parent, corpus)
     old, new = (
         column_sums(table, len(parent.topics)).sum(),
-        corpus.vectorizer.frequencies[:, 0].sum(),
+        corpus.vectorizer.term_frequencies.sum(),
     )
     table *= np.float32(GUIDE_WEIGHT * min(1, new / old))
     return table
@@ -148,7 +148,7 @@ def _seed_counts(request: Request, corpus: Corpus) -> np.ndarray:
                 " the text has, or keep them with --user-words."
             )
         _report_unknown(f"Seed words of '{label}'", [word for word in words if not found[word]])
-        table[seeds, topic] = np.maximum(corpus.vectorizer.frequencies[seeds, 0] * SEED_WEIGHT, 5)
+        table[seeds, topic] = np.maximum(corpus.vectorizer.term_frequencies[seeds] * SEED_WEIGHT, 5)
     return table
 
 
@@ -157,7 +157,7 @@ def _seed_cooccurrence_counts(seed_counts: np.ndarray, seeded: int, corpus: Corp
 
     A few words alone are too weak to decide which subject a topic takes up.
     """
-    table, totals = padded(seed_counts), corpus.vectorizer.frequencies[:, 0]
+    table, totals = padded(seed_counts), corpus.vectorizer.term_frequencies
     for topic in range(seeded):
         is_seed, company = seed_counts[:, topic] > 0, np.zeros(len(totals))
         for _, batch in corpus.counts.batches():

@@ -16,9 +16,10 @@ from topiccli.engines.gibbs.plan import LDA_RUNS, runs_for
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.metadata.formulas.syntax import parse
-from topiccli.model.model import BETA_FILE, Model
+from topiccli.model.model import Model
 from topiccli.readers.applicable import unsuited_settings
-from topiccli.storage.manifest import fingerprint_of
+from topiccli.storage.layout import BETA_FILE
+from topiccli.storage.manifest import Fingerprints, fingerprint_of
 from topiccli.training.inherited_settings import Unsuited, inherit, is_fixed, why_no_effect
 from topiccli.version import __version__
 
@@ -70,6 +71,19 @@ class Request:
         labels = list(config.model.seed_words)
         sections = config.model, labels, config.training, config.gate, config.input.excerpts
         return fingerprint_of(__version__, corpus_request, sections, beta, self.is_update)
+
+    def fingerprints(self, corpus: Corpus) -> Fingerprints:
+        """Return the fingerprints of its model of this corpus, but for the lineage."""
+        return Fingerprints(
+            input=corpus.fingerprints.input,
+            request=self.fingerprint(corpus.fingerprints.request),
+            parent=self.parent.fingerprint if self.parent else None,
+        )
+
+    def is_idle(self, corpus: Corpus) -> bool:
+        """Return whether it is an update that would leave its model as it is."""
+        is_gated = self.config.gate.max_perplexity is not None
+        return corpus.plan is not None and corpus.plan.is_idle(is_gated)
 
     def for_corpus(self, corpus: Corpus) -> "Request":
         """Return the request without an inherited formula that the metadata cannot fill."""
@@ -156,7 +170,7 @@ def _beside_parent(given: Given, parent: Model, is_update: bool) -> Given:
 
 def _counts_before_edits(parent: Model) -> set[int]:
     """Return the earlier numbers of topics, one of which a nightly job's config still has."""
-    return {edit["topics"] for edit in parent.details.get("edits", ())} - {len(parent.topics)}
+    return {record.topics for record in parent.provenance.edits} - {len(parent.topics)}
 
 
 def _refuse_change(parent: Model, given: Given, key: str, way: str) -> None:

@@ -5,7 +5,6 @@ import shutil
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,7 +14,7 @@ from typing import NamedTuple
 from topiccli.analysis.quality.perplexity import held_out_batches, held_out_perplexity
 from topiccli.analysis.quality.selection import Trial, next_counts, recommend, seed_agreement
 from topiccli.config.settings import Config
-from topiccli.corpus.corpus import Corpus, corpus_of
+from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.documents import held_by_id
 from topiccli.errors import InputError
 from topiccli.messages import option
@@ -23,6 +22,7 @@ from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.progress import Progress
 from topiccli.storage.blobs import Files, OnDisk
+from topiccli.storage.manifest import Fingerprints
 from topiccli.training.fitting import fit
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
@@ -36,19 +36,22 @@ QUICK_RUNS, QUICK_SWEEPS, QUICK_PASSES = 4, 40, 3
 
 class _Scored(NamedTuple):
     topics: Topics
-    scores: tuple[float, float, float]  # perplexity, NPMI and seconds
+    perplexity: float
+    npmi: float
+    seconds: float
     model: Model | None
 
 
 def split(corpus: Corpus) -> Corpus:
+    """Return the corpus with a tenth of its documents held out, or refuse one that is too small."""
     held = corpus.holding_out(held_by_id(corpus.documents.ids()))
-    batches = held_out_batches(held, corpus.vectorizer.frequencies[:, 0])
+    batches = held_out_batches(held, corpus.vectorizer.term_frequencies)
     if not any((batch.counts.lengths() > 1).any() for batch in batches):
         raise InputError(
             "There is too little text to compare numbers of topics: a tenth of the documents is"
             " held out, and none of those has two known words (documents in all:"
-            f" {len(corpus.documents):,}). Give more documents, or cut long ones with --lines or"
-            " --chunk N."
+            f" {len(corpus.documents):,}). Give more documents, or cut long ones with"
+            f" {option('lines', True)} or {option('chunk')}."
         )
     return held
 
@@ -56,7 +59,7 @@ def split(corpus: Corpus) -> Corpus:
 def trials(
     corpus: Corpus, config: Config, counts: Sequence[int], seeds: int, resources: Resources
 ) -> Iterator[tuple[Trial, Model | None]]:
-    """For each count, the medians of `seeds` models of a corpus that `split` gave.
+    """Yield, for each count, the medians of `seeds` models of a corpus that `split` gave.
 
     With them comes the first of those models, unless a cluster has fitted it.
     """
@@ -66,36 +69,45 @@ def trials(
         if not (folder := resources.scratch.absolute() / "swept").exists():
             folder.mkdir()
             corpus.save(folder)
-        facts = corpus.sizes, corpus.fingerprints, corpus.details
-        models = resources.cluster(partial(_score_remotely, folder, facts), configs)
+        models = resources.cluster(partial(_score_remotely, folder, corpus.fingerprints), configs)
     else:
         models = map(partial(_score, corpus, resources), configs)
     for count in counts:
-        runs, scores, (first, *_) = zip(*islice(models, seeds), strict=True)
-        medians = (float(f"{median(each):.7g}") for each in zip(*scores, strict=True))
-        (perplexity, npmi, seconds), steadiness = medians, seed_agreement(runs)
-        steadiness = steadiness and round(steadiness, 7)
-        yield Trial(count, perplexity, npmi, steadiness, round(seconds, 2)), first
+        scored = list(islice(models, seeds))
+        agreement = seed_agreement([each.topics for each in scored])
+        trial = Trial(
+            count,
+            _median(each.perplexity for each in scored),
+            _median(each.npmi for each in scored),
+            agreement and round(agreement, 7),
+            round(_median(each.seconds for each in scored), 2),
+        )
+        yield trial, scored[0].model
+
+
+def _median(values: Iterable[float]) -> float:
+    """Return it to the seven digits that single precision holds."""
+    return float(f"{median(values):.7g}")
 
 
 def search(
     corpus: Corpus, config: Config, score: Callable[[list[int]], Iterable[Trial]]
 ) -> list[Trial]:
-    """The trials that close in on the K to recommend, in ascending order."""
+    """Return the trials that close in on the K to recommend, in ascending order."""
     most = min(MOST_CHOSEN, corpus.sizes["words"], max(len(corpus.documents), 2))
-    fewest, found = max(min(2, most), len(config.model.seed_words)), list[Trial]()
+    fewest = max(min(2, most), len(config.model.seed_words))
+    found: list[Trial] = []
     while counts := next_counts(found, fewest, max(most, fewest)):
         found = sorted([*found, *score(counts)])
     return found
 
 
-def fit_chosen(request: Request, corpus: Corpus, resources: Resources) -> Model:
-    """`-k auto`: a search over quick models, and then the model that `-k K` would give."""
-    config, held, votes = request.config, split(corpus), request.algorithm.votes
-    runs, sweeps = config.training.runs, config.training.iterations
-    most = QUICK_SWEEPS * (1 if runs != 1 else 3) if votes else QUICK_PASSES
-    quick = config.changed({"iterations": min(sweeps or most, most), "prevalence": None})
-    quick = quick.changed({"runs": min(runs or QUICK_RUNS, QUICK_RUNS)} if votes else {})
+def choose_topics(
+    request: Request, corpus: Corpus, resources: Resources
+) -> tuple[int, tuple[int, ...]]:
+    """Return the number of topics that a search over quick models recommends, and all it tried."""
+    config, held = request.config, split(corpus)
+    quick = _quick(request)
 
     def score(counts: list[int]) -> Iterator[Trial]:
         for trial, _ in trials(held, quick, counts, 1, resources._replace(checkpoints=None)):
@@ -105,16 +117,22 @@ def fit_chosen(request: Request, corpus: Corpus, resources: Resources) -> Model:
 
     found = search(corpus, config, score)
     topics = recommend(found).chosen.topics
-    log.info(
-        "Chose %s by perplexity on held-out text and by coherence, among %d numbers up to %d.",
-        option("topics", topics),
-        len(found),
-        found[-1].topics,
-    )
-    model = fit(corpus, config.changed({"topics": topics}), resources=resources)
-    asked = {"request": request.fingerprint(corpus.fingerprints["request"])}
-    details = model.details | {"tried": [trial.topics for trial in found]}
-    return replace(model, fingerprints=model.fingerprints | asked, details=details)
+    tried = tuple(trial.topics for trial in found)
+    message = "Chose %s by perplexity on held-out text and by coherence, among %d numbers up to %d."
+    log.info(message, option("topics", topics), len(tried), max(tried))
+    return topics, tried
+
+
+def _quick(request: Request) -> Config:
+    """Return the config of a model that is only scored."""
+    training = request.config.training
+    changes: dict[str, int | None] = {"prevalence": None}
+    most = QUICK_PASSES
+    if request.algorithm.votes:
+        changes["runs"] = min(training.runs or QUICK_RUNS, QUICK_RUNS)
+        most = 3 * QUICK_SWEEPS if training.runs == 1 else QUICK_SWEEPS
+    changes["iterations"] = min(training.iterations or most, most)
+    return request.config.changed(changes)
 
 
 def _name(topics: int, config: Config) -> str:
@@ -130,18 +148,19 @@ def _score(corpus: Corpus, resources: Resources, config: Config) -> _Scored:
     if scratch:
         scratch.mkdir(parents=True, exist_ok=True)
     own, started = resources._replace(progress=progress, scratch=scratch), time.monotonic()
-    model = fit(corpus, config, resources=own)
+    model = fit(Request(config), corpus, own)
     seconds = time.monotonic() - started
     perplexity = held_out_perplexity(model, corpus, resources.threads)
     assert perplexity
     if scratch:
         shutil.rmtree(scratch / "learned", ignore_errors=True)
-    return _Scored(model.topics, (perplexity, model.coherence[:, 0].mean(), seconds), model)
+    return _Scored(model.topics, perplexity, float(model.npmi.mean()), seconds, model)
 
 
-def _score_remotely(folder: Path, facts: tuple[dict, dict, dict], config: Config) -> _Scored:
+def _score_remotely(folder: Path, fingerprints: Fingerprints, config: Config) -> _Scored:
     """A task may run twice, so each has a folder of its own."""
-    corpus = corpus_of(Files({path.name: OnDisk(path) for path in folder.iterdir()}), *facts)
+    files = Files({path.name: OnDisk(path) for path in folder.iterdir()})
+    corpus = Corpus.of(files, fingerprints, {}, None)
     scratch = folder.with_name(uuid.uuid4().hex)
     try:
         return _score(corpus, Resources(scratch=scratch), config)._replace(model=None)

@@ -5,12 +5,13 @@ from typing import Any
 
 from topiccli.config.settings import Given, named
 from topiccli.errors import InputError
+from topiccli.model.edits import Edits
 from topiccli.model.model import Model, load
 from topiccli.progress import OnProgress
 from topiccli.storage.blobs import Draft
 from topiccli.storage.publish import claim
 from topiccli.training.edit import apply as editing
-from topiccli.training.edit.edits import Edits, checked_edits
+from topiccli.training.edit.edits import checked_edits
 from topiccli.training.inherited_settings import reading_settings
 from topiccli.workflows.inputs import recorded_inputs, store_among, training_inputs
 from topiccli.workflows.reading import read_batches

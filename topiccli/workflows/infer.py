@@ -17,6 +17,7 @@ from topiccli.analysis.topics.explanations import MAIN_TOPICS, BatchExplainer, E
 from topiccli.config.settings import Given
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.corpus import Corpus, open_store
+from topiccli.corpus.documents import DocumentRow
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import RunError
 from topiccli.messages import counted
@@ -240,7 +241,7 @@ def _cluster_pages(
 
 
 def _stored_page(
-    folder: _Folder, extras: Extras, store: _Folder, run: tuple[int, list[list[str]]]
+    folder: _Folder, extras: Extras, store: _Folder, run: tuple[int, list[DocumentRow]]
 ) -> InferredPage:
     start, rows = run
     batch = reading.stored_batch(_worker_vectorizer(folder), _worker_store(store), start, rows)

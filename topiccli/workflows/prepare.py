@@ -8,22 +8,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from topiccli.config.loading import given_settings, refuse_unused
 from topiccli.config.settings import Config, InputSettings
 from topiccli.corpus.build.cleaners import fit_cleaners, needs_text_pass
 from topiccli.corpus.build.parts import Part, PartReader, has_pipe, input_fingerprint, plan_parts
-from topiccli.corpus.build.pipeline import Known, vectorize
+from topiccli.corpus.build.pipeline import UpdatedModel, vectorize
 from topiccli.corpus.build.recipe import Recipe, make_recipe
 from topiccli.corpus.build.segments import (
     Segment,
-    runs_of,
+    raw_segments_of,
     segments_of,
     spill,
     stored_segments,
     unspill,
-    unspill_run,
+    unspill_raw,
 )
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.corpus.vectorizer import Vectorizer
@@ -31,12 +31,14 @@ from topiccli.errors import InputError
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.readers.sources import Source, find_sources
 from topiccli.runtime.machine import usable_memory, usable_threads
+from topiccli.storage.layout import SIGNATURES
 from topiccli.storage.publish import claim, seal
 from topiccli.text.entries import Skipped
 from topiccli.text.passages import as_read
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.training.resources import Resources
 from topiccli.workflows.inputs import Inputs, Location, as_inputs, cluster_for, store_among
+from topiccli.workflows.save import what_it_holds
 
 log = logging.getLogger(__name__)
 _PROCESS_MEMORY = 400 * 2**20
@@ -69,9 +71,10 @@ def prepare(
             resources = Resources(threads, progress, claimed.scratch, cluster=cluster)
             corpus = read_corpus(names, recipe, claimed.path, resources)
         corpus.save(claimed.staged)
-        seal(claimed.staged, "store", corpus.sizes, corpus.fingerprints, corpus.details)
+        fingerprints = to_builtins(corpus.fingerprints)
+        seal(claimed.staged, "store", corpus.sizes, fingerprints, corpus.tallies)
         claimed.publish({"threads": threads})
-        log.info("Wrote %s.", claimed.path)
+        log.info("Wrote %s. %s", claimed.path, what_it_holds(chosen, corpus.documents))
         return open_store(output)
 
 
@@ -86,13 +89,16 @@ def read_corpus(
     recipe: Recipe,
     output: Path | None,
     resources: Resources,
-    known: Known | None = None,
+    known: UpdatedModel | None = None,
 ) -> Corpus:
     """Text or a store as a corpus in the scratch folder. `output` is never read as input."""
     assert resources.scratch
     spills = resources.scratch.absolute() / "spills"
     spills.mkdir()
+    signatures = None
     if store := store_among(names):
+        if SIGNATURES in store.documents.files:
+            signatures = store.documents.files.array(SIGNATURES)
         paths = [spill(segment, spills) for segment in stored_segments(store, recipe.tokenizer)]
         fingerprint = store.fingerprint
     else:
@@ -108,7 +114,7 @@ def read_corpus(
             resources.progress(Progress(f"Counting, pass {passes}", done, len(paths)))
             yield unspill(path)
 
-    corpus = vectorize(read, fingerprint, recipe, known, resources.draft("corpus"))
+    corpus = vectorize(read, fingerprint, recipe, known, resources.draft("corpus"), signatures)
     shutil.rmtree(spills)
     return corpus
 
@@ -140,7 +146,7 @@ def _tokenize(
         resources.progress(Progress("Studying the text", 0))
         texts, paths = paths, []
         recipe = fit_cleaners(
-            recipe, lambda: (d.text for p in texts for d in unspill_run(p)[0]), base
+            recipe, lambda: (d.text for p in texts for d in unspill_raw(p).documents), base
         )
         for done, more in enumerate(
             mapper(partial(_spill_tokens, settings, recipe.tokenizer, spills), texts), 1
@@ -162,13 +168,13 @@ def _spill_text(
 ) -> tuple[list[str], bytes]:
     """Whole documents, since a pipe cannot be read again and a PDF is slow to."""
     reader = PartReader(part, structs.replace(settings, chunk=None), tokenizer)
-    return [spill(run, spills) for run in runs_of(reader.entries())], bytes(reader.records)
+    return [spill(run, spills) for run in raw_segments_of(reader.entries())], bytes(reader.records)
 
 
 def _spill_tokens(
     settings: InputSettings, tokenizer: Tokenizer, spills: Path, path: str
 ) -> list[str]:
-    documents, skipped = unspill_run(path)
+    documents, skipped = unspill_raw(path)
     passages = [each for whole in documents for each in as_read(whole, tokenizer, settings.chunk)]
     segments = segments_of([*skipped, *passages], tokenizer, settings.excerpts)
     return [spill(segment, spills) for segment in segments]

@@ -16,6 +16,7 @@ from topiccli.corpus.build.parts import Part, PartReader, plan_parts
 from topiccli.corpus.build.segments import Segment, segments_of, stored_segments, stored_tokens
 from topiccli.corpus.build.skip_log import SkipLog
 from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.documents import DocumentRow
 from topiccli.corpus.same_settings import check_text_settings, is_same
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
@@ -162,17 +163,19 @@ def read_on_workers(
     return with_metadata(batches(), vectorizer, given)
 
 
-def stored_batch(vectorizer: Vectorizer, store: Corpus, start: int, rows: list[list[str]]) -> Batch:
+def stored_batch(
+    vectorizer: Vectorizer, store: Corpus, start: int, rows: list[DocumentRow]
+) -> Batch:
     """Return the store's documents from `start` on, one for each of these `rows` of its table."""
     stop = start + len(rows)
-    names = store.documents.columns[2:]
+    names = store.documents.metadata_columns
     tokens = stored_tokens(store.counts.rows(start, stop), store, vectorizer.tokenizer)
     store.counts.release()
     return vectorizer.batch(
         tokens,
-        ids=[row[0] for row in rows],
+        ids=[row.id for row in rows],
         fingerprints=np.array(store.documents.fingerprints[start:stop]),
-        metadata=[dict(zip(names, row[2:], strict=True)) for row in rows],
+        metadata=[dict(zip(names, row.metadata, strict=True)) for row in rows],
     )
 
 

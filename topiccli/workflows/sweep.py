@@ -10,11 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from topiccli.analysis.quality.selection import Trial, recommend
 from topiccli.config.settings import ABOUT, AUTO, Given, named
 from topiccli.config.values import listed
 from topiccli.corpus.corpus import Corpus
-from topiccli.corpus.transforms import capped
 from topiccli.errors import InputError
 from topiccli.messages import on_command_line, option
 from topiccli.model.model import Model
@@ -98,11 +99,12 @@ def try_counts(
     If `resources` has a folder for checkpoints, an interrupted sweep resumes from the scores there.
     """
     from topiccli.training import sweep as training
+    from topiccli.training.train import as_trained_on
 
     if seeds < 1:
         raise InputError(f"{option('seeds')} must be 1 or more.")
     config = request.config
-    corpus = training.split(capped(corpus, config.model.max_count, resources.draft("capped")))
+    corpus = training.split(as_trained_on(request, corpus, resources))
     models: dict[int, Model] = {}
 
     def record_of(topics: int) -> Path | None:
@@ -147,7 +149,7 @@ def sweep(
     scheduler: str | None = None,
 ) -> View:
     """Return the advice of a sweep over text or a store. `work` has what an unfinished one left."""
-    from topiccli.training import sweep as training
+    from topiccli.training.fitting import fit
 
     store = store_among(inputs)
     request = make_request(sweep_settings(given, counts), store)
@@ -164,9 +166,10 @@ def sweep(
             best = recommend(swept.trials).chosen.topics
             config = request.config.changed({"topics": best})
             here = resources._replace(cluster=None)
-            model = swept.models.get(best) or training.fit(swept.corpus, config, None, here)
+            model = swept.models.get(best) or fit(Request(config), swept.corpus, here)
             # It has not learned the documents that were held out, so it is not what `train` gives.
-            marks = model.fingerprints | {"request": fingerprint_of(model.fingerprints, "sweep")}
+            request_mark = fingerprint_of(model.fingerprints, "sweep")
+            marks = structs.replace(model.fingerprints, request=request_mark)
             run = {"threads": resources.threads, "inputs": recorded_inputs(inputs, claimed.path)}
             publish(replace(model, fingerprints=marks), claimed, run)
     return sweep_view(swept.trials)

@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from topiccli.config.loading import given_settings
-from topiccli.corpus.build.pipeline import has_new_documents
+from topiccli.config.settings import named
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.model.model import Model, load
 from topiccli.progress import OnProgress, ignore
 from topiccli.runtime.machine import usable_threads
 from topiccli.storage import privacy
-from topiccli.storage.publish import claim
+from topiccli.storage.publish import Output, claim
 from topiccli.storage.snapshot import locate
 from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
@@ -45,76 +46,76 @@ def train(
     progress: OnProgress = ignore,
     **settings: Any,
 ) -> Model:
-    """Train a model and publish it at `output`. `settings` are config keys, and beat the file's."""
-    names, given = as_inputs(inputs), given_settings(config, settings)
-    if update is None and given.get("forgetting") and "forgetting" not in settings:
-        log.info("The config's training.forgetting waits for a run with --update.")
-        del given["forgetting"]
+    """Train a model, publish it at `output`, and return it. `settings` beat the config's."""
+    names = as_inputs(inputs)
+    given = given_settings(config, settings)
+    threads = usable_threads(threads)
     if start_from and update:
-        raise InputError("Give --from or --update, not both: one retrains, the other adds.")
+        ways = f"{option('start_from')} or {option('update')}"
+        raise InputError(f"Give {ways}, not both: one retrains, the other adds.")
+    if update is None and given.get("forgetting") and "forgetting" not in settings:
+        log.info("The config's %s waits for a run with %s.", named("forgetting"), option("update"))
+        del given["forgetting"]
+
     with claim(output, "model") as claimed:
-        corpus, parent = store_among(names), _parent(start_from, update, claimed.path)
-        if parent:
-            privacy.note(parent.restrictions)
-        request = make_request(given, corpus, parent, update is not None, names)
-        if corpus:
-            request = request.for_corpus(corpus)
-        if scheduler and not request.algorithm.runs_on_cluster:
-            able = " or ".join(f"-a {a.name}" for a in ALGORITHMS.values() if a.runs_on_cluster)
-            name = request.algorithm.name
-            raise InputError(f"{name} runs on one machine. With --scheduler, use {able}.")
-        if scheduler and request.algorithm.votes and not request.has_vote:
-            log.warning("This run has one chain, which a cluster cannot share. It runs here.")
+        store = store_among(names)
+        parent = _parent(start_from, update, claimed.path)
+        request = make_request(given, store, parent, update is not None, names)
+        if store:
+            request = request.for_corpus(store)
+        if scheduler:
+            _check_cluster_helps(request)
+
         snapshot = claimed.current()
         old = load(snapshot) if snapshot else None
-
-        def is_up_to_date(corpus_request: str | None) -> bool:
-            assert old and snapshot
-            is_same = corpus_request and old.fingerprints["request"] == request.fingerprint(
-                corpus_request
-            )
-            if is_same := is_same and snapshot.is_intact():
-                log.info("%s is up to date.", claimed.path)
-            return bool(is_same)
-
-        may_stand = old and not force and _has_same_parent(old, request)
-        if old and may_stand and (corpus or not update):
-            made = corpus and corpus.fingerprints["request"]
-            if is_up_to_date(made or request_fingerprint(names, request.recipe, claimed.path)):
-                return old
+        standing = None  # the published model, unless it must go whatever the input is
+        if snapshot and old and not force and _has_same_parent(old, request):
+            standing = old if snapshot.is_intact() else None
+        if standing and not request.is_update:
+            if store:
+                corpus_request: str | None = store.fingerprints.request
+            else:
+                corpus_request = request_fingerprint(names, request.recipe, claimed.path)
+            if _is_up_to_date(standing, request, corpus_request):
+                return standing
 
         with cluster_for(scheduler, names, claimed.scratch) as cluster:
-            threads, updated = usable_threads(threads), request.updated
             resources = Resources(threads, progress, claimed.scratch, claimed.work, cluster)
-            if corpus is None or updated:
-                corpus = read_corpus(names, request.recipe, claimed.path, resources, updated)
+            corpus = store
+            if corpus is None or request.updated:
+                corpus = read_corpus(
+                    names, request.recipe, claimed.path, resources, request.updated
+                )
                 request = request.for_corpus(corpus)
-                if old and may_stand and is_up_to_date(corpus.fingerprints["request"]):
-                    return old
-            if updated and not has_new_documents(corpus, updated, request.config.gate):
-                log.info("There is nothing new to learn: %s is up to date.", updated.name)
-                if _is_same_place(updated.path, claimed.path):
-                    return updated
-                return publish(updated, claimed, {"threads": threads})
-            # Only now are the kernels loaded, so that a run with nothing to do ends at once.
-            from topiccli.training.gate import gated_fit
+                if standing and _is_up_to_date(standing, request, corpus.fingerprints.request):
+                    return standing
+            if request.updated and request.is_idle(corpus):
+                return _unchanged(request.updated, claimed, threads)
 
-            model, figures = gated_fit(request, corpus, old, resources)
-        run = {"threads": threads, "iterations": model.details["iterations"], "gate": figures}
-        earlier = training_inputs(updated) if updated else []
-        run["inputs"] = (
-            recorded_inputs(earlier + names, claimed.path) if earlier or not updated else []
-        )
-        if old and old.details.get("edits") and not parent:
-            log.warning("A fresh run does not keep the edits of %s. --from would have.", old.name)
-        return publish(model, claimed, run | {"seconds": model.seconds or {}})
+            # Only now are the kernels loaded, so that a run with nothing to do ends at once.
+            from topiccli.training import train as training
+
+            model, gate_figures = training.train(request, corpus, old, resources)
+
+        run = {
+            "threads": threads,
+            "iterations": model.provenance.iterations,
+            "gate": gate_figures,
+            "inputs": _all_inputs(request, names, claimed.path),
+            "seconds": model.seconds or {},
+        }
+        return publish(model, claimed, run)
 
 
 def _parent(
     start_from: Location | Model | None, update: Location | Model | None, output: Path
 ) -> Model | None:
+    """Return the model to build on. A nightly job has none on its first night."""
     source = update or start_from
-    if source is None or isinstance(source, Model):
+    if source is None:
+        return None
+    if isinstance(source, Model):
+        privacy.note(source.restrictions)
         return source
     if start_from and _is_same_place(Path(source), output) and not locate(Path(source)):
         log.info("%s does not exist yet, so this is a fresh run.", source)
@@ -122,12 +123,54 @@ def _parent(
     return load(source)
 
 
+def _check_cluster_helps(request: Request) -> None:
+    if not request.algorithm.runs_on_cluster:
+        able = [each.name for each in ALGORITHMS.values() if each.runs_on_cluster]
+        choices = " or ".join(option("algorithm", name) for name in able)
+        raise InputError(
+            f"{request.algorithm.name} runs on one machine. With {option('scheduler')},"
+            f" use {choices}."
+        )
+    if request.algorithm.votes and not request.has_vote:
+        log.warning("This run has one chain, which a cluster cannot share. It runs here.")
+
+
 def _has_same_parent(old: Model, request: Request) -> bool:
-    """A model that is its own parent counts as having it, or a nightly job would never rest."""
+    """Return whether the published model was built on the parent that is asked for.
+
+    A job that trains from its own output counts as such. Otherwise each night's model would be
+    the next night's new parent, and the job would retrain on text that has not changed.
+    """
     parent = request.parent
-    if parent and _is_same_place(parent.path, old.path) and parent.fingerprint == old.fingerprint:
-        return True
-    return old.fingerprints.get("parent") == (parent and parent.fingerprint)
+    if parent is None:
+        return old.fingerprints.parent is None
+    is_itself = _is_same_place(parent.path, old.path) and parent.fingerprint == old.fingerprint
+    return is_itself or old.fingerprints.parent == parent.fingerprint
+
+
+def _is_up_to_date(old: Model, request: Request, corpus_request: str | None) -> bool:
+    """Return whether the published model has this input and these settings, and if so, log it."""
+    if corpus_request is None or old.fingerprints.request != request.fingerprint(corpus_request):
+        return False
+    log.info("%s is up to date.", old.name)
+    return True
+
+
+def _unchanged(updated: Model, output: Output, threads: int) -> Model:
+    """Return a model that an update has nothing to add to, as it is published at the output."""
+    log.info("There is nothing new to learn: %s is up to date.", updated.name)
+    if _is_same_place(updated.path, output.path):
+        return updated
+    inputs = recorded_inputs(training_inputs(updated), output.path)
+    return publish(updated, output, {"threads": threads, "inputs": inputs})
+
+
+def _all_inputs(request: Request, names: list[str], output: Path) -> list[str]:
+    """Return where all of the model's text is, for run.json; nothing, if some of it is unknown."""
+    if request.updated is None:
+        return recorded_inputs(names, output)
+    earlier = training_inputs(request.updated)
+    return recorded_inputs(earlier + names, output) if earlier else []
 
 
 def _is_same_place(first: Path | None, second: Path | None) -> bool:

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from topiccli.config.settings import SECTION_OF, full_name
-from topiccli.corpus.vectorizer import CONFIG, METADATA, STOP_WORDS, USER_WORDS, Vectorizer
+from topiccli.corpus.migrations import migrated
+from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import RejectedError
-from topiccli.model.model import BETA_FILE
+from topiccli.storage import layout
 from topiccli.storage.manifest import DamagedError
 from topiccli.storage.snapshot import Snapshot
 
-_LISTS = (STOP_WORDS, USER_WORDS, METADATA, BETA_FILE)
+_LISTS = (layout.STOP_WORDS, layout.USER_WORDS, layout.METADATA, layout.BETA_FILE)
+_CONFIGS = (layout.SETTINGS_FILE, layout.CONFIG_YAML)
 
 
 def verify(folder: Path, against: Path | None = None) -> str:
@@ -47,7 +49,7 @@ def _differences(first: Snapshot, second: Snapshot) -> list[str]:
         )
     if a.fingerprints.get("parent") != b.fingerprints.get("parent"):
         inputs.append("another model to start from")
-    one, other = (Vectorizer(each.files()).config for each in (first, second))
+    one, other = (Vectorizer.of(migrated(each).files).config for each in (first, second))
     settings = [
         f"{full_name(key)} {one.get(key)} and {other.get(key)}"
         for key in SECTION_OF
@@ -57,7 +59,7 @@ def _differences(first: Snapshot, second: Snapshot) -> list[str]:
         "input": inputs,
         "settings": settings + [name for name in files if name in _LISTS],
         "release": [f"{a.release} and {b.release}"] * (a.release != b.release),
-        "numbers": [name for name in files if name not in (CONFIG, *_LISTS)],
+        "numbers": [name for name in files if name not in (*_CONFIGS, *_LISTS)],
     }
     if not any(found.values()):
         return ["their manifests, though no file that those list"]

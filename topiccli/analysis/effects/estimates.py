@@ -113,7 +113,7 @@ def _formula_for(model: Model, formula: str | None) -> str:
     if formula is None:
         formula = model.config.model.prevalence
     if formula is None:
-        known = ", ".join(model.documents.columns[2:]) or "none"
+        known = ", ".join(model.documents.metadata_columns) or "none"
         raise InputError(f"Give {option('formula')} with columns of the metadata. It has: {known}.")
     return formula
 

@@ -73,7 +73,7 @@ def quality_warnings(topics: Topics, npmi: np.ndarray) -> list[FlagKind | None]:
 def model_flags(model: Model, closest: list[list[Match]]) -> list[list[Flag]]:
     """Return each topic's flags, given the topics that are `closest` to each."""
     spreads = spread(model.theta, model.documents.tokens)
-    return flags(model.topics, closest, spreads, model.coherence[:, 0])
+    return flags(model.topics, closest, spreads, model.npmi)
 
 
 def flags(

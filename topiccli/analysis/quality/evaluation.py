@@ -68,7 +68,7 @@ def evaluate(model: Model, batches: Iterable[Batch], threads: int) -> Evaluation
         is_held_out=unseen.perplexity is not None,
         npmi=npmi,
         umass=umass,
-        training_npmi=model.coherence[:, 0],
+        training_npmi=model.npmi,
         exclusivity=exclusivity(model.topics),
         flags=flags,
     )

@@ -96,7 +96,7 @@ def perplexity(model: Model, batches: Iterable[Batch], threads: int = 1) -> floa
 
 def held_out_perplexity(model: Model, corpus: Corpus, threads: int = 1) -> float | None:
     """Return the perplexity on the documents that the corpus kept from the model."""
-    word_totals = model.vectorizer.frequencies[:, 0]
+    word_totals = model.vectorizer.term_frequencies
     return perplexity(model, held_out_batches(corpus, word_totals), threads)
 
 
@@ -110,18 +110,18 @@ def held_out_batches(corpus: Corpus, word_totals: np.ndarray) -> Iterator[Batch]
 def corpus_batches(corpus: Corpus, is_chosen: np.ndarray, is_known: np.ndarray) -> Iterator[Batch]:
     """Yield the chosen documents of a corpus, with the counts of the known words alone."""
     table = corpus.documents
-    names = table.columns[2:]
+    names = table.metadata_columns
     chosen_rows = compress(table.rows(), is_chosen)
     fingerprints = table.fingerprints[is_chosen]
     start = 0
     for counts in corpus.batches_of(is_chosen):
         rows = list(islice(chosen_rows, counts.documents))
         yield Batch(
-            ids=[row[0] for row in rows],
+            ids=[row.id for row in rows],
             tokens=counts.lengths(),
             counts=counts.recounted(counts.counts * is_known[counts.words]),
             fingerprints=fingerprints[start : start + counts.documents],
-            metadata=[dict(zip(names, row[2:], strict=True)) for row in rows],
+            metadata=[dict(zip(names, row.metadata, strict=True)) for row in rows],
         )
         start += counts.documents
 

@@ -1,42 +1,37 @@
-"""From tokenized segments to a corpus: one pass to tally, and one to write."""
+"""From tokenized segments to a corpus: find the copies and the phrases, tally, and then write."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, compress
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
-from topiccli.config import settings
 from topiccli.corpus.build.cleaners import fit_cleaners, needs_text_pass
-from topiccli.corpus.build.dedupe import find_originals
-from topiccli.corpus.build.hints import Sample, hint_at_language, hint_at_noise
+from topiccli.corpus.build.dedupe import HASHES, find_originals, signatures_of
+from topiccli.corpus.build.hints import hint_at_language, hint_at_noise
 from topiccli.corpus.build.recipe import Recipe
-from topiccli.corpus.build.segments import BLANK, Segment, among, hashes, segments_of
-from topiccli.corpus.build.skip_log import SkipLog
+from topiccli.corpus.build.segments import Segment, Segments, segments_of, with_rows
 from topiccli.corpus.build.summary import summarize, why_no_words
-from topiccli.corpus.build.vocabulary import (
-    RECURRING,
-    Tally,
-)
-from topiccli.corpus.build.writing import owners, write_copies, write_documents
-from topiccli.corpus.corpus import Corpus, corpus_of
-from topiccli.corpus.documents import SKIPPED, DocumentTable
+from topiccli.corpus.build.survey import Survey
+from topiccli.corpus.build.vocabulary import Vocabulary
+from topiccli.corpus.build.writing import Copies, write_documents
+from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.documents import DocumentTable
+from topiccli.corpus.removals import RECURRING_LINE
+from topiccli.corpus.transforms import private
+from topiccli.corpus.update.plan import UpdatePlan, plan_update
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
-from topiccli.metadata.join import check_sparseness
-from topiccli.storage.blobs import Draft
-from topiccli.storage.csv_text import csv_row
-from topiccli.storage.manifest import fingerprint_of
+from topiccli.storage.blobs import Draft, Files
+from topiccli.storage.layout import PHRASES, SIGNATURES, UNLISTED
+from topiccli.storage.manifest import Fingerprints, fingerprint_of
 from topiccli.text.entries import Document
 from topiccli.text.passages import as_read
 from topiccli.text.phrases import join_phrases, learn_phrases
 
-Segments = Callable[[], Iterable[Segment]]
-"""Gives the same segments each time that it is called."""
 
-
-class Known(Protocol):
-    """A model that is being updated."""
+class UpdatedModel(Protocol):
+    """What building a corpus needs of the model that it will be added to."""
 
     @property
     def vectorizer(self) -> Vectorizer: ...
@@ -46,169 +41,156 @@ class Known(Protocol):
 
 
 def vectorize(
-    read: Segments, input_fingerprint: str, recipe: Recipe, base: Known | None, draft: Draft
+    read: Segments,
+    input_fingerprint: str,
+    recipe: Recipe,
+    base: UpdatedModel | None,
+    draft: Draft,
+    signatures: np.ndarray | None = None,
 ) -> Corpus:
-    """Logs the summary. With `base`, it starts with its words, and lacks what it has learned."""
+    """Return the corpus of these segments, and log its summary.
+
+    With a `base`, the corpus starts with that model's words, and lacks the documents that it has
+    learned. `signatures` are for `dedupe`, where the input has lost the order of its words.
+    """
     config = recipe.config
-    held = base.documents.held_out if base else np.zeros(0, bool)
-    earlier = base.documents.fingerprints if base else hashes([])
-    known = np.sort(earlier[~held]) if base else None
-    phrases: frozenset[tuple[str, str]] = frozenset()
-    originals = None
+    plan = _plan(read, base, is_chunked=bool(config.input.chunk)) if base else None
+    if plan:
+        read = _only(read, plan.is_taken)
+        signatures = None if signatures is None else signatures[plan.is_taken]
+    copies = _find_copies(read, signatures, base, plan) if config.tokens.dedupe else None
+    is_copy = copies.is_copy if copies else None
 
-    def segments() -> Iterator[Segment]:
-        for segment in read():
-            if known is not None:
-                segment = segment.only(~among(segment.fingerprints, known))
-            yield segment._replace(tokens=join_phrases(segment.tokens, phrases))
-
-    if config.tokens.dedupe:
-        originals = find_originals(segment.tokens for segment in segments())
-    if config.tokens.phrases and base is None:
+    if base:
+        recipe = recipe.with_phrases(base.vectorizer.tokenizer.phrases)
+    elif config.tokens.phrases:
+        distinct = read if is_copy is None else _only(read, ~is_copy)
         phrases = learn_phrases(
-            lambda: (each.tokens.only(~is_copy) for each, is_copy in _marked(read(), originals)),
-            config.vocabulary.min_docs,
+            lambda: (segment.tokens for segment in distinct()), config.vocabulary.min_docs
         )
         recipe = recipe.with_phrases(phrases)
-    survey = _Survey(recipe, np.sort(earlier[held]))
-    for segment, is_copy in _marked(segments(), originals):
-        if base is None and segment.tokens.weights is not None:
-            _refuse_for_counts(config)
-        survey.add(segment, is_copy)
-    found = sum(len(segment.ids) for segment in read()) if base else survey.documents
-    if not found:
-        raise InputError(survey.skip_log.no_documents())
-    survey.check_ids(segments)
-    survey.skip_log.report()
-    survey.tally.warn()
-    hint_at_language(survey.tally, recipe.tokenizer)
-    vocabulary = survey.tally.choose(
-        config.vocabulary, base.vectorizer if base else None, recipe.seed_words
-    )
-    if config.tokens.drop_boilerplate and base is None:
-        vocabulary.removed[RECURRING] = recipe.boilerplate
-    if not vocabulary.words:
-        raise InputError(why_no_words(vocabulary, found, survey.copies, config))
+    read = _with_phrases(read, recipe.tokenizer.phrases)
 
-    recipe.save(draft)
-    vocabulary.save(draft, stemmed=bool(config.tokens.stem))
-    with draft.text(SKIPPED) as skipped:
-        skipped.writelines(["id,reason\n", *survey.skipped])
-        sizes = write_documents(segments(), list(survey.columns), recipe, draft, skipped)
-        if originals is not None:
-            write_copies(originals, draft, skipped)
+    survey = Survey.of(read, recipe, is_copy, plan)
+    hint_at_language(survey.tally, recipe.tokenizer)
+    vocabulary = _choose_words(survey, recipe, base)
+
+    vectorizer = _write_vectorizer(recipe, vocabulary, base, draft)
+    write_documents(read(), survey, vectorizer, recipe, copies, plan, draft)
     if recipe.metadata and base is None:
         recipe.metadata.report()
-    details = {
-        "skipped": survey.skip_log.skipped,
-        "empty": sizes.pop("empty"),
-        "duplicates": survey.duplicates(),
-        "phrases": len(recipe.tokenizer.phrases),
-        "already_learned": found - survey.documents,
-    } | {f"removed_by_{name}": len(words) for name, words in vocabulary.removed.items()}
-    details |= {"copies": survey.copies} if config.tokens.dedupe else {}
-    sizes["words"] = len(vocabulary.words)
-    summarize(sizes, details, vocabulary, config.vocabulary)
-    fingerprints = {"input": input_fingerprint, "request": recipe.fingerprint(input_fingerprint)}
-    corpus = corpus_of(draft.files, sizes, fingerprints, details, draft.folder)
-    if base is None:  # An update can take no other flags.
+    fingerprints = Fingerprints(input_fingerprint, recipe.fingerprint(input_fingerprint))
+    corpus = Corpus.of(Files(draft.files | vectorizer.all_files()), fingerprints, {}, draft.folder)
+    corpus = replace(corpus, tallies=_tallies(corpus, survey, vocabulary, plan), plan=plan)
+
+    summarize(corpus, vocabulary)
+    if base is None:  # An update can take no other options.
         hint_at_noise(corpus, survey.sample.texts(), config.tokens, recipe.tokenizer)
-    return corpus
+    return corpus if config.input.excerpts else private(corpus)
 
 
-def vectorize_documents(documents: list[Document], recipe: Recipe, base: Known | None) -> Corpus:
-    """In memory."""
-    if needs_text_pass(recipe, vectorizer := base.vectorizer if base else None):
+def vectorize_documents(
+    documents: list[Document], recipe: Recipe, base: UpdatedModel | None
+) -> Corpus:
+    """Return the corpus of these documents. Nothing is written to disk."""
+    vectorizer = base.vectorizer if base else None
+    if needs_text_pass(recipe, vectorizer):
         texts = [recipe.tokenizer.unbroken(each.text) for each in documents]
         recipe = fit_cleaners(recipe, lambda: texts, vectorizer)
     settings, tokenizer = recipe.config.input, recipe.tokenizer
-    documents = [read for each in documents for read in as_read(each, tokenizer, settings.chunk)]
-    segments = list(segments_of(documents, tokenizer, settings.excerpts))
-    content = fingerprint_of([(s.ids, s.metadata, s.fingerprints.tobytes()) for s in segments])
-    return vectorize(lambda: segments, content, recipe, base, Draft())
+    passages = [read for each in documents for read in as_read(each, tokenizer, settings.chunk)]
+    segments = list(segments_of(passages, tokenizer, settings.excerpts))
+    content = [(each.ids, each.metadata, each.fingerprints.tobytes()) for each in segments]
+    return vectorize(lambda: segments, fingerprint_of(content), recipe, base, Draft())
 
 
-def has_new_documents(corpus: Corpus, base: Known, gate: settings.GateSettings) -> bool:
-    """What a gate held out is new only once there is no gate to hold it out again."""
-    has_words = corpus.counts.lengths() > 0
-    if gate.max_perplexity is not None:
-        has_words &= ~np.isin(corpus.documents.fingerprints, base.documents.fingerprints)
-    return bool(has_words.any())
+def _plan(read: Segments, base: UpdatedModel, is_chunked: bool) -> UpdatePlan:
+    ids: list[str] = []
+    fingerprints = [np.zeros(0, np.uint64)]
+    for segment in read():
+        ids += segment.ids
+        fingerprints.append(segment.fingerprints)
+
+    def texts(rows: Collection[int]) -> dict[int, str]:
+        every_text = (text for segment in read() for text in segment.texts)
+        return {row: text for row, text in enumerate(every_text) if row in rows}
+
+    return plan_update(base.documents, ids, np.concatenate(fingerprints), texts, is_chunked)
 
 
-def _marked(
-    segments: Iterable[Segment], originals: np.ndarray | None
-) -> Iterator[tuple[Segment, np.ndarray]]:
-    """Each segment, with whether each of its documents is a copy."""
-    start = 0
-    for segment in segments:
-        rows, start = np.arange(start, start + len(segment.ids)), start + len(segment.ids)
-        yield segment, (rows if originals is None else originals[rows]) != rows
+def _only(read: Segments, is_wanted: np.ndarray) -> Segments:
+    return lambda: (segment.only(is_wanted[rows]) for segment, rows in with_rows(read()))
 
 
-def _refuse_for_counts(config: settings.Config) -> None:
-    for key in filter(config.get, ("social", "pos", "drop_names", "drop_boilerplate")):
-        flag = key.replace("_", "-")
-        raise InputError(f"--{flag} needs text, and counts have none. Drop the flag.")
-
-
-class _Survey:
-    """What the first pass learns. It holds 16 bytes for each document."""
-
-    def __init__(self, recipe: Recipe, tallied: np.ndarray) -> None:
-        """`tallied` are the sorted fingerprints of documents whose words an earlier run counted."""
-        self._tallied, self._recipe = tallied, recipe
-        self.tally, self.skip_log = Tally(recipe.tokenizer), SkipLog()
-        self.columns: dict[str, None] = {}
-        self.skipped: list[str] = []  # as lines of CSV
-        self.sample = Sample()
-        self.documents = self.copies = self._cells = 0
-        self._texts, self._ids = [hashes([])], [hashes([])]
-
-    def add(self, segment: Segment, is_copy: np.ndarray) -> None:
-        again = among(segment.fingerprints, self._tallied) | is_copy
-        self.copies += int(np.count_nonzero(is_copy))
-        self.sample.add(segment)
-        self.tally.add(segment.tokens.only(~again) if again.any() else segment.tokens)
-        self.skip_log.add(segment.skipped, segment.ids, segment.notes)
-        self.skipped += (f"{csv_row(entry[:2])}\n" for entry in segment.skipped)
-        self.columns.update(dict.fromkeys(chain.from_iterable(segment.metadata)))
-        if table := self._recipe.metadata:
-            table.see(owners(segment, self._recipe))
-        self.documents += len(segment.ids)
-        self._cells += sum(map(len, segment.metadata))
-        check_sparseness(self.documents, self.columns, self._cells)
-        self._texts.append(segment.fingerprints[segment.fingerprints != BLANK])
-        self._ids.append(_quick_hashes(segment.ids))
-
-    def duplicates(self) -> int:
-        return len(_repeats(self._texts))
-
-    def check_ids(self, read: Segments) -> None:
-        """Scrapers fetch a post twice, so under `dedupe` an id may come again with its text."""
-        if not len(suspects := _repeats(self._ids)):
-            return
-        texts: dict[str, int] = {}
+def _with_phrases(read: Segments, phrases: frozenset[tuple[str, str]]) -> Segments:
+    def joined() -> Iterator[Segment]:
         for segment in read():
-            rows = zip(segment.ids, segment.fingerprints.tolist(), strict=True)
-            for name, text in compress(rows, among(_quick_hashes(segment.ids), suspects)):
-                is_copy = texts.get(name) == text
-                if name in texts and not (is_copy and self._recipe.config.tokens.dedupe):
-                    raise InputError(
-                        f"The id '{name}' is repeated. Name a column of unique values with"
-                        " --id-column, or give --id-column '' to number the rows."
-                        + " Its text is the same too, so --dedupe would also do."
-                        * is_copy
-                    )
-                texts[name] = text
+            yield segment._replace(tokens=join_phrases(segment.tokens, phrases))
+
+    return joined
 
 
-def _quick_hashes(texts: list[str]) -> np.ndarray:
-    """Good within this process only."""
-    return np.fromiter(map(hash, texts), np.int64, len(texts)).view(np.uint64)
+def _find_copies(
+    read: Segments,
+    signatures: np.ndarray | None,
+    base: UpdatedModel | None,
+    plan: UpdatePlan | None,
+) -> Copies:
+    """Return the copies within the input, and those of the documents that `base` has learned."""
+    if signatures is None:
+        data = bytearray()
+        for segment in read():
+            data += signatures_of(segment.tokens).tobytes()
+        signatures = np.frombuffer(data, "<u2").reshape(-1, HASHES)
+    if base is None or plan is None:
+        return Copies(signatures, find_originals(signatures), {})
+
+    table = base.documents
+    staying = plan.order[plan.order < len(table)]
+    learned = staying[table.is_learned[staying]]
+    found = find_originals(np.concatenate([table.files.array(SIGNATURES)[learned], signatures]))
+    numbers = np.concatenate([-1 - learned, np.arange(len(signatures))])
+    originals = numbers[found[len(learned) :]]
+    copied = set(originals[originals < 0].tolist())
+    names = {-1 - row: name for row, name in enumerate(table.ids()) if -1 - row in copied}
+    return Copies(signatures, originals, names)
 
 
-def _repeats(parts: list[np.ndarray]) -> np.ndarray:
-    values = np.concatenate(parts)
-    values.sort()
-    return values[1:][values[1:] == values[:-1]]
+def _choose_words(survey: Survey, recipe: Recipe, base: UpdatedModel | None) -> Vocabulary:
+    config = recipe.config
+    known = base.vectorizer if base else None
+    vocabulary = survey.tally.choose(config.vocabulary, known, recipe.seed_words)
+    if config.tokens.drop_boilerplate and base is None:
+        vocabulary.removed[RECURRING_LINE] = recipe.boilerplate
+    if not vocabulary.words:
+        raise InputError(why_no_words(vocabulary, survey.documents, survey.copies, config))
+    return vocabulary
+
+
+def _write_vectorizer(
+    recipe: Recipe, vocabulary: Vocabulary, base: UpdatedModel | None, draft: Draft
+) -> Vectorizer:
+    recipe.save(draft)
+    vocabulary.save(draft, stemmed=bool(recipe.config.tokens.stem))
+    if base:
+        draft.files |= base.vectorizer.files.only([UNLISTED])
+    config = recipe.config.changed({"language": recipe.tokenizer.language})
+    return Vectorizer(config, Files(draft.files))
+
+
+def _tallies(
+    corpus: Corpus, survey: Survey, vocabulary: Vocabulary, plan: UpdatePlan | None
+) -> dict[str, int]:
+    """Return the figures that a store's manifest keeps as its details."""
+    tallies = {
+        "skipped": survey.skip_log.skipped,
+        "empty": int(np.count_nonzero(corpus.documents.tokens == 0)),
+        "duplicates": survey.duplicates(),
+        "phrases": len(corpus.vectorizer.files.lines(PHRASES)),
+        "already_learned": int(np.count_nonzero(~plan.is_taken)) if plan else 0,
+    }
+    for reason, words in vocabulary.removed.items():
+        tallies[f"removed_by_{reason}"] = len(words)
+    if corpus.vectorizer.config.tokens.dedupe:
+        tallies["copies"] = survey.copies
+    return tallies

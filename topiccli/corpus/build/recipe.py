@@ -3,26 +3,19 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from topiccli.config.loading import dump_config, names_a_language
+from topiccli.config.loading import names_a_language
 from topiccli.config.settings import (
     TEXT_SECTIONS,
     Config,
-    TokenSettings,
 )
-from topiccli.corpus.vectorizer import (
-    BOILERPLATE,
-    CONFIG,
-    METADATA,
-    NAMES,
-    PHRASES,
-    STOP_WORDS,
-    USER_WORDS,
-    Vectorizer,
-)
+from topiccli.corpus.saved_tokenizer import make_tokenizer, save_tokenizer
+from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.metadata.join import Metadata, read_metadata
 from topiccli.readers.encodings import encoding_name
 from topiccli.storage.blobs import Draft, InMemory
+from topiccli.storage.layout import METADATA, STOP_WORDS, USER_WORDS
 from topiccli.storage.manifest import fingerprint_of
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import stop_words, user_words
@@ -46,7 +39,7 @@ class Recipe:
     boilerplate: dict[str, int] = field(default_factory=dict)  # as learned, with its documents
 
     def fingerprint(self, input_fingerprint: str) -> str:
-        """Names the request to make a store of this input in this way."""
+        """Return a hash of the request to make a store of this input in this way."""
         sections = [getattr(self.config, name) for name in TEXT_SECTIONS]
         lists = sorted(self.tokenizer.stop_words), sorted(self.tokenizer.user_words)
         table = self.metadata and self.metadata.text()
@@ -63,68 +56,41 @@ class Recipe:
         return replace(self, tokenizer=replace(self.tokenizer, phrases=phrases))
 
     def save(self, draft: Draft) -> None:
-        tokens, tokenizer = self.config.tokens, self.tokenizer
-        config = self.config.changed({"language": tokenizer.language})
-        draft.files[CONFIG] = InMemory(dump_config(config, TEXT_SECTIONS).encode())
-        draft.write_lines(STOP_WORDS, sorted(tokenizer.stop_words))
-        if tokens.user_words:
-            draft.write_lines(USER_WORDS, sorted(tokenizer.user_words))
-        if tokens.phrases:
-            draft.write_lines(PHRASES, sorted(map("\t".join, tokenizer.phrases)))
-        if tokens.drop_names:
-            draft.write_lines(NAMES, sorted(tokenizer.names))
-        if tokens.drop_boilerplate:
-            draft.write_lines(BOILERPLATE, sorted(tokenizer.boilerplate))
+        """Write the lists that it names."""
+        save_tokenizer(self.tokenizer, self.config.tokens, draft)
         if self.metadata:
             draft.files[METADATA] = InMemory(self.metadata.text().encode())
 
 
 def make_recipe(config: Config, base: Vectorizer | None = None, kept: Lists = Lists()) -> Recipe:  # noqa: B008
-    """Read the lists that `config` names. With `base`, its words and passages stand instead."""
+    """Return the recipe, with the lists that `config` names read. Those of a `base` stand."""
     if base is None:
         tokens = config.tokens
-        lists = (
-            stop_words(tokens) if kept.stop_words is None else kept.stop_words,
-            user_words(tokens) if kept.user_words is None else kept.user_words,
-        )
-        tokenizer = _tokenizer(tokens, *lists)
+        stops = stop_words(tokens) if kept.stop_words is None else kept.stop_words
+        whole = user_words(tokens) if kept.user_words is None else kept.user_words
+        tokenizer = make_tokenizer(tokens, stops, whole)
     else:
-        tokenizer, tokens = base.tokenizer, base.config.tokens
+        tokens = base.config.tokens
+        # Phrases are joined later, as in a first run, so that copies are told by the same words.
+        tokenizer = replace(base.tokenizer, phrases=frozenset())
     if config.input.metadata_id and not config.input.metadata:
-        raise InputError("--metadata-id names a column of the --metadata table. Give that too.")
+        raise InputError(
+            f"{option('metadata_id')} names a column of the table that {option('metadata')} names."
+            " Give that too."
+        )
     metadata = read_metadata(config.input) if config.input.metadata else None
-    saved: dict[str, Any] = {
+    as_saved: dict[str, Any] = {
         "encoding": encoding_name(config.input.encoding),
         "stopwords": ("none", STOP_WORDS),
-        "user_words": tokens.user_words and USER_WORDS,
-        "metadata": metadata and METADATA,
+        "user_words": USER_WORDS if tokens.user_words else None,
+        "metadata": METADATA if metadata else None,
         "metadata_id": None,
     }
     seeds = sorted({word for words in config.model.seed_words.values() for word in words})
-    stop_files = [entry for entry in config.tokens.stopwords if not names_a_language(entry)]
-    user_file = config.tokens.user_words if kept.user_words is None else None
-    sources = [*stop_files, *filter(None, (user_file, config.input.metadata))]
-    config = Config(config.input, tokens, config.vocabulary).changed(saved)
-    return Recipe(config, tokenizer, metadata, tuple(seeds), sources)
-
-
-def saved_tokenizer(vectorizer: Vectorizer) -> Tokenizer:
-    """The tokenizer that made a store or model, from its folder alone."""
-    tokens, saved = vectorizer.config.tokens, vectorizer.files.lines
-    pairs = (line.partition("\t") for line in saved(PHRASES))
-    return _tokenizer(
-        tokens,
-        frozenset(saved(STOP_WORDS)),
-        frozenset(saved(USER_WORDS)),
-        frozenset((first, second) for first, _, second in pairs),
-        names=frozenset(saved(NAMES)),
-        boilerplate=frozenset(saved(BOILERPLATE)),
-    )
-
-
-def _tokenizer(tokens: TokenSettings, *lists: Any, **learned: Any) -> Tokenizer:
-    tokenizer = Tokenizer(tokens.pretokenized, tokens.pattern, tokens.stem, *lists)
-    options = {key: getattr(tokens, key) for key in ("language", "social", "lemmas", "pos")}
-    tokenizer = replace(tokenizer, **options, **learned)
-    tokenizer.check()
-    return tokenizer
+    sources = [entry for entry in config.tokens.stopwords if not names_a_language(entry)]
+    if config.tokens.user_words and kept.user_words is None:
+        sources.append(config.tokens.user_words)
+    if config.input.metadata:
+        sources.append(config.input.metadata)
+    saved = Config(config.input, tokens, config.vocabulary).changed(as_saved)
+    return Recipe(saved, tokenizer, metadata, tuple(seeds), sources)

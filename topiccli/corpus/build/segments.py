@@ -3,11 +3,11 @@
 import hashlib
 import io
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import compress, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,46 +15,81 @@ import numpy as np
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counting import from_counts
 from topiccli.corpus.counts import Counts
-from topiccli.corpus.documents import kept_text
+from topiccli.corpus.stored_text import stored_text
 from topiccli.text.entries import Document, Note, Skipped
 from topiccli.text.phrases import join_phrases
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.tokens import Tokens, from_bags, tokenize
 
 SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS = 6 * 2**20, 2**15
-Run = tuple[list[Document], list[Skipped]]
-"""A segment before it is tokenized."""
+
+
+class RawSegment(NamedTuple):
+    """A segment before it is tokenized."""
+
+    documents: list[Document]
+    skipped: list[Skipped]
 
 
 class Segment(NamedTuple):
+    """Each field but `skipped` has a row for each document."""
+
     ids: list[str]
     metadata: list[dict[str, str]]
-    texts: list[str]  # as they are kept for display
+    texts: list[str]  # as they are stored
     notes: list[tuple[Note, ...]]
     fingerprints: np.ndarray  # uint64
     tokens: Tokens
     skipped: list[Skipped]
 
-    def only(self, wanted: np.ndarray) -> "Segment":
-        ids, metadata, texts, notes = self[:4]
-        return Segment(
-            list(compress(ids, wanted)),
-            list(compress(metadata, wanted)),
-            list(compress(texts, wanted)),
-            list(compress(notes, wanted)),
-            self.fingerprints[wanted],
-            self.tokens.only(wanted),
-            self.skipped,
+    def only(self, is_wanted: np.ndarray) -> "Segment":
+        return self._replace(
+            ids=list(compress(self.ids, is_wanted)),
+            metadata=list(compress(self.metadata, is_wanted)),
+            texts=list(compress(self.texts, is_wanted)),
+            notes=list(compress(self.notes, is_wanted)),
+            fingerprints=self.fingerprints[is_wanted],
+            tokens=self.tokens.only(is_wanted),
+        )
+
+    def source_ids(self, is_chunked: bool) -> list[str]:
+        """Return the id of the whole document that each row is, or is a passage of."""
+        if not is_chunked:
+            return self.ids
+        pairs = zip(self.ids, self.metadata, strict=True)
+        return [cells.get("source", name) for name, cells in pairs]
+
+    def renamed(self, source_ids: list[str], is_chunked: bool) -> "Segment":
+        """Return it with other `source_ids`, and so with other ids of their passages."""
+        if not is_chunked:
+            return self._replace(ids=source_ids)
+        pairs = list(zip(source_ids, self.metadata, strict=True))
+        return self._replace(
+            ids=[f"{source}#{cells['passage']}" for source, cells in pairs],
+            metadata=[cells | {"source": source} for source, cells in pairs],
         )
 
 
+Segments = Callable[[], Iterable[Segment]]
+"""Gives the same segments each time that it is called."""
+
+
+def with_rows(segments: Iterable[Segment]) -> Iterator[tuple[Segment, slice]]:
+    """Yield each segment with the place of its documents among those of them all."""
+    start = 0
+    for segment in segments:
+        yield segment, slice(start, start + len(segment.ids))
+        start += len(segment.ids)
+
+
 def hashes(texts: Iterable[str]) -> np.ndarray:
+    """Return each text's fingerprint: the first 8 bytes of its SHA-256."""
     digests = [hashlib.sha256(data).digest() for data in map(str.encode, texts)]
     return np.frombuffer(b"".join(digests), "<u8")[::4].copy()
 
 
 def among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    """`np.isin` for hashes that are sorted once and asked for often."""
+    """Return `np.isin` for hashes that are sorted once and asked for often."""
     return np.searchsorted(ordered, values, "right") > np.searchsorted(ordered, values)
 
 
@@ -65,19 +100,20 @@ BLANK = hashes([""])[0]
 def segments_of(
     entries: Iterable[Document | Skipped | None], tokenizer: Tokenizer, excerpts: bool
 ) -> Iterator[Segment]:
-    """Tokenize documents a segment at a time. None ends a segment early."""
-    return (_segment(*run, tokenizer, excerpts) for run in runs_of(entries))
+    """Return the documents tokenized, a segment at a time. None ends a segment early."""
+    return (_tokenized(raw, tokenizer, excerpts) for raw in raw_segments_of(entries))
 
 
-def runs_of(entries: Iterable[Document | Skipped | None]) -> Iterator[Run]:
+def raw_segments_of(entries: Iterable[Document | Skipped | None]) -> Iterator[RawSegment]:
+    """Yield the entries in runs of bounded size, each all of texts or all of counts."""
     documents: list[Document] = []
     skipped: list[Skipped] = []
     size = 0
 
-    def finished() -> Iterator[Run]:
+    def finished() -> Iterator[RawSegment]:
         nonlocal documents, skipped, size
         if documents or skipped:
-            run = documents, skipped
+            run = RawSegment(documents, skipped)
             documents, skipped, size = [], [], 0
             yield run
 
@@ -104,49 +140,49 @@ def _tokens(documents: list[Document], tokenizer: Tokenizer) -> Tokens:
     return join_phrases(tokenize(texts, tokenizer), tokenizer.phrases)
 
 
-def _segment(
-    documents: list[Document], skipped: list[Skipped], tokenizer: Tokenizer, excerpts: bool
-) -> Segment:
+def _tokenized(raw: RawSegment, tokenizer: Tokenizer, excerpts: bool) -> Segment:
+    documents = raw.documents
     texts = [document.text.strip() for document in documents]
     bags = [document.counts for document in documents if document.counts is not None]
     listed = ["".join(f"{word}\n{bag[word]}\n" for word in sorted(bag)) for bag in bags]
     return Segment(
-        [document.id for document in documents],
-        [document.metadata for document in documents],
-        [kept_text(text) if excerpts else "" for text in texts],
-        [document.notes for document in documents],
-        hashes(listed or texts),
-        _tokens(documents, tokenizer),
-        skipped,
+        ids=[document.id for document in documents],
+        metadata=[document.metadata for document in documents],
+        texts=[stored_text(text, tokenizer.names) if excerpts else "" for text in texts],
+        notes=[document.notes for document in documents],
+        fingerprints=hashes(listed or texts),
+        tokens=_tokens(documents, tokenizer),
+        skipped=raw.skipped,
     )
 
 
 def stored_segments(store: Corpus, tokenizer: Tokenizer) -> Iterator[Segment]:
-    """A store's documents, with its words keyed by another tokenizer."""
-    names = store.documents.columns[2:]
-    rows, texts = store.documents.rows(), store.documents.texts()
+    """Yield a store's documents, with its words keyed by another tokenizer."""
+    table = store.documents
+    rows, texts = table.rows(), table.texts()
     for first, counts in store.counts.batches():
         size = counts.documents
         some = list(islice(rows, size))
         yield Segment(
-            [row[0] for row in some],
-            [dict(zip(names, row[2:], strict=True)) for row in some],
-            list(islice(texts, size)),
-            [()] * size,
-            np.array(store.documents.fingerprints[first : first + size]),
-            stored_tokens(counts, store, tokenizer),
-            [],
+            ids=[row.id for row in some],
+            metadata=[dict(zip(table.metadata_columns, row.metadata, strict=True)) for row in some],
+            texts=list(islice(texts, size)),
+            notes=[()] * size,
+            fingerprints=np.array(table.fingerprints[first : first + size]),
+            tokens=stored_tokens(counts, store, tokenizer),
+            skipped=[],
         )
 
 
 def stored_tokens(counts: Counts, store: Corpus, tokenizer: Tokenizer) -> Tokens:
+    """Return some of a store's counts as tokens, keyed by another tokenizer."""
     if store.vectorizer.config.tokens.lemmas:  # A lemma may be a form of another, as `saw` is.
         tokenizer = replace(tokenizer, lemmas=False)
     return from_counts(counts, store.vectorizer.words, tokenizer)
 
 
-def spill(segment: Segment | Run, folder: Path) -> str:
-    """Write a segment under a new name, so that a task that runs twice harms nothing."""
+def spill(segment: Segment | RawSegment, folder: Path) -> str:
+    """Write a segment, and return its path. The name is new, so a task may run twice."""
     path = folder / uuid.uuid4().hex
     path.write_bytes(msgspec.msgpack.encode(segment, enc_hook=_packed))
     return str(path)
@@ -154,20 +190,18 @@ def spill(segment: Segment | Run, folder: Path) -> str:
 
 def unspill(path: str) -> Segment:
     data = Path(path).read_bytes()
-    *fields, tokens, skipped = msgspec.msgpack.decode(data, ext_hook=_unpacked)
-    segment = Segment._make([*fields, Tokens(*tokens), [Skipped(*entry) for entry in skipped]])
-    return segment._replace(notes=msgspec.convert(segment.notes, list[tuple[Note, ...]]))
+    return msgspec.msgpack.decode(data, type=Segment, dec_hook=_unpacked)
 
 
-def unspill_run(path: str) -> Run:
-    return msgspec.msgpack.decode(Path(path).read_bytes(), type=Run)
+def unspill_raw(path: str) -> RawSegment:
+    return msgspec.msgpack.decode(Path(path).read_bytes(), type=RawSegment)
 
 
-def _packed(array: np.ndarray) -> msgspec.msgpack.Ext:
+def _packed(array: np.ndarray) -> bytes:
     buffer = io.BytesIO()
     np.save(buffer, array)
-    return msgspec.msgpack.Ext(0, buffer.getvalue())
+    return buffer.getvalue()
 
 
-def _unpacked(_: int, data: memoryview) -> Any:
+def _unpacked(_: type, data: bytes) -> np.ndarray:
     return np.load(io.BytesIO(data))

@@ -2,86 +2,85 @@
 
 import logging
 
-from topiccli.config import settings
-from topiccli.corpus.build.vocabulary import (
-    NAME,
-    RECURRING,
+from topiccli.config.settings import Config, keys_where
+from topiccli.corpus.build.vocabulary import Vocabulary
+from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.removals import (
+    PERSON_NAME,
+    RECURRING_LINE,
     STOP_WORD,
     TOO_COMMON,
     TOO_MANY,
     TOO_RARE,
-    Vocabulary,
 )
-from topiccli.corpus.documents import SKIPPED
-from topiccli.corpus.vectorizer import REMOVED
-from topiccli.messages import counted, quoted
+from topiccli.corpus.stored_text import stored_word
+from topiccli.messages import counted, option, quoted
+from topiccli.storage.layout import REMOVED_CSV, SKIPPED_CSV
 
 log = logging.getLogger(__name__)
+_FEW_DOCUMENTS = 4
 
 
-def _removals(removed: dict[str, int], filters: settings.VocabularySettings) -> str:
-    causes = {
-        STOP_WORD: "--stopwords",
-        TOO_RARE: f"--min-docs {filters.min_docs}",
-        TOO_COMMON: f"--max-share {filters.max_share:g}",
-        TOO_MANY: f"--max-words {filters.max_words}",
-    }
-    return ", ".join(
-        f"{counted(removed[name], 'word')} by {flag}"
-        for name, flag in causes.items()
-        if removed[name]
-    )
-
-
-def why_no_words(
-    vocabulary: Vocabulary, documents: int, copies: int, config: settings.Config
-) -> str:
-    filters = config.vocabulary
-    flags = [key for key in ("pos", "drop_names", "drop_boilerplate", "social") if config.get(key)]
-    removed = {name: len(words) for name, words in vocabulary.removed.items()}
-    start = f"No words are left in {counted(documents, 'document')}"
-    start += f", of which --dedupe leaves out {copies:,}" if copies else ""
-    start += "".join(f", after --{key.replace('_', '-')}" for key in flags)
-    if not any(removed[name] for name in (STOP_WORD, TOO_RARE, TOO_COMMON, TOO_MANY)):
-        return (
-            f"{start}: the text is empty (in a table, check --text-column), or is all numbers,"
-            " links and single letters, which are no words unless --pretokenized."
-        )
-    fixes = {TOO_RARE: "lower --min-docs", TOO_COMMON: "raise --max-share"}
-    fix = (
-        " or ".join(fix for name, fix in fixes.items() if removed[name]) or "give --stopwords none"
-    )
-    if documents < 4:
-        fix = f"split a file into documents with --lines or --chunk N, or {fix}"
-    return f"{start}. Removed {_removals(removed, filters)}. To keep some, {fix}."
-
-
-def summarize(
-    sizes: dict[str, int],
-    details: dict[str, int],
-    vocabulary: Vocabulary,
-    filters: settings.VocabularySettings,
-) -> None:
-    facts = [counted(sizes[f"{noun}s"], noun) for noun in ("document", "token", "word")]
+def summarize(corpus: Corpus, vocabulary: Vocabulary) -> None:
+    """Log what a new corpus holds, and what it lacks."""
+    config, tallies = corpus.vectorizer.config, corpus.tallies
+    facts = [counted(corpus.sizes[f"{noun}s"], noun) for noun in ("document", "token", "word")]
     log.info("Read %s: %s of %s.", *facts)
-    removed = {
-        name: details[f"removed_by_{name}"] for name in (STOP_WORD, TOO_RARE, TOO_COMMON, TOO_MANY)
-    }
-    if any(removed.values()):
-        log.info("Removed %s (see %s).", _removals(removed, filters), REMOVED)
-    for reason, noun, most in ((NAME, "name", 6), (RECURRING, "recurring line", 1)):
+    where = f" (see {REMOVED_CSV})" if config.input.excerpts else ""
+    if removals := _removals(vocabulary, config):
+        log.info("Removed %s%s.", removals, where)
+    for reason, noun, shown in ((PERSON_NAME, "name", 6), (RECURRING_LINE, "recurring line", 1)):
         if (uses := vocabulary.removed.get(reason)) is not None:
-            first = sorted(sorted(uses), key=uses.__getitem__, reverse=True)[:most]
-            examples = f", such as {', '.join(map(quoted, first))} (see {REMOVED})" * bool(first)
-            log.info("Removed %s%s.", counted(len(uses), noun), examples)
-    if "copies" in details:
-        copies = counted(details["copies"], "document")
-        log.info("Left out of training as exact or near copies: %s (see %s).", copies, SKIPPED)
+            commonest = sorted(sorted(uses), key=uses.__getitem__, reverse=True)[:shown]
+            examples = ", ".join(quoted(stored_word(each)) for each in commonest)
+            such_as = f", such as {examples}{where}" if examples else ""
+            log.info("Removed %s%s.", counted(len(uses), noun), such_as)
+    if "copies" in tallies:
+        copies = counted(tallies["copies"], "document")
+        log.info("Left out of training as exact or near copies: %s (see %s).", copies, SKIPPED_CSV)
     others = {
-        "empty": f"{counted(details['empty'], 'empty document')} (see {SKIPPED})",
-        "duplicates": counted(details["duplicates"], "duplicate document"),
-        "phrases": counted(details["phrases"], "phrase"),
-        "already_learned": f"{counted(details['already_learned'], 'document')} already learned",
+        "empty": f"{counted(tallies['empty'], 'empty document')} (see {SKIPPED_CSV})",
+        "duplicates": counted(tallies["duplicates"], "duplicate document"),
+        "phrases": counted(tallies["phrases"], "phrase"),
+        "already_learned": f"{counted(tallies['already_learned'], 'document')} already learned",
     }
-    if found := [text for name, text in others.items() if details[name]]:
+    if found := [text for name, text in others.items() if tallies[name]]:
         log.info("Found %s.", ", ".join(found))
+
+
+def why_no_words(vocabulary: Vocabulary, documents: int, copies: int, config: Config) -> str:
+    """Return the message for a corpus in which no word is left."""
+    start = f"No words are left in {counted(documents, 'document')}"
+    if copies:
+        start += f", of which {option('dedupe')} leaves out {copies:,}"
+    for key in filter(config.get, keys_where(lambda about: about.needs_text)):
+        start += f", after {option(key)}"
+    removals = _removals(vocabulary, config)
+    if not removals:
+        return (
+            f"{start}. The text is empty (in a table, check {option('text_column')}), or is all"
+            " numbers, links and single letters, which count as words only with"
+            f" {option('pretokenized', True)}."
+        )
+    fixes = []
+    if documents < _FEW_DOCUMENTS:
+        cuts = f"{option('lines', True)} or {option('chunk')}"
+        fixes.append(f"split a file into documents with {cuts}")
+    if vocabulary.removed[TOO_RARE]:
+        fixes.append(f"lower {option('min_docs')}")
+    if vocabulary.removed[TOO_COMMON]:
+        fixes.append(f"raise {option('max_share')}")
+    if not (vocabulary.removed[TOO_RARE] or vocabulary.removed[TOO_COMMON]):
+        fixes.append(f"give {option('stopwords', 'none')}")
+    return f"{start}. Removed {removals}. To keep some, {', or '.join(fixes)}."
+
+
+def _removals(vocabulary: Vocabulary, config: Config) -> str:
+    """Return how many words each filter removed, as part of a sentence; "" if none did."""
+    filters = {STOP_WORD: option(STOP_WORD)}
+    filters |= {key: option(key, config.get(key)) for key in (TOO_RARE, TOO_COMMON, TOO_MANY)}
+    return ", ".join(
+        f"{counted(len(vocabulary.removed[reason]), 'word')} by {name}"
+        for reason, name in filters.items()
+        if vocabulary.removed[reason]
+    )

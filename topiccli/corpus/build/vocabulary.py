@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from itertools import compress
 from typing import NamedTuple
@@ -10,20 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.config import settings
-from topiccli.corpus.counting import count_tokens
-from topiccli.corpus.vectorizer import FREQUENCIES, REMOVED, STEMS, VOCABULARY, Vectorizer
-from topiccli.messages import some_of
+from topiccli.corpus.counting import count_tokens, keys_of
+from topiccli.corpus.removals import PERSON_NAME, STOP_WORD, TOO_COMMON, TOO_MANY, TOO_RARE, Removal
+from topiccli.corpus.stored_text import stored_word
+from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.messages import option, some_of
 from topiccli.storage.blobs import Draft
-from topiccli.storage.csv_text import csv_row
-from topiccli.text.phrases import join_phrases
+from topiccli.storage.layout import FREQUENCIES, REMOVED, STEMS, VOCABULARY
 from topiccli.text.pieces import numbered, numbering
 from topiccli.text.tokenizer import GAP, NAME_MARK, Tokenizer
-from topiccli.text.tokens import Tokens, tokenize
+from topiccli.text.tokens import Tokens
 
 log = logging.getLogger(__name__)
-
-STOP_WORD, TOO_RARE, TOO_COMMON, TOO_MANY = "stopwords", "min_docs", "max_share", "max_words"
-NAME, RECURRING = "drop_names", "drop_boilerplate"
 
 
 class Vocabulary(NamedTuple):
@@ -37,13 +35,13 @@ class Vocabulary(NamedTuple):
         if stemmed:
             draft.write_lines(STEMS, self.keys)
         draft.write_array(FREQUENCIES, self.frequencies)
-        draft.write_lines(REMOVED, self._removed_rows())
+        draft.write_records(REMOVED, self._removals())
 
-    def _removed_rows(self) -> Iterator[str]:
-        yield "word,reason,documents"
+    def _removals(self) -> Iterator[tuple[str, str, int]]:
+        """Yield the fields of each `Removal`: by filter, and then the commonest first."""
         for reason, documents in self.removed.items():
             for word in sorted(sorted(documents), key=documents.__getitem__, reverse=True):
-                yield f"{word if word.isalnum() else csv_row([word])},{reason},{documents[word]}"
+                yield stored_word(word), reason, documents[word]
 
 
 class Tally:
@@ -80,21 +78,22 @@ class Tally:
             for word in np.flatnonzero(is_used).tolist():
                 self._spellings[tokens.keys[word], tokens.words[word]] += int(totals[word])
 
-    def warn(self) -> None:
-        """Say what the words show to be wrong with the settings."""
+    def warn_of_unused_user_words(self) -> None:
         tokenizer = self._tokenizer
         if absent := sorted(word for word in tokenizer.user_words if word not in self._numbers):
-            cause = " With --pretokenized, none with a space can." if tokenizer.pretokenized else ""
-            log.warning("These user words never matched: %s.%s", some_of(absent), cause)
+            message = f"These user words never matched: {some_of(absent)}."
+            if tokenizer.pretokenized:
+                message += f" With {option('pretokenized')}, none that has a space can."
+            log.warning("%s", message)
 
     def commonest(self, most: int) -> dict[str, int]:
-        """Keys with their tokens."""
+        """Return the commonest keys, with their tokens."""
         keys = list(self._numbers)
         tokens = self._frequencies[: len(keys), 0]
         return {keys[n]: int(tokens[n]) for n in np.argsort(-tokens, kind="stable")[:most].tolist()}
 
     def stop_share(self) -> float:
-        """Of each document's distinct words, the share that are stop words."""
+        """Return the share of stop words among the distinct words of the documents."""
         stops = self._stop_documents.total()
         return stops / max(1, stops + int(self._frequencies[:, 1].sum()))
 
@@ -104,28 +103,23 @@ class Tally:
         base: Vectorizer | None,
         seed_words: Collection[str] = (),
     ) -> Vocabulary:
-        """The words of `base` in their order, then the others that pass, commonest first."""
-        kept = {*self._tokenizer.user_words, *self._tokenizer.keys(list(seed_words))}
-        kept.update(key for word in seed_words for key in keys_of(word, self._tokenizer))
-        before = list(base.removed()) if base else []
-        earlier = dict(zip(before, self._tokenizer.keys([row[0] for row in before]), strict=True))
-        known = dict.fromkeys(base.keys if base else ())
-        barred = {key for (_, reason, _), key in earlier.items() if reason == TOO_COMMON}
+        """Return the words of `base` in their order, then the others that pass, commonest first."""
         keys = list(self._numbers)
         words = self._spelled(keys)
         tokens, documents = self._frequencies[: len(keys)].T.tolist()
-        share = Fraction(str(filters.max_share))
-        most = self.documents if base else int(share * self.documents)
-        removed = {STOP_WORD: dict(+self._stop_documents), TOO_COMMON: {}}
-        removed |= {TOO_RARE: {}, TOO_MANY: {}}
-        if self._tokenizer.names:
-            names = [*filter(self._tokenizer.is_name, removed[STOP_WORD])]
-            removed[NAME] = {_as_name(word): removed[STOP_WORD].pop(word) for word in names}
+        known = dict.fromkeys(base.keys if base else ())
+        earlier = self._removed_earlier(base)
+        barred = {key for key, removal in earlier if removal.reason == TOO_COMMON}
+        protected = self._protected_keys(seed_words)
+        # A batch may be all on one subject, so its new words are never too common.
+        most = self.documents if base else int(Fraction(str(filters.max_share)) * self.documents)
+
+        removed = self._removed_while_tokenizing()
         exempt, passed = [], []
         for number, key in enumerate(keys):
             if key in known or key in barred:
                 continue
-            if key in kept:
+            if key in protected:
                 exempt.append(number)
             elif documents[number] < filters.min_docs:
                 removed[TOO_RARE][words[number]] = documents[number]
@@ -134,40 +128,63 @@ class Tally:
             else:
                 passed.append(number)
 
-        def ranked(numbers: list[int]) -> list[int]:
+        def commonest_first(numbers: list[int]) -> list[int]:
             by_spelling = sorted(numbers, key=words.__getitem__)
             return sorted(by_spelling, key=tokens.__getitem__, reverse=True)
 
-        passed, room = ranked(passed), max(0, filters.max_words - len(known))
+        passed = commonest_first(passed)
+        room = max(0, filters.max_words - len(known))
         removed[TOO_MANY] = {words[number]: documents[number] for number in passed[room:]}
-        new = ranked(passed[:room] + exempt)
+        new = commonest_first(passed[:room] + exempt)
         admitted = {keys[number] for number in new}
-        for (word, reason, number), key in earlier.items():
-            if key not in admitted:
-                own = removed.setdefault(reason, {})
-                tally = next((each for each in removed.values() if word in each), own)
-                tally[word] = tally.get(word, 0) + number
+        _add_removals(removed, (removal for key, removal in earlier if key not in admitted))
+
+        # A known word that this text lacks gets the last row, of zeros.
         rows = [self._numbers.get(key, -1) for key in known] + new
-        frequencies = np.vstack([self._frequencies[: len(keys)], [0, 0]])[rows]
         return Vocabulary(
-            (base.words if base else []) + [words[number] for number in new],
-            [*known, *(keys[number] for number in new)],
-            frequencies,
-            removed,
+            words=(base.words if base else []) + [words[number] for number in new],
+            keys=[*known, *(keys[number] for number in new)],
+            frequencies=np.vstack([self._frequencies[: len(keys)], [0, 0]])[rows],
+            removed=removed,
         )
 
+    def _protected_keys(self, seed_words: Collection[str]) -> set[str]:
+        """Return the keys of the user words and the seed words, which no filter removes."""
+        protected = {*self._tokenizer.user_words, *self._tokenizer.keys(list(seed_words))}
+        protected.update(key for word in seed_words for key in keys_of(word, self._tokenizer))
+        return protected
+
+    def _removed_earlier(self, base: Vectorizer | None) -> list[tuple[str, Removal]]:
+        """Return what the filters of `base` removed, each with its key."""
+        removals = list(base.removed()) if base else []
+        keys = self._tokenizer.keys([removal.word for removal in removals])
+        return list(zip(keys, removals, strict=True))
+
+    def _removed_while_tokenizing(self) -> dict[str, dict[str, int]]:
+        """Return `Vocabulary.removed` with the stop words and the names alone filled in."""
+        stop_words = dict(+self._stop_documents)
+        removed = {STOP_WORD: stop_words, TOO_COMMON: {}, TOO_RARE: {}, TOO_MANY: {}}
+        if self._tokenizer.names:
+            names = list(filter(self._tokenizer.is_name, stop_words))
+            removed[PERSON_NAME] = {_as_name(word): stop_words.pop(word) for word in names}
+        return removed
+
     def _spelled(self, keys: list[str]) -> list[str]:
-        """The commonest spelling of each key."""
+        """Return the commonest spelling of each key."""
+        spellings = self._spellings
         best: dict[str, str] = {}
-        for (key, word), _ in sorted(self._spellings.items(), key=lambda item: (-item[1], item[0])):
+        for key, word in sorted(sorted(spellings), key=spellings.__getitem__, reverse=True):
             best.setdefault(key, word)
         return [best[key] for key in keys] if best else keys
 
 
+def _add_removals(removed: dict[str, dict[str, int]], earlier: Iterable[Removal]) -> None:
+    """Add an earlier run's removals. A word that was removed again stands under its new reason."""
+    for word, reason, documents in earlier:
+        under_old_reason = removed.setdefault(reason, {})
+        listing = next((each for each in removed.values() if word in each), under_old_reason)
+        listing[word] = listing.get(word, 0) + documents
+
+
 def _as_name(word: str) -> str:
     return word[:-1].capitalize() if word.endswith(NAME_MARK) else word
-
-
-def keys_of(text: str, tokenizer: Tokenizer) -> list[str]:
-    tokens = join_phrases(tokenize([text], tokenizer), tokenizer.phrases)
-    return [key for word in tokens.sequence.tolist() if (key := tokens.keys[word])]

@@ -1,97 +1,125 @@
-"""Writing the files that have a row for each document."""
+"""The last pass over the segments: writing the counts, and all else that has a row a document."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from operator import or_
-from typing import TextIO
+from typing import NamedTuple
 
 import numpy as np
 
 from topiccli.corpus.build.recipe import Recipe
-from topiccli.corpus.build.segments import BLANK, Segment
-from topiccli.corpus.corpus import COUNTS, OFFSETS, WORDS
-from topiccli.corpus.documents import (
-    DOCUMENTS,
-    FINGERPRINTS,
-    ORIGINALS,
-    OWN_COLUMNS,
-    DocumentTable,
-    text_writer,
-)
+from topiccli.corpus.build.segments import BLANK, Segment, with_rows
+from topiccli.corpus.build.survey import Survey
+from topiccli.corpus.documents import OWN_COLUMNS, DocumentRow, SkipRecord
+from topiccli.corpus.stored_text import stored_cells, text_writer
+from topiccli.corpus.update.plan import UpdatePlan
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.storage import layout
 from topiccli.storage.blobs import Draft
-from topiccli.storage.csv_text import csv_lines, csv_row
+
+
+class Copies(NamedTuple):
+    """What `dedupe` found."""
+
+    signatures: np.ndarray
+    originals: np.ndarray  # as `DocumentTable.originals`
+    earlier_ids: dict[int, str]  # of the originals that are in the model being updated
+
+    @property
+    def is_copy(self) -> np.ndarray:
+        return self.originals != np.arange(len(self.originals))
 
 
 def write_documents(
-    segments: Iterable[Segment], columns: list[str], recipe: Recipe, draft: Draft, skipped: TextIO
-) -> dict[str, int]:
-    """Add the counts and the documents to a `draft` that has its vocabulary. Gives the totals."""
-    vectorizer, table = Vectorizer(draft.files), recipe.metadata
-    columns = list(dict.fromkeys(columns + (table.columns if table else [])))
-    totals = dict.fromkeys(("documents", "tokens", "nonzeros", "empty"), 0)
+    segments: Iterable[Segment],
+    survey: Survey,
+    vectorizer: Vectorizer,
+    recipe: Recipe,
+    copies: Copies | None,
+    plan: UpdatePlan | None,
+    draft: Draft,
+) -> None:
+    """Add the counts and the table of documents to `draft`."""
+    joined_columns = recipe.metadata.columns if recipe.metadata else []
+    columns = list(dict.fromkeys([*survey.columns, *joined_columns]))
+    draft.write_records(layout.COLUMNS, _distinct_from_own(columns))
     with ExitStack() as stack:
-        arrays = {OFFSETS: "<i8", WORDS: "<u4", COUNTS: "<u4", FINGERPRINTS: "<u8"}
-        add_offsets, add_words, add_counts, add_fingerprints = (
-            stack.enter_context(draft.rows(*entry)) for entry in arrays.items()
+        add_offsets = stack.enter_context(draft.rows(layout.OFFSETS, "<i8"))
+        add_words = stack.enter_context(draft.rows(layout.WORDS, "<u4"))
+        add_counts = stack.enter_context(draft.rows(layout.COUNTS, "<u4"))
+        add_lengths = stack.enter_context(draft.rows(layout.LENGTHS, "<i8"))
+        add_fingerprints = stack.enter_context(draft.rows(layout.FINGERPRINTS, "<u8"))
+        add_skipped = stack.enter_context(draft.records(layout.SKIPPED))
+        add_texts = (
+            stack.enter_context(text_writer(draft)) if recipe.config.input.excerpts else None
         )
-        rows = stack.enter_context(draft.text(DOCUMENTS))
-        wanted = recipe.config.input.excerpts
-        add_texts = stack.enter_context(text_writer(draft)) if wanted else None
+        add_skipped(survey.skipped)
         add_offsets([0])
-        rows.write(csv_row(_header(columns)) + "\n")
-        for segment in segments:
-            counts = vectorizer.counts(segment.tokens)
-            lengths = counts.lengths()
-            add_offsets(counts.offsets[1:] + totals["nonzeros"])
-            add_words(counts.words)
-            add_counts(counts.counts)
-            add_fingerprints(segment.fingerprints)
-            cells = segment.metadata
-            if table:
-                cells = [*map(or_, cells, map(table.row, owners(segment, recipe)))]
-            values = ([row.get(column, "") for row in cells] for column in columns)
-            rows.write("".join(csv_lines([segment.ids, [*map(str, lengths.tolist())], *values])))
-            if add_texts:
-                add_texts(segment.texts)
-            skipped.writelines(f"{csv_row(row)}\n" for row in _emptied(segment, lengths))
-            totals["documents"] += counts.documents
-            totals["tokens"] += int(lengths.sum())
-            totals["nonzeros"] += len(counts.words)
-            totals["empty"] += int(np.count_nonzero(lengths == 0))
-    return totals
+        cells = 0
+        with draft.records(layout.DOCUMENTS) as add_rows:
+            for segment, rows in with_rows(segments):
+                segment = _with_joined_metadata(segment, recipe)
+                if plan:
+                    segment = segment.renamed(plan.sources[rows], bool(recipe.config.input.chunk))
+                counts = vectorizer.counts(segment.tokens)
+                lengths = counts.lengths()
+                add_offsets(counts.offsets[1:] + cells)
+                add_words(counts.words)
+                add_counts(counts.counts)
+                add_lengths(lengths)
+                add_fingerprints(segment.fingerprints)
+                add_rows(_rows(segment, columns, recipe.tokenizer.names))
+                add_skipped(list(_emptied(segment, lengths)))
+                if add_texts:
+                    add_texts(segment.texts)
+                cells += len(counts.words)
+        if copies:
+            draft.write_array(layout.SIGNATURES, copies.signatures)
+            draft.write_array(layout.ORIGINALS, copies.originals)
+            ids = (row.id for row in draft.files.records(layout.DOCUMENTS, DocumentRow))
+            add_skipped(list(_left_out_as_copies(ids, copies)))
 
 
-def write_copies(originals: np.ndarray, draft: Draft, skipped: TextIO) -> None:
-    """Add `originals` to a `draft` that has its documents, and list each copy."""
-    draft.write_array(ORIGINALS, originals)
-    table, names = DocumentTable(draft.files, len(originals)), {}
-    copied = set(originals[table.is_copy].tolist())
-    for row, (name, original) in enumerate(zip(table.ids(), originals.tolist(), strict=True)):
-        if row in copied:
-            names[row] = name
-        elif original != row:
-            skipped.write(csv_row([name, f"not learned: a copy of {names[original]}"]) + "\n")
+def _with_joined_metadata(segment: Segment, recipe: Recipe) -> Segment:
+    """A passage gets the row of its source."""
+    if recipe.metadata is None:
+        return segment
+    joined = map(recipe.metadata.row, segment.source_ids(bool(recipe.config.input.chunk)))
+    pairs = zip(segment.metadata, joined, strict=True)
+    return segment._replace(metadata=[own | more for own, more in pairs])
 
 
-def owners(segment: Segment, recipe: Recipe) -> list[str]:
-    """The id by which each document finds its metadata: a passage's is that of its source."""
-    if not recipe.config.input.chunk:
-        return segment.ids
-    pairs = zip(segment.ids, segment.metadata, strict=True)
-    return [cells.get("source", name) for name, cells in pairs]
+def _rows(segment: Segment, columns: list[str], names: frozenset[str]) -> list[object]:
+    """Return what `DocumentRow` decodes. Plain tuples are built several times as fast."""
+    by_column = [
+        stored_cells([cells.get(column, "") for cells in segment.metadata], names)
+        for column in columns
+    ]
+    by_row = zip(*by_column, strict=True) if columns else [()] * len(segment.ids)
+    return list(zip(segment.ids, by_row, strict=True))
 
 
-def _header(columns: list[str]) -> list[str]:
-    header = dict.fromkeys(OWN_COLUMNS)
+def _distinct_from_own(columns: list[str]) -> list[str]:
+    """Return the user's columns, renamed where they would pass for `id` or `tokens`."""
+    names: dict[str, None] = {}
     for name in columns:
-        while name in header or (name.lower() in OWN_COLUMNS):
+        while name in names or name.lower() in OWN_COLUMNS:
             name += "_2"
-        header[name] = None
-    return list(header)
+        names[name] = None
+    return list(names)
 
 
-def _emptied(segment: Segment, lengths: np.ndarray) -> Iterator[tuple[str, str]]:
+def _left_out_as_copies(ids: Iterable[str], copies: Copies) -> Iterator[SkipRecord]:
+    copied = set(copies.originals[copies.is_copy].tolist())
+    id_of = dict(copies.earlier_ids)
+    for row, (name, original) in enumerate(zip(ids, copies.originals.tolist(), strict=True)):
+        if row in copied:
+            id_of[row] = name
+        elif original != row:
+            yield SkipRecord(name, f"not learned: a copy of {id_of[original]}")
+
+
+def _emptied(segment: Segment, lengths: np.ndarray) -> Iterator[SkipRecord]:
+    """Yield each document that has no token, with the reason."""
     if lengths.all():
         return
     unfiltered = segment.tokens.lengths()
@@ -102,4 +130,4 @@ def _emptied(segment: Segment, lengths: np.ndarray) -> Iterator[tuple[str, str]]
             reason = "the vocabulary filters removed all its words"
         else:
             reason = "only stop words, numbers or marks"
-        yield segment.ids[row], f"empty: {reason}"
+        yield SkipRecord(segment.ids[row], f"empty: {reason}")

@@ -16,7 +16,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.corpus.corpus import COUNTS, OFFSETS, WORDS
 from topiccli.corpus.counts import Counts
 from topiccli.engines.em.e_step import (
     DocumentTerms,
@@ -36,6 +35,7 @@ from topiccli.runtime.ragged import offsets_of
 from topiccli.runtime.threads import row_slices, thread_map
 from topiccli.storage.blobs import release
 from topiccli.storage.files import replacing
+from topiccli.storage.layout import COUNTS, OFFSETS, WORDS
 
 
 class _Source(NamedTuple):

@@ -1,17 +1,16 @@
 """The sentences on the corpus, and on how its text became counts."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from topiccli.config import languages
 from topiccli.config.settings import Config
-from topiccli.corpus.vectorizer import BOILERPLATE, NAMES, PHRASES, STOP_WORDS, USER_WORDS
 from topiccli.messages import counted
 from topiccli.model.model import Model
 from topiccli.present.methods.wording import Settings, listed, quoted
+from topiccli.storage.layout import BOILERPLATE, PERSON_NAMES, PHRASES, STOP_WORDS, USER_WORDS
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _SEGMENTERS = {  # by language, the segmenter and its packages
@@ -93,7 +92,7 @@ def _words(model: Model, given: Settings) -> Iterator[str]:
         parts = listed(_PARTS[part] for part in given.pos)
         yield f"We kept only the words that a tagger took for {parts}."
     if given.drop_names:
-        names = counted(len(files.lines(NAMES)), "name")
+        names = counted(len(files.lines(PERSON_NAMES)), "name")
         yield f"We removed people's names, told by how the corpus uses each word ({names})."
     if given.lemmas:
         yield "Each word was counted under its lemma."
@@ -105,7 +104,7 @@ def _words(model: Model, given: Settings) -> Iterator[str]:
 
 
 def _filters(model: Model, given: Settings) -> Iterator[str]:
-    removed = Counter(reason for _, reason, _ in model.vectorizer.removed())
+    removed = model.vectorizer.removed_counts()
     unit = "passage" if given.chunk else "document"
     stops = given.stopwords and len(model.vectorizer.files.lines(STOP_WORDS))
     own = f", which included {quoted(given.extra_stopwords)}" if given.extra_stopwords else ""
@@ -120,10 +119,8 @@ def _filters(model: Model, given: Settings) -> Iterator[str]:
     if told := [f"{rule} ({counted(removed[key], 'word')})" for key, rule in rules.items() if rule]:
         yield f"We removed {listed(told)}."
     words, tokens = model.sizes["words"], model.sizes["tokens"]
-    edits = (edit for record in model.details.get("edits", ()) for edit in record["edits"])
-    what = (
-        "This and the edits below" if any(e.startswith("--drop-words") for e in edits) else "This"
-    )
+    has_dropped = any(record.edits.words for record in model.provenance.edits)
+    what = "This and the edits below" if has_dropped else "This"
     yield f"{what} left {counted(tokens, 'token')} of {counted(words, 'distinct word')}."
 
 

@@ -26,12 +26,6 @@ _ALGORITHMS = {
     "lda-vb": (_LDA, "batch variational inference"),
     "lda-online": (_LDA, "online variational inference (Hoffman, Blei and Bach, 2010)"),
 }
-_EDITS = {
-    "--merge": "merged topics {}",
-    "--split": "split topic {}",
-    "--drop": "dropped topic {}",
-    "--drop-words": "dropped the words {}",
-}
 _LIBRARIES = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "numba": "Numba"}
 
 
@@ -48,13 +42,13 @@ def methods(model: Model, is_markdown: bool = False) -> str:
 
 def _fit(model: Model, given: Settings) -> Iterator[str]:
     family, estimator = _ALGORITHMS[algorithm := given.algorithm]
-    edits, done = model.details.get("edits"), model.details["iterations"]
-    topics = counted(edits[0]["topics"] if edits else given.topics, "topic")
+    edits, done = model.provenance.edits, model.provenance.iterations
+    topics = counted(edits[0].topics if edits else given.topics, "topic")
     limits = [f"of at most {given.iterations:,}"] if (given.iterations or done) != done else []
     limits += [f"tolerance {given.tolerance:g}"] if given.tolerance is not None else []
     run = counted(done, "iteration") + (f" ({', '.join(limits)})" if limits else "")
     yield f"We fitted {family} with {topics} by {estimator}, for {run} with seed {given.seed}."
-    if tried := model.details.get("tried"):
+    if tried := model.provenance.tried:
         yield (
             f"The number of topics was chosen among {listed(map(str, tried))}, by the coherence of"
             " quick fits and their perplexity on a held-out tenth of the documents."
@@ -79,19 +73,19 @@ def _fit(model: Model, given: Settings) -> Iterator[str]:
 
 def _earlier(model: Model) -> str | None:
     """The fingerprint of the model that training built on. An edit's parent is none."""
-    parent, edits = model.fingerprints.get("parent"), model.details.get("edits")
-    return None if edits and edits[-1]["parent"] == parent else parent
+    parent, edits = model.fingerprints.parent, model.provenance.edits
+    return None if edits and edits[-1].parent == parent else parent
 
 
 def _has_voted(model: Model, given: Settings) -> bool:
-    return given.runs != 1 and "runs" in model.details
+    return given.runs != 1 and model.provenance.runs is not None
 
 
 def _vote(model: Model, given: Settings) -> Iterator[str]:
     if not _has_voted(model, given):
         return
-    chains = counted(model.details["runs"], "short chain")
-    if model.details["voters"] == "mixture":
+    chains = counted(model.provenance.runs or 1, "short chain")
+    if model.provenance.voters == "mixture":
         chains += " that gave each document one topic (Yin and Wang, 2014)"
         pooled = "whose clusters were pooled by the documents that they shared"
     else:
@@ -111,7 +105,7 @@ def _priors(model: Model, given: Settings) -> Iterator[str]:
     if given.fixed_priors:
         yield f"The Dirichlet priors were fixed at {values}."
     else:
-        is_annealed = model.details.get("voters") == "lda" and not _earlier(model)
+        is_annealed = model.provenance.voters == "lda" and not _earlier(model)
         how = "annealed and then " * is_annealed
         yield (
             f"The Dirichlet priors, given as {listed(starts)}, were {how}learned from the data"
@@ -131,14 +125,15 @@ def _priors(model: Model, given: Settings) -> Iterator[str]:
 def _edits(model: Model, given: Settings) -> Iterator[str]:
     """Numbers are those of the model that each round started from."""
     rounds = []
-    for record in model.details.get("edits", ()):
-        flags = (edit.partition(" ") for edit in record["edits"])
-        told = [
-            _EDITS[flag].format((quoted if flag == "--drop-words" else listed)(value.split(",")))
-            for flag, _, value in flags
-            if flag in _EDITS
-        ]
-        rounds += [listed(told)] if told else []
+    for record in model.provenance.edits:
+        edits = record.edits
+        told = [f"merged topics {listed(map(str, group))}" for group in edits.merges]
+        told += [f"split topic {topic}" for topic in edits.splits]
+        told += [f"dropped topic {topic}" for topic in edits.drops]
+        if edits.words:
+            told.append(f"dropped the words {quoted(edits.words)}")
+        if told:
+            rounds.append(listed(told))
     if rounds:
         left = counted(given.topics, "topic")
         yield f"After reading the topics, we {'; then '.join(rounds)}, which left {left}."
@@ -150,10 +145,10 @@ def _edits(model: Model, given: Settings) -> Iterator[str]:
 def _result(model: Model) -> Iterator[str]:
     yield (
         "The mean coherence of the topics' ten top words in the training text was"
-        f" {np.nanmean(model.coherence[:, 0]):.3f} (NPMI; Lau, Newman and Baldwin, 2014)."
+        f" {np.nanmean(model.npmi):.3f} (NPMI; Lau, Newman and Baldwin, 2014)."
     )
     if (stability := model.topics.stability) is not None:
-        is_own = "runs" in model.details
+        is_own = model.provenance.runs is not None
         chains = "short chains" if is_own else "chains of the first training"
         unstable = counted(int(np.count_nonzero(stability < UNSTABLE_BELOW)), "topic")
         yield (

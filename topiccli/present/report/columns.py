@@ -78,7 +78,7 @@ def _candidates(
     Dates come first, and then the columns with the fewest values.
     """
     own = {"source", "passage"} if clusters.name == "source" else set()
-    names = [name for name in model.documents.columns[2:] if name not in own | asked]
+    names = [name for name in model.documents.metadata_columns if name not in own | asked]
     dated, grouping, uncharted = [], [], []
     for column in map(model.documents.column, names[:_MOST_COLUMNS_READ]):
         if len(column.groups.values) < 2:

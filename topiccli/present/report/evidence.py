@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topiccli.analysis.topics.ranking import TopK, theta_blocks
-from topiccli.corpus.build.dedupe import find_originals
-from topiccli.corpus.documents import TEXT_CHARACTERS, DocumentTable
+from topiccli.corpus.build.dedupe import find_originals, signatures_of
+from topiccli.corpus.documents import DocumentTable
+from topiccli.corpus.stored_text import TEXT_CHARACTERS
 from topiccli.metadata.groups import Grouping
 from topiccli.model.model import Model
 from topiccli.present.report.passages import Finder, Weights, best_passage, stretches, word_forms
@@ -121,7 +122,7 @@ def _near_originals(texts: dict[int, str]) -> dict[int, int]:
     numbers = numbering()
     sequence, offsets = split_and_number(spaced, numbers)
     tokens = Tokens(words=list(numbers), keys=list(numbers), sequence=sequence, offsets=offsets)
-    return dict(zip(texts, find_originals([tokens]).tolist(), strict=True))
+    return dict(zip(texts, find_originals(signatures_of(tokens)).tolist(), strict=True))
 
 
 def _telling_first(

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import resources
 from typing import Any
 
@@ -15,14 +15,14 @@ from topiccli.analysis.effects.shrinkage import TRUSTED_TOKENS
 from topiccli.analysis.effects.verdicts import CLEAR_BELOW
 from topiccli.analysis.quality.diagnostics import UNSTABLE_BELOW
 from topiccli.config.settings import SECTION_OF, Config, full_name
-from topiccli.corpus.documents import TEXTS
-from topiccli.corpus.vectorizer import STOP_WORDS
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.messages import counted, option, some_of
+from topiccli.model.edits import Edits
 from topiccli.model.model import Model
 from topiccli.present.report.columns import Charted, charted_columns
 from topiccli.present.report.content import report_data
 from topiccli.present.report.privacy import Privacy
+from topiccli.storage.layout import STOP_WORDS, TEXTS
 from topiccli.text.cleaning.masking import masked
 from topiccli.version import __version__
 
@@ -43,13 +43,6 @@ _SCRIPTS = [
     "print",
     "main",
 ]
-_EDITS = {
-    "--merge": "merged topics",
-    "--split": "split topic",
-    "--drop": "dropped topic",
-    "--drop-words": "dropped the words",
-    "--name": "named topic",
-}
 _ALWAYS_SHOWN = ("algorithm", "topics", "seed", "stopwords", "min_docs", "max_share")
 
 
@@ -75,10 +68,7 @@ def render(model: Model, title: str, date_order: str | None = None, by: Sequence
         text_limit=data["textLimit"],
         has_stability=data["topics"][0]["stability"] is not None,
         unstable_below=UNSTABLE_BELOW,
-        edits=[
-            privacy.masked("; ".join(map(_told, step["edits"])))
-            for step in model.details.get("edits", [])
-        ],
+        edits=[privacy.masked("; ".join(_told(each.edits))) for each in model.provenance.edits],
         sources=_sources(model),
         copies=int(model.documents.is_copy.sum()),
         are_short=tokens.size and np.median(tokens) < TRUSTED_TOKENS,
@@ -122,10 +112,14 @@ def _sources(model: Model) -> int:
     return clusters.size() if clusters.name == "source" else 0
 
 
-def _told(edit: str) -> str:
-    flag, _, value = edit.partition(" ")
-    value = value.replace("=", " “", 1) + "”" if flag == "--name" else value.replace(",", ", ")
-    return f"{_EDITS.get(flag, flag)} {value}"
+def _told(edits: Edits) -> Iterator[str]:
+    """Yield a phrase for each change."""
+    yield from (f"merged topics {', '.join(map(str, group))}" for group in edits.merges)
+    yield from (f"split topic {topic}" for topic in edits.splits)
+    yield from (f"dropped topic {topic}" for topic in edits.drops)
+    if edits.words:
+        yield f"dropped the words {', '.join(edits.words)}"
+    yield from (f"named topic {topic} “{name}”" for topic, name in edits.names.items())
 
 
 def _kept_text(model: Model) -> str:

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from topiccli.corpus.vectorizer import NAMES
 from topiccli.metadata.column import ColumnType, MetadataColumn
 from topiccli.model.model import Model
 from topiccli.text.cleaning.masking import has_contact_details, masked
@@ -24,7 +23,7 @@ _WORD_BREAK = re.compile(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])")
 class Privacy:
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.names = frozenset(model.vectorizer.files.lines(NAMES))
+        self.names = model.vectorizer.person_names
         self.keeps_text = model.config.input.excerpts
 
     def masked(self, text: str) -> str:
@@ -39,7 +38,7 @@ class Privacy:
     def shown_words(self) -> np.ndarray:
         """Whether the page may hold each word of the vocabulary."""
         vectorizer = self._model.vectorizer
-        pairs = zip(vectorizer.words, vectorizer.frequencies[:, 1].tolist(), strict=True)
+        pairs = zip(vectorizer.words, vectorizer.document_frequencies.tolist(), strict=True)
         return np.array([self.may_show(word, documents) for word, documents in pairs], bool)
 
     def is_private(self, column: MetadataColumn) -> bool:

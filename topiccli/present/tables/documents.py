@@ -62,7 +62,8 @@ def top_documents_view(model: Model, top: int = 5) -> View:
 
 def commonest_words_view(store: Corpus, top: int = 50) -> View:
     """Return the words that are in most documents."""
-    tokens, documents = store.vectorizer.frequencies.T
+    tokens = store.vectorizer.term_frequencies
+    documents = store.vectorizer.document_frequencies
     words = store.vectorizer.words
     records = (
         CommonWord(

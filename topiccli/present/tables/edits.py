@@ -6,10 +6,10 @@ from typing import Annotated, NamedTuple
 
 from topiccli.analysis.quality.repairs import Repairs
 from topiccli.analysis.topics.top_words import top_spellings
+from topiccli.model.edits import Edits
 from topiccli.model.model import Model
 from topiccli.present.table import Number, Table
 from topiccli.present.view import View
-from topiccli.training.edit.edits import Edits
 
 _WORDS = 8
 

@@ -91,7 +91,7 @@ def write_pyldavis(model: Model, topics: Topics, files: list[Path]) -> None:
         "doc_topic_dists": model.theta,
         "doc_lengths": model.documents.tokens,
         "vocab": np.array(topics.vocabulary),
-        "term_frequency": model.vectorizer.frequencies[:, 0],
+        "term_frequency": model.vectorizer.term_frequencies,
     }
     (path,) = files
     with zipfile.ZipFile(path, "w") as archive:
@@ -156,11 +156,12 @@ def _theta_blocks(model: Model) -> Iterator[list[np.ndarray | None]]:
 
 
 def _theta_table(model: Model, names: Sequence[str]) -> Table:
-    metadata = [Column(name, is_metadata=True) for name in model.documents.columns[2:]]
+    metadata = [Column(name, is_metadata=True) for name in model.documents.metadata_columns]
     columns: list[AnyColumn] = [Column("id"), Column("tokens"), *metadata]
     columns.append(Vector(names, sums_to_one=True))
-    documents = zip(model.documents.rows(), chain.from_iterable(_theta_blocks(model)), strict=True)
-    rows = ([row[0], int(row[1]), *row[2:], shares] for row, shares in documents)
+    theta = chain.from_iterable(_theta_blocks(model))
+    documents = zip(model.documents.rows(), model.documents.tokens, theta, strict=True)
+    rows = ([row.id, int(tokens), *row.metadata, shares] for row, tokens, shares in documents)
     return View(Table("theta", columns, rows)).flat()
 
 

@@ -1,5 +1,6 @@
 """Lines and sentences: the units in which boilerplate is found and removed."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 
@@ -23,6 +24,11 @@ def key_of(unit: str) -> str:
     return " ".join(_LETTERS.findall(unit.lower()))
 
 
+def digest_of(key: str) -> str:
+    """Return the hash that stands for a key in a folder, which so holds none of the line."""
+    return hashlib.blake2b(key.encode(), digest_size=8).hexdigest()
+
+
 def sentences(text: str) -> Iterator[tuple[int, int]]:
     """The spans of sentences and of lines that stand alone. Together they are the text."""
     start = 0
@@ -43,12 +49,12 @@ def inner_lines(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
                 yield line.span()
 
 
-def without_boilerplate(text: str, keys: frozenset[str]) -> str:
+def without_boilerplate(text: str, digests: frozenset[str]) -> str:
     kept, done = [], 0
     for sentence in sentences(text):
-        is_listed = key_of(text[slice(*sentence)]) in keys
+        is_listed = digest_of(key_of(text[slice(*sentence)])) in digests
         for start, stop in [sentence] if is_listed else inner_lines(text, *sentence):
-            if is_listed or key_of(text[start:stop]) in keys:
+            if is_listed or digest_of(key_of(text[start:stop])) in digests:
                 kept.append(text[done:start])
                 done = stop
     return "\n".join([*kept, text[done:]])

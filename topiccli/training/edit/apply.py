@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs, to_builtins
 
 from topiccli.analysis.quality.coherence import coherence
 from topiccli.corpus.batches import Batch
@@ -11,13 +12,15 @@ from topiccli.corpus.counts import Counts
 from topiccli.corpus.transforms import recounted_documents, without_words
 from topiccli.errors import InputError
 from topiccli.messages import counted
-from topiccli.model.model import COHERENCE, THETA, Model
+from topiccli.model.edits import Edits
+from topiccli.model.model import Model
+from topiccli.model.provenance import EditRecord
 from topiccli.model.topics import Topics
 from topiccli.runtime.ragged import offsets_of
 from topiccli.runtime.threads import row_slices
 from topiccli.storage.blobs import Draft, npy_sha256
-from topiccli.storage.manifest import fingerprint_of
-from topiccli.training.edit.edits import Edits
+from topiccli.storage.layout import COHERENCE, THETA, Axis, running_along
+from topiccli.storage.manifest import Fingerprints, fingerprint_of
 from topiccli.training.edit.reassignment import Assignment
 from topiccli.training.prevalence import regrouped
 
@@ -38,7 +41,7 @@ def edit(model: Model, edits: Edits, text: Iterable[Batch] | None, draft: Draft)
     for topic, name in edits.names.items():
         labels[edits.number(topic, size)], names[edits.number(topic, size)] = name, ""
 
-    config, is_renumbered = model.config.model, any(edits[:3])
+    config, is_renumbered = model.config.model, edits.renumbers
     gone = set(model.topics.labels) - set(_carried(model.topics.labels, model, edits))
     seeds = [each for each in config.seed_words.items() if each[0] not in gone]
     settings = {
@@ -46,19 +49,21 @@ def edit(model: Model, edits: Edits, text: Iterable[Batch] | None, draft: Draft)
         "seed_words": dict(seeds[: len(sources)]),
         "alpha": () if is_renumbered and len(config.alpha) > 1 else config.alpha,
     }
-    record = {"parent": model.fingerprint, "topics": size, "edits": edits.flags()}
-    fingerprints = {
-        "request": fingerprint_of(model.fingerprints["request"], record),
-        "parent": model.fingerprint,
-    } | ({"lineage": npy_sha256(edited.topics.phi)} if is_renumbered else {})
-    history = {"edits": [*model.details.get("edits", ()), record], "named": []}
+    record = EditRecord(model.fingerprint, size, edits)
+    fingerprints = Fingerprints(
+        input=model.fingerprints.input,
+        request=fingerprint_of(model.fingerprints.request, to_builtins(record, str_keys=True)),
+        parent=model.fingerprint,
+        lineage=npy_sha256(edited.topics.phi) if is_renumbered else model.fingerprints.lineage,
+    )
+    records = (*model.provenance.edits, record)
     return replace(
         edited,
         topics=replace(edited.topics, labels=labels),
         vectorizer=edited.vectorizer.configured(model.config.changed(settings)),
         names=model.names if names == typed or not any(typed) else model.names.rewritten(names),
-        fingerprints=model.fingerprints | fingerprints,
-        details=model.details | history,
+        fingerprints=fingerprints,
+        provenance=structs.replace(model.provenance, edits=records, named=()),
         path=None,
         manifest=None,
     )
@@ -113,7 +118,7 @@ def _reassigned(model: Model, edits: Edits, counts: Counts, draft: Draft) -> Mod
         if old.stability is None
         else np.array([old.stability[each].max() for each in sources]),
     )
-    results = Draft(draft.folder, model.results)
+    results = Draft(draft.folder, model.results.without(running_along(Axis.TOPICS)))
     if prevalence := regrouped(model, sources):
         prevalence.write(results)
     learned = counts.recounted(counts.counts * is_learned[counts.cell_documents()])
@@ -124,7 +129,6 @@ def _reassigned(model: Model, edits: Edits, counts: Counts, draft: Draft) -> Mod
         vectorizer=vectorizer,
         documents=recounted_documents(model.documents, counts.lengths(), draft),
         results=results.files,
-        tokens=int(vectorizer.frequencies[:, 0].sum()),
     )
     blocks = row_slices(counts.documents, len(topics))
     results.write_array(THETA, (assignment.theta(rows, edited.own_priors(rows)) for rows in blocks))

@@ -1,57 +1,15 @@
-"""What a user asks to change in a model, checked, and the topic numbers that follow from it."""
+"""What a user asks to change in a model, read and checked."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from topiccli.errors import InputError
+from topiccli.model.edits import Edits
 from topiccli.model.model import Model
 
 _SEPARATORS = re.compile("[,，、;]")
-
-
-class Edits(NamedTuple):
-    """All numbers are the parent's. Equal requests are equal values, however they were typed."""
-
-    merges: list[list[int]]
-    splits: list[int]
-    drops: list[int]
-    words: list[str]  # as the model spells them
-    names: dict[int, str]
-
-    @property
-    def needs_text(self) -> bool:
-        return any(self[:4])
-
-    def flags(self) -> list[str]:
-        return [
-            *(f"--merge {','.join(map(str, group))}" for group in self.merges),
-            *(f"--split {topic}" for topic in self.splits),
-            *(f"--drop {topic}" for topic in self.drops),
-            *([f"--drop-words {','.join(self.words)}"] if self.words else []),
-            *(f"--name {topic}={name}" for topic, name in self.names.items()),
-        ]
-
-    def sources(self, topics: int) -> list[list[int]]:
-        """For each new topic, the old ones that it is made of.
-
-        A topic keeps its number if that still exists. A freed number goes to the second half of a
-        split, or else to one of the last topics, so that no others move.
-        """
-        groups = {topic: [topic] for topic in range(topics) if topic not in self.drops}
-        for first, *others in self.merges:
-            groups[first] += [groups.pop(other)[0] for other in others]
-        size = len(groups) + len(self.splits)
-        homeless = [[topic] for topic in self.splits] + [groups[k] for k in groups if k >= size]
-        return [groups[number] if number in groups else homeless.pop(0) for number in range(size)]
-
-    def number(self, topic: int, topics: int) -> int:
-        """The new number of an old topic, or of its larger half."""
-        sources = self.sources(topics)
-        if topic < len(sources) and topic in sources[topic]:
-            return topic
-        return next(number for number, group in enumerate(sources) if topic in group)
 
 
 def checked_edits(
@@ -114,7 +72,7 @@ def checked_edits(
     typed = whole + _items([each for each in _listed(drop_words) if each not in whole])
     words = sorted({vectorizer.words[vectorizer.find(word, model.name)] for word in typed})
     edits = Edits(merges, splits, drops, words, dict(sorted(names.items())))
-    if not any(edits):
+    if not (edits.needs_text or edits.names):
         raise InputError("Give an edit: --merge, --split, --drop, --drop-words or --name.")
     if len(vectorizer.words) - len(words) < len(edits.sources(len(model.topics))):
         raise InputError("These edits would leave more topics than words. Make fewer.")

@@ -1,0 +1,100 @@
+"""What a store or model keeps of the text."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import topiccli
+
+SUBJECTS = ["The parcel came late", "Our invoice had an error", "That screen has a crack"]
+SIGNATURE = "Write to desk@example.com or ring 202-555-0199 for the help desk."
+QUICK = ["-k3", "--iterations=3", "--runs=1", "--max-share=1"]
+
+
+@pytest.fixture
+def survey(tmp_path):
+    with (tmp_path / "survey.csv").open("w", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(["id", "email", "note", "text"])
+        for n in range(30):
+            rare = "zq" + chr(97 + n % 26) * (2 + n // 26)
+            name = "Mr. Darcy" if n else "Mr. Wickham"
+            text = (
+                f"{SUBJECTS[n % 3]} {rare}, as {name} said to u{n}@example.org"
+                f" on 202-555-01{n:02}.\n{SIGNATURE}"
+            )
+            rows.writerow([n, f"p{n}@example.net", f"She asks us to ring 020 7946 00{n:02}", text])
+    return "survey.csv"
+
+
+def content(folder):
+    return "".join(file.read_text("latin-1") for file in Path(folder).iterdir())
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        [],
+        ["--pretokenized", "--min-docs=31", "--user-words=w.txt"],
+        ["--drop-boilerplate"],
+        ["--chunk=50"],
+    ],
+)
+def test_contact_details_in_text_are_masked(flags, survey, cli):
+    Path("w.txt").write_text("parcel\ninvoice\nscreen\n")
+    code, _, err = cli("train", survey, *QUICK, *flags, "-o", "m")
+    assert code == 0 and "phone numbers masked" in err
+    held = content("m")
+    assert "said to [email] on [phone]" in held and "p7@example.net" in held
+    assert not [
+        part
+        for part in ("example.org", "example.com", "example com", "-555-", "7946 00")
+        if part in held
+    ]
+
+
+def test_dropped_names_are_masked(survey, cli):
+    assert cli("train", survey, *QUICK, "--drop-names", "-o", "m").code == 0
+    stored = Path("m/texts.jsonl").read_text() + Path("m/excerpts.txt").read_text()
+    assert "[name] said" in stored and "Darcy" not in stored and "Wickham" not in stored
+
+
+@pytest.mark.parametrize("way", ["text", "store", "from", "update"])
+def test_a_private_model_holds_no_passage_and_no_rare_word(way, survey, cli):
+    words = ["--drop-names", "--drop-boilerplate", "--max-share=1"]
+    private = ["-k3", "--iterations=3", "--set=input.excerpts=false", "-o", "m"]
+    assert cli("prepare", survey, *words, "-o", "store").code == 0
+    result = (
+        cli("train", "store", *private)
+        if way == "store"
+        else cli("train", survey, *words, *private)
+    )
+    if way == "from":
+        result = cli("train", "store", "--from", "m", "--seed=1", "-o", "m")
+    if way == "update":
+        result = cli("train", "-", "--update", "m", "-o", "m", stdin="The parcel came late zqnew")
+    assert result.code == 0 and "no passage" in result.err
+    held = content("m").lower()
+    assert not [part for part in ("zq", "wickham", "came late", "help desk") if part in held]
+    assert topiccli.load("m").model_.vectorizer.removed_counts()["min_docs"] >= 30
+
+
+def test_an_old_model_is_masked_as_it_loads(cli):
+    from topiccli.storage.manifest import describe_file
+
+    model = shutil.copytree(Path(__file__).parents[1] / "formats/v2/lda", Path("m"))
+    manifest = json.loads((model / "manifest.json").read_text())
+    excerpts = (model / "excerpts.txt").read_text().splitlines()
+    excerpts[0] += " u@example.org 202-555-0143"
+    (model / "excerpts.txt").write_text("\n".join([*excerpts, ""]))
+    entry = describe_file(model / "excerpts.txt")
+    manifest["files"]["excerpts.txt"] = {"bytes": entry.bytes, "sha256": entry.sha256}
+    (model / "manifest.json").write_text(json.dumps(manifest))
+
+    assert next(topiccli.load("m").model_.documents.texts()).endswith("[email] [phone]")
+    assert cli("report", "m", "-o", "page.html").code == 0
+    assert cli("train", "-", "--update", "m", "-o", "next", stdin="moon soup").code == 0
+    assert "example.org" not in Path("page.html").read_text() + content("next")

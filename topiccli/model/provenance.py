@@ -1,0 +1,33 @@
+"""The record of how a model came to be. A folder keeps it as the `details` of its manifest."""
+
+from msgspec import Struct
+
+from topiccli.model.edits import Edits
+
+
+class EditRecord(Struct, frozen=True):
+    """One run of `edit`."""
+
+    parent: str  # the fingerprint of the model that was edited
+    topics: int  # how many topics that model had
+    edits: Edits
+
+
+class NameBasis(Struct, frozen=True):
+    """What a topic was about when it got its name, so that slow drift shows too."""
+
+    topic: int
+    name: str
+    words: list[str]
+    weight: float  # the probability of those words in the topic
+
+
+class Provenance(Struct, frozen=True, omit_defaults=True):
+    algorithm: str
+    iterations: int
+    beta_scale: float | None  # what learning multiplied the config's beta by; PLSA has none
+    runs: int | None = None  # how many short chains voted, if any did
+    voters: str | None = None  # their kind: `lda` or `mixture`
+    tried: tuple[int, ...] = ()  # the numbers of topics that `auto` chose among
+    edits: tuple[EditRecord, ...] = ()  # of this model and of those that it was trained from
+    named: tuple[NameBasis, ...] = ()

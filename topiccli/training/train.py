@@ -1,0 +1,108 @@
+"""From a corpus to a model that may be handed over. Both fronts train through `train`."""
+
+import logging
+from dataclasses import replace
+from typing import NamedTuple
+
+from msgspec import structs
+
+from topiccli.analysis.quality.diagnostics import quality_warnings
+from topiccli.config.settings import AUTO
+from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.transforms import capped, private, without_dropped
+from topiccli.messages import counted
+from topiccli.model.model import Model
+from topiccli.storage.privacy import restrictions_of_files
+from topiccli.training import gate
+from topiccli.training.fitting import fit
+from topiccli.training.inheritance import inheriting
+from topiccli.training.request import Request
+from topiccli.training.resources import Resources
+from topiccli.training.sweep import choose_topics
+from topiccli.training.update import added_to_parent, inferred_only
+
+log = logging.getLogger(__name__)
+
+_MOST_NAMED = 40
+_WARNINGS = {
+    "unstable": "Unstable topics, which fewer than half of the chains found",
+    "junk": "Junk topics, whose top words meet less often than by chance",
+}
+
+
+class Trained(NamedTuple):
+    model: Model
+    gate_figures: dict[str, float]  # those that the gate asked for
+
+
+def train(
+    request: Request, corpus: Corpus, replaced: Model | None, resources: Resources
+) -> Trained:
+    """Return the model, or raise if the gate refuses it. Drift is measured from `replaced`."""
+    corpus = as_trained_on(request, corpus, resources)
+    corpus = gate.holding_out(request.config.gate, corpus)
+
+    if request.updated and not corpus.documents.tokens[corpus.documents.is_learned].any():
+        batch = inferred_only(request, corpus, resources)
+        return Trained(_handed_on(request, corpus, batch, resources), {})
+
+    gate.check_corpus(request.config.gate, corpus)
+    if request.config.model.topics == AUTO:
+        model = _fit_with_chosen_topics(request, corpus, resources)
+    else:
+        model = fit(request, corpus, resources)
+    _report_fit(model)
+
+    model = _handed_on(request, corpus, model, resources)
+    return Trained(model, gate.check_model(request, corpus, model, replaced, resources.threads))
+
+
+def as_trained_on(request: Request, corpus: Corpus, resources: Resources) -> Corpus:
+    """Return the corpus without dropped words, surplus repeats, or text that must not be kept."""
+    if request.parent:
+        corpus = without_dropped(corpus, request.parent.vectorizer, resources.draft("dropped"))
+    corpus = capped(corpus, request.config.model.max_count, resources.draft("capped"))
+    return corpus if request.config.input.excerpts else private(corpus)
+
+
+def _fit_with_chosen_topics(request: Request, corpus: Corpus, resources: Resources) -> Model:
+    """Return the very model that the chosen number of topics would give."""
+    topics, tried = choose_topics(request, corpus, resources)
+    model = fit(
+        replace(request, config=request.config.changed({"topics": topics})), corpus, resources
+    )
+    asked = request.fingerprints(corpus).request
+    return replace(
+        model,
+        fingerprints=structs.replace(model.fingerprints, request=asked),
+        provenance=structs.replace(model.provenance, tried=tried),
+    )
+
+
+def _handed_on(request: Request, corpus: Corpus, model: Model, resources: Resources) -> Model:
+    """Return the model with what it takes over from its inputs and from its parent."""
+    model = replace(model, restrictions=restrictions_of_files(request.recipe.sources))
+    if request.parent:
+        model = inheriting(request.parent, model)
+    if request.updated and corpus.plan:
+        model = added_to_parent(request.updated, model, corpus.plan, resources)
+    return model
+
+
+def _report_fit(model: Model) -> None:
+    last = model.history()[-1]
+    log.info(
+        "Trained %s by %s in %s (%.1f s); objective %.4f per token.",
+        counted(len(model.topics), "topic"),
+        model.provenance.algorithm,
+        counted(last.iteration, "iteration"),
+        sum((model.seconds or {}).values()),
+        last.objective,
+    )
+    found = quality_warnings(model.topics, model.npmi)
+    for kind, meaning in _WARNINGS.items():
+        if topics := [str(topic) for topic, own in enumerate(found) if own == kind]:
+            shown = ", ".join(topics[:_MOST_NAMED])
+            if len(topics) > _MOST_NAMED:
+                shown += f" and {len(topics) - _MOST_NAMED:,} more"
+            log.info("%s: %s. Do not build on them.", meaning, shown)
