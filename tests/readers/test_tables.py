@@ -79,12 +79,13 @@ ANSWERS = ["The parcel came late, and wet.", "Friendly driver", "Too dear for wh
         "Great",
         "No comment",
         "Slow response",
-        "iPhone",
+        "PayPal",
         "5",
         "Why is my parcel late?",
         "Awful. Who packs like that?",
         "Please fix the app",
         "服务很好",
+        "这么贵还有人买？",
     ],
 )
 @pytest.mark.parametrize("gap", ["\n", "\n\n"])
@@ -101,7 +102,7 @@ def test_one_column_with_no_header_loses_no_row(read, first, gap):
         "Comment",
         "Customer feedback",
         "review_text",
-        "OpenEnd",
+        "ReviewText",
         "Q12",
         "0",
         "Bemerkung",
@@ -117,6 +118,16 @@ def test_one_column_with_no_header_loses_no_row(read, first, gap):
 )
 def test_one_column_with_a_header(read, header):
     assert [each.text for each in read("t.csv", "\n".join([header, *ANSWERS]))] == ANSWERS
+
+
+def test_a_short_name_above_many_long_texts_is_a_header(read):
+    texts = [f"The cough came back on day {n}." for n in range(10)]
+    found = read("t.csv", "\n".join(["Symptoms", *texts]))
+    assert [each.text for each in found] == texts
+    assert "“Symptoms” was read as the header" in found[0].notes[0].text
+    assert len(read("t.csv", columns="text")) == 11
+    assert len(read("t.csv", "\n".join(["Too soon", *texts]))) == 11
+    assert len(read("t.csv", "\n".join(["Headache", *texts, "Cough"]))) == 12
 
 
 @pytest.mark.parametrize(

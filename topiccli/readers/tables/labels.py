@@ -31,8 +31,9 @@ _QUALIFIERS = frozenset(
 )
 """Words that go with those in a header. `No comment` and `Slow response` are answers."""
 _WORD = re.compile(r"[\u4e00-\u9fff]{2}|[^\s\d_()/&:：*-]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _VARIABLE = re.compile(  # as a program or a survey tool names one
-    r"""[^\W\d_]+(?:_[^\W_]+)+ | [A-Z]?[a-z]{2,}(?:[A-Z][a-z]+)+ | [A-Za-z]{1,2}\d{1,3}[a-z]?
+    r"""[^\W\d_]+(?:_[^\W_]+)+ | [A-Za-z]{1,2}\d{1,3}[a-z]?
     | (?i:col|column|field|var|unnamed:)\ ?\d+ | [0x.]""",
     re.VERBOSE,
 )
@@ -45,7 +46,13 @@ _REQUEST = re.compile(
     re.IGNORECASE,
 )
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|my|me|ich|meine?[mnrs]?|je|mon|mi|я)\b|我(?!们|們)")
-_LONGEST = 300
+_CHINESE_NOT_TO_READER = re.compile(r"(?=.*[\u4e00-\u9fff])(?:[^您你请請ぁ-ん]+|.{50,})")
+_SHORT_NAME = re.compile(r"[^\W\d_]{2,20}(?: [^\W\d_]{2,20})?")
+_SHORT_ANSWER = re.compile(
+    r"(?i)\b(?:no|not|none|nothing|yes|ok|okay|too|very|good|great|fine|bad|poor|thanks)\b|[好不没无]"
+)
+_LONGEST = 200
+_ENOUGH_ROWS = 10
 _FEW = 0.1
 """A header stands out: at most this share of the cells below it have its form."""
 
@@ -54,7 +61,9 @@ def is_label(cell: str) -> bool:
     """Return whether a cell is a usual name for a column of text, such as `Customer feedback`."""
     if len(cell) > _LONGEST:
         return False
-    words = _WORD.findall(cell.lower()) if cell not in _NOUNS else [cell]
+    if cell in _NOUNS:
+        return True
+    words = _WORD.findall(_CAMEL_HUMP.sub(" ", cell).lower())
     others = [word for word in words if word not in _QUALIFIERS]
     return bool(others) and all(
         word in _NOUNS or word.removesuffix("s") in _NOUNS for word in others
@@ -70,10 +79,15 @@ def is_header(first: str, below: list[str]) -> bool:
     for has_form in (_VARIABLE.fullmatch, _NUMBERING.match):
         if has_form(first):
             return sum(bool(has_form(cell)) for cell in below) <= _FEW * len(below)
-    if _is_asking(first) and not _FIRST_PERSON.search(first):
+    if _is_asking(first):
+        if _FIRST_PERSON.search(first) or _CHINESE_NOT_TO_READER.fullmatch(first):
+            return False
         asking = sum(_is_asking(cell[:_LONGEST]) for cell in below)
         return asking <= _FEW * len(below)
-    return False
+    # A word or two above nothing but long texts
+    is_name = _SHORT_NAME.fullmatch(first) and not _SHORT_ANSWER.search(first)
+    shortest = max(20, 2 * len(first))
+    return bool(is_name) and len(below) >= _ENOUGH_ROWS and min(map(len, below)) >= shortest
 
 
 def _is_asking(cell: str) -> bool:

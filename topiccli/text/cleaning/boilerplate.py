@@ -18,7 +18,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 
 
 def key_of(unit: str) -> str:
-    """Units are equal if their letters are: page numbers, years and links may differ."""
+    """Return the letters by which a unit is known: page numbers, years and links may differ."""
     if "@" in unit or "://" in unit:
         unit = _ADDRESS.sub("", unit)
     return " ".join(_LETTERS.findall(unit.lower()))
@@ -30,7 +30,7 @@ def digest_of(key: str) -> str:
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
-    """The spans of sentences and of lines that stand alone. Together they are the text."""
+    """Yield the spans of sentences and of lines that stand alone. Together they are the text."""
     start = 0
     for end in _END.finditer(text):
         stop = end.start() if end[0] == "©" else end.end()
@@ -41,7 +41,7 @@ def sentences(text: str) -> Iterator[tuple[int, int]]:
 
 
 def inner_lines(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
-    """The whole lines of a wrapped sentence but its last: a running header may be among them."""
+    """Yield the spans of the whole lines in a wrapped sentence. A running header may be one."""
     if text.find("\n", start, stop - 1) >= 0:
         for line in _LINE.finditer(text, start, stop):
             is_whole = line.start() == 0 or text[line.start() - 1] in "\n\f"
@@ -50,11 +50,19 @@ def inner_lines(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
 
 
 def without_boilerplate(text: str, digests: frozenset[str]) -> str:
-    kept, done = [], 0
+    """Return the text with a line break in place of each unit that has one of these digests."""
+
+    def is_listed(start: int, stop: int) -> bool:
+        return digest_of(key_of(text[start:stop])) in digests
+
+    kept = []
+    done = 0
     for sentence in sentences(text):
-        is_listed = digest_of(key_of(text[slice(*sentence)])) in digests
-        for start, stop in [sentence] if is_listed else inner_lines(text, *sentence):
-            if is_listed or digest_of(key_of(text[start:stop])) in digests:
-                kept.append(text[done:start])
-                done = stop
+        if is_listed(*sentence):
+            listed = [sentence]
+        else:
+            listed = [line for line in inner_lines(text, *sentence) if is_listed(*line)]
+        for start, stop in listed:
+            kept.append(text[done:start])
+            done = stop
     return "\n".join([*kept, text[done:]])
