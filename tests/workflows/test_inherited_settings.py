@@ -167,6 +167,12 @@ def test_a_given_setting_beats_an_inherited_rival(train):
     assert train("a.csv", "--from=new", "--fixed-priors", output="c")[0].prevalence is None
 
 
+def test_seed_words_that_the_new_text_lacks_stop_nothing(train):
+    train(write_lines("a.txt", 0), "--lines", "--seed-words={sky: orbit}", *QUICK, output="old")
+    Path("b.txt").write_text("\n".join(answers(0)).replace("orbit", ""), "utf-8")
+    assert "sky" in train("b.txt", "--from=old")[0].topics.labels
+
+
 def test_each_can_be_turned_off(train, cli):
     flags = ["--lines", "--chunk=3", "--no-excerpts", "--fixed-priors", "--min-docs=1"]
     train(write_lines("a.txt", 0), *flags, *QUICK, output="old")
@@ -209,7 +215,7 @@ def test_the_second_night_is_up_to_date(way, output, train):
 
 
 @WAYS
-@pytest.mark.parametrize("source", ["b.txt"])
+@pytest.mark.parametrize("source", ["b.txt", "store"])
 def test_a_private_model_stays_private(way, source, train):
     train(write_lines("a.txt", 0), "--lines", "--no-excerpts", *QUICK, output="old")
     topiccli.prepare(write_lines("b.txt", 50), "store", lines=True)

@@ -16,6 +16,7 @@ from topiccli.api.keywords import Keywords
 from topiccli.api.scikit import Transformer, feature_names
 from topiccli.api.views import ModelViews
 from topiccli.config.settings import ABOUT, Config, Given
+from topiccli.config.values import SWEEP_COUNTS, SWEEP_SEEDS
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.build.pipeline import vectorize_documents
 from topiccli.corpus.corpus import Corpus
@@ -140,8 +141,8 @@ class TopicModel(Keywords, Transformer, ModelViews):
     def sweep(
         self,
         X: Any,
-        counts: Iterable[int] | Literal["auto"] = sweeping.USUAL_COUNTS,
-        seeds: int = 3,
+        counts: Iterable[int] | Literal["auto"] = SWEEP_COUNTS,
+        seeds: int = SWEEP_SEEDS,
         *,
         metadata: Any = None,
         vocabulary: Any = None,

@@ -9,9 +9,11 @@ from topiccli.cli import options
 from topiccli.cli.display import reporting
 from topiccli.cli.flags import overrides, takes_settings
 from topiccli.cli.printing import choose_format, show
+from topiccli.config.values import SWEEP_COUNTS, SWEEP_SEEDS
 from topiccli.errors import InputError
 
 EXAMPLE = "topiccli sweep articles/ -k 10,20,40,80"
+_COUNTS = ",".join(map(str, SWEEP_COUNTS))
 
 
 @takes_settings
@@ -20,12 +22,12 @@ def sweep(
     counts: Annotated[
         list[str] | None,
         typer.Option(
-            "-k", "--topics", metavar="N,N,...", help="The counts (10,20,40,80), or auto."
+            "-k", "--topics", metavar="N,N,...", help=f"The counts, or auto. Default: {_COUNTS}."
         ),
     ] = None,
     seeds: Annotated[
         int, typer.Option("--seeds", min=1, max=100, metavar="N", help="Models for each count.")
-    ] = 3,
+    ] = SWEEP_SEEDS,
     keep: Annotated[
         Path | None, typer.Option("--keep", metavar="MODEL", help="Save the recommended model.")
     ] = None,
@@ -43,7 +45,7 @@ def sweep(
     from topiccli.workflows import sweep as workflow
 
     format = choose_format(format, output)
-    numbers = workflow.topic_counts(",".join(counts) if counts else workflow.USUAL_COUNTS)
+    numbers = workflow.topic_counts(",".join(counts or [_COUNTS]))
     settings = overrides(flags, assignments)
     if "topics" in settings:
         raise InputError("`sweep` does not take model.topics: give the counts with -k.")

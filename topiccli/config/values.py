@@ -11,6 +11,8 @@ from topiccli.config.languages import PARTS_OF_SPEECH, language_code, part_of_sp
 
 AUTO = 0
 """The value of `model.topics` until `auto` has chosen."""
+SWEEP_COUNTS = (10, 20, 40, 80)
+SWEEP_SEEDS = 3
 
 
 def plain(value: Any) -> Any:

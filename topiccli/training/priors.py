@@ -6,6 +6,7 @@ import re
 import numpy as np
 
 from topiccli.analysis.topics.matching import best_pairs
+from topiccli.config.settings import named
 from topiccli.config.small_files import as_text
 from topiccli.corpus.alignment import align
 from topiccli.corpus.corpus import Corpus
@@ -14,6 +15,7 @@ from topiccli.engines.engine import EngineSettings, StartKind, column_sums
 from topiccli.engines.priors import HIGHEST_PRIOR, LOWEST_PRIOR
 from topiccli.errors import InputError
 from topiccli.kernels.layout import aligned_zeros, padded, width_of
+from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.training.request import Request
 
@@ -142,10 +144,10 @@ def _seed_counts(request: Request, corpus: Corpus) -> np.ndarray:
     for topic, (label, words) in zip(seeded_topics(request), model.seed_words.items(), strict=True):
         found = {word: corpus.vectorizer.columns_of(word) for word in words}
         seeds = [column for some in found.values() for column in some]
-        if not seeds:
+        if not seeds and "seed_words" not in request.inherited:
             raise InputError(
-                f"model.seed_words: no word of '{label}' is in the vocabulary. Choose words that"
-                " the text has, or keep them with --user-words."
+                f"{named('seed_words')}: no word of '{label}' is in the vocabulary. Choose words"
+                f" that the text has, or keep them with {option('user_words')}."
             )
         _report_unknown(f"Seed words of '{label}'", [word for word in words if not found[word]])
         table[seeds, topic] = np.maximum(corpus.vectorizer.term_frequencies[seeds] * SEED_WEIGHT, 5)

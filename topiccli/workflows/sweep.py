@@ -36,8 +36,6 @@ from topiccli.workflows.save import publish
 
 log = logging.getLogger(__name__)
 
-USUAL_COUNTS = (10, 20, 40, 80)
-
 
 class Swept(NamedTuple):
     trials: list[Trial]  # in ascending order of topics

@@ -4,12 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from topiccli.config.settings import SECTION_OF, Config, full_name
+from topiccli.config.settings import SECTION_OF, Config, full_name, keys_where
 
-UNTOLD = {
-    *("encoding", "on_error", "id_column", "input_format", "columns", "header_rows"),
-    *("metadata", "metadata_id", "excerpts"),
-}
+UNTOLD = keys_where(lambda about: not about.is_method)
 """Settings that only say how to open a file, or what to keep beside the model."""
 
 
