@@ -96,6 +96,13 @@ def test_privacy_lasts_along_a_chain_and_over_older_outputs(cli):
     assert not any(run_chain())
 
 
+def test_a_model_that_is_set_aside_is_closed_but_not_what_it_links_to(cli):
+    Path("model/names.txt").write_text("0: Mine\n")
+    Path("model/link").symlink_to("../open.csv")
+    assert cli("train", "secret.csv", *QUICK.split(), "-o", "model").code == 0
+    assert (shared_bits("model.old-1/texts.jsonl"), shared_bits("open.csv")) == (0, 0o044)
+
+
 def test_a_file_on_standard_input_counts(monkeypatch):
     with Path("secret.csv").open() as file:
         monkeypatch.setattr(sys, "stdin", file)

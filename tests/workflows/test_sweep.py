@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from topiccli.storage.publish import hold
+from topiccli.storage.locks import hold
 from topiccli.training import sweep as training
 
 QUICK = ("-k", "2,3", "--seeds", 2, "--iterations", 20, "--format", "json")

@@ -15,8 +15,8 @@ from topiccli.errors import InputError
 from topiccli.readers.files import STDIN, Packed, Source, file_source, kind_of, spelled
 from topiccli.readers.kinds import Listing, refuse_unusable_settings, with_settled_kinds
 from topiccli.storage import privacy
+from topiccli.storage.files import WORK_SUFFIX
 from topiccli.storage.manifest import is_ours
-from topiccli.storage.snapshot import WORK_SUFFIX
 from topiccli.text.entries import Skipped, Unreadable, cannot_read
 
 _HIDDEN = (".", "~$", "__MACOSX")

@@ -23,6 +23,8 @@ Record = TypeVar("Record")
 
 
 class Blob(Protocol):
+    """The bytes of one file, as a stream from their start or as one buffer."""
+
     def open(self) -> IO[bytes]: ...
 
     def buffer(self) -> bytes | mmap.mmap: ...
@@ -162,20 +164,26 @@ class Files(dict[str, Blob]):
 
 
 class Draft:
-    """Makes `files`: in `folder`, so that they can outgrow memory, or else in memory."""
+    """Files that are being made: in `folder`, so that they can outgrow memory, or in memory."""
 
     def __init__(self, folder: Path | None = None, files: Files | None = None) -> None:
-        """It starts with `files`, and writing one of their names replaces it."""
-        self.folder, self.files = folder, Files(files or {})
+        """Start with `files`. Writing one of their names replaces that file."""
+        self.folder = folder
+        self.files = Files(files or {})
         if folder:
             folder.mkdir(exist_ok=True)
 
     @contextmanager
     def create(self, name: str) -> Iterator[IO[bytes]]:
-        with (self.folder / name).open("wb") if self.folder else io.BytesIO() as file:
-            yield file
-            is_held = isinstance(file, io.BytesIO)
-            self.files[name] = InMemory(file.getvalue()) if is_held else OnDisk(Path(file.name))  # type: ignore[union-attr]
+        """Give an empty file, which joins `files` if the block succeeds."""
+        if self.folder:
+            with (self.folder / name).open("wb") as file:
+                yield file
+            self.files[name] = OnDisk(self.folder / name)
+        else:
+            with io.BytesIO() as memory:
+                yield memory
+                self.files[name] = InMemory(memory.getvalue())
 
     @contextmanager
     def text(self, name: str) -> Iterator[TextIO]:
@@ -222,7 +230,7 @@ class Draft:
             file.write(_header(dtype, (rows, *row_shape)))
 
     def write_array(self, name: str, array: np.ndarray | Iterable[np.ndarray]) -> None:
-        """Whole, or from one or more blocks of rows."""
+        """Write a `.npy` file of an array, which may come as one or more blocks of rows."""
         blocks = blocks_of(array) if isinstance(array, np.ndarray) else iter(array)
         first = next(blocks)
         with self.rows(name, first.dtype, first.shape[1:]) as append:
@@ -233,19 +241,20 @@ class Draft:
 
 def _header(dtype: DTypeLike, shape: tuple[int, ...]) -> bytes:
     header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
-    np.lib.format.write_array_header_1_0(file := io.BytesIO(), header)
+    file = io.BytesIO()
+    np.lib.format.write_array_header_1_0(file, header)
     return file.getvalue()
 
 
 def npy_sha256(array: np.ndarray) -> str:
-    """The hash of the file that the array would be saved as."""
+    """Return the hash of the file that the array would be saved as."""
     digest = hashlib.sha256(_header(array.dtype, array.shape))
     digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
 
 
 def blocks_of(array: np.ndarray, cells: int = 2**18) -> Iterator[np.ndarray]:
-    """Its rows, some at a time, in bounded memory even if it is mapped. At least one block."""
+    """Yield an array's rows in one or more blocks, in bounded memory even if it is mapped."""
     step = max(1, cells * len(array) // max(1, array.size))
     for start in range(0, max(1, len(array)), step):
         yield array[start : start + step]

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from topiccli.errors import InputError
+from topiccli.storage.layout import PHI
 from topiccli.storage.manifest import MANIFEST, NAMES, RETIRED_NAMES, RUN, is_ours, parse_manifest
 
 Location = str | os.PathLike[str]
@@ -24,7 +25,7 @@ def guard_output(output: Path, reads: Iterable[Location | None]) -> None:
     if target.is_dir():
         raise InputError(f"{output} is a folder, and the output is a file. {_ADVICE}")
     if target.name in _own_names(target.parent):
-        kind = "model" if (target.parent / "phi.npy").exists() else "store"
+        kind = "model" if (target.parent / PHI).exists() else "store"
         raise InputError(f"{output} is part of a {kind}. {_ADVICE}")
     if not target.is_file():
         return

@@ -19,10 +19,10 @@ def pin(path: Path) -> tuple[Blob, os.stat_result]:
         status = os.fstat(file.fileno())
         if status.st_size <= SMALL_BYTES:
             return InMemory(file.read()), status
-        return OpenFile(file.fileno()), status
+        return _OpenFile(file.fileno()), status
 
 
-class OpenFile:
+class _OpenFile:
     """A file that is kept open for as long as anything reads it. Its arrays share one map."""
 
     def __init__(self, descriptor: int) -> None:
@@ -44,7 +44,7 @@ class OpenFile:
 class _Cursor(io.RawIOBase):
     """A read position of its own in a file that other readers share."""
 
-    def __init__(self, file: OpenFile) -> None:
+    def __init__(self, file: _OpenFile) -> None:
         self._file = file
         self._position = 0
 

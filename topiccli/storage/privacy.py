@@ -75,6 +75,8 @@ class Tracker:
             return False
         has_changed = False
         for path in paths:
+            if path.is_symlink():  # What it leads to is not the output's to change.
+                continue
             # Some file systems have no modes, and another user's file is theirs to protect.
             with suppress(OSError):
                 status = path.stat()

@@ -1,6 +1,5 @@
 """Writing a store or model: one writer at a time, written aside, published whole."""
 
-import logging
 import os
 import platform
 import shutil
@@ -15,7 +14,7 @@ from typing import Any
 from topiccli.errors import InputError
 from topiccli.runtime.extras import shaping_libraries
 from topiccli.storage import privacy
-from topiccli.storage.files import WORK_SUFFIX, commit
+from topiccli.storage.files import commit
 from topiccli.storage.layout import Owner, owned_by
 from topiccli.storage.locks import hold, now
 from topiccli.storage.manifest import (
@@ -31,13 +30,10 @@ from topiccli.storage.manifest import (
     to_json,
 )
 from topiccli.storage.snapshot import Snapshot, work_folder
+from topiccli.storage.user_files import carry_over, is_empty
 from topiccli.version import __version__
 
-log = logging.getLogger(__name__)
 _LIBRARIES = ("numpy", "numba", "llvmlite", "scipy")
-_CLUTTER = {".ds_store", ".localized", "icon\r", "thumbs.db", "ehthumbs.db", "desktop.ini"}
-_CLUTTER |= {".directory", ".gitkeep", ".keep", ".gitignore"}
-"""What a file manager or Git keeps in a folder that its user thinks of as empty."""
 
 
 class Output:
@@ -49,14 +45,17 @@ class Output:
     """
 
     def __init__(self, path: Path, kind: Kind) -> None:
-        self.path, self.kind = path, kind
+        self.path = path
+        self.kind = kind
         self.work = work_folder(path)
-        self.staged, self.scratch = self.work / "new", self.work / "scratch"
-        self._target, self._aside = Path(os.path.realpath(path)), self.work / "old"
+        self.staged = self.work / "new"
+        self.scratch = self.work / "scratch"
+        self._target = Path(os.path.realpath(path))
+        self._aside = self.work / "old"  # where the old result lies during the swap
         self._started = time.monotonic()
 
     def current(self) -> Snapshot | None:
-        """What is published now, if it is whole. A model's files for people may be edited."""
+        """Return what is published, if it is whole. A model's files for people may be edited."""
         if not is_ours(self._target):
             return None
         try:
@@ -79,7 +78,7 @@ class Output:
             shutil.copymode(self._target, self.staged)
         self._restrict(self.staged, os.listdir(self.staged))  # noqa: PTH208
         if self._target.exists():
-            self._carry_user_files(retire or {})
+            carry_over(self.path, self.old_manifest(), self.staged, retire or {})
         sync(self.staged)
         commit(self._target)
         if self._target.exists():
@@ -97,6 +96,8 @@ class Output:
         for file in draft.iterdir():
             if file.is_file():
                 sync(file)
+        with privacy.tracking() as tracker:
+            tracker.restrict([draft, *draft.iterdir()], kept)
         draft.rename(kept)
         return kept
 
@@ -107,7 +108,7 @@ class Output:
                 privacy.report_restricted(self.path)
 
     def _restrict_published(self) -> None:
-        """A result that is up to date may still be more readable than its input has become."""
+        """Restrict a result that is up to date, as its input may have become less readable."""
         if manifest := self.old_manifest():
             self._restrict(self._target, [MANIFEST, RUN, *manifest.files])
 
@@ -120,7 +121,7 @@ class Output:
             )
         if not target.exists():
             return
-        if not target.is_dir() or (not is_ours(target) and not _is_empty(target)):
+        if not target.is_dir() or (not is_ours(target) and not is_empty(target)):
             raise InputError(
                 f"{self.path} exists and topiccli did not write it, so it is left alone."
                 " Name a new or empty folder."
@@ -130,34 +131,10 @@ class Output:
             raise InputError(f"{self.path} holds a {manifest.kind}. Name another output.")
 
     def old_manifest(self) -> Manifest | None:
+        """Return the manifest of what is published, if there is one that can be read."""
         with suppress(FileNotFoundError, DamagedError):
             return parse_manifest((self._target / MANIFEST).read_bytes(), self.path)
         return None
-
-    def _carry_user_files(self, retire: dict[str, str]) -> None:
-        """Link or copy them into `staged`, so that the old folder stays whole until the swap."""
-        manifest = self.old_manifest()
-        ours = {MANIFEST, RUN, *(manifest.files if manifest else os.listdir(self.staged))}  # noqa: PTH208
-        for name, written in manifest.files.items() if manifest else ():
-            file = self._target / name
-            if file.suffix != ".npy" and file.is_file() and describe_file(file) != written:
-                ours.remove(name)
-                retire = retire | {name: f"{file.stem}.edited{file.suffix}"}
-        entries = sorted(
-            self._target.iterdir(), key=lambda entry: (entry.name not in retire, entry)
-        )
-        for entry in entries:
-            if entry.name in ours:
-                continue
-            kept = self.staged / retire.get(entry.name, entry.name)
-            while os.path.lexists(kept):
-                kept = kept.with_name(kept.name + ".kept")
-            if kept.name != entry.name:
-                log.warning("%s: your %s is now %s.", self.path, entry.name, kept.name)
-            if entry.is_dir() and not entry.is_symlink():
-                shutil.copytree(entry, kept, symlinks=True, copy_function=_link_or_copy)
-            else:
-                _link_or_copy(entry, kept)
 
     def _tidy(self) -> None:
         """Undo a half-done swap and clear what any run, even a killed one, has left."""
@@ -197,12 +174,20 @@ def seal(
     """Write the manifest of the files now in `folder`."""
     files = {file.name: describe_file(file) for file in sorted(folder.iterdir())}
     manifest = Manifest(
-        "topiccli", kind, FORMAT_VERSION, __version__, sizes, fingerprints, details, files
+        tool="topiccli",
+        kind=kind,
+        format_version=FORMAT_VERSION,
+        release=__version__,
+        sizes=sizes,
+        fingerprints=fingerprints,
+        details=details,
+        files=files,
     )
     (folder / MANIFEST).write_bytes(to_json(manifest))
 
 
 def sync(path: Path) -> None:
+    """Flush a file or a folder to disk."""
     handle = os.open(path, os.O_RDONLY)
     try:
         os.fsync(handle)
@@ -210,22 +195,8 @@ def sync(path: Path) -> None:
         os.close(handle)
 
 
-def _is_empty(folder: Path) -> bool:
-    def is_clutter(name: str) -> bool:
-        is_hidden_work = name.startswith(".") and WORK_SUFFIX in name
-        return name.lower() in _CLUTTER or name.startswith("._") or is_hidden_work
-
-    return all(is_clutter(entry.name) for entry in folder.iterdir())
-
-
-def _link_or_copy(source: str | Path, target: str | Path) -> None:
-    try:
-        os.link(source, target, follow_symlinks=False)
-    except OSError:
-        shutil.copy2(source, target, follow_symlinks=False)
-
-
 def versions() -> dict[str, str]:
+    """Return the versions of Python, topiccli and the libraries that can shape a result."""
     found = {name: getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES}
     known = {name: str(version) for name, version in found.items() if version}
     return {

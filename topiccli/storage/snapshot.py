@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 from topiccli.errors import InputError, RunError
 from topiccli.storage import privacy
 from topiccli.storage.blobs import Blob, Files
-from topiccli.storage.files import WORK_SUFFIX as WORK_SUFFIX
+from topiccli.storage.files import WORK_SUFFIX
 from topiccli.storage.layout import Owner, owned_by
 from topiccli.storage.manifest import (
     MANIFEST,
@@ -26,13 +26,13 @@ _ATTEMPTS = 50
 
 
 def work_folder(output: Path) -> Path:
-    """Where a run keeps what is not published: beside the output, never in it."""
+    """Return where a run keeps what is not published: beside the output, never in it."""
     real = Path(os.path.realpath(output))
     return real.parent / f".{real.name}{WORK_SUFFIX}"
 
 
 def locate(path: Path) -> Path | None:
-    """The folder that holds the result published at `path`, if there is one.
+    """Return the folder that holds the result published at `path`, if there is one.
 
     Between the two renames of publishing, and after a kill there, it is in the work folder.
     """
