@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 
 from topiccli.metadata.periods import Moment
 
@@ -32,8 +33,12 @@ def readings_of(value: str) -> dict[str, Moment]:
     if len(value) > 80:
         return {}
     text = unicodedata.normalize("NFKC", value).lower()
-    hour = _hour(text)
-    days = _days(_WEEKDAY_OR_ZONE.sub("", _TIME.sub(" ", text)).strip(" ,()"))
+    return _readings_at(_TIME.sub(" ", text), _hour(text))
+
+
+@lru_cache(maxsize=2**14)  # Timestamps share their hours, and so the work and the result.
+def _readings_at(day_text: str, hour: int | None) -> dict[str, Moment]:
+    days = _days(_WEEKDAY_OR_ZONE.sub("", day_text).strip(" ,()"))
     return {order: day._replace(hour=hour) for order, day in days.items()}
 
 

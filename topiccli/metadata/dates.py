@@ -64,7 +64,8 @@ class Dates(NamedTuple):
     def periods(self, period: str, asked_order: str | None) -> dict[str, str]:
         """Return the period, such as `2024-03`, of each value that is given closely enough."""
         moments = self.moments(self.settled_order(asked_order, period))
-        return {value: name for value, moment in moments.items() if (name := moment.within(period))}
+        name_of = {moment: moment.within(period) for moment in set(moments.values())}
+        return {value: name_of[moment] for value, moment in moments.items() if name_of[moment]}
 
 
 def are_dates(values: Sequence[str], column: str, is_asked: bool = False) -> bool:
