@@ -51,7 +51,18 @@ def plot(
     from topiccli.model.model import load
     from topiccli.workflows import plot as workflow
 
-    words, groups = (top, rank, relevance), (by or None, period, date_order)
-    asked = workflow.Plot(kind, topic, title, *words, *groups, formula, cluster)
+    asked = workflow.Plot(
+        kind=kind,
+        topic=topic,
+        title=title,
+        top=top,
+        rank=rank,
+        relevance=relevance,
+        by=by or None,
+        period=period,
+        date_order=date_order,
+        formula=formula,
+        cluster=cluster,
+    )
     with reporting(quiet):
         workflow.plot(load(model), output, asked)

@@ -170,7 +170,14 @@ class TokenSettings(Struct, frozen=True):
             hides_words="its part of speech was left out",
         ),
     ] = ()
-    drop_names: Annotated[bool, words("Remove people's names.", needs_text=True)] = False
+    drop_names: Annotated[
+        bool,
+        words(
+            "Remove people's names.",
+            needs_text=True,
+            hides_words="it was taken for a person’s name",
+        ),
+    ] = False
     social: Annotated[
         bool,
         words(

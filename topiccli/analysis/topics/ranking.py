@@ -19,6 +19,14 @@ def theta_blocks(theta: np.ndarray, tokens: np.ndarray) -> Iterator[tuple[np.nda
         release(theta)
 
 
+def top_topic_counts(theta: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """Return in how many of the documents that have tokens each topic is the largest."""
+    counts = np.zeros(theta.shape[1], int)
+    for _, block in theta_blocks(theta, tokens):
+        counts += np.bincount(block.argmax(axis=1), minlength=len(counts))
+    return counts
+
+
 class TopK:
     """Several rankings at once, each of the `top` items with the highest scores so far.
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from topiccli.analysis.topics.ranking import best, largest
+from topiccli.analysis.topics.ranking import TopK, best, largest
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.topics import Topics
@@ -66,6 +66,16 @@ def rank_of_word(topics: Topics, topic: int, word: int) -> int:
     tied = np.flatnonzero(phi == phi[word]).tolist()
     tied_ahead = sum(topics.vocabulary[other] < topics.vocabulary[word] for other in tied)
     return int(np.count_nonzero(phi > phi[word])) + tied_ahead + 1
+
+
+def topics_of_words(topics: Topics, columns: np.ndarray, top: int) -> list[list[tuple[int, float]]]:
+    """Return the `top` topics of each of these words, largest first, with p(topic | word)."""
+    largest = TopK(len(columns), top)
+    overall = word_probabilities(topics)
+    for numbers in np.array_split(np.arange(len(topics)), len(topics) // 32 + 1):
+        joint = [topics.shares[k] * topics.phi[k] * is_used(topics, k) for k in numbers]
+        largest.add(numbers, (np.array(joint) / overall)[:, columns].T)
+    return largest.ranked()
 
 
 def relevance_weights(topics: Topics, relevance: float) -> np.ndarray | None:

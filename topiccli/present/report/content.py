@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
-from topiccli.analysis.quality.diagnostics import exclusivity, model_flags
+from topiccli.analysis.quality.diagnostics import Flag, exclusivity, model_flags
 from topiccli.analysis.topics.map import map_topics
 from topiccli.analysis.topics.matching import closest_topics
-from topiccli.analysis.topics.ranking import theta_blocks
+from topiccli.analysis.topics.ranking import top_topic_counts
 from topiccli.analysis.topics.top_words import TOP_WORDS
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
@@ -20,7 +18,8 @@ from topiccli.present.report.passages import Weights
 from topiccli.present.report.privacy import Privacy
 from topiccli.text.cleaning.masking import masked
 
-_NEAREST, _CURVE_POINTS = 3, 500
+_NEAREST = 3
+_CURVE_POINTS = 500
 _MARKED_STEPS = (6, 10)  # the rankings whose words are marked in documents
 _CAUTIONS = {
     "empty": "No text belongs to it.",
@@ -34,7 +33,7 @@ _CAUTIONS = {
 
 def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, Any]:
     """Return all that the scripts draw."""
-    topics, tokens = model.named_topics, model.documents.tokens
+    topics = model.named_topics
     ranked = rankings(topics, privacy.shown_words)
     needed = {word for own in ranked for ranking in own for word in ranking}
     words = word_index(model, needed, privacy.shown_words)
@@ -45,7 +44,7 @@ def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, A
     closest = closest_topics(topics)
     circles = map_topics(topics, closest)
     flagged = model_flags(model, closest)
-    leads = _leads(model, tokens)
+    leads = top_topic_counts(model.theta, model.documents.tokens)
     exclusive = exclusivity(topics)
 
     def describe(topic: int) -> dict[str, Any]:
@@ -65,20 +64,22 @@ def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, A
             "umass": float(model.umass[topic].round(6)),
             "exclusivity": round(exclusive[topic], 6),
             "stability": topics.stability_of(topic),
-            "cautions": [(flag_text(flag), _CAUTIONS[flag.kind]) for flag in flagged[topic]],
+            "cautions": [_caution(flag) for flag in flagged[topic]],
+            "isUnsound": any(flag.kind in ("unstable", "junk") for flag in flagged[topic]),
             "leads": int(leads[topic]),
             "nearest": [match.b for match in closest[topic][:_NEAREST]],
             "documents": evidence.by_topic[topic],
         }
 
     history = model.history()
+    step = len(history) // _CURVE_POINTS + 1
     return {
         "topics": [describe(topic) for topic in range(len(topics))],
         "words": words.content,
         "forms": evidence.forms if model.config.tokens.lemmas else {},
         "documents": evidence.documents,
         "textLimit": evidence.text_limit,
-        "history": history[: -1 : len(history) // _CURVE_POINTS + 1] + history[-1:],
+        "history": history[:-1:step] + history[-1:],
         **absent_words(model, privacy),
         **charts_of(model, columns),
         "uncharted": columns.uncharted,
@@ -91,9 +92,5 @@ def _marked_words(topics: Topics, topic: int, ranked: list[list[int]]) -> Weight
     return {topics.vocabulary[word]: float(topics.phi[topic, word]) ** 0.5 for word in columns}
 
 
-def _leads(model: Model, tokens: np.ndarray) -> np.ndarray:
-    """Return in how many documents each topic is the largest."""
-    leads = np.zeros(model.theta.shape[1], int)
-    for _, theta in theta_blocks(model.theta, tokens):
-        leads += np.bincount(theta.argmax(axis=1), minlength=len(leads))
-    return leads
+def _caution(flag: Flag) -> dict[str, str]:
+    return {"kind": flag.kind, "name": flag_text(flag), "why": _CAUTIONS[flag.kind]}

@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topiccli.analysis.topics.ranking import TopK, best
+from topiccli.analysis.topics.ranking import best
 from topiccli.analysis.topics.top_words import (
-    is_used,
     relevance_weights,
     top_words_by_each,
-    word_probabilities,
+    topics_of_words,
 )
+from topiccli.config.settings import ABOUT
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.present.report.privacy import Privacy
@@ -20,13 +20,6 @@ _WORDS_SHOWN = 20
 _WORDS_SEARCHED = 40_000
 _WORDS_REMOVED = 15_000
 _TOPICS_OF_A_WORD = 8
-_UNLISTED = {  # settings that take words away without a list of them in the page
-    "lemmas": "it is counted under its dictionary form",
-    "pos": "its part of speech was left out",
-    "drop_boilerplate": "it is only in recurring lines, which were removed",
-    "drop_names": "it was taken for a person’s name",
-    "social": "it is only in mentions and links, which were removed",
-}
 
 
 class WordIndex(NamedTuple):
@@ -71,14 +64,9 @@ def word_index(model: Model, needed: set[int], is_shown: np.ndarray) -> WordInde
 
 def _main_topics(topics: Topics, columns: np.ndarray) -> list[list[int]]:
     """Return for each word, by turns, a topic and p(topic | word) in percent."""
-    largest = TopK(len(columns), _TOPICS_OF_A_WORD)
-    overall = word_probabilities(topics)
-    for numbers in np.array_split(np.arange(len(topics)), len(topics) // 32 + 1):
-        joint = [topics.shares[k] * topics.phi[k] * is_used(topics, k) for k in numbers]
-        largest.add(numbers, (np.array(joint) / overall)[:, columns].T)
     return [
         [n for topic, share in entries if share > 0.005 for n in (topic, round(100 * share))]
-        for entries in largest.ranked()
+        for entries in topics_of_words(topics, columns, _TOPICS_OF_A_WORD)
     ]
 
 
@@ -107,7 +95,11 @@ def absent_words(model: Model, privacy: Privacy) -> dict[str, Any]:
         if privacy.may_show(each.word, each.documents):
             why = causes.get(each.cause, f"it was removed by {each.cause}")
             lists.setdefault(why, []).append(each.word)
-    others = [cause for key, cause in _UNLISTED.items() if model.config.get(key)]
+    others = [
+        each.hides_words
+        for key, each in ABOUT.items()
+        if each.hides_words and model.config.get(key)
+    ]
     if not privacy.keeps_text or len(removed) > _WORDS_REMOVED:
         others.append("it is too rare")
     return {

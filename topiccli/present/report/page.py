@@ -3,9 +3,9 @@
 import base64
 import hashlib
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib import resources
-from typing import Any
+from typing import Literal
 
 import jinja2
 import numpy as np
@@ -14,21 +14,20 @@ from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, clusters_of
 from topiccli.analysis.effects.shrinkage import TRUSTED_TOKENS
 from topiccli.analysis.effects.verdicts import CLEAR_BELOW
 from topiccli.analysis.quality.diagnostics import UNSTABLE_BELOW
-from topiccli.config.settings import SECTION_OF, Config, full_name
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.messages import counted, option, some_of
-from topiccli.model.edits import Edits
 from topiccli.model.model import Model
 from topiccli.present.report.columns import Charted, charted_columns
 from topiccli.present.report.content import report_data
+from topiccli.present.report.making import edits_in_words, settings_in_words
 from topiccli.present.report.privacy import Privacy
-from topiccli.storage.layout import STOP_WORDS, TEXTS
+from topiccli.storage.layout import TEXTS
 from topiccli.text.cleaning.masking import masked
 from topiccli.version import __version__
 
 log = logging.getLogger(__name__)
 
-_SCRIPTS = [
+_SCRIPTS = [  # They share one scope, and go into the page in this order.
     "dom",
     "address",
     "save",
@@ -43,7 +42,6 @@ _SCRIPTS = [
     "print",
     "main",
 ]
-_ALWAYS_SHOWN = ("algorithm", "topics", "seed", "stopwords", "min_docs", "max_share")
 
 
 def render(model: Model, title: str, date_order: str | None = None, by: Sequence[str] = ()) -> str:
@@ -54,7 +52,6 @@ def render(model: Model, title: str, date_order: str | None = None, by: Sequence
     _log_contents(model, len(data["documents"]), columns, privacy)
     script = "".join(_source(f"scripts/{name}.js") for name in _SCRIPTS)
     algorithm = ALGORITHMS[model.config.model.algorithm]
-    sizes = model.sizes
     tokens = model.documents.tokens[model.documents.tokens > 0]
     pages = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
@@ -62,13 +59,13 @@ def render(model: Model, title: str, date_order: str | None = None, by: Sequence
     pages.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return pages.from_string(_source("page.html")).render(
         title=masked(title),
-        facts=[(sizes[f"{name}s"], name) for name in ("topic", "document")],
-        tokens=sizes["tokens"],
+        facts=[(len(model.topics), "topic"), (len(model.documents), "document")],
+        tokens=model.sizes["tokens"],
         texts=_kept_text(model),
         text_limit=data["textLimit"],
         has_stability=data["topics"][0]["stability"] is not None,
         unstable_below=UNSTABLE_BELOW,
-        edits=[privacy.masked("; ".join(_told(each.edits))) for each in model.provenance.edits],
+        edits=edits_in_words(model, privacy),
         sources=_sources(model),
         copies=int(model.documents.is_copy.sum()),
         are_short=tokens.size and np.median(tokens) < TRUSTED_TOKENS,
@@ -78,7 +75,7 @@ def render(model: Model, title: str, date_order: str | None = None, by: Sequence
         uncharted=data["uncharted"],
         method=algorithm.description,
         objective=algorithm.objective,
-        settings=_settings(model, privacy),
+        settings=settings_in_words(model, privacy),
         fingerprint=model.fingerprint[:12],
         release=model.manifest.release if model.manifest else __version__,
         data=data,
@@ -89,18 +86,14 @@ def render(model: Model, title: str, date_order: str | None = None, by: Sequence
 
 
 def _log_contents(model: Model, documents: int, columns: Charted, privacy: Privacy) -> None:
+    held = ["the topics' words"]
+    if charted := [own[0].name for own in columns.times] + [each.name for each in columns.groups]:
+        held.append(f"shares by {some_of(charted, 10)}")
     has_text = _kept_text(model) in ("whole", "starts")
-    held = "the ids and text" if has_text else "the ids, but no text,"
-    charted = [own[0].name for own in columns.times] + [each.name for each in columns.groups]
-    log.info(
-        "The report holds the topics' words%s and %s of %s. %s are masked.",
-        f", shares by {some_of(charted, 10)}," if charted else "",
-        held,
-        counted(documents, "document"),
-        "Names, e-mail addresses and phone numbers"
-        if privacy.names
-        else "E-mail addresses and phone numbers",
-    )
+    parts = "the ids and text" if has_text else "the ids, but no text,"
+    held.append(f"{parts} of {counted(documents, 'document')}")
+    details = "Names, e-mail addresses" if privacy.names else "E-mail addresses"
+    log.info("The report holds %s. %s and phone numbers are masked.", "; ".join(held), details)
     if columns.uncharted:
         message = "Not charted, being private or no grouping: %s. Ask for one with %s."
         log.info(message, some_of(columns.uncharted, 10), option("by"))
@@ -112,17 +105,8 @@ def _sources(model: Model) -> int:
     return clusters.size() if clusters.name == "source" else 0
 
 
-def _told(edits: Edits) -> Iterator[str]:
-    """Yield a phrase for each change."""
-    yield from (f"merged topics {', '.join(map(str, group))}" for group in edits.merges)
-    yield from (f"split topic {topic}" for topic in edits.splits)
-    yield from (f"dropped topic {topic}" for topic in edits.drops)
-    if edits.words:
-        yield f"dropped the words {', '.join(edits.words)}"
-    yield from (f"named topic {topic} “{name}”" for topic, name in edits.names.items())
-
-
-def _kept_text(model: Model) -> str:
+def _kept_text(model: Model) -> Literal["private", "counts", "starts", "whole"]:
+    """Return how much text the model holds, or why it holds none."""
     if not model.config.input.excerpts:
         return "private"
     if not any(model.documents.excerpts()):
@@ -132,28 +116,3 @@ def _kept_text(model: Model) -> str:
 
 def _source(name: str) -> str:
     return resources.files(__package__).joinpath(name).read_text("utf-8")
-
-
-def _settings(model: Model, privacy: Privacy) -> dict[str, list[tuple[str, str]]]:
-    """Return those that a reader looks for or that differ from the default, and the others."""
-    settings: dict[str, list[tuple[str, str]]] = {"main": [], "other": []}
-    for key in SECTION_OF:
-        value = model.config.get(key)
-        is_main = key in _ALWAYS_SHOWN or value != Config().get(key)
-        if key == "stopwords":  # the model keeps the merged list, not where it came from
-            value = f"{len(model.vectorizer.files.lines(STOP_WORDS)):,} words"
-        shown = full_name(key), _spelled(value, privacy)
-        settings["main" if is_main else "other"].append(shown)
-    return settings
-
-
-def _spelled(value: Any, privacy: Privacy) -> str:
-    if value in (None, (), {}):
-        return "not set"
-    if isinstance(value, dict):
-        return "; ".join(
-            f"{masked(label)}: {_spelled(words, privacy)}" for label, words in value.items()
-        )
-    if isinstance(value, tuple):
-        return ", ".join(_spelled(each, privacy) for each in value)
-    return privacy.masked(value) if isinstance(value, str) else str(value).lower()

@@ -21,6 +21,8 @@ _WORD_BREAK = re.compile(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])")
 
 
 class Privacy:
+    """What may go into the page of one model."""
+
     def __init__(self, model: Model) -> None:
         self._model = model
         self.names = model.vectorizer.person_names

@@ -22,7 +22,7 @@ function topicRow({ id, text }) {
     html("span", {},
       html("bdi", { class: "clipped" }, nameOf(id)),
       html("bdi", { class: "clipped note" }, topics[id].top.slice(topics[id].label ? 0 : 3).join(", "))),
-    html("span", { class: "note" }, text, isDoubtful(topics[id]) && html("span", { class: "flag under" }, topics[id].cautions[0][0].split(" ")[0])));
+    html("span", { class: "note" }, text, isDoubtful(topics[id]) && html("span", { class: "flag under" }, topics[id].cautions[0].kind)));
 }
 
 function showList() {

@@ -31,7 +31,7 @@ function topicTable() {
       textColumn("Topic", (row) => row.id, { show: (row) => [topicLink(row.id), " ", badges(row), further(row)] }),
       textColumn("Name", (row) => nameOf(row.id), { seen: false }),
       textColumn("Words", (row) => row.top.join(", "), { seen: false }),
-      textColumn("Cautions", (row) => row.cautions.map(([name]) => name).join(", "), { seen: false }),
+      textColumn("Cautions", (row) => row.cautions.map(({ name }) => name).join(", "), { seen: false }),
       { name: "Share", of: (row) => row.share, show: meter },
       topics[0].stability !== null && numberColumn("Stability", (row) => row.stability, (value) => value.toFixed(2), { wide: true }),
       column && { name: `${column.values[0]} to ${column.values.at(-1)}`, saved: false,
@@ -81,7 +81,7 @@ const MOST_DOUBTED = 8;
 
 /** The topics not to build on, the largest first. */
 function showDoubted() {
-  const doubted = allTopics().filter(({ cautions }) => cautions.some(([name]) => ["unstable", "junk"].includes(name)));
+  const doubted = allTopics().filter((topic) => topic.isUnsound);
   const rest = doubted.sort((a, b) => b.share - a.share).length - MOST_DOUBTED;
   oneStop(put(byId("doubted"), doubted.length ? [
     html("b", {}, `Do not build on ${doubted.length > 1 ? `these ${doubted.length} topics` : "this topic"}:`),
@@ -113,7 +113,7 @@ function showAbout() {
       score("Coherence (NPMI)", "npmi", 3),
       { ...score("UMass", "umass", 2), wide: true },
       score("Exclusivity", "exclusivity", 2),
-      topics.some(isDoubtful) && textColumn("Cautions", (row) => row.cautions.map(([name]) => name).join(", "), { show: badges, wide: true }),
+      topics.some(isDoubtful) && textColumn("Cautions", (row) => row.cautions.map(({ name }) => name).join(", "), { show: badges, wide: true }),
     ].filter(Boolean),
   }));
   const rows = data.history.map(([position, value]) =>

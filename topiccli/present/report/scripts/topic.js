@@ -4,7 +4,7 @@ const [FIRST_DOCUMENTS, SHORT_PASSAGE] = [4, 1000]; // twice as many if passages
 const USUAL_WORDS = 10; // the slider's step that ranks by frequency alone
 
 const isDoubtful = (topic) => topic.cautions.length > 0;
-const badges = (topic) => topic.cautions.map(([name, why]) => html("span", { class: "flag", title: why }, name));
+const badges = (topic) => topic.cautions.map(({ name, why }) => html("span", { class: "flag", title: why }, name));
 const fact = (value, name) => html("span", {}, html("b", {}, value), ` ${name}`);
 
 /** `marks` are the lengths, in characters, of the plain and the marked stretches of `text` by turns. */
@@ -100,7 +100,7 @@ function showTopic(found) {
     fact(whole(topic.leads), topic.leads === 1 ? "document is mainly about it" : "documents are mainly about it"),
     topic.stability !== null && fact(topic.stability.toFixed(2), "stability"),
     topic.label && html("span", {}, topic.top.slice(0, 7).join(", ")));
-  put(byId("cautions"), topic.cautions.map(([name, why]) => html("p", {}, html("span", { class: "flag" }, name), ` ${why}`)));
+  put(byId("cautions"), topic.cautions.map(({ name, why }) => html("p", {}, html("span", { class: "flag" }, name), ` ${why}`)));
   oneStop(put(byId("nearest"), topic.nearest.length > 0 && html("span", { class: "note" }, "Most like it"),
     topic.nearest.map((other) => topicLink(other))));
   if (view.dataset.topic !== String(id)) showDocuments(id); // an opened text stays open otherwise
