@@ -214,6 +214,15 @@ def test_the_second_night_is_up_to_date(way, output, train):
     assert "up to date" in train(*command, output=output)[1]
 
 
+@pytest.mark.parametrize("source", [["a.txt", "--lines", "-k", "auto"], ["store", "-k2"]])
+def test_so_is_the_night_after_a_fresh_run(source, train):
+    Path("a.txt").write_text("\n".join(answers(0, 40)), "utf-8")
+    topiccli.prepare("a.txt", "store", lines=True, excerpts=False)
+    command = *source, "--iterations=2", "--runs=1", "--from=new"
+    assert "fresh run" in train(*command)[1]
+    assert "up to date" in train(*command)[1]
+
+
 @WAYS
 @pytest.mark.parametrize("source", ["b.txt", "store"])
 def test_a_private_model_stays_private(way, source, train):

@@ -33,6 +33,7 @@ class Request:
     is_update: bool = False  # The corpus holds only what is new to the parent.
     lists: Lists = Lists()  # noqa: RUF009
     inherited: frozenset[str] = frozenset()  # the keys whose values are the parent's
+    is_auto: bool = False  # `auto` topics were asked for, and the parent's number stands.
 
     @property
     def updated(self) -> Model | None:
@@ -66,7 +67,8 @@ class Request:
 
     def fingerprint(self, corpus_request: str) -> str:
         """Return a hash of the input and the settings. The parent has a fingerprint of its own."""
-        config = self.config.changed({"beta_file": None})
+        topics = AUTO if self.is_auto else self.config.model.topics
+        config = self.config.changed({"beta_file": None, "topics": topics})
         beta = self.beta_text and hashlib.sha256(self.beta_text).hexdigest()
         labels = list(config.model.seed_words)
         sections = config.model, labels, config.training, config.gate, config.input.excerpts
@@ -116,16 +118,20 @@ def make_request(
         # Text can always be left out of a model.
         keys = [key for key in TEXT_KEYS if key != "excerpts" or given.get(key)]
         check_text_settings(store.vectorizer, store.name, given, keys)
+        if not store.vectorizer.config.input.excerpts and not is_update:
+            given = {**given, "excerpts": False}
     if parent is None:
         request = Request(Config().changed(given))
     else:
+        is_auto = given.get("topics") == AUTO
         given = _beside_parent(given, parent, is_update)
         unsuited = inputs if callable(inputs) else partial(unsuited_settings, inputs or [])
         if store:
             unsuited = partial(_settled_by_store, store, is_update)
         inherited = inherit(parent, given, is_update, unsuited)
         config = Config().changed({**inherited.settings, **given})
-        request = Request(config, parent, is_update, inherited.lists, frozenset(inherited.settings))
+        keys_inherited = frozenset(inherited.settings)
+        request = Request(config, parent, is_update, inherited.lists, keys_inherited, is_auto)
     _check(request, given)
     return request
 

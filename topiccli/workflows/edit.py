@@ -21,7 +21,7 @@ from topiccli.workflows.save import publish
 def edit(
     path: Path, inputs: list[str], output: Path, given: Given, progress: OnProgress, **asked: Any
 ) -> tuple[Model, Model, Edits]:
-    """Gives the model before and after. Files are read as in training, unless `given` differs."""
+    """Return the model before and after. Files are read as in training, where that suits them."""
     with claim(output, "model") as claimed:
         model, text = load(path), None
         edits = checked_edits(model, **asked)
