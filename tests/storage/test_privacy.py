@@ -125,6 +125,14 @@ def test_unfinished_work_is_private(private):
     assert modes == {0}
 
 
+def test_an_up_to_date_result_passes_on_what_its_input_has_become():
+    for mode in (0o644, 0o600):
+        Path("open.csv").chmod(mode)
+        topiccli.prepare("open.csv", "store", min_docs=1).export("counts.mm")
+        topiccli.train("open.csv", "out", **SETTINGS).export("tables")
+        assert shared_bits("counts.mm") == shared_bits("tables/theta.csv") == mode & 0o077
+
+
 def test_a_loaded_model_stays_private_in_python():
     model = pickle.loads(pickle.dumps(topiccli.load("secret-model")))
     shutil.rmtree("secret-model")

@@ -6,6 +6,7 @@ from typing import Any
 from topiccli.api.estimator import TopicModel as TopicModel
 from topiccli.api.views import Store
 from topiccli.config.loading import given_settings
+from topiccli.corpus.corpus import open_store
 from topiccli.model import model as models
 from topiccli.model.inferred import Inferred
 from topiccli.runtime.machine import usable_threads
@@ -27,10 +28,10 @@ def prepare(
     **settings: Any,
 ) -> Store:
     """Read text into a store, and return it. `settings` are the keywords of `TopicModel`."""
-    store = preparing.prepare(
+    preparing.prepare(
         inputs, output, config=config, threads=threads, force=force, scheduler=scheduler, **settings
     )
-    return Store(store)
+    return Store(open_store(output))  # A run that is up to date may have closed it to others.
 
 
 def train(
@@ -46,7 +47,7 @@ def train(
     **settings: Any,
 ) -> TopicModel:
     """Train a model, publish it and return it. `settings` are the keywords of `TopicModel`."""
-    model = training.train(
+    training.train(
         inputs,
         output,
         config=config,
@@ -57,7 +58,7 @@ def train(
         update=update.model_ if isinstance(update, TopicModel) else update,
         **settings,
     )
-    return TopicModel.of(model)
+    return load(output)  # A run that is up to date may have closed it to others.
 
 
 def load(path: Location) -> TopicModel:
