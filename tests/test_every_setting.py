@@ -91,6 +91,7 @@ OPTIONS = {
     "relevance": [0],
     "word": ["moon"],
     "by": ["team"],
+    "report by": ["code"],
     "period": ["year", "--by=day", "--date-order=dmy"],
     "date_order": ["dmy", "--by=day"],
     "effects date_order": ["dmy", "--formula=day"],
