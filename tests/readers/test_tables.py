@@ -113,6 +113,8 @@ def test_one_column_with_no_header_loses_no_row(read, first, gap):
         "Please tell us about your visit.",
         "您对我们有什么建议？",
         "Delivery survey\n\nComments",
+        "Delivery survey\ntext",
+        "# exported: 2024-03-01\n# rows: 3\nComment",
         "Delivery survey\nMarch\n\nHow was it?",
     ],
 )
@@ -135,6 +137,7 @@ def test_a_short_name_above_many_long_texts_is_a_header(read):
     [
         ["What is a tariff?", "Rates abroad", "Who sets the rate?"],
         ["Mail", "Phone", "Letter", "In person", "Text", "Mail"],
+        ["Mail", "Text", "Phone"],
         ["One row alone"],
     ],
 )

@@ -53,7 +53,7 @@ def test_kinds_on_a_pipe(flags, data, cli, sample_model):
     [
         ("--input-format=wav", "jsonl"),
         ("--encoding=rot13", "latin-1"),
-        ("--metadata-id=a", "--metadata table"),
+        ("--metadata-id=a", "that --metadata names"),
     ],
 )
 def test_a_bad_reading_flag(flag, cause, cli):
@@ -84,6 +84,26 @@ def test_metadata_joins_names_in_either_unicode_form(cli, on_disk, typed):
     Path("m.csv").write_text(normalize(typed, "id,year\na/é.txt,1\nmüller,2\né.txt,3"), "utf-8")
     assert "no row" not in cli("prepare", "in", "--metadata", "m.csv", *ALL, "-o", "store").err
     assert column("year") == ["1", "2", "3"]
+
+
+def test_skipped_csv_is_the_same_from_both_fronts(cli):
+    Path("in").mkdir()
+    Path("in/a.txt").write_text("moon soup")
+    Path("in/b.txt").write_bytes(b"caf\xe9")
+    Path("in/c.csv").write_text("id,text\n1,salt,soup\n")
+    Path("in/d.txt").write_text("old soup")
+    Path("in/e.csv").write_text("NA\nsalt soup\n")
+    Path("f.dat").write_text("more soup")
+    flags = ["--on-error", "skip", "--exclude", "d.txt", *ALL]
+    err = cli("prepare", "in", "f.dat", *flags, "-o", "shell").err
+    assert "--input-format" in err
+    assert "--header-rows 1" in err
+    settings = {"on_error": "skip", "exclude": "d.txt", "min_docs": 1, "max_share": 1}
+    topiccli.prepare(["in", "f.dat"], "python", **settings)
+    stored = Path("shell/skipped.csv").read_text()
+    assert stored == Path("python/skipped.csv").read_text()
+    assert len(stored.splitlines()) == 1 + 5
+    assert "--" not in stored
 
 
 TEXTS = ["the mo-\non and a co-\nmet", "NA", "['moon', 'soup']", "salt soup"]

@@ -17,6 +17,8 @@ Row = tuple[int, list[str] | Unreadable]
 _TITLE_ROWS = 3
 """The most rows of a title above a single column."""
 _SAMPLE_ROWS = 9
+_PREAMBLE = re.compile(r"# |```|[\w ]{1,20}: ")
+"""How the lines start that a program puts above a table, as in `# exported: 2024-03-01`."""
 _IMPORT_ID = '{"ImportId":'
 _ANSWER_LABELS = {"Response", "Open-Ended Response", "Other (please specify)"}
 _NUMERIC = re.compile(r"[-+$]?\d[\d\s.,:/TZ+%-]*")
@@ -39,8 +41,8 @@ def find_header(rows: Iterator[Row], wanted: WantedColumns) -> TableHead:
         if isinstance(cells, Unreadable):
             continue
         width = sum(map(bool, cells))
-        if width == widest == 1:  # Far down a single column, `Text` is an answer.
-            stands_out = filled_rows <= _TITLE_ROWS
+        if width == widest == 1:  # Amid a single column, `Text` is an answer.
+            stands_out = filled_rows <= _TITLE_ROWS and (after_gap or "text" in cells)
         else:
             stands_out = after_gap or width > widest or "id" in map(folded, cells)
         if wanted.is_among(cells) and (stands_out or not wanted.is_default):
@@ -85,6 +87,9 @@ def head_of_single_column(rows: list[Row], wanted: WantedColumns, stream: Stream
 
 def _which_is_header(places: list[int], texts: list[str], wanted: WantedColumns) -> int | None:
     """Return which of a single column's `texts`, in the rows `places`, is its header, if any is."""
+    first = next((n for n, text in enumerate(texts) if not _PREAMBLE.match(text)), 0)
+    if first > 0 and is_label(texts[first]):
+        return first
     after_gaps = [n for n in range(1, len(places)) if places[n] > places[n - 1] + 1]
     # A title is set off by an empty row. Where those are many, they are unanswered questions.
     below_title = after_gaps[0] if after_gaps and after_gaps[0] <= _TITLE_ROWS else None
