@@ -10,7 +10,7 @@ import pytest
 
 from topiccli.errors import InputError
 from topiccli.readers import limits
-from topiccli.readers.tables import workbook_size
+from topiccli.readers.tables.grids import workbook_size
 from topiccli.text.entries import Document
 
 

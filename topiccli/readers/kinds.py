@@ -9,7 +9,7 @@ from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.readers.files import Source, kind_of
 from topiccli.readers.registry import BY_EXTENSION, KINDS
-from topiccli.readers.tables.delimited import is_table
+from topiccli.readers.tables.grids.delimited import is_table
 from topiccli.storage.files import vocabularies_of
 from topiccli.text.entries import Skipped
 

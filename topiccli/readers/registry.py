@@ -29,11 +29,15 @@ KINDS = {
     "mbox": Kind("documents.mail", "mbox", "documents"),
     "srt": Kind("documents.subtitles", "srt", "documents"),
     "vtt": Kind("documents.subtitles", "vtt", "documents"),
-    "csv": Kind("tables.delimited", "csv tsv tab psv", "rows", takes=_HEADER),
-    "table": Kind("tables.delimited", "", "rows", takes=_HEADER),  # CSV or JSON, by its content
+    "csv": Kind("tables.grids.delimited", "csv tsv tab psv", "rows", takes=_HEADER),
+    "table": Kind(
+        "tables.grids.delimited", "", "rows", takes=_HEADER
+    ),  # CSV or JSON, by its content
     "jsonl": Kind("tables.json", "jsonl ndjson", "rows", takes=("columns",)),
     "json": Kind("tables.json", "json", "rows", takes=("columns",)),
-    "sheets": Kind("tables.workbook", "xlsx xlsm xls ods", "rows", is_binary=True, takes=_HEADER),
+    "sheets": Kind(
+        "tables.grids.workbook", "xlsx xlsm xls ods", "rows", is_binary=True, takes=_HEADER
+    ),
     "parquet": Kind("tables.parquet", "parquet parq pq", "rows", is_binary=True),
     "uci": Kind("tables.counts", "uci", "counts"),
     "ldac": Kind("tables.counts", "ldac lda-c", "counts"),

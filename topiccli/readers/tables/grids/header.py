@@ -8,7 +8,7 @@ from typing import NamedTuple
 from topiccli.messages import option, quoted
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.columns import LOOKAHEAD, WantedColumns, folded
-from topiccli.readers.tables.labels import is_header, is_label
+from topiccli.readers.tables.grids.labels import is_header, is_label
 from topiccli.text.entries import Note, Unreadable
 
 Row = tuple[int, list[str] | Unreadable]

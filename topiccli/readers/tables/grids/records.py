@@ -6,7 +6,7 @@ from itertools import chain
 from topiccli.messages import option
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.columns import TableEntry, WantedColumns, folded
-from topiccli.readers.tables.header import (
+from topiccli.readers.tables.grids.header import (
     Row,
     TableHead,
     find_header,

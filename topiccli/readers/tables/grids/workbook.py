@@ -11,9 +11,9 @@ from typing import Any
 from topiccli.messages import option
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.columns import TableEntry, WantedColumns
-from topiccli.readers.tables.grid import grid_records
-from topiccli.readers.tables.header import Row, find_header
-from topiccli.readers.tables.workbook_size import compacted
+from topiccli.readers.tables.grids.header import Row, find_header
+from topiccli.readers.tables.grids.records import grid_records
+from topiccli.readers.tables.grids.workbook_size import compacted
 from topiccli.runtime.extras import from_extra
 from topiccli.text.entries import Skipped, parsing
 

@@ -14,8 +14,8 @@ from topiccli.readers.limits import MAX_DOCUMENT, check_document
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables import json
 from topiccli.readers.tables.columns import LOOKAHEAD, TableEntry, WantedColumns, folded
-from topiccli.readers.tables.grid import grid_records
-from topiccli.readers.tables.header import Row, find_header
+from topiccli.readers.tables.grids.header import Row, find_header
+from topiccli.readers.tables.grids.records import grid_records
 from topiccli.text.entries import Note, Unreadable
 
 _SEPARATORS = ("\t", ",", ";", "|")

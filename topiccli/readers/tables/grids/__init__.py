@@ -1,0 +1,1 @@
+"""Tables whose rows are bare cells below a header: CSV and its kin, and workbooks."""
