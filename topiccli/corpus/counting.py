@@ -19,7 +19,8 @@ def count_tokens(tokens: Tokens, columns: np.ndarray, size: int) -> Counts:
     row_starts = np.arange(documents + 1, dtype=kind) * kind(width)
     # Indices are several times as fast as a mask this uneven.
     kept = np.flatnonzero((columns >= 0).take(tokens.sequence))
-    cells = np.repeat(row_starts[:-1], np.diff(kept.searchsorted(tokens.offsets)))
+    bounds = kept.searchsorted(tokens.offsets)
+    cells = row_starts[:-1].repeat(bounds[1:] - bounds[:-1])
     cells += columns.astype(kind).take(tokens.sequence.take(kept))
     if tokens.weights is None:
         cells, counts = np.unique(cells, return_counts=True)
@@ -28,8 +29,8 @@ def count_tokens(tokens: Tokens, columns: np.ndarray, size: int) -> Counts:
         counts = np.bincount(places, tokens.weights[kept], len(cells))
     if counts.max(initial=0) > MAX_COUNT:
         raise InputError(f"A word is counted more than {MAX_COUNT:,} times in one document.")
-    offsets = np.searchsorted(cells, row_starts).astype(np.int64)
-    words = cells - np.repeat(row_starts[:-1], np.diff(offsets))
+    offsets = cells.searchsorted(row_starts).astype(np.int64)
+    words = cells - row_starts[:-1].repeat(offsets[1:] - offsets[:-1])
     return Counts(offsets, words.astype(np.uint32), counts.astype(np.uint32), size)
 
 

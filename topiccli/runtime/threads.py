@@ -23,6 +23,8 @@ def thread_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> list[Result]:
     """Return `function` of each item, in order. The calling thread is one of the workers."""
+    if threads == 1:
+        return [function(item) for item in items]
     jobs = list(enumerate(items))
     results: list[Any] = [None] * len(jobs)
     queue = iter(jobs)

@@ -51,7 +51,8 @@ def split_and_number(
         firsts = _firsts(data, starts, sizes)
         is_first = firsts == np.arange(len(firsts))
         # Only the first of equal pieces becomes a string.
-        is_wanted = np.repeat(np.append(False, is_first), np.diff(np.r_[0, starts, len(data)]))
+        bounds = np.concatenate(([0], starts, [len(data)]))
+        is_wanted = np.repeat(np.concatenate(([False], is_first)), bounds[1:] - bounds[:-1])
         wanted = np.frombuffer(data, np.uint8)[is_wanted].tobytes()
         sequence = np.empty(len(firsts), np.uint32)
         sequence[is_first] = numbered(wanted.decode(errors="surrogatepass").split(), numbers)
