@@ -27,26 +27,29 @@ _ALGORITHMS = {
     "lda-online": (_LDA, "online variational inference (Hoffman, Blei and Bach, 2010)"),
 }
 _LIBRARIES = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "numba": "Numba"}
+_FINGERPRINT_DIGITS = 12
 
 
 def methods(model: Model, is_markdown: bool = False) -> str:
-    """The paragraph, and then each work that it cites."""
+    """Return the paragraph, and then each work that it cites."""
     given = Settings(model.config)
-    parts = [preparation, _fit, _priors, _edits]
-    sentences = [sentence for part in parts for sentence in part(model, given)]
-    text = one_line(" ".join([*sentences, *given.others(), *_result(model)]))
+    sentences: list[str] = []
+    for part in (preparation, _fit, _priors, _edits):
+        sentences += part(model, given)
+    sentences += given.others()
+    sentences += _result(model)
+    text = one_line(" ".join(sentences))
     works = [work for cited, work in REFERENCES.items() if cited in text]
-    text, heading = (as_markdown(text), "## References") if is_markdown else (text, "References")
-    return "\n\n".join([text, heading, *works]) + "\n"
+    blocks = [as_markdown(text), "## References"] if is_markdown else [text, "References"]
+    return "\n\n".join(blocks + works) + "\n"
 
 
 def _fit(model: Model, given: Settings) -> Iterator[str]:
-    family, estimator = _ALGORITHMS[algorithm := given.algorithm]
-    edits, done = model.provenance.edits, model.provenance.iterations
+    algorithm = given.algorithm
+    family, estimator = _ALGORITHMS[algorithm]
+    edits = model.provenance.edits
     topics = counted(edits[0].topics if edits else given.topics, "topic")
-    limits = [f"of at most {given.iterations:,}"] if (given.iterations or done) != done else []
-    limits += [f"tolerance {given.tolerance:g}"] if given.tolerance is not None else []
-    run = counted(done, "iteration") + (f" ({', '.join(limits)})" if limits else "")
+    run = _iterations(model, given)
     yield f"We fitted {family} with {topics} by {estimator}, for {run} with seed {given.seed}."
     if tried := model.provenance.tried:
         yield (
@@ -64,16 +67,32 @@ def _fit(model: Model, given: Settings) -> Iterator[str]:
         batches = f", on minibatches of {given.batch_size:,} documents" if given.batch_size else ""
         yield f"Step t had the size ({given.tau:g} + t)^−{given.kappa:g}{batches}."
     if parent := _earlier(model):
-        faded = f", of whose counts {given.forgetting:.0%} were let fade" * bool(given.forgetting)
-        yield f"This run built on an earlier model ({parent[:12]}){faded}."
+        sentence = f"This run built on an earlier model ({parent[:_FINGERPRINT_DIGITS]})"
+        if given.forgetting:
+            sentence += f", whose counts were first reduced by {given.forgetting:.0%}"
+        yield f"{sentence}."
     if seeds := given.seed_words:
         told = (f"“{label}” ({', '.join(words)})" for label, words in seeds.items())
-        yield f"Seed words steered the topic{'s' * (len(seeds) > 1)} {listed(told)}."
+        noun = "topic" if len(seeds) == 1 else "topics"
+        yield f"Seed words steered the {noun} {listed(told)}."
+
+
+def _iterations(model: Model, given: Settings) -> str:
+    """Return how long training ran, with the limits that were set."""
+    done = model.provenance.iterations
+    limits = []
+    if given.iterations and given.iterations != done:
+        limits.append(f"of at most {given.iterations:,}")
+    if given.tolerance is not None:
+        limits.append(f"tolerance {given.tolerance:g}")
+    run = counted(done, "iteration")
+    return f"{run} ({', '.join(limits)})" if limits else run
 
 
 def _earlier(model: Model) -> str | None:
-    """The fingerprint of the model that training built on. An edit's parent is none."""
-    parent, edits = model.fingerprints.parent, model.provenance.edits
+    """Return the fingerprint of the model that training built on. An edit's parent is none."""
+    parent = model.fingerprints.parent
+    edits = model.provenance.edits
     return None if edits and edits[-1].parent == parent else parent
 
 
@@ -94,7 +113,8 @@ def _vote(model: Model, given: Settings) -> Iterator[str]:
 
 
 def _priors(model: Model, given: Settings) -> Iterator[str]:
-    alpha, beta = model.topics.alpha, model.topics.beta
+    alpha = model.topics.alpha
+    beta = model.topics.beta
     if alpha is None or beta is None:
         return
     ends = dict.fromkeys(f"{value:.2g}" for value in (alpha.min(), alpha.max()))
@@ -106,9 +126,9 @@ def _priors(model: Model, given: Settings) -> Iterator[str]:
         yield f"The Dirichlet priors were fixed at {values}."
     else:
         is_annealed = model.provenance.voters == "lda" and not _earlier(model)
-        how = "annealed and then " * is_annealed
+        how = "annealed and then learned" if is_annealed else "learned"
         yield (
-            f"The Dirichlet priors, given as {listed(starts)}, were {how}learned from the data"
+            f"The Dirichlet priors, given as {listed(starts)}, were {how} from the data"
             f" (Minka, 2000), and ended at {values}."
         )
     if given.prevalence:
@@ -123,7 +143,7 @@ def _priors(model: Model, given: Settings) -> Iterator[str]:
 
 
 def _edits(model: Model, given: Settings) -> Iterator[str]:
-    """Numbers are those of the model that each round started from."""
+    """Yield the sentences on edits, in the numbers of the model that each round started from."""
     rounds = []
     for record in model.provenance.edits:
         edits = record.edits
@@ -160,11 +180,12 @@ def _result(model: Model) -> Iterator[str]:
     known = [f"{name} {used[key]}" for key, name in names.items() if key in used]
     release = model.manifest.release if model.manifest else used["topiccli"]
     software = f"topiccli {release}" + (f" with {listed(known)}" if known else "")
-    yield f"We used {software}; the model's fingerprint is {model.fingerprint[:12]}."
+    fingerprint = model.fingerprint[:_FINGERPRINT_DIGITS]
+    yield f"We used {software}; the model's fingerprint is {fingerprint}."
 
 
 def _versions(model: Model) -> dict[str, str]:
-    """Those that made it, as far as they are on record."""
+    """Return the versions of the libraries that made the model, as far as they are on record."""
     if model.path is None:
         return versions()
     with suppress(OSError, ValueError, LookupError, TypeError):

@@ -11,27 +11,34 @@ UNTOLD = keys_where(lambda about: not about.is_method)
 
 
 class Settings:
-    """It notes which keys were read, so that none that is set can go untold."""
+    """A config that notes which keys were read, so that none that is set can go untold."""
 
     def __init__(self, config: Config) -> None:
-        self._config, self._read = config, set(UNTOLD)
+        self._config = config
+        self._read = set(UNTOLD)
 
     def __getattr__(self, key: str) -> Any:
         self._read.add(key)
         return self._config.get(key)
 
     def others(self) -> Iterator[str]:
-        keys = [key for key in SECTION_OF if key not in self._read and self._config.differs(key)]
-        values = (json.dumps(self._config.get(key), ensure_ascii=False) for key in keys)
-        if told := [f"{full_name(key)} = {value}" for key, value in zip(keys, values, strict=True)]:
+        """Yield a sentence on the settings that differ from their defaults and were not read."""
+        told = [
+            f"{full_name(key)} = {json.dumps(self._config.get(key), ensure_ascii=False)}"
+            for key in SECTION_OF
+            if key not in self._read and self._config.differs(key)
+        ]
+        if told:
             yield f"Further settings were {listed(told)}."
 
 
 def listed(items: Iterable[str]) -> str:
+    """Return `a, b and c`, with a comma before `and` if an item has one of its own."""
     *most, last = items
-    return (
-        f"{', '.join(most)}{',' * any(', ' in each for each in most)} and {last}" if most else last
-    )
+    if not most:
+        return last
+    conjunction = ", and" if any(", " in each for each in most) else " and"
+    return f"{', '.join(most)}{conjunction} {last}"
 
 
 def quoted(names: Iterable[str]) -> str:
