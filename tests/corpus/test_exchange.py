@@ -21,7 +21,8 @@ def stored(path, **settings):
 
 
 def bags(store):
-    rows = (store.counts.rows(d, d + 1) for d in range(store.counts.documents))
+    counts = open_store(store).counts
+    rows = (counts.rows(d, d + 1) for d in range(counts.documents))
     return [{store.vocabulary[w]: n for w, n in zip(r.words, r.counts, strict=True)} for r in rows]
 
 

@@ -17,6 +17,10 @@ ALGORITHMS = ["lda", "plsa", "lda-vb", "lda-online"]
 TOPICS = 8
 
 
+def keys(model):
+    return model.model_.vectorizer.keys
+
+
 def text_of(path, documents=500, seed=0):
     return write_lines(path, planted(documents, topics=TOPICS, seed=seed))
 
@@ -97,7 +101,7 @@ def test_it_is_on_record_with_the_same_bytes_however_it_is_asked(edit, tmp_path)
     first, *others = (files_of(tmp_path / name) for name in ("a", "b", "c", "lda"))
     assert all(other == first for other in others)
     (record,) = json.loads(first["manifest.json"])["details"]["edits"]
-    assert record["parent"] == parent.manifest.fingerprint
+    assert record["parent"] == parent.model_.manifest.fingerprint
     assert record["edits"] == ["--merge 1,3", "--split 4", "--drop-words w1,w2"]
 
 
@@ -125,7 +129,7 @@ def test_the_repair_lasts_five_nights(edit, tmp_path, flag):
     alike = cosines("new", "nightly")
     assert alike.argmax(axis=1).tolist() == [*range(7)] and alike.diagonal().min() > 0.9
     assert word not in model.vocabulary and model.topics.labels[0] == "Kept"
-    assert len(model.manifest.details["edits"]) == 1
+    assert len(model.model_.manifest.details["edits"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -161,11 +165,11 @@ def test_from_inherits_the_settings_for_words(cli, sample, tmp_path):
     base = topiccli.train(sample / "en", "base", stem="en", min_docs=3, **lists, **quick)
     (tmp_path / "stop.txt").unlink()
     (tmp_path / "own.txt").unlink()
-    assert topiccli.train(sample / "en", "a", start_from=base, **quick).keys == base.keys
+    assert keys(topiccli.train(sample / "en", "a", start_from=base, **quick)) == keys(base)
     other = topiccli.train(sample / "en", "b", start_from=base, extra_stopwords="piano", **quick)
-    assert set(other.keys) ^ set(base.keys) == {"butter", "piano"}
+    assert set(keys(other)) ^ set(keys(base)) == {"butter", "piano"}
     plain = topiccli.train(sample / "en", "c", start_from=base, stem=None, **quick)
-    assert plain.keys == plain.vocabulary and "bank" not in plain.keys
+    assert keys(plain) == plain.vocabulary and "bank" not in keys(plain)
 
 
 def test_from_warns_when_a_name_no_longer_fits(edit, cli, tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import topiccli
+from topiccli.corpus.corpus import open_store
 from topiccli.corpus.documents import held_by_id
 
 
@@ -66,7 +67,7 @@ def test_coherence_agrees_with_gensim(cli, sample_model, sample):
     from gensim.models import CoherenceModel
 
     store = topiccli.prepare(sample / "en", "store")
-    counts, vocabulary = store.counts, np.array(store.vocabulary)
+    counts, vocabulary = open_store(store).counts, np.array(store.vocabulary)
     texts = [vocabulary[counts.rows(d, d + 1).words].tolist() for d in range(counts.documents)]
     listed = json.loads(cli("topics", sample_model, "--format", "json").out)["topics"]
     tops = [[entry["word"] for entry in topic["words"]] for topic in listed]

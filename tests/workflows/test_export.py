@@ -8,6 +8,7 @@ import pytest
 
 import topiccli
 from tests.handmade import topics_of, write_model
+from topiccli.corpus.corpus import open_store
 from topiccli.present.writers import exports
 from topiccli.storage.blobs import blocks_of
 
@@ -128,7 +129,8 @@ def test_a_store_loads_in_gensim(cli, sample, tmp_path, arguments, path, reader)
 
     store = topiccli.prepare(sample / "zh", "store")
     assert cli("export", "store", *arguments).code == 0
-    rows = (store.counts.rows(d, d + 1) for d in range(store.counts.documents))
+    counts = open_store(store).counts
+    rows = (counts.rows(d, d + 1) for d in range(counts.documents))
     expected = [list(zip(row.words, row.counts, strict=True)) for row in rows]
     assert list(getattr(corpora, reader)(path)) == expected
     assert (tmp_path / f"{path}.vocab").read_text("utf-8").split() == store.vocabulary

@@ -31,7 +31,8 @@ def table(path):
 
 
 def bags(store):
-    rows = (store.counts.rows(d, d + 1) for d in range(store.counts.documents))
+    counts = open_store(store).counts
+    rows = (counts.rows(d, d + 1) for d in range(counts.documents))
     return [{store.vocabulary[w]: n for w, n in zip(r.words, r.counts, strict=True)} for r in rows]
 
 
@@ -77,7 +78,7 @@ def test_marks_and_spellings_in_any_locale(prepared):
     bare = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONHASHSEED": "5"}
     command = [sys.executable, "-m", "topiccli", "prepare", "in", "-o", "other", *map(str, ALL)]
     subprocess.run(command, env=os.environ | bare, check=True)
-    assert open_store("other").manifest == store.manifest
+    assert open_store("other").manifest == open_store(store).manifest
 
 
 def test_encodings_are_not_guessed(cli, prepared):
@@ -203,7 +204,8 @@ def test_excerpts_can_be_turned_off(prepared):
 
 def test_stems_show_their_commonest_spelling(prepared):
     store = prepared("-", "--lines", "--stem", "en", stdin="rates rate\nrates rising\n")
-    assert (store.vocabulary, store.keys) == (["rates", "rising"], ["rate", "rise"])
+    assert store.vocabulary == ["rates", "rising"]
+    assert open_store(store).vectorizer.keys == ["rate", "rise"]
     assert np.load(store.path / "frequencies.npy").tolist() == [[3, 2], [1, 1]]
 
 

@@ -100,7 +100,7 @@ def test_any_text_under_any_name_gets_one_row(cli, sample_model, files):
         store = topiccli.prepare(source, Path(folder, "store"), min_docs=1, max_share=1)
         assert [row[0] for row in store.documents()] == ids
         assert len(list(store.excerpts())) == len(ids)
-        assert len(store.vocabulary) == store.manifest.sizes["words"]
+        assert len(store.vocabulary) == open_store(store).manifest.sizes["words"]
         printed = csv.DictReader(io.StringIO(cli("infer", sample_model, source).out, newline=""))
         assert [unguard(row["id"]) for row in printed] == ids
 

@@ -97,7 +97,8 @@ def test_the_fingerprint_is_of_the_bytes_that_were_read():
     read = build("read", text_file("in/a.txt", "tea"), mapper=meddling)
     assert read.vectorizer.words == ["tea"]
     for text, is_same in (("rye", False), ("tea", True)):
-        made = prepare(text_file("in/a.txt", text), "store", **ALL).manifest.fingerprints
+        store = prepare(text_file("in/a.txt", text), "store", **ALL)
+        made = open_store(store).fingerprints
         assert (made == read.fingerprints) == is_same
 
 
@@ -141,7 +142,8 @@ def test_a_stores_config_makes_the_same_store():
     }
     store = prepare("in", "store", **ALL, **settings)
     assert str(Path.cwd()) not in Path("store/config.yaml").read_text()
-    assert prepare("in", "again", config="store/config.yaml").manifest == store.manifest
+    again = prepare("in", "again", config="store/config.yaml")
+    assert open_store(again).manifest == open_store(store).manifest
     given = given_settings(None, settings | {"encoding": "UTF8"})
     check_text_settings(open_store(store).vectorizer, "store", given, given)
     for key, value in {"stopwords": "de", "user_words": "stops.txt", "min_docs": 3}.items():

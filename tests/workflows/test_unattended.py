@@ -194,7 +194,7 @@ def test_the_documented_crontab_line(sample, tmp_path):
     for night in range(3):
         done = shell(command, tmp_path)
         assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
-        nights.append(topiccli.load(tmp_path / "topics" / "model").manifest)
+        nights.append(topiccli.load(tmp_path / "topics" / "model").model_.manifest)
         shutil.copy(sample / "new" / "comet.txt", tmp_path / "topics" / "text")
         assert nights[night].sizes["documents"] == 84 + bool(night)
     assert nights[1].fingerprints["parent"] == nights[0].fingerprint

@@ -44,7 +44,7 @@ def test_with_one_topic_an_update_equals_training_on_both(algorithm, tmp_path):
     assert len(new.vocabulary) > len(old.vocabulary)
     assert by_word(new, new.phi[0]) == pytest.approx(by_word(both, both.phi[0]), rel=1e-4)
     assert new.topics.mass == pytest.approx(both.topics.mass, rel=1e-5)
-    assert new.manifest.sizes == both.manifest.sizes
+    assert new.model_.manifest.sizes == both.model_.manifest.sizes
     assert new.theta.shape == (50, 1)
 
 
@@ -61,7 +61,7 @@ def test_a_growing_folder_is_learned_once(algorithm, sample, cli, tmp_path):
     assert (len(new.theta), len(list(new.documents()))) == (84, 84)
     assert new.vocabulary[: len(old.vocabulary)] == old.vocabulary
     assert cosines(old, new).min() > 0.9
-    assert new.manifest.fingerprints["parent"] == old.manifest.fingerprint
+    assert new.model_.manifest.fingerprints["parent"] == old.model_.manifest.fingerprint
     for output in ("m", "copy"):
         assert "m is up to date" in cli("train", "text", "--update", "m", "-o", output).err
         assert files_of(tmp_path / output) == files
@@ -98,7 +98,7 @@ def test_from_keeps_the_topic_numbers(algorithm, sample, sample_model, tmp_path)
     new = topiccli.train(inputs, tmp_path / "m", start_from=old.path, algorithm=algorithm, seed=5)
     assert new.vocabulary != old.vocabulary
     assert cosines(old, new).min() > 0.9
-    assert new.manifest.fingerprints["parent"] == old.manifest.fingerprint
+    assert new.model_.manifest.fingerprints["parent"] == old.model_.manifest.fingerprint
 
 
 def test_from_holds_topics_that_the_text_alone_would_let_drift(tmp_path):

@@ -1,13 +1,17 @@
 """What a store or a fitted model shows. Each view of a command is a method that gives records."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from numbers import Integral
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from topiccli.config.settings import Config
 from topiccli.corpus.corpus import Corpus
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.present.methods.paragraph import methods
 from topiccli.present.table import Table
@@ -24,22 +28,35 @@ from topiccli.workflows.plot import Plot, plot
 
 
 class NotFittedError(InputError, AttributeError, ValueError):
-    """Also of the kinds that scikit-learn's own is."""
+    """It is also of the kinds that scikit-learn's own is, so that the same code catches it."""
 
 
-def _part(path: str) -> Any:
-    return property(lambda self: attrgetter(path)(self._value))
-
-
-class Contents:
+class Contents(ABC):
     """What a store and a model both offer."""
 
-    _value: Any
+    @property
+    @abstractmethod
+    def _value(self) -> Corpus | Model: ...
 
-    path, manifest = _part("path"), _part("manifest")
-    config, vocabulary = _part("vectorizer.config"), _part("vectorizer.words")
-    keys = _part("vectorizer.keys")
-    columns, fingerprints = _part("documents.columns"), _part("documents.fingerprints")
+    @property
+    def path(self) -> Path | None:
+        """The folder, or None for a model that has not been saved."""
+        return self._value.path
+
+    @property
+    def config(self) -> Config:
+        """Every setting that shaped it, by section."""
+        return self._value.vectorizer.config
+
+    @property
+    def vocabulary(self) -> list[str]:
+        """The word of each column."""
+        return self._value.vectorizer.words
+
+    @property
+    def columns(self) -> list[str]:
+        """`id`, `tokens`, and then the names of the metadata."""
+        return self._value.documents.columns
 
     def __fspath__(self) -> str:
         if self.path is None:
@@ -47,18 +64,19 @@ class Contents:
         return str(self.path)
 
     def documents(self) -> Iterator[list[str]]:
-        """Each document's values of `columns`."""
+        """Yield each document's values of `columns`."""
         return iter(self._value.documents.cells())
 
     def excerpts(self) -> Iterator[str]:
+        """Yield the start of each document, or "" if it was made with `excerpts=False`."""
         return iter(self._value.documents.excerpts())
 
     def skipped(self) -> Records:
-        """The files that were skipped and the documents that were emptied, with the reason."""
+        """Return the files that were skipped and the documents that were emptied, and why."""
         return skipped_view(self._value).records()
 
     def removed(self) -> Records:
-        """The words that each filter removed."""
+        """Return the words that each filter removed."""
         return removed_view(self._value).records()
 
     def export(self, output: Location, format: str | None = None) -> None:
@@ -72,27 +90,29 @@ class Contents:
         if Path(output).suffix.lower() != ".xlsx" or not sheets:
             raise InputError("Give a name and tables, as in to_excel('a.xlsx', words=records).")
         guard_output(Path(output), [self.path])
+        tables = [Table.of_dicts(name, records) for name, records in sheets.items()]
         with (
             writing_results(Path(output), restrictions=self._value.restrictions) as (draft,),
             draft.open("wb") as file,
         ):
-            write_workbook(
-                (Table.of_dicts(name, records) for name, records in sheets.items()), file
-            )
+            write_workbook(tables, file)
 
 
 class Store(Contents):
-    counts = _part("counts")
+    """Text that `prepare` has read."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self._value = corpus
+        self._corpus = corpus
+
+    @property
+    def _value(self) -> Corpus:
+        return self._corpus
 
 
 class ModelViews(Contents):
-    _model: Model | None = None
+    """What a fitted model shows."""
 
-    phi, theta = _part("topics.phi"), _part("theta")
-    history = _part("history")
+    _model: Model | None = None
 
     @property
     def model_(self) -> Model:
@@ -100,27 +120,43 @@ class ModelViews(Contents):
             raise NotFittedError("This TopicModel is not fitted yet. Call its `fit` first.")
         return self._model
 
-    _value = model_
+    @property
+    def _value(self) -> Model:
+        return self.model_
+
+    @property
+    def phi(self) -> np.ndarray:
+        """Topics x words: each topic's probability of each word of `vocabulary`."""
+        return self.model_.topics.phi
+
+    @property
+    def theta(self) -> np.ndarray:
+        """Documents x topics: the shares of the documents that were fitted."""
+        return self.model_.theta
+
+    def history(self) -> Sequence[tuple[int, float]]:
+        """Return (iteration, objective per token) wherever training measured it."""
+        return self.model_.history()
 
     def top_words(
         self, top: int = 10, relevance: float = 1.0, rank: str = "probability", wide: bool = False
     ) -> Records:
-        """A record for each of every topic's top words; if `wide`, for each topic."""
+        """Return a record for each of every topic's top words; if `wide`, for each topic."""
         return topics_view(self.model_, _count(top), relevance, rank, wide).records()
 
     def top_documents(self, top: int = 5) -> Records:
-        """A record for each of every topic's top documents."""
+        """Return a record for each of every topic's top documents."""
         return top_documents_view(self.model_, _count(top)).records()
 
     def topic(
         self, topic: int, top: int | None = None, relevance: float = 1.0, rank: str = "probability"
     ) -> dict[str, Any]:
-        """One topic's `words`, `documents` and `nearest` topics, each as records."""
+        """Return one topic's `words`, `documents` and `nearest` topics, each as records."""
         (record,) = topic_view(self.model_, topic, _count(top), relevance, rank).nested_records()
         return record
 
     def word_topics(self, word: str, top: int = 10) -> Records:
-        """The topics that share a word."""
+        """Return the topics that share a word."""
         return word_view(self.model_, word, _count(top)).records()
 
     def shares_by(
@@ -130,7 +166,7 @@ class ModelViews(Contents):
         date_order: str | None = None,
         wide: bool = False,
     ) -> Records:
-        """Each topic's share in each group of a metadata column, or of a list of two."""
+        """Return each topic's share in each group of a metadata column, or of a list of two."""
         return groups_view(self.model_, column, period, date_order, wide=wide).records()
 
     def effects(
@@ -140,17 +176,17 @@ class ModelViews(Contents):
         topic: int | None = None,
         date_order: str | None = None,
     ) -> Records:
-        """Each term's effect on each topic's share, with its 95% interval."""
+        """Return each term's effect on each topic's share, with its 95% interval."""
         from topiccli.present.tables.effects import effects_view
 
         return effects_view(self.model_, formula, cluster, topic, date_order=date_order).records()
 
     def compare(self, later: "ModelViews", top: int = 10, min_similarity: float = 0.5) -> Records:
-        """This model's topics, matched with those of another."""
+        """Return this model's topics, matched with those of another."""
         return comparison_view(self.model_, later.model_, _count(top), min_similarity).records()
 
     def methods(self) -> str:
-        """The paragraph that a paper needs, with its references."""
+        """Return the paragraph that a paper needs, with its references."""
         return methods(self.model_)
 
     def plot(self, output: Location, kind: str | None = None, **options: Any) -> None:
@@ -182,5 +218,5 @@ class ModelViews(Contents):
 
 def _count(top: Any) -> Any:
     if top is not None and top < 1:
-        raise InputError("top must be 1 or more.")
+        raise InputError(f"{option('top')} must be 1 or more.")
     return top
