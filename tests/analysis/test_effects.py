@@ -19,6 +19,7 @@ def small_bootstrap(monkeypatch):
     monkeypatch.setattr(shrinkage, "_MOST_TOKENS", 20_000)
 
 
+@pytest.mark.slow
 def test_a_true_effect_on_short_documents_is_covered():
     found = trials(partial(planted.with_effect, tokens=20, documents=800), 5, iterations=100)
     size, covered = coverage(found.estimate, found.margin)
@@ -27,6 +28,7 @@ def test_a_true_effect_on_short_documents_is_covered():
     assert coverage(found.plain, found.plain_margin)[0] < 0.18
 
 
+@pytest.mark.slow
 def test_clusters_that_differ_raise_few_false_alarms():
     """Each of two corpora has its 16 clusters dealt into groups 30 times."""
     random, p_values = np.random.default_rng(0), []
@@ -43,6 +45,7 @@ def test_clusters_that_differ_raise_few_false_alarms():
     assert clustered <= 0.07 and naive > 0.3
 
 
+@pytest.mark.slow
 def test_a_prevalence_makes_no_more_of_a_shuffled_column():
     make = partial(planted.with_shuffled_groups, tokens=20, documents=400)
     runs = (trials(make, 3, iterations=40, prevalence=formula) for formula in (None, "group"))

@@ -53,7 +53,7 @@ class Grouping(NamedTuple):
         name_of = {}
         for each in np.unique(ranges[is_known]):
             members = numbers[is_known & (ranges == each)]
-            name_of[each] = span(f"{members[0]:g}", f"{members[-1]:g}")
+            name_of[each] = span(_shortened(members[0]), _shortened(members[-1]))
         pairs = zip(ranges, is_known, strict=True)
         names = [name_of[each] if is_given else "" for each, is_given in pairs]
         return self.renamed(names, list(dict.fromkeys(names)))
@@ -82,6 +82,10 @@ def crossed(groupings: Sequence[Grouping]) -> tuple[list[tuple[str, ...]], np.nd
 
 def span(first: str, last: str) -> str:
     return first if first == last else f"{first} to {last}"
+
+
+def _shortened(number: float) -> str:
+    return f"{number:.0f}" if number.is_integer() else f"{number:g}"
 
 
 def group_key(value: str) -> str:

@@ -84,7 +84,7 @@ def _kind_of(options: Plot) -> str:
         if value is None or name in takes or name in _OF_EVERY_KIND:
             continue
         if name in _TAKES["shares"] and kind in ("shares", "words") and not options.by:
-            raise InputError(f"{option(name)} needs {option('by')}, with a column of the metadata.")
+            raise InputError(f"{option(name)} needs {option('by', 'COLUMN')}.")
         other = option("by") if kind == "shares" and options.by else option("kind", kind)
         raise InputError(f"{option(name)} does not go with {other}. Leave one out.")
     if options.top is not None and not 1 <= options.top <= MOST_WORDS:

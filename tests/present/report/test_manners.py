@@ -10,7 +10,8 @@ import pytest
 
 from tests.present.report.cases import LABEL, MARKUP
 
-pytestmark = pytest.mark.xdist_group("report")  # One model and one browser serve them all.
+# One model and one browser serve them all.
+pytestmark = [pytest.mark.xdist_group("report"), pytest.mark.slow]
 
 
 def shown(page):

@@ -65,6 +65,15 @@ def test_a_column_that_is_asked_for_is_charted_with_its_contact_details_masked(c
     assert cli("report", "m", "--by", "town").code == 2
 
 
+@pytest.mark.parametrize(
+    "cells", [["a"] * 6, ["2024-03-01"] * 6, [f"{n}/2/2024" for n in range(1, 7)]]
+)
+def test_a_column_that_is_asked_for_and_gives_no_chart_is_refused(cli, cells):
+    topiccli.TopicModel(**QUICK).fit(SUBJECTS * 3, metadata={"c": cells}).save("m")
+    code, _, err = cli("report", "m", "--by", "c")
+    assert code == 2 and "Name another column" in " ".join(err.split())
+
+
 def test_the_senders_and_subjects_of_mail_are_no_groups(cli):
     Path("mail").mkdir()
     for n in range(12):

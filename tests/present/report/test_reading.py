@@ -13,7 +13,8 @@ from tests.present.report.cases import LABEL, MARKUP, NEEDLE, listed
 from topiccli.analysis.topics import map as layout
 from topiccli.present.report.page import render
 
-pytestmark = pytest.mark.xdist_group("report")  # One model and one browser serve them all.
+# One model and one browser serve them all.
+pytestmark = [pytest.mark.xdist_group("report"), pytest.mark.slow]
 LABELS = """[...document.querySelectorAll('#map text[data-topic]')].map((text) => {
   const { x, y, width, height } = text.getBBox();
   return { id: +text.dataset.topic, text: text.textContent, x, y, width, height,

@@ -24,7 +24,7 @@ def effect_intervals(canvas: Canvas, found: Effects, asked: Sequence[int], top: 
     if not terms:
         raise InputError(
             "The formula has no term with one effect and an interval to draw. For a course over"
-            f" time, give {option('by')} a column of dates in place of the formula."
+            f" time, give {option('by', 'COLUMN')} with dates in place of the formula."
         )
     topics = canvas.chosen(asked, _MOST_ROWS) if asked else list(range(len(canvas.topics)))
     if len(topics) == 1:

@@ -9,7 +9,7 @@ import numpy as np
 
 from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, Clusters, clusters_of
 from topiccli.errors import InputError
-from topiccli.messages import option
+from topiccli.messages import counted, option
 from topiccli.metadata.column import ColumnType, MetadataColumn
 from topiccli.metadata.dates import DateOrderError
 from topiccli.metadata.groups import Grouping
@@ -51,22 +51,21 @@ def charted_columns(
     groups: list[Grouping] = []
     room = _MOST_CELLS // len(model.topics)
     for column in asked + others:
-        if column.type is ColumnType.DATES:
-            has_room = column in asked or len(times) < _MOST_TIME_COLUMNS
-            if has_room and (periods := _by_periods(model, column, date_order, clusters)):
-                times.append([_masked(each, privacy) for each in periods])
+        is_asked = column in asked
+        if column.type is not ColumnType.DATES:
+            grouping = _asked_groups(column) if is_asked else column.groups
+            fits = len(grouping.values) <= max(room, _MOST_NUMBERS)
+            if is_asked or (fits and len(groups) < _MOST_GROUP_COLUMNS):
+                groups.append(_masked(grouping, privacy))
+                room -= len(grouping.values)
             else:
                 uncharted.append(column.name)
-            continue
-        grouping = _asked_groups(column) if column in asked else column.groups
-        size = len(grouping.values)
-        if column in asked or (
-            len(groups) < _MOST_GROUP_COLUMNS and size <= max(room, _MOST_NUMBERS)
-        ):
-            groups.append(_masked(grouping, privacy))
-            room -= size
-        else:
+        elif not is_asked and len(times) >= _MOST_TIME_COLUMNS:
             uncharted.append(column.name)
+        elif periods := _by_periods(model, column, date_order, clusters):
+            times.append([_masked(each, privacy) for each in periods])
+        elif is_asked:
+            raise InputError(f"The dates of '{column.name}' give no chart. Name another column.")
     return Charted(times, groups, [privacy.masked(name) for name in uncharted])
 
 
@@ -109,16 +108,17 @@ def _is_grouping(column: MetadataColumn, clusters: Clusters) -> bool:
 
 
 def _asked_groups(column: MetadataColumn) -> Grouping:
-    size = len(column.groups.values)
-    if column.are_all_numbers and size > _MOST_NUMBERS:
-        return column.groups.in_ranges()
+    """Return the groups of a column that the user named, or refuse it."""
+    groups = column.groups
+    if column.are_all_numbers and len(groups.values) > _MOST_NUMBERS:
+        groups = groups.in_ranges()
+    size = len(groups.values)
     if not 2 <= size <= _MOST_GROUPS:
-        has = "the same value throughout" if size < 2 else f"{size:,} different values"
         raise InputError(
-            f"'{column.name}' has {has}, and the report charts from 2 to {_MOST_GROUPS:,} groups."
-            f" Give {option('by')} another column."
+            f"'{column.name}' makes {counted(size, 'group')}, and the report charts from 2 to"
+            f" {_MOST_GROUPS:,}. Name another column."
         )
-    return column.groups
+    return groups
 
 
 def _by_periods(

@@ -96,7 +96,7 @@ def _log_contents(model: Model, documents: int, columns: Charted, privacy: Priva
     log.info("The report holds %s. %s and phone numbers are masked.", "; ".join(held), details)
     if columns.uncharted:
         message = "Not charted, being private or no grouping: %s. Ask for one with %s."
-        log.info(message, some_of(columns.uncharted, 10), option("by"))
+        log.info(message, some_of(columns.uncharted, 10), option("by", "COLUMN"))
 
 
 def _sources(model: Model) -> int:
