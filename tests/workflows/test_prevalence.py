@@ -119,7 +119,7 @@ def test_copies_change_no_held_out_document_s_prior(cli, model):
     ("arguments", "message"),
     [
         (["--prevalence=desk", "-a", "plsa"], "no effect on plsa"),
-        (["--prevalence=desk", "--fixed-priors"], "learns the priors"),
+        (["--prevalence=desk", "--fixed-priors"], "cannot go with --prevalence"),
         (["--prevalence=town"], "no column 'town'. It has: desk, year"),
         (["--prevalence="], "names no column"),
         (["-c", "config.yaml"], "not run as code"),

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,12 +16,24 @@ from topiccli.corpus.batches import Batch
 from topiccli.corpus.documents import DocumentTable
 from topiccli.corpus.migrations import migrated
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.model import regrouping
+from topiccli.model.edits import Edits
 from topiccli.model.inferred import InferredBatch
 from topiccli.model.names import Names, read_names
-from topiccli.model.provenance import Provenance
+from topiccli.model.provenance import EditRecord, Provenance
 from topiccli.model.topics import Topics
-from topiccli.storage.blobs import Draft, Files, Value, npy_sha256
-from topiccli.storage.layout import COHERENCE, DESIGN, HISTORY, HISTORY_CSV, THETA, Owner, owned_by
+from topiccli.storage.blobs import Draft, Files, Value, blocks_of, npy_sha256
+from topiccli.storage.layout import (
+    COHERENCE,
+    DESIGN,
+    HISTORY,
+    HISTORY_CSV,
+    THETA,
+    Axis,
+    Owner,
+    owned_by,
+    running_along,
+)
 from topiccli.storage.manifest import Fingerprints, Manifest, fingerprint_of
 from topiccli.storage.privacy import Restrictions
 from topiccli.storage.snapshot import Snapshot
@@ -143,6 +156,74 @@ class Model(Value):
         priors, lacking = self.priors(batch.metadata)
         theta = self._inference.theta(batch.counts, threads, priors)
         return InferredBatch(batch, theta, lacking)
+
+    def coarsened(self, groups: Sequence[Sequence[int]]) -> "Model":
+        """Return the model whose topic g is all of the topics in `groups[g]`. It needs no text.
+
+        Every topic must be in one group. The topics are those that `edit` gets by merging, and θ is
+        the sum of the parts'. The coherence of new top words cannot be measured without the text,
+        so a group's is the mean of its parts', weighted by their shares.
+        """
+        sources = [sorted(map(int, group)) for group in groups]
+        if not all(sources) or sorted(chain(*sources)) != list(range(len(self.topics))):
+            raise ValueError("Every topic must be in one group, and every group have a topic.")
+        results = self.results_for(sources)
+        theta = (regrouping.summed_columns(block, sources) for block in blocks_of(self.theta))
+        results.write_array(THETA, theta)
+        scores = self.results.array(COHERENCE)
+        results.write_array(COHERENCE, regrouping.mean_rows(scores, self.topics.shares, sources))
+        topics = regrouping.merged_topics(self.topics, sources)
+        merges = sorted(group for group in sources if len(group) > 1)
+        edits = Edits(merges=merges, splits=[], drops=[], words=[], names={})
+        return replace(self, topics=topics, results=results.files).as_edit_of(self, edits, sources)
+
+    def results_for(self, sources: regrouping.Sources, folder: Path | None = None) -> Draft:
+        """Return a draft of the results for new topics, each made of these `sources`.
+
+        Of the files that run along topics it has only the prevalence, made anew. So whatever the
+        caller does not write is missing, and never stale.
+        """
+        results = Draft(folder, self.results.without(running_along(Axis.TOPICS)))
+        if self.prevalence and self.topics.alpha is not None:
+            self.prevalence.regrouped(sources, self.topics.alpha, self.covariates).write(results)
+        return results
+
+    def as_edit_of(self, parent: "Model", edits: Edits, sources: regrouping.Sources) -> "Model":
+        """Return it with the names, settings and record that follow from editing `parent` so."""
+        old = parent.topics
+        typed = parent.names.over([""] * len(old))
+        names = regrouping.carried_names(typed, old, edits, sources)
+        labels = regrouping.carried_names(old.labels, old, edits, sources)
+        lost_labels = set(old.labels) - set(labels)
+        for topic, name in edits.names.items():
+            number = edits.number(topic, len(old))
+            labels[number] = name
+            names[number] = ""
+        keeps_names_file = names == typed or not any(typed)
+
+        is_renumbered = list(sources) != [[topic] for topic in range(len(old))]
+        config = regrouping.config_for(parent.config, len(sources), lost_labels, is_renumbered)
+        record = EditRecord(parent.fingerprint, len(old), edits)
+        before = parent.fingerprints
+        fingerprints = Fingerprints(
+            input=before.input,
+            request=fingerprint_of(before.request, msgspec.to_builtins(record, str_keys=True)),
+            parent=parent.fingerprint,
+            lineage=npy_sha256(self.topics.phi) if is_renumbered else before.lineage,
+        )
+        records = parent.provenance.edits
+        if edits.needs_text or edits.names:  # Groups of one topic each are no edit to tell of.
+            records += (record,)
+        return replace(
+            self,
+            topics=replace(self.topics, labels=labels),
+            vectorizer=self.vectorizer.configured(config),
+            names=parent.names if keeps_names_file else parent.names.rewritten(names),
+            fingerprints=fingerprints,
+            provenance=msgspec.structs.replace(parent.provenance, edits=records, named=()),
+            path=None,
+            manifest=None,
+        )
 
     def save(self, folder: Path) -> None:
         """Write its files into an empty folder. Sealing and publishing are the caller's."""

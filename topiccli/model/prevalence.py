@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from topiccli.corpus.documents import DocumentTable
-from topiccli.engines.prevalence import Covariates
+from topiccli.engines.prevalence import Covariates, PriorRegression
 from topiccli.messages import counted
 from topiccli.metadata.column import MetadataColumn
 from topiccli.metadata.formulas.design import Design
@@ -16,6 +16,8 @@ from topiccli.storage.blobs import Draft, Files, InMemory
 from topiccli.storage.layout import COEFFICIENTS, DESIGN
 
 log = logging.getLogger(__name__)
+
+_MATCHING_STEPS = 40
 
 
 class Prevalence(NamedTuple):
@@ -61,6 +63,25 @@ class Prevalence(NamedTuple):
         widths = self.design.widths()
         terms = np.repeat(np.arange(len(widths)), widths)
         return Covariates(np.asfortranarray(rows[is_known]), numbers[places], terms)
+
+    def regrouped(
+        self, sources: Sequence[list[int]], alpha: np.ndarray, covariates: Covariates
+    ) -> "Prevalence":
+        """Return it for topics that each come from some of the old ones, whose α is `alpha`.
+
+        A merged topic's α[d] is the sum of its parts', which a single exponential can only
+        approach. Its coefficients are those that come nearest for the documents of `covariates`.
+        """
+        coefficients = self.coefficients[:, [group[0] for group in sources]]
+        for topic, group in enumerate(sources):
+            if len(group) > 1:
+                parts = self.coefficients[:, group]
+                shares = alpha[group] / alpha[group].sum()
+                targets = (covariates.factors(parts)[:-1] * shares).sum(axis=1, keepdims=True)
+                merged = PriorRegression(covariates, (parts * shares).sum(axis=1, keepdims=True))
+                merged.match(targets, _MATCHING_STEPS)
+                coefficients[:, [topic]] = merged.coefficients
+        return self._replace(coefficients=coefficients)
 
     def report_lacking(self, lacking: int, documents: int) -> None:
         if not lacking:

@@ -1,4 +1,4 @@
-"""The metadata of a corpus as a fit takes it, and its coefficients through an edit."""
+"""The metadata of a corpus as a fit takes it, and the coefficients that the fit learns."""
 
 import logging
 
@@ -11,12 +11,10 @@ from topiccli.engines.prevalence import PriorRegression
 from topiccli.errors import InputError
 from topiccli.metadata.dates import DateOrderError
 from topiccli.metadata.formulas.design import frame_of, missing_counts
-from topiccli.model.model import Model
 from topiccli.model.prevalence import Prevalence
 from topiccli.training.request import Request
 
 log = logging.getLogger(__name__)
-_MATCHING_STEPS = 40
 
 
 def starting_prevalence(request: Request, corpus: Corpus) -> tuple[Prevalence, PriorRegression]:
@@ -50,23 +48,3 @@ def learned_prevalence(starting: Prevalence, estimate: Estimate, order: np.ndarr
     """Return it with the coefficients of the estimate, for the topics in the given order."""
     assert isinstance(estimate.document_priors, PriorRegression)
     return starting._replace(coefficients=estimate.document_priors.coefficients[:, order])
-
-
-def regrouped(model: Model, sources: list[list[int]]) -> Prevalence | None:
-    """For topics that each come from some of the model's. Only those of a merge are estimated.
-
-    A merged topic's α[d] is the sum of its parts', which a single exponential can only approach.
-    """
-    if (old := model.prevalence) is None:
-        return None
-    alpha, covariates = model.topics.alpha, model.covariates
-    assert alpha is not None
-    coefficients = old.coefficients[:, [group[0] for group in sources]]
-    for topic, group in enumerate(sources):
-        if len(group) > 1:
-            parts, shares = old.coefficients[:, group], alpha[group] / alpha[group].sum()
-            targets = (covariates.factors(parts)[:-1] * shares).sum(axis=1, keepdims=True)
-            merged = PriorRegression(covariates, (parts * shares).sum(axis=1, keepdims=True))
-            merged.match(targets, _MATCHING_STEPS)
-            coefficients[:, topic] = merged.coefficients[:, 0]
-    return old._replace(coefficients=coefficients)

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.model.edits import Edits
 from topiccli.model.model import Model
 
 _SEPARATORS = re.compile("[,，、;]")
+_TOPIC_NUMBER = re.compile(r"#?(\d{1,9})")
 
 
 def checked_edits(
@@ -20,63 +23,94 @@ def checked_edits(
     drop_words: Any = (),
     name: Any = (),
 ) -> Edits:
-    """Each takes the texts of its flag, or Python's numbers, lists and dicts."""
-
-    def topics(flag: str, value: Any) -> list[int]:
-        parts = [part for item in _items(value) for part in item.split()]
-        for part in parts:
-            if not re.fullmatch(r"#?\d{1,9}", part) or int(part.lstrip("#")) >= len(model.topics):
-                raise InputError(
-                    f"{flag} {part}: {model.name} has topics 0 to {len(model.topics) - 1}."
-                )
-        return sorted({int(part.lstrip("#")) for part in parts})
-
-    listed = _listed(merge)
-    is_one_group = listed and all(hasattr(each, "__index__") for each in listed)
-    groups = {tuple(topics("--merge", each)) for each in ([listed] if is_one_group else listed)}
-    if any(len(group) < 2 for group in groups):
-        raise InputError("--merge takes two or more different topics, as in --merge 1,3.")
-    merges, splits, drops = (
-        sorted(map(list, groups)),
-        topics("--split", split),
-        topics("--drop", drop),
-    )
-    for topic, uses in Counter([*(k for group in merges for k in group), *splits, *drops]).items():
+    """Return the edits, each given as the texts of its flag or as numbers, lists and dicts."""
+    merges = _merges(model, merge)
+    splits = _topics(model, "split", split)
+    drops = _topics(model, "drop", drop)
+    for topic, uses in Counter(chain(*merges, splits, drops)).items():
         if uses > 1:
             raise InputError(
-                f"Topic {topic} is in more than one --merge, --split or --drop. Keep one, or list"
-                " all the topics of a merge together."
+                f"Topic {topic} is in more than one {option('merge')}, {option('split')} or"
+                f" {option('drop')}. Keep one, or list all the topics of a merge together."
             )
     if len(drops) == len(model.topics):
-        raise InputError("--drop would leave no topic. Keep at least one.")
+        raise InputError(f"{option('drop')} would leave no topic. Keep at least one.")
 
-    names: dict[int, str] = {}
-    pairs = (
-        name.items() if isinstance(name, Mapping) else (str(n).split("=", 1) for n in _listed(name))
-    )
-    for number, *text in pairs:
-        if len(found := topics("--name", number) if text else []) != 1:
-            raise InputError(
-                f"--name {number}: give a topic and its name, as in --name 2=Treaties."
-            )
-        topic = next((group[0] for group in merges if found[0] in group), found[0])
-        label = " ".join(str(text[0]).split())
-        if topic in drops or names.setdefault(topic, label) != label:
-            cause = "is also dropped" if topic in drops else "would have two names"
-            raise InputError(f"--name: topic {found[0]} {cause}. Keep one of these edits.")
-
-    vectorizer = model.vectorizer
-    whole = [
-        each for each in _listed(drop_words) if each in vectorizer.words
-    ]  # It may hold a comma.
-    typed = whole + _items([each for each in _listed(drop_words) if each not in whole])
-    words = sorted({vectorizer.words[vectorizer.find(word, model.name)] for word in typed})
-    edits = Edits(merges, splits, drops, words, dict(sorted(names.items())))
+    names = _names(model, name, merges, drops)
+    words = _words(model, drop_words)
+    edits = Edits(merges=merges, splits=splits, drops=drops, words=words, names=names)
     if not (edits.needs_text or edits.names):
-        raise InputError("Give an edit: --merge, --split, --drop, --drop-words or --name.")
-    if len(vectorizer.words) - len(words) < len(edits.sources(len(model.topics))):
+        kinds = ", ".join(map(option, ("merge", "split", "drop", "drop_words")))
+        raise InputError(f"Give an edit: {kinds} or {option('name')}.")
+    if len(model.vectorizer.words) - len(words) < len(edits.sources(len(model.topics))):
         raise InputError("These edits would leave more topics than words. Make fewer.")
     return edits
+
+
+def _topics(model: Model, keyword: str, value: Any) -> list[int]:
+    """Return the distinct topics that the value of an option names, in ascending order."""
+    topics = set()
+    for part in chain.from_iterable(item.split() for item in _items(value)):
+        number = _TOPIC_NUMBER.fullmatch(part)
+        if not number or int(number[1]) >= len(model.topics):
+            raise InputError(
+                f"{option(keyword)} {part}: {model.name} has topics 0 to {len(model.topics) - 1}."
+            )
+        topics.add(int(number[1]))
+    return sorted(topics)
+
+
+def _merges(model: Model, value: Any) -> list[list[int]]:
+    given = _listed(value)
+    if given and all(hasattr(each, "__index__") for each in given):
+        given = [given]  # A list of numbers is one merge.
+    groups = {tuple(_topics(model, "merge", each)) for each in given}
+    if any(len(group) < 2 for group in groups):
+        raise InputError(
+            f"{option('merge')} takes two or more different topics, as in {option('merge', '1,3')}."
+        )
+    return sorted(map(list, groups))
+
+
+def _names(model: Model, value: Any, merges: list[list[int]], drops: list[int]) -> dict[int, str]:
+    """Return the names by topic. That of a merged topic stands under its lowest number."""
+    names: dict[int, str] = {}
+    for topic, name in _name_pairs(model, value):
+        if topic in drops:
+            raise InputError(
+                f"{option('name')}: topic {topic} is also dropped. Keep one of these edits."
+            )
+        lowest = next((group[0] for group in merges if topic in group), topic)
+        if names.setdefault(lowest, name) != name:
+            raise InputError(
+                f"{option('name')}: topic {topic} would have two names. Keep one of these edits."
+            )
+    return dict(sorted(names.items()))
+
+
+def _name_pairs(model: Model, value: Any) -> Iterator[tuple[int, str]]:
+    if isinstance(value, Mapping):
+        entries = [(number, "=", name) for number, name in value.items()]
+    else:
+        entries = [str(each).partition("=") for each in _listed(value)]
+    for number, equals, name in entries:
+        topics = _topics(model, "name", number) if equals else []
+        if len(topics) != 1:
+            raise InputError(
+                f"{option('name')} {number}: give a topic and its name, as in"
+                f" {option('name', '2=Treaties')}."
+            )
+        yield topics[0], " ".join(str(name).split())
+
+
+def _words(model: Model, value: Any) -> list[str]:
+    """Return the words to drop, as the model spells them."""
+    vectorizer = model.vectorizer
+    typed: list[str] = []
+    for each in _listed(value):
+        # A word of the model is not cut, though it may hold a comma.
+        typed += [each] if each in vectorizer.words else _items(each)
+    return sorted({vectorizer.words[vectorizer.find(word, model.name)] for word in typed})
 
 
 def _listed(value: Any) -> list[Any]:
@@ -86,5 +120,6 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _items(value: Any) -> list[str]:
+    """Return the parts of one or several values that separate them by commas."""
     parts = (part.strip() for each in _listed(value) for part in _SEPARATORS.split(str(each)))
-    return list(filter(None, parts))
+    return [part for part in parts if part]
