@@ -1,6 +1,8 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -40,6 +42,33 @@ def test_imports_point_down():
     assert {to for source, to in edges if source == "kernels"} == {"kernels", "runtime"}
     locking = {source for source, name in uses if name.endswith((".claim", ".hold", ".Output"))}
     assert locking == {"workflows", "storage"}
+
+
+def test_no_imports_go_in_a_circle():
+    """Those inside functions and those for type checking count too."""
+    files = {
+        ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts): file
+        for file in PACKAGE.rglob("*.py")
+    }
+    graph = {
+        module: {name if name in files else name.rpartition(".")[0] for name in imports(file)}
+        for module, file in files.items()
+    }
+    assert "topiccli.corpus.corpus" in graph["topiccli.training.train"]
+    TopologicalSorter(graph).prepare()  # It raises, and names the circle.
+
+
+def test_folders_stay_small_and_class_names_distinct():
+    modules = [file for file in PACKAGE.rglob("*.py") if file.name != "__init__.py"]
+    sizes = Counter(file.parent.relative_to(PACKAGE).as_posix() for file in modules)
+    assert {folder for folder, size in sizes.items() if size > 16} <= {"cli", "kernels"}
+    classes = Counter(
+        node.name
+        for file in modules
+        for node in ast.parse(file.read_text("utf-8")).body
+        if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
+    )
+    assert [name for name, uses in classes.items() if uses > 1] == []
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,19 @@ import csv
 import io
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+import numpy as np
 import pytest
 
 import topiccli
-from topiccli.storage.manifest import FORMAT_VERSION
+from topiccli.corpus.documents import held_by_id
+from topiccli.model.edits import Edits
+from topiccli.storage.blobs import Draft
+from topiccli.storage.manifest import FORMAT_VERSION, describe_file
+from topiccli.workflows.save import save
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -62,3 +69,63 @@ def test_what_format_2_added_opens_whole(cli):
     (row,) = model.infer(["comet " * 9], metadata={"year": [2023]})
     assert (row["known_tokens"], row["top_topic"]) == (2, 0)
     assert model.model_.prevalence.coefficients.any()
+
+
+def manifest_changed(folder, change):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    change(manifest)
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def put(folder, name, text):
+    """Write a file as if the folder's own release had."""
+    (folder / name).write_text(text)
+    entry = msgspec.to_builtins(describe_file(folder / name))
+    manifest_changed(folder, lambda manifest: manifest["files"].update({name: entry}))
+
+
+def test_a_gated_model_of_format_1_knows_what_it_held_out(tmp_path):
+    folder = shutil.copytree(FORMATS / "v1/lda", tmp_path / "m")
+    ids = [f"row-{n}" for n in range(1000)]
+    held = [name for name, is_held in zip(ids, held_by_id(ids), strict=True) if is_held]
+    header, first, *others = (folder / "documents.csv").read_text().splitlines(keepends=True)
+    put(folder, "documents.csv", "".join([header, held[0] + first[first.index(",") :], *others]))
+    assert not topiccli.load(folder).model_.documents.held_out.any()
+
+    config = (folder / "config.yaml").read_text()
+    put(folder, "config.yaml", config.replace("max_perplexity: null", "max_perplexity: 99.0"))
+    model = topiccli.load(folder).save(tmp_path / "saved").model_
+    assert model.documents.held_out[0]
+    assert model.documents.held_out.tolist() == held_by_id(model.documents.ids()).tolist()
+
+
+@pytest.mark.parametrize("name", ["v1/lda", "v1/plsa", "v2/lda", "v2/plsa", "v2/edited"])
+def test_an_old_model_that_is_saved_again_has_lost_nothing(name, tmp_path):
+    old = FORMATS / name
+    saved = topiccli.load(old).save(tmp_path / "saved").path
+    for file in old.iterdir():
+        if file.suffix in (".npy", ".csv", ".jsonl") or file.name == "excerpts.txt":
+            assert (saved / file.name).read_bytes() == file.read_bytes(), file.name
+
+
+def test_old_edits_and_copies_are_known_to_an_update(cli):
+    model = topiccli.load(shutil.copytree(FORMATS / "v2/edited", "edited")).model_
+    (record,) = model.provenance.edits
+    assert record.edits == Edits([[0, 2]], [], [], ["saw"], {1: "Kitchen"})
+    first = next(model.documents.texts())
+    assert cli("train", "-", "--update", "edited", "-o", "next", stdin=first + "!").code == 0
+    assert topiccli.load("next").model_.documents.originals[-1] == 0
+
+
+def test_a_file_that_the_layout_lacks_or_that_is_stale_is_refused(tmp_path):
+    folder = shutil.copytree(FORMATS / "v2/edited", tmp_path / "m")
+    model = topiccli.load(folder).model_
+    draft = Draft(files=model.results)
+    draft.write_array("coherence.npy", np.zeros((3, 2)))
+    with pytest.raises(topiccli.TopiccliError, match=r"coherence\.npy does not fit"):
+        save(replace(model, results=draft.files), tmp_path / "stale")
+    assert not (tmp_path / "stale").exists()
+
+    put(folder, "themes.txt", "0\n")
+    with pytest.raises(topiccli.TopiccliError, match=r"themes\.txt is no file of a model"):
+        topiccli.load(folder)

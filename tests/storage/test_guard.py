@@ -142,9 +142,8 @@ def test_notes_do_not_stop_a_model_or_its_gate_and_are_set_aside(cli, home, samp
     (home / "m/documents.csv").write_bytes(edited.encode())
     (home / "m/topics.md").write_text("my note")
     (home / "m/topics.csv").unlink()
-    code, out, err = cli("topics", "m", "--by", "folder")
-    assert (code, out) == (0, before)
-    assert "documents.csv was edited" in err
+    (home / "m/config.yaml").write_text("not: [YAML")
+    assert cli("topics", "m", "--by", "folder") == (0, before, "")
     assert cli("verify", "m").code == 3
     train = "train", sample / "en", "-o", "m", "-k", "3", "--iterations", "5"
     assert cli(*train, "--set", "gate.max_drift=0.001").code == 3
@@ -153,10 +152,8 @@ def test_notes_do_not_stop_a_model_or_its_gate_and_are_set_aside(cli, home, samp
     assert (home / "m/topics.edited.md").read_text() == "my note"
 
 
-def test_sorted_documents_stop_only_what_needs_their_order(cli, home):
+def test_sorting_the_table_for_people_changes_nothing(cli, home):
+    before = cli("topics", "m", "--by", "folder")
     header, *rows = (home / "m/documents.csv").read_text().splitlines(keepends=True)
     (home / "m/documents.csv").write_text("".join([header, *rows[::-1]]))
-    assert cli("topics", "m").code == cli("infer", "m", "a.csv").code == 0
-    code, _, err = cli("topics", "m", "--by", "folder")
-    assert code == 2
-    assert "documents.csv has changed" in err
+    assert cli("topics", "m", "--by", "folder") == before

@@ -5,7 +5,7 @@ from itertools import islice
 
 from topiccli.config.loading import dump_config
 from topiccli.corpus.documents import DocumentTable, SkipRecord
-from topiccli.corpus.removals import Removal
+from topiccli.corpus.removals import RemovedWord
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.storage.blobs import Draft
 from topiccli.storage.csv_text import csv_lines, csv_row
@@ -23,7 +23,7 @@ def write_listings(
     _write_csv(draft, DOCUMENTS_CSV, documents.columns, documents.cells())
     _write_csv(draft, SKIPPED_CSV, SkipRecord._fields, documents.skipped())
     removed = ((word, reason, str(number)) for word, reason, number in vectorizer.removed())
-    _write_csv(draft, REMOVED_CSV, Removal._fields, removed)
+    _write_csv(draft, REMOVED_CSV, RemovedWord._fields, removed)
 
 
 def _write_csv(

@@ -16,7 +16,7 @@ import numpy as np
 
 from topiccli.config.settings import Config
 from topiccli.corpus.documents import DocumentRow, DocumentTable, held_by_id
-from topiccli.corpus.removals import Removal
+from topiccli.corpus.removals import RemovedWord
 from topiccli.corpus.stored_text import stored_cells, stored_text, stored_word, without_text
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.storage import layout
@@ -157,8 +157,8 @@ def _mask_private_details(folder: Folder) -> None:
         for row in files.records(layout.DOCUMENTS, DocumentRow):
             yield DocumentRow(row.id, stored_cells(row.metadata, names))
 
-    def removed() -> Iterator[Removal]:
-        for removal in files.records(layout.REMOVED, Removal):
+    def removed() -> Iterator[RemovedWord]:
+        for removal in files.records(layout.REMOVED, RemovedWord):
             yield removal._replace(word=stored_word(removal.word))
 
     folder.files[layout.DOCUMENTS] = Derived.of_records(documents)

@@ -16,7 +16,7 @@ RECURRING_LINE = "drop_boilerplate"
 DROPPED_WORD = "drop_words"
 
 
-class Removal(NamedTuple):
+class RemovedWord(NamedTuple):
     word: str  # or a name, or a line
     reason: str
     documents: int

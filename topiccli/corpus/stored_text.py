@@ -3,7 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from topiccli.corpus.removals import DROPPED_WORD, STOP_WORD, TOO_COMMON, Removal, unlisted_counts
+from topiccli.corpus.removals import (
+    DROPPED_WORD,
+    STOP_WORD,
+    TOO_COMMON,
+    RemovedWord,
+    unlisted_counts,
+)
 from topiccli.storage.blobs import Derived, Draft, Files
 from topiccli.storage.layout import EXCERPTS, PERSON_NAMES, REMOVED, TEXTS, UNLISTED
 from topiccli.text.cleaning.masking import masked
@@ -77,22 +83,22 @@ def without_text(files: Files) -> Files:
     What the filters removed is still counted, but only common words are listed.
     """
 
-    def is_listed(removal: Removal) -> bool:
+    def is_listed(removal: RemovedWord) -> bool:
         return removal.reason in _COMMON_WORD_FILTERS
 
-    def listed() -> Iterator[Removal]:
-        return filter(is_listed, files.records(REMOVED, Removal))
+    def listed() -> Iterator[RemovedWord]:
+        return filter(is_listed, files.records(REMOVED, RemovedWord))
 
     def unlisted() -> list[tuple[str, int]]:
         totals = unlisted_counts(files)
         totals.update(
-            each.reason for each in files.records(REMOVED, Removal) if not is_listed(each)
+            each.reason for each in files.records(REMOVED, RemovedWord) if not is_listed(each)
         )
         return sorted(totals.items())
 
     def recurring_names() -> list[str]:
         """A name in one document could not have become a word, so inference need not know it."""
-        removals = files.records(REMOVED, Removal)
+        removals = files.records(REMOVED, RemovedWord)
         one_off = {each.word for each in removals if each.documents < 2}
         return [name for name in files.lines(PERSON_NAMES) if name not in one_off]
 

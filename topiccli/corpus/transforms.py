@@ -9,7 +9,7 @@ import numpy as np
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.documents import DocumentTable, SkipRecord
-from topiccli.corpus.removals import DROPPED_WORD, Removal
+from topiccli.corpus.removals import DROPPED_WORD, RemovedWord
 from topiccli.corpus.stored_text import without_text
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
@@ -32,7 +32,7 @@ def without_words(old: Vectorizer, is_dropped: np.ndarray, dropped: list[str]) -
         for column in np.flatnonzero(is_dropped)
     }
     earlier = (removal for removal in old.removed() if removal.word not in gone)
-    added = (Removal(word, DROPPED_WORD, documents) for word, documents in gone.items())
+    added = (RemovedWord(word, DROPPED_WORD, documents) for word, documents in gone.items())
     draft.write_records(layout.REMOVED, chain(earlier, added))
     return replace(old, files=draft.files)
 

@@ -12,7 +12,7 @@ import numpy as np
 from topiccli.config.settings import TEXT_KEYS, Config
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.counts import Counts
-from topiccli.corpus.removals import Removal, unlisted_counts
+from topiccli.corpus.removals import RemovedWord, unlisted_counts
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.storage.blobs import Draft, Files, InMemory, Value
@@ -95,9 +95,9 @@ class Vectorizer(Value):
 
         return load_tokenizer(self.config.tokens, self.files)
 
-    def removed(self) -> Iterator[Removal]:
+    def removed(self) -> Iterator[RemovedWord]:
         """Yield what the filters removed. A private folder lists only the common words."""
-        return self.files.records(REMOVED, Removal)
+        return self.files.records(REMOVED, RemovedWord)
 
     def removed_counts(self) -> Counter[str]:
         """Return how many words each filter removed, listed or not."""

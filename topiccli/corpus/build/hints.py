@@ -8,7 +8,7 @@ import numpy as np
 from topiccli.config.languages import NAMES
 from topiccli.config.settings import TokenSettings
 from topiccli.corpus.build.segments import Segment
-from topiccli.corpus.build.vocabulary import Tally
+from topiccli.corpus.build.vocabulary import WordTally
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counting import keys_of
 from topiccli.messages import option, quoted
@@ -102,7 +102,7 @@ def _hint_at_copies(corpus: Corpus) -> None:
         )
 
 
-def hint_at_language(tally: Tally, tokenizer: Tokenizer) -> None:
+def hint_at_language(tally: WordTally, tokenizer: Tokenizer) -> None:
     """Warn if the commonest words show a language that the tokenizer was not set for."""
     commonest = tally.commonest(300)
     is_segmented = tokenizer.pretokenized or tokenizer.pattern

@@ -9,7 +9,7 @@ from topiccli.corpus.build.hints import TextSample
 from topiccli.corpus.build.recipe import Recipe
 from topiccli.corpus.build.segments import BLANK, Segment, Segments, among, with_rows
 from topiccli.corpus.build.skip_log import SkipLog
-from topiccli.corpus.build.vocabulary import Tally
+from topiccli.corpus.build.vocabulary import WordTally
 from topiccli.corpus.documents import SkipRecord
 from topiccli.corpus.update.plan import UpdatePlan
 from topiccli.errors import InputError
@@ -22,7 +22,7 @@ class Survey:
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
-        self.tally = Tally(recipe.tokenizer)
+        self.tally = WordTally(recipe.tokenizer)
         self.skip_log = SkipLog()
         self.skipped: list[SkipRecord] = []
         self.sample = TextSample()

@@ -11,7 +11,14 @@ import numpy as np
 
 from topiccli.config import settings
 from topiccli.corpus.counting import count_tokens, keys_of
-from topiccli.corpus.removals import PERSON_NAME, STOP_WORD, TOO_COMMON, TOO_MANY, TOO_RARE, Removal
+from topiccli.corpus.removals import (
+    PERSON_NAME,
+    STOP_WORD,
+    TOO_COMMON,
+    TOO_MANY,
+    TOO_RARE,
+    RemovedWord,
+)
 from topiccli.corpus.stored_text import stored_word
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.messages import option, some_of
@@ -38,13 +45,13 @@ class Vocabulary(NamedTuple):
         draft.write_records(REMOVED, self._removals())
 
     def _removals(self) -> Iterator[tuple[str, str, int]]:
-        """Yield the fields of each `Removal`: by filter, and then the commonest first."""
+        """Yield the fields of each `RemovedWord`: by filter, and then the commonest first."""
         for reason, documents in self.removed.items():
             for word in sorted(sorted(documents), key=documents.__getitem__, reverse=True):
                 yield stored_word(word), reason, documents[word]
 
 
-class Tally:
+class WordTally:
     """The tokens and documents of every key. Its memory grows with the number of keys alone."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
@@ -154,7 +161,7 @@ class Tally:
         protected.update(key for word in seed_words for key in keys_of(word, self._tokenizer))
         return protected
 
-    def _removed_earlier(self, base: Vectorizer | None) -> list[tuple[str, Removal]]:
+    def _removed_earlier(self, base: Vectorizer | None) -> list[tuple[str, RemovedWord]]:
         """Return what the filters of `base` removed, each with its key."""
         removals = list(base.removed()) if base else []
         keys = self._tokenizer.keys([removal.word for removal in removals])
@@ -178,7 +185,7 @@ class Tally:
         return [best[key] for key in keys] if best else keys
 
 
-def _add_removals(removed: dict[str, dict[str, int]], earlier: Iterable[Removal]) -> None:
+def _add_removals(removed: dict[str, dict[str, int]], earlier: Iterable[RemovedWord]) -> None:
     """Add an earlier run's removals. A word that was removed again stands under its new reason."""
     for word, reason, documents in earlier:
         under_old_reason = removed.setdefault(reason, {})
