@@ -126,6 +126,8 @@ def test_every_view_uses_the_names_in_every_format(cli, model, view, format):
         (["--by", "slashed"], "--date-order"),
         (["--by", "team", "--period", "year"], "do not give a year"),
         (["--period", "year"], "needs --by"),
+        (["--by", "team", "--topic", 0, "--rank", "frex"], "--rank does not go with"),
+        (["--wide", "--skipped"], "--wide does not go with --skipped"),
         (["--word", "oil", "--topic", 0], "--topic does not go with --word"),
     ],
 )

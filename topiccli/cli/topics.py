@@ -82,20 +82,17 @@ def topics(
 
 
 def _choose_view(given: set[str]) -> str | None:
-    """Return the option of the one view that is asked for and takes all of the given options."""
-
-    def refused(view: str | None) -> list[str]:
-        return sorted(name for name in given - _VIEWS[view] if name != view)
-
-    asked_for: list[str | None] = [view for view in _VIEWS if view in given]
-    closest = min(asked_for or [None], key=lambda view: len(refused(view)))
-    if not refused(closest):
-        return closest
-    extra = refused(closest)[0]
-    if closest:
-        raise InputError(f"{option(extra)} does not go with {option(closest)}. Leave one out.")
-    needed = [option(view) for view in _VIEWS if view and extra in _VIEWS[view]]
-    raise InputError(f"{option(extra)} needs {' or '.join(needed)}.")
+    """Return the option of the one view that is asked for, which must take all the others."""
+    asked_for = {view for view in given if view in _VIEWS}
+    narrowing = {name for view in asked_for for name in _VIEWS[view]}  # as `--topic` with `--by`
+    chosen = max(asked_for - narrowing, default=None)  # If there are several, the rest are refused.
+    refused = min((name for name in given - _VIEWS[chosen] if name != chosen), default=None)
+    if refused is None:
+        return chosen
+    if chosen:
+        raise InputError(f"{option(refused)} does not go with {option(chosen)}. Leave one out.")
+    needed = [option(view) for view in _VIEWS if view and refused in _VIEWS[view]]
+    raise InputError(f"{option(refused)} needs {' or '.join(needed)} with it.")
 
 
 def _view(chosen: str | None, path: Path, given: dict[str, Any]) -> "View":

@@ -22,7 +22,7 @@ class Inferred(NamedTuple):
 
 
 @dataclass
-class Tally:
+class InferenceTotals:
     """Totals over the documents of a run."""
 
     documents: int = 0
@@ -32,7 +32,7 @@ class Tally:
     known_tokens: int = 0
     lacking_metadata: int = 0
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "InferenceTotals") -> None:
         for name, count in vars(other).items():
             setattr(self, name, getattr(self, name) + count)
 
@@ -59,10 +59,10 @@ class InferredBatch(NamedTuple):
             for name, tokens, known, top_topic, theta in rows
         ]
 
-    def tally(self) -> Tally:
+    def totals(self) -> InferenceTotals:
         tokens = self.batch.tokens
         known = self.batch.counts.lengths()
-        return Tally(
+        return InferenceTotals(
             documents=self.batch.documents,
             empty=int(np.count_nonzero(tokens == 0)),
             unknown_words=int(np.count_nonzero((tokens > 0) & (known == 0))),

@@ -1,1 +1,1 @@
-"""Views of a model as tables, their writers, the exports and the report."""
+"""Results for people and programs: views and their writers, figures, the report, the methods."""

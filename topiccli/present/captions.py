@@ -26,6 +26,13 @@ def captions(topics: Topics) -> Callable[[int], str]:
     return cache(partial(caption, topics))
 
 
+def description(topics: Topics, topic: int, top: int) -> str:
+    """Return a topic's top words, after its label if it has one."""
+    label = topics.labels[topic]
+    words = ", ".join(top_spellings(topics, topic, top)) or EMPTY
+    return f"{label}: {words}" if label else words
+
+
 def main_topics(shares: np.ndarray, top: int, caption: Callable[[int], str]) -> dict[int, str]:
     """Return a line for each of the topics with the largest shares, less those under 1%."""
     topics = largest(shares, top, _LEAST_SHARE)

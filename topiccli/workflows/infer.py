@@ -22,7 +22,7 @@ from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import RunError
 from topiccli.messages import counted
 from topiccli.metadata.join import check_sparseness
-from topiccli.model.inferred import InferredBatch, Tally
+from topiccli.model.inferred import InferenceTotals, InferredBatch
 from topiccli.model.model import Model, load
 from topiccli.present.tables.inferred import InferredPage, inferred_view
 from topiccli.present.view import View
@@ -184,9 +184,9 @@ def _with_summary(
     model: Model, pages: Iterable[InferredPage], progress: OnProgress
 ) -> Iterator[InferredPage]:
     """Yield the pages, and after the last one log how much of the text the model knew."""
-    total = Tally()
+    total = InferenceTotals()
     for page in pages:
-        total.add(page.inferred.tally())
+        total.add(page.inferred.totals())
         progress(Progress("Inferring", total.documents))
         yield page
     model.report_lacking(total.lacking_metadata, total.documents)

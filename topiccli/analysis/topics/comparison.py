@@ -14,7 +14,7 @@ from topiccli.messages import option
 from topiccli.model.model import Model
 
 
-class Removal(NamedTuple):
+class RemovedTopWord(NamedTuple):
     word: str
     setting: str  # of the filter that removed it
 
@@ -28,8 +28,8 @@ class Change(NamedTuple):
     similarity: float | None
     gained: list[str]
     lost: list[str]
-    removed_a: list[Removal]  # top words of B's topic that A's filters removed
-    removed_b: list[Removal]  # top words of A's topic that B's filters removed
+    removed_a: list[RemovedTopWord]  # top words of B's topic that A's filters removed
+    removed_b: list[RemovedTopWord]  # top words of A's topic that B's filters removed
 
 
 @dataclass
@@ -46,12 +46,12 @@ class _Side:
         columns = [] if topic is None else top_words(topics, topic, top)
         return {int(self.terms[column]): topics.vocabulary[column] for column in columns}
 
-    def removals(self, words: dict[int, str]) -> dict[int, Removal]:
+    def removals(self, words: dict[int, str]) -> dict[int, RemovedTopWord]:
         """Return those of the other side's words that this side's filters removed, by term."""
         absent = {term: word for term, word in words.items() if term not in self._own_terms}
         keys = self._keys(list(absent.values()))
         return {
-            term: Removal(word=word, setting=self._filter_of[key])
+            term: RemovedTopWord(word=word, setting=self._filter_of[key])
             for (term, word), key in zip(absent.items(), keys, strict=True)
             if key in self._filter_of
         }

@@ -1,1 +1,1 @@
-"""The views of a model, as tables."""
+"""The views: functions from a model to a `View` of typed records, which know no format."""

@@ -1,6 +1,5 @@
 """The view of what changed between the topics of two models."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from topiccli.analysis.topics.comparison import Change, changes
@@ -8,9 +7,11 @@ from topiccli.analysis.topics.top_words import TOP_WORDS
 from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import EMPTY, caption
-from topiccli.present.table import Column, Table, round7
+from topiccli.present.captions import caption, description
+from topiccli.present.table import Column, Row, Table, round7
 from topiccli.present.view import View
+
+_SIDES = (Column("A", "d"), Column("B", "d"))
 
 
 class ComparedTopics(NamedTuple):
@@ -39,8 +40,12 @@ def comparison_view(
     b = new.named_topics
     found = changes(old, new, top, min_similarity)
     records = [_record(a, b, change) for change in found]
-    table = Table.of("topics", ComparedTopics, records)
-    return View(table, for_people=lambda: _for_people(a, records, found))
+
+    def for_people() -> list[Table]:
+        tables = [_pairs(a, records), _unmatched(a, b, records, top), _removed_words(found)]
+        return [table for table in tables if table.rows]
+
+    return View(Table.of("topics", ComparedTopics, records), for_people=for_people)
 
 
 def _record(a: Topics, b: Topics, change: Change) -> ComparedTopics:
@@ -63,9 +68,8 @@ def _record(a: Topics, b: Topics, change: Change) -> ComparedTopics:
     )
 
 
-def _for_people(a: Topics, records: list[ComparedTopics], found: list[Change]) -> Iterator[Table]:
-    sides = [Column("A", "d"), Column("B", "d")]
-    pairs = [
+def _pairs(a: Topics, records: list[ComparedTopics]) -> Table:
+    rows = [
         [
             row.topic_a,
             row.topic_b,
@@ -79,35 +83,29 @@ def _for_people(a: Topics, records: list[ComparedTopics], found: list[Change]) -
         for row in records
         if row.topic_a is not None and row.topic_b is not None
     ]
-    if pairs:
-        figures = [Column("cosine", ".2f"), Column("share", ".1%"), Column("change", "+z.1%")]
-        columns = [*sides, Column("topic"), *figures, Column("gained"), Column("lost")]
-        kept = sum(row.topic_a == row.topic_b for row in records)
-        title = f"Matched: {len(pairs):,} of {len(a):,} topics, {kept:,} under the same number"
-        yield Table("matched", columns, pairs, title)
+    figures = [Column("cosine", ".2f"), Column("share", ".1%"), Column("change", "+z.1%")]
+    columns = [*_SIDES, Column("topic"), *figures, Column("gained"), Column("lost")]
+    kept = sum(row.topic_a == row.topic_b for row in records)
+    title = f"Matched: {len(rows):,} of {len(a):,} topics, {kept:,} under the same number"
+    return Table("matched", columns, rows, title)
 
-    singles = [
-        [row.topic_a, row.topic_b, abs(row.share_change), _description(row)]
-        for row in records
-        if row.status != "matched"
-    ]
-    if singles:
-        columns = [*sides, Column("share", ".1%"), Column("words")]
-        yield Table("unmatched", columns, singles, "No match")
 
-    removals: dict[tuple[str, str], dict[str, None]] = {}
+def _unmatched(a: Topics, b: Topics, records: list[ComparedTopics], top: int) -> Table:
+    rows: list[Row] = []
+    for row in records:
+        if row.topic_a is not None and row.topic_b is None:
+            rows.append([row.topic_a, None, row.share_a, description(a, row.topic_a, top)])
+        elif row.topic_a is None and row.topic_b is not None:
+            rows.append([None, row.topic_b, row.share_b, description(b, row.topic_b, top)])
+    return Table("unmatched", [*_SIDES, Column("share", ".1%"), Column("words")], rows, "No match")
+
+
+def _removed_words(found: list[Change]) -> Table:
+    words: dict[tuple[str, str], dict[str, None]] = {}  # by model and filter, each word once
     for change in found:
         for side, removed in (("A", change.removed_a), ("B", change.removed_b)):
             for each in removed:
-                removals.setdefault((side, each.setting), {})[each.word] = None
-    if removals:
-        rows = [[side, option(key), list(words)] for (side, key), words in sorted(removals.items())]
-        columns = [Column("model"), Column("filter"), Column("words")]
-        yield Table("removed", columns, rows, "Top words of one model that the other removed")
-
-
-def _description(row: ComparedTopics) -> str:
-    """Return the label and words of a topic with no match."""
-    label = row.label_a or row.label_b
-    words = ", ".join([*row.gained, *row.lost, *row.removed_a, *row.removed_b])
-    return f"{label}: {words}" if label else words or EMPTY
+                words.setdefault((side, each.setting), {})[each.word] = None
+    rows = [[side, option(setting), list(words[side, setting])] for side, setting in sorted(words)]
+    columns = [Column("model"), Column("filter"), Column("words")]
+    return Table("removed", columns, rows, "Top words of one model that the other removed")

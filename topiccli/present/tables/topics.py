@@ -18,7 +18,7 @@ from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import EMPTY, without_blank_labels
+from topiccli.present.captions import EMPTY, description, without_blank_labels
 from topiccli.present.table import Column, Count, Number, Share, Table, bars, round7
 from topiccli.present.view import View
 from topiccli.present.writers.text import delimited, markdown
@@ -208,11 +208,8 @@ def _detail_for_people(topics: Topics, detail: TopicDetail) -> Iterator[Table]:
 
     if detail.nearest:
         columns = [Column("topic", "d"), Column("cosine", ".2f"), Column("words")]
-        rows = [[near.id, near.similarity, _reminder(topics, near.id)] for near in detail.nearest]
+        rows = [
+            [near.id, near.similarity, description(topics, near.id, _REMINDER_WORDS)]
+            for near in detail.nearest
+        ]
         yield Table("nearest", columns, rows, "Nearest topics")
-
-
-def _reminder(topics: Topics, topic: int) -> str:
-    label = topics.labels[topic]
-    words = ", ".join(top_spellings(topics, topic, _REMINDER_WORDS))
-    return f"{label}: {words}" if label else words
