@@ -138,7 +138,7 @@ def test_seeded_topics_come_first_with_their_labels(algorithm, sample, cli, tmp_
     (tmp_path / "c.yaml").write_text(seeds)
     code, out, err = cli("train", sample / "en", "-k6", "-a", algorithm, "-c", "c.yaml", "-o", "m")
     assert code == 0
-    assert "not in the vocabulary: zeppelin." in err
+    assert "not in the vocabulary: 'zeppelin'." in err
     assert "sport" in out
     for flag in (None, "--update", "--from"):
         if flag:

@@ -12,7 +12,7 @@ from topiccli.errors import RunError
 from topiccli.kernels import portable
 from topiccli.model.topics import Topics
 from topiccli.runtime.threads import row_slices
-from topiccli.training.priors import seeded_topics
+from topiccli.training.priors.seeds import seeded_topics
 from topiccli.training.request import Request
 
 MOST_CHANGE = 10

@@ -16,8 +16,9 @@ from topiccli.storage.manifest import fingerprint_of
 from topiccli.training.estimates import theta_of, topics_of
 from topiccli.training.loop import run_engine
 from topiccli.training.memory import check_fits
-from topiccli.training.prevalence import learned_prevalence, starting_prevalence
-from topiccli.training.priors import engine_settings, inherited_scale
+from topiccli.training.priors.parent import inherited_beta_scale
+from topiccli.training.priors.prevalence import learned_prevalence, starting_prevalence
+from topiccli.training.priors.settings import engine_settings
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
 
@@ -56,7 +57,7 @@ def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
     provenance = Provenance(
         algorithm=config.model.algorithm,
         iterations=measurements[-1].iteration,
-        beta_scale=estimate.beta_scale and estimate.beta_scale * inherited_scale(request),
+        beta_scale=estimate.beta_scale and estimate.beta_scale * inherited_beta_scale(request),
         runs=estimate.vote.runs if estimate.vote else None,
         voters=estimate.vote.voters if estimate.vote else None,
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from topiccli.corpus.corpus import Corpus
 from topiccli.engines.algorithms import ALGORITHMS
-from topiccli.engines.gibbs.plan import runs_for
+from topiccli.engines.start.plan import runs_for
 from topiccli.engines.start.sample import (
     MOST_DOCUMENT_TOPIC_CELLS,
     SHORT_CHAIN_TOKENS,

@@ -12,7 +12,7 @@ from topiccli.corpus.build.recipe import Lists, Recipe, make_recipe
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.same_settings import check_text_settings
 from topiccli.engines.algorithms import ALGORITHMS, Algorithm
-from topiccli.engines.gibbs.plan import LDA_RUNS, runs_for
+from topiccli.engines.start.plan import LDA_RUNS, runs_for
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.metadata.formulas.syntax import parse

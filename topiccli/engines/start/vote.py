@@ -7,10 +7,10 @@ import numpy as np
 
 from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import EngineSettings, Start, StartKind, Vote, VoteRecord, Workers
-from topiccli.engines.gibbs.plan import LDA_RUNS, MIXTURE_RUNS, TRIAL_RUNS, runs_for
 from topiccli.engines.signatures import NonzeroCells, Signatures
 from topiccli.engines.start import pooling
 from topiccli.engines.start.ballots import Ballot, Ballots, Voter, run_voters
+from topiccli.engines.start.plan import LDA_RUNS, MIXTURE_RUNS, TRIAL_RUNS, runs_for
 from topiccli.engines.start.sample import DocumentSample, sample_for_voters
 from topiccli.engines.start.voters import LdaBallot, MixtureBallot, lda_voter, mixture_voter
 from topiccli.engines.state import Pause, State, carry_on

@@ -1,0 +1,1 @@
+"""What a fit knows before it sees the counts: priors, seed words, metadata and an earlier model."""
