@@ -84,7 +84,7 @@ def test_edits_combine_and_the_rest_holds_still(edit, cli, algorithm):
     assert np.abs(new.transform(texts) - new.theta).sum(axis=1).mean() < 0.25
     tokens = new.model_.documents.tokens
     assert np.allclose(tokens @ new.theta / tokens.sum(), new.topics.shares, atol=0.02)
-    assert word not in new.vocabulary and tokens.sum() == new.model_.tokens
+    assert word not in new.vocabulary and tokens.sum() == new.model_.sizes["tokens"]
     assert {"word": word, "reason": "drop_words"}.items() <= new.removed()[-1].items()
     for command in ("verify new", "evaluate new text.txt --lines", "report new -o new.html"):
         assert cli(*command.split()).code == 0
@@ -102,7 +102,13 @@ def test_it_is_on_record_with_the_same_bytes_however_it_is_asked(edit, tmp_path)
     assert all(other == first for other in others)
     (record,) = json.loads(first["manifest.json"])["details"]["edits"]
     assert record["parent"] == parent.model_.manifest.fingerprint
-    assert record["edits"] == ["--merge 1,3", "--split 4", "--drop-words w1,w2"]
+    assert record["edits"] == {
+        "merges": [[1, 3]],
+        "splits": [4],
+        "drops": [],
+        "words": ["w1", "w2"],
+        "names": {},
+    }
 
 
 def test_a_name_needs_no_text_and_changes_no_number(edit, tmp_path):
@@ -180,9 +186,7 @@ def test_from_warns_when_a_name_no_longer_fits(edit, cli, tmp_path):
     write_lines(tmp_path / "changed.txt", table)
     warned = cli("train", "changed.txt", "--lines", "--from=named", "-o", "named").err
     assert "Topic 0 has drifted, and its name 'Mine'" in warned
-    assert (
-        "does not keep the edits" in cli("train", "text.txt", "--lines", "-k2", "-o", "named").err
-    )
+    assert "so it is kept whole as" in cli("train", "text.txt", "--lines", "-k2", "-o", "named").err
 
 
 def test_evaluate_suggests_the_edit_that_repairs(edit, cli, tmp_path):
