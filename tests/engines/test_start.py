@@ -9,6 +9,7 @@ from topiccli.engines.engine import Start, Vote, Workers
 from topiccli.engines.gibbs.sampler import Gibbs
 from topiccli.engines.signatures import NonzeroCells, Signatures
 from topiccli.engines.start import sample as sampling
+from topiccli.engines.start import vote
 from topiccli.engines.start.pooling import pool_documents, pool_topics, stability
 from topiccli.engines.start.sample import sample_for_short_chain, sample_for_voters
 from topiccli.engines.start.vote import voted_start
@@ -118,6 +119,20 @@ def test_any_threads_and_any_resume_give_one_result(kind, monkeypatch):
         assert finished(voted_start(counts, settings, workers, state=state)) == expected
     for state in between_sweeps.values():
         assert finished(Start(settings.alpha, vote=Vote.restored(state)), state) == expected
+
+
+def test_lda_voters_follow_mixtures_that_fail_their_trial(monkeypatch):
+    monkeypatch.setattr(vote, "LEAST_FILLED", 2)
+    monkeypatch.setattr(threads, "TURN_SECONDS", 0)
+    counts, settings = counts_of(planted(100)), settings_of(6, 300, iterations=1, runs=3)
+    sample = sample_for_voters(counts, 6, 0)
+    ballots = [threads.finish(lda_voter(settings, run, sample)) for run in (4, 5, 6)]
+    states = {}
+    start = voted_start(counts, settings, Workers(), keeping_states(states))
+    assert (start.vote.voters, len(states)) == ("lda", 7)
+    resumed = [voted_start(counts, settings, Workers(), state=state) for state in states.values()]
+    for each in (start, *resumed):
+        assert (each.word_topic_counts == pool_topics(ballots, 300, 0)).all()
 
 
 def test_one_run_is_one_plain_chain():

@@ -50,8 +50,9 @@ def voted_start(
 
     def collect(voter: Voter[Ballot], cast: list[Ballot], runs: int) -> list[Ballot]:
         """Return the first so many ballots of one kind, after adding to `cast` those it lacks."""
-        missing = range(len(cast), runs)
-        total = len(ballots) + len(missing)
+        total = len(ballots) + runs - len(cast)
+        # A run's number seeds it, and the numbers go on from one kind of voter to the next.
+        missing = range(len(ballots), total)
         for more in run_voters(voter, missing, settings, sample, workers):
             cast += more
             pause(Progress("Voting", len(ballots), total), ballots.state if ballots else None)
