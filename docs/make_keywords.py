@@ -20,6 +20,8 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Literal
 
+from numpy.typing import ArrayLike
+
 from topiccli.api.parameters import Parameters, keeps_given
 
 File = str | PathLike[str]
@@ -62,6 +64,8 @@ def parameter(key: str) -> str:
     kind = annotation(inspect.type_info(ANNOTATIONS[key]), ABOUT[key].is_path)
     if ABOUT[key].takes_auto:
         kind += ' | Literal["auto"]'
+    if ABOUT[key].takes_array:
+        kind = f"ArrayLike | {kind}"
     default = Config().get(key)
     shown = "None" if default == {} else repr(default).replace("'", '"')
     return f"        {key}: {kind} = {shown},"

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 import typer
 
@@ -32,6 +33,7 @@ SETTINGS = {
     "metadata_id": ["file", "--metadata=meta.csv"],
     "chunk": [4],
     "excerpts": [False],
+    "embeddings": ["vectors.npy"],
     "pretokenized": [True],
     "stopwords": ["none"],
     "extra_stopwords": ["moon"],
@@ -156,6 +158,7 @@ def files(tmp_path_factory):
         "config.yaml": "vocabulary: {max_words: 6}",
     }.items():
         (folder / name).write_text(text, "utf-8")
+    np.save(folder / "vectors.npy", np.eye(3)[np.arange(41) % 3])
     (folder / "bad.txt").write_bytes(b"\xff moon")
     topiccli.train(folder / "text", folder / "model", topics=3, iterations=20, runs=1)
     topiccli.train(folder / "text", folder / "other", topics=2, iterations=20, runs=1, max_words=9)
@@ -281,7 +284,7 @@ class Arrived(Exception):
 def test_the_other_commands_pass_on_every_setting(
     command, module, function, cli, here, monkeypatch
 ):
-    def stop(*arguments):
+    def stop(*arguments, **_):
         raise Arrived(*(each for each in arguments if isinstance(each, dict)))
 
     monkeypatch.setattr(module, function, stop)

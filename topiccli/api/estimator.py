@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import copy
 from functools import partial
 from typing import Any, Literal, Self
@@ -15,9 +15,9 @@ from topiccli.api.intake import Intake, intake, suited_columns, unsuited_to
 from topiccli.api.keywords import Keywords
 from topiccli.api.scikit import Transformer, feature_names
 from topiccli.api.views import ModelViews
+from topiccli.config.loading import given_settings
 from topiccli.config.settings import ABOUT, Config, Given
 from topiccli.config.values import SWEEP_COUNTS, SWEEP_SEEDS
-from topiccli.corpus.batches import Batch
 from topiccli.corpus.build.pipeline import vectorize_documents
 from topiccli.corpus.corpus import Corpus
 from topiccli.errors import InputError
@@ -67,14 +67,21 @@ class TopicModel(Keywords, Transformer, ModelViews):
         *,
         metadata: Any = None,
         vocabulary: Any = None,
+        embeddings: Any = None,
         start_from: "TopicModel | None" = None,
     ) -> Self:
         """Train, and return the model. Nothing is written to disk. `y` is only for pipelines."""
-        self._fit_anew(X, metadata, vocabulary, start_from)
+        self._fit_anew(X, metadata, vocabulary, embeddings, start_from)
         return self
 
     def partial_fit(
-        self, X: Any, y: Any = None, *, metadata: Any = None, vocabulary: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        metadata: Any = None,
+        vocabulary: Any = None,
+        embeddings: Any = None,
     ) -> Self:
         """Add only these documents to what the model knows, as `train --update` does."""
         parent, given = self._model, self._settings()
@@ -86,6 +93,7 @@ class TopicModel(Keywords, Transformer, ModelViews):
                 if key in ABOUT and is_fixed(key, True) and self._given[key] is value:
                     del given[key]
             vocabulary = self._words_for(X, vocabulary)
+        given |= _given_embeddings(embeddings)
         request, found = self._request(given, X, metadata, vocabulary, parent, parent is not None)
         corpus = _corpus(request, found)
         if not request.is_idle(corpus):
@@ -99,22 +107,26 @@ class TopicModel(Keywords, Transformer, ModelViews):
         *,
         metadata: Any = None,
         vocabulary: Any = None,
+        embeddings: Any = None,
         start_from: "TopicModel | None" = None,
     ) -> Any:
         """Fit, and return θ with a row a text. Under `chunk` it is inferred for the whole texts."""
-        found = self._fit_anew(X, metadata, vocabulary, start_from)
+        found = self._fit_anew(X, metadata, vocabulary, embeddings, start_from)
         is_cut = self.model_.config.input.chunk
         return self._output(self._theta(found) if is_cut else self.model_.theta.copy(), X)
 
-    def transform(self, X: Any, *, metadata: Any = None, vocabulary: Any = None) -> Any:
+    def transform(
+        self, X: Any, *, metadata: Any = None, vocabulary: Any = None, embeddings: Any = None
+    ) -> Any:
         """Return θ with a row a text. It is safe to call from several threads."""
-        return self._output(self._theta(self._new_text(X, metadata, vocabulary)), X)
+        return self._output(self._theta(self._new_text(X, metadata, vocabulary), embeddings), X)
 
     def infer(
         self,
         X: Any,
         *,
         metadata: Any = None,
+        embeddings: Any = None,
         top: int = 0,
         explain: bool = False,
         predict: int = 0,
@@ -126,17 +138,22 @@ class TopicModel(Keywords, Transformer, ModelViews):
         X = collected(X)
         documents = self._new_text(X, metadata).documents
         own = own_columns(X) if keep_columns else None
-        view = infer_documents(self.model_, documents, extras, self._resources().threads, own)
+        threads = self._resources().threads
+        view = infer_documents(self.model_, documents, extras, threads, own, _setting(embeddings))
         return view.nested_records()
 
-    def evaluate(self, X: Any, *, metadata: Any = None) -> Records:
+    def evaluate(self, X: Any, *, metadata: Any = None, embeddings: Any = None) -> Records:
         """Return each topic's scores on text that it has not seen, beside the whole model's."""
-        batches = self._batches(X, metadata)
+        documents = self._new_text(X, metadata).documents
+        batches = document_batches(self.model_.vectorizer, documents, _setting(embeddings))
         return evaluate(self.model_, batches, self._resources().threads).records()
 
-    def score(self, X: Any, y: Any = None, *, metadata: Any = None) -> float:
+    def score(
+        self, X: Any, y: Any = None, *, metadata: Any = None, embeddings: Any = None
+    ) -> float:
         """Return the mean log-probability of a held-out token: minus the log of the perplexity."""
-        return -math.log(self.evaluate(X, metadata=metadata)[0]["perplexity"])
+        scores = self.evaluate(X, metadata=metadata, embeddings=embeddings)
+        return -math.log(scores[0]["perplexity"])
 
     def sweep(
         self,
@@ -146,10 +163,11 @@ class TopicModel(Keywords, Transformer, ModelViews):
         *,
         metadata: Any = None,
         vocabulary: Any = None,
+        embeddings: Any = None,
     ) -> Records:
         """Return the scores of these numbers of topics, and the one to use. No model is kept."""
         numbers = sweeping.topic_counts(counts)
-        given = sweeping.sweep_settings(self._settings(), numbers)
+        given = sweeping.sweep_settings(self._settings() | _given_embeddings(embeddings), numbers)
         request, found = self._request(given, X, metadata, vocabulary)
         corpus = _corpus(request, found)
         swept = sweeping.try_counts(request, corpus, numbers, seeds, self._resources())
@@ -164,7 +182,10 @@ class TopicModel(Keywords, Transformer, ModelViews):
         from topiccli.training.edit.edits import checked_edits
 
         asked = checked_edits(self.model_, **edits)
-        batches = None if X is None else self._batches(X)
+        batches = None
+        if X is not None:
+            documents = self._new_text(X).documents
+            batches = document_batches(self.model_.vectorizer, documents, needs_vectors=False)
         edited = copy(self)
         edited._model = edit(self.model_, asked, batches, Draft())
         old, new = self.model_.config, edited.model_.config
@@ -181,10 +202,16 @@ class TopicModel(Keywords, Transformer, ModelViews):
         return feature_names(len(self.model_.topics))
 
     def _fit_anew(
-        self, X: Any, metadata: Any, vocabulary: Any, start_from: "TopicModel | None"
+        self,
+        X: Any,
+        metadata: Any,
+        vocabulary: Any,
+        embeddings: Any,
+        start_from: "TopicModel | None",
     ) -> Intake:
         parent = None if start_from is None else start_from.model_
-        request, found = self._request(self._settings(), X, metadata, vocabulary, parent)
+        given = self._settings() | _given_embeddings(embeddings)
+        request, found = self._request(given, X, metadata, vocabulary, parent)
         self._train(request, _corpus(request, found), found)
         return found
 
@@ -233,13 +260,9 @@ class TopicModel(Keywords, Transformer, ModelViews):
             return self._matrix_words or self.vocabulary
         return vocabulary
 
-    def _theta(self, found: Intake) -> np.ndarray:
+    def _theta(self, found: Intake, embeddings: Any = None) -> np.ndarray:
         threads = 1 if len(found.documents) <= _FEW_DOCUMENTS else self._resources().threads
-        return theta_of(self.model_, found.documents, threads)
-
-    def _batches(self, X: Any, metadata: Any = None) -> Iterator[Batch]:
-        documents = self._new_text(X, metadata).documents
-        return document_batches(self.model_.vectorizer, documents)
+        return theta_of(self.model_, found.documents, threads, _setting(embeddings))
 
     def _resources(self) -> Resources:
         return Resources(usable_threads(self._given.get("threads")))
@@ -278,6 +301,15 @@ class TopicModel(Keywords, Transformer, ModelViews):
 
 def _corpus(request: Request, found: Intake) -> Corpus:
     return vectorize_documents(found.documents, request.recipe, request.updated)
+
+
+def _given_embeddings(embeddings: Any) -> dict[str, Any]:
+    """Return a method's `embeddings` as a setting, or no setting if it was left out."""
+    return {} if embeddings is None else given_settings(None, {"embeddings": embeddings})
+
+
+def _setting(embeddings: Any) -> str | None:
+    return _given_embeddings(embeddings).get("embeddings")
 
 
 def _shortened(text: str) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Literal
 
+from numpy.typing import ArrayLike
+
 from topiccli.api.parameters import Parameters, keeps_given
 
 File = str | PathLike[str]
@@ -29,6 +31,7 @@ class Keywords(Parameters):
         metadata_id: str | None = None,
         chunk: int | None = None,
         excerpts: bool = True,
+        embeddings: ArrayLike | File | None = None,
         pretokenized: bool = False,
         stopwords: File | Sequence[File] = ("en", "zh"),
         extra_stopwords: str | Sequence[str] = (),
@@ -91,6 +94,8 @@ class Keywords(Parameters):
             metadata_id: That table's column of ids or file names. Default: `id`.
             chunk: Cut documents into passages of N words.
             excerpts: Keep each document's text for display.
+            embeddings: Find topics by meaning too: `auto`, an encoder's name or folder, or a `.npy`
+                file with a row a document. Only for lda.
             pretokenized: Split on white space and change nothing.
             stopwords: A file adds to the default lists; a language code or `none` replaces them.
             extra_stopwords: More stop words.

@@ -67,6 +67,7 @@ class Command(TyperCommand):
                 value = ctx.params[each.name]
                 yield from value if isinstance(value, list | tuple) else [value]
         yield ctx.params.get("metadata") or ""
+        yield ctx.params.get("embeddings") or ""
         if "assignments" in ctx.params:
             from topiccli.config.loading import given_settings
             from topiccli.config.settings import FILE_KEYS, SECTION_OF

@@ -11,6 +11,7 @@ import msgspec
 import yaml
 from msgspec import inspect
 
+from topiccli.config.embeddings import VectorsInMemory, names_a_path
 from topiccli.config.settings import (
     ABOUT,
     ANNOTATIONS,
@@ -87,6 +88,8 @@ def parse_config(text: str, origin: str, base: Path | None = None) -> dict[str, 
                 raise _unknown(origin, f"{section}.{name}")
             if key in given:
                 raise InputError(f"{origin}: '{section}.{name}' is repeated. Keep one.")
+            if ABOUT[key].takes_array and isinstance(value, list | dict):
+                raise InputError(f"{origin}: '{section}.{name}' takes one name.")
             given[key] = _checked(key, value, f"{origin}: {full_name(key)}")
     return {key: anchored(key, value, base) for key, value in given.items()} if base else given
 
@@ -103,6 +106,8 @@ def anchored(key: str, value: Any, base: Path) -> Any:
         return str((base / Path(path).expanduser()).absolute())
 
     if not ABOUT[key].is_path or not value:
+        return value
+    if key == "embeddings" and not names_a_path(value, base):
         return value
     if isinstance(value, str):
         return anchor(value)
@@ -134,6 +139,10 @@ def _checked(key: str, value: Any, name: str) -> Any:
     about = ABOUT[key]
     if value is None:
         return Config().get(key)
+    if about.takes_array and isinstance(value, VectorsInMemory):
+        return value
+    if about.takes_array and not isinstance(value, str | os.PathLike | int):
+        return VectorsInMemory.of(value)
     if about.takes_auto and str(value).strip().lower() == "auto":
         return AUTO
     kind = inspect.type_info(ANNOTATIONS[key])

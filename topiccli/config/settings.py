@@ -21,6 +21,7 @@ from topiccli.config.declaration import (
     training,
     words,
 )
+from topiccli.config.embeddings import read_embeddings
 from topiccli.config.values import AUTO as AUTO
 from topiccli.messages import on_command_line, option
 
@@ -107,6 +108,20 @@ class InputSettings(Struct, frozen=True):
         bool,
         words("Keep each document's text for display.", panel="Reading text", is_method=False),
     ] = True
+    embeddings: Annotated[
+        str | None,
+        words(
+            "Find topics by meaning too: `auto`, an encoder's name or folder, or a `.npy` file"
+            " with a row a document.",
+            "SOURCE",
+            panel="Reading text",
+            commands=(*TEXT_COMMANDS, "infer", "evaluate"),
+            read=read_embeddings,
+            is_path=True,
+            takes_array=True,
+            algorithms=("lda",),
+        ),
+    ] = None
 
 
 class TokenSettings(Struct, frozen=True):

@@ -16,6 +16,7 @@ class Batch(NamedTuple):
     counts: Counts  # in the model's columns
     fingerprints: np.ndarray
     metadata: list[dict[str, str]]
+    vectors: np.ndarray | None = None  # as `DocumentTable.vectors`, if the model has them
 
     @property
     def documents(self) -> int:
@@ -29,6 +30,7 @@ class Batch(NamedTuple):
             counts=self.counts.rows(start, stop),
             fingerprints=self.fingerprints[start:stop],
             metadata=self.metadata[start:stop],
+            vectors=None if self.vectors is None else self.vectors[start:stop],
         )
 
     def split(self, most: int) -> Iterator["Batch"]:

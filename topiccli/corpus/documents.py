@@ -12,7 +12,7 @@ import numpy as np
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.metadata.column import MetadataColumn
-from topiccli.storage.blobs import Draft, Files, Value
+from topiccli.storage.blobs import Draft, Files, Value, blocks_of
 from topiccli.storage.layout import (
     COLUMNS,
     DOCUMENTS,
@@ -23,6 +23,7 @@ from topiccli.storage.layout import (
     ORIGINALS,
     SKIPPED,
     TEXTS,
+    VECTORS,
 )
 
 OWN_COLUMNS = ("id", "tokens")
@@ -79,6 +80,18 @@ class DocumentTable(Value):
     def fingerprints(self) -> np.ndarray:
         """A 64-bit hash of each document's text."""
         return self.files.array(FINGERPRINTS)
+
+    @cached_property
+    def vectors(self) -> np.ndarray | None:
+        """Each document's sentence embedding, in the form of `vectors.compact`, if it has any."""
+        return self.files.array(VECTORS) if VECTORS in self.files else None
+
+    @cached_property
+    def has_vector(self) -> np.ndarray:
+        """Whether each document has an embedding. An empty text has none."""
+        if self.vectors is None:
+            return np.zeros(self.size, bool)
+        return np.concatenate([block.any(axis=1) for block in blocks_of(self.vectors)])
 
     @property
     def has_text(self) -> bool:

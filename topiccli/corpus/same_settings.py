@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from topiccli.config.embeddings import OWN, names_vectors
 from topiccli.config.settings import ABOUT, Given, named
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.corpus.vectors.origin import origin_of
 from topiccli.errors import InputError
 from topiccli.metadata.join import read_metadata
 from topiccli.readers.encodings import encoding_name
@@ -16,7 +18,9 @@ def check_text_settings(made: Vectorizer, name: str, given: Given, keys: Iterabl
     for key in keys:
         if key in given and not is_same(key, given, made):
             old = made.config.get(key)
-            if ABOUT[key].is_path or key == "extra_stopwords":
+            if key == "embeddings":
+                was = str(origin_of(made) or "none")
+            elif ABOUT[key].is_path or key == "extra_stopwords":
                 was = "a different list"
             else:
                 was = str(list(old) if isinstance(old, tuple) else old).lower()
@@ -42,6 +46,8 @@ def is_same(key: str, given: Given, made: Vectorizer) -> bool:
         return read_metadata(asked.input).text() == made.files.text(METADATA).read()
     if key == "metadata_id" and "metadata" in given:
         return is_same("metadata", given, made)
+    if key == "embeddings":
+        return bool(old == (OWN if names_vectors(value) else value))
     if key == "encoding":
         return bool(encoding_name(value) == old)
     if ABOUT[key].ignores_case:

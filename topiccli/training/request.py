@@ -6,11 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from topiccli.config.embeddings import OWN
 from topiccli.config.settings import ABOUT, AUTO, READING_KEYS, TEXT_KEYS, Config, Given, named
 from topiccli.config.small_files import small_bytes
 from topiccli.corpus.build.recipe import Lists, Recipe, make_recipe
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.same_settings import check_text_settings
+from topiccli.corpus.vectors.sources import replaces_vectors
 from topiccli.engines.algorithms import ALGORITHMS, Algorithm
 from topiccli.engines.start.plan import LDA_RUNS, runs_for
 from topiccli.errors import InputError
@@ -117,6 +119,8 @@ def make_request(
     if store:
         # Text can always be left out of a model.
         keys = [key for key in TEXT_KEYS if key != "excerpts" or given.get(key)]
+        if replaces_vectors(given):
+            keys.remove("embeddings")
         check_text_settings(store.vectorizer, store.name, given, keys)
         if not store.vectorizer.config.input.excerpts and not is_update:
             given = {**given, "excerpts": False}
@@ -133,7 +137,25 @@ def make_request(
         keys_inherited = frozenset(inherited.settings)
         request = Request(config, parent, is_update, inherited.lists, keys_inherited, is_auto)
     _check(request, given)
+    if store and "embeddings" not in given:
+        _check_stored_vectors(request, store)
     return request
+
+
+def _check_stored_vectors(request: Request, store: Corpus) -> None:
+    """Refuse a store's vectors where they would not be used."""
+    if store.documents.vectors is None:
+        return
+    if request.updated and request.updated.documents.vectors is None:
+        cause = f"{request.updated.name} was trained without"
+    elif why_no_effect("embeddings", request.config.changed({"embeddings": OWN}), False):
+        cause = f"{request.algorithm.name} cannot use"
+    else:
+        return
+    raise InputError(
+        f"{store.name} has embeddings, which {cause}. Give {option('embeddings', 'none')} to"
+        " train on its words alone."
+    )
 
 
 def _settled_by_store(

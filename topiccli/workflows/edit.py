@@ -27,7 +27,9 @@ def edit(
         edits = checked_edits(model, **asked)
         if inputs:
             usual = {} if store_among(inputs) else reading_settings(model, inputs, given)
-            text = read_batches(model.vectorizer, inputs, {**usual, **given}, output, progress)
+            text = read_batches(
+                model.vectorizer, inputs, {**usual, **given}, output, progress, needs_vectors=False
+            )
         elif given:
             raise InputError(f"{named(next(iter(given)))} has no effect without INPUT. Drop it.")
         edited = editing.edit(model, edits, text, Draft(claimed.scratch))

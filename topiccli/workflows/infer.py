@@ -58,9 +58,11 @@ def infer(model: Model, batches: Iterable[Batch], threads: int) -> Iterator[Infe
     model.report_lacking(lacking, documents)
 
 
-def theta_of(model: Model, documents: Iterable[Document], threads: int) -> np.ndarray:
+def theta_of(
+    model: Model, documents: Iterable[Document], threads: int, embeddings: str | None = None
+) -> np.ndarray:
     """Return θ with a row for each document, even if the model was trained on passages."""
-    batches = reading.document_batches(model.vectorizer, documents, as_passages=False)
+    batches = reading.document_batches(model.vectorizer, documents, embeddings, as_passages=False)
     blocks = [inferred.theta for inferred in infer(model, batches, threads)]
     return np.concatenate(blocks or [np.empty((0, len(model.topics)), np.float32)])
 
@@ -71,10 +73,13 @@ def infer_documents(
     extras: Extras,
     threads: int,
     own_columns: Mapping[str, Sequence[Any]] | None = None,
+    embeddings: str | None = None,
 ) -> View:
     """Return the view of documents in memory. With `own_columns`, each of them stays one row."""
     extras = extras.within(model)
-    batches = reading.document_batches(model.vectorizer, documents, as_passages=own_columns is None)
+    batches = reading.document_batches(
+        model.vectorizer, documents, embeddings, as_passages=own_columns is None
+    )
     pages = _with_summary(model, _pages(model, extras, batches, threads), ignore)
     if own_columns is None:
         return inferred_view(model.named_topics, extras, pages)
@@ -225,18 +230,22 @@ def _cluster_pages(
     most = _page_documents(model, extras)
     with cluster_for(address, text.inputs, folder.path) as cluster:
         assert cluster
-        if store := store_among(text.inputs):
+        if model.config.input.embeddings or text.given.get("embeddings"):
+            # Vectors go by position in the whole input, so it is read here.
+            batches = reading.read_batches(model.vectorizer, text.inputs, text.given, text.output)
+        elif store := store_among(text.inputs):
             source = _Folder(Path(text.inputs[0]).absolute(), store.fingerprint)
             rows = store.documents.rows()
             bounds = pairwise(store.counts.bounds(_BATCH_CELLS, most))
             runs = ((start, list(islice(rows, stop - start))) for start, stop in bounds)
             yield from cluster(partial(_stored_page, folder, extras, source), runs)
             return
-        # Reading and inferring are separate tasks, as all of a part's θ may be gigabytes.
-        opener = partial(_worker_vectorizer, folder)
-        batches = reading.read_on_workers(
-            cluster, opener, model.vectorizer, text.inputs, text.given, text.output
-        )
+        else:
+            # Reading and inferring are separate tasks, as all of a part's θ may be gigabytes.
+            opener = partial(_worker_vectorizer, folder)
+            batches = reading.read_on_workers(
+                cluster, opener, model.vectorizer, text.inputs, text.given, text.output
+            )
         yield from cluster(partial(_worker_page, folder, extras), _pieces(batches, most))
 
 

@@ -27,6 +27,7 @@ from topiccli.corpus.build.segments import (
 )
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.corpus.vectors.sources import vector_source
 from topiccli.errors import InputError
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.readers.sources import Source, find_sources
@@ -95,6 +96,7 @@ def read_corpus(
     assert resources.scratch
     spills = resources.scratch.absolute() / "spills"
     spills.mkdir()
+    base = known.vectorizer if known else None
     signatures = None
     if store := store_among(names):
         if SIGNATURES in store.documents.files:
@@ -103,7 +105,6 @@ def read_corpus(
         fingerprint = store.fingerprint
     else:
         entries = find_sources(names, recipe.config.input, output, recipe.sources)
-        base = known.vectorizer if known else None
         paths, fingerprint, recipe = _tokenize(entries, recipe, base, spills, resources)
     passes = 0
 
@@ -114,7 +115,9 @@ def read_corpus(
             resources.progress(Progress(f"Counting, pass {passes}", done, len(paths)))
             yield unspill(path)
 
-    corpus = vectorize(read, fingerprint, recipe, known, resources.draft("corpus"), signatures)
+    vectors = vector_source(recipe.config.input.embeddings, recipe.vectors, base, store)
+    draft = resources.draft("corpus")
+    corpus = vectorize(read, fingerprint, recipe, known, draft, signatures, vectors)
     shutil.rmtree(spills)
     return corpus
 

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from topiccli.config.settings import READING_KEYS, Config, Given, InputSettings, keys_where, named
+from topiccli.config.embeddings import names_vectors
+from topiccli.config.settings import READING_KEYS, Config, Given, InputSettings, named
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.build.parts import Part, PartReader, plan_parts
 from topiccli.corpus.build.segments import Segment, segments_of, stored_segments, stored_tokens
@@ -19,6 +20,8 @@ from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.documents import DocumentRow
 from topiccli.corpus.same_settings import check_text_settings, is_same
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.corpus.vectors.own import own_vectors
+from topiccli.corpus.vectors.sources import vector_source, with_vectors
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.metadata.join import read_metadata
@@ -31,9 +34,7 @@ from topiccli.text.passages import as_read
 from topiccli.workflows.inputs import store_among
 
 BATCH_DOCUMENTS = 2**12
-_METADATA_KEYS = keys_where(
-    lambda about: "infer" in about.commands and not about.is_open_for_new_text
-)
+_METADATA_KEYS = ["metadata", "metadata_id"]
 
 
 def check_reading_settings(vectorizer: Vectorizer, names: list[str], given: Given) -> None:
@@ -42,6 +43,8 @@ def check_reading_settings(vectorizer: Vectorizer, names: list[str], given: Give
     if vectorizer.config.model.prevalence:
         allowed += _METADATA_KEYS
     for key in given:
+        if key == "embeddings":  # `_with_vectors` checks it.
+            continue
         if key in allowed:
             continue
         if key in _METADATA_KEYS and given[key]:
@@ -63,21 +66,26 @@ def read_batches(
     given: Given,
     output: Path | None = None,
     progress: OnProgress = ignore,
+    *,
+    needs_vectors: bool = True,
 ) -> Iterator[Batch]:
     """Return the batches of text, count files or a store. `output` is never read as input."""
     check_reading_settings(vectorizer, names, given)
     settings = _input_settings(vectorizer, given)
     tokenizer = vectorizer.tokenizer
+    store = store_among(names)
 
     def segments() -> Iterator[Segment]:
-        if store := store_among(names):
+        if store:
             yield from stored_segments(store, tokenizer)
         else:
             for part in _text_parts(names, settings, output):
                 yield from PartReader(part, settings, tokenizer)
 
-    batches = _batches(vectorizer, _with_skip_report(segments(), progress))
-    return with_metadata(batches, vectorizer, given)
+    read: Iterable[Segment] = _with_skip_report(segments(), progress)
+    if needs_vectors:
+        read = _with_vectors(read, vectorizer, given, store)
+    return with_metadata(_batches(vectorizer, read), vectorizer, given)
 
 
 def read_whole_rows(
@@ -94,11 +102,17 @@ def read_whole_rows(
     settings = replace(every_cell, chunk=None)
     parts = _text_parts(names, settings, output)
     readers = (PartReader(part, settings, vectorizer.tokenizer) for part in parts)
-    return _batches(vectorizer, _with_skip_report(chain.from_iterable(readers), ignore))
+    segments = _with_skip_report(chain.from_iterable(readers), ignore)
+    return _batches(vectorizer, _with_vectors(segments, vectorizer, given))
 
 
 def document_batches(
-    vectorizer: Vectorizer, documents: Iterable[Document], *, as_passages: bool = True
+    vectorizer: Vectorizer,
+    documents: Iterable[Document],
+    embeddings: str | None = None,
+    *,
+    as_passages: bool = True,
+    needs_vectors: bool = True,
 ) -> Iterator[Batch]:
     """Return the batches of documents in memory, read as those of a file are.
 
@@ -107,7 +121,11 @@ def document_batches(
     tokenizer = vectorizer.tokenizer
     chunk = vectorizer.config.input.chunk if as_passages else None
     read = (passage for whole in documents for passage in as_read(whole, tokenizer, chunk))
-    return _batches(vectorizer, segments_of(read, tokenizer, False))
+    segments: Iterable[Segment] = segments_of(read, tokenizer, False)
+    if needs_vectors:
+        given = {"embeddings": embeddings} if embeddings else {}
+        segments = _with_vectors(segments, vectorizer, given)
+    return _batches(vectorizer, segments)
 
 
 def with_metadata(
@@ -187,7 +205,17 @@ def _batches(vectorizer: Vectorizer, segments: Iterable[Segment]) -> Iterator[Ba
             fingerprints=segment.fingerprints,
             metadata=segment.metadata,
         )
-        yield from batch.split(BATCH_DOCUMENTS)
+        yield from batch._replace(vectors=segment.vectors).split(BATCH_DOCUMENTS)
+
+
+def _with_vectors(
+    segments: Iterable[Segment], vectorizer: Vectorizer, given: Given, store: Corpus | None = None
+) -> Iterable[Segment]:
+    """Return new text with vectors like the model's, if that has any."""
+    check_text_settings(vectorizer, "The model", given, ["embeddings"])
+    setting = given.get("embeddings", vectorizer.config.input.embeddings)
+    own = own_vectors(setting) if names_vectors(setting) else None
+    return with_vectors(segments, vector_source(setting, own, vectorizer, store))
 
 
 def _with_skip_report(segments: Iterable[Segment], progress: OnProgress) -> Iterator[Segment]:

@@ -16,6 +16,7 @@ from topiccli.analysis.quality.selection import Trial, recommend
 from topiccli.config.settings import ABOUT, AUTO, Given, named
 from topiccli.config.values import listed
 from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.vectors.sources import with_asked_vectors
 from topiccli.errors import InputError
 from topiccli.messages import on_command_line, option
 from topiccli.model.model import Model
@@ -158,7 +159,10 @@ def sweep(
         claimed = stack.enter_context(claim(keep, "model")) if keep else None
         cluster = stack.enter_context(cluster_for(scheduler, inputs, scratch))
         resources = Resources(usable_threads(threads), progress, scratch, work, cluster)
-        corpus = store or read_corpus(inputs, request.recipe, output, resources)
+        if store:
+            corpus = with_asked_vectors(store, given, resources.draft("vectors"))
+        else:
+            corpus = read_corpus(inputs, request.recipe, output, resources)
         swept = try_counts(request, corpus, counts, seeds, resources, keep_models=bool(keep))
         if claimed:
             best = recommend(swept.trials).chosen.topics

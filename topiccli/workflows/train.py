@@ -7,6 +7,7 @@ from typing import Any
 
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import named
+from topiccli.corpus.vectors.sources import with_asked_vectors
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.errors import InputError
 from topiccli.messages import option
@@ -14,6 +15,7 @@ from topiccli.model.model import Model, load
 from topiccli.progress import OnProgress, ignore
 from topiccli.runtime.machine import usable_threads
 from topiccli.storage import privacy
+from topiccli.storage.blobs import Draft
 from topiccli.storage.publish import Output, claim
 from topiccli.storage.snapshot import locate
 from topiccli.training.request import Request, make_request
@@ -61,7 +63,8 @@ def train(
         store = store_among(names)
         parent = _parent(start_from, update, claimed.path)
         request = make_request(given, store, parent, update is not None, names)
-        if store:
+        if store and not request.is_update:
+            store = with_asked_vectors(store, given, Draft(claimed.scratch / "vectors"))
             request = request.for_corpus(store)
         if scheduler:
             _check_cluster_helps(request)

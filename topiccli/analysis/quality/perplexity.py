@@ -112,16 +112,18 @@ def corpus_batches(corpus: Corpus, is_chosen: np.ndarray, is_known: np.ndarray) 
     table = corpus.documents
     names = table.metadata_columns
     chosen_rows = compress(table.rows(), is_chosen)
-    fingerprints = table.fingerprints[is_chosen]
+    chosen = np.flatnonzero(is_chosen)
     start = 0
     for counts in corpus.batches_of(is_chosen):
         rows = list(islice(chosen_rows, counts.documents))
+        places = chosen[start : start + counts.documents]
         yield Batch(
             ids=[row.id for row in rows],
             tokens=counts.lengths(),
             counts=counts.recounted(counts.counts * is_known[counts.words]),
-            fingerprints=fingerprints[start : start + counts.documents],
+            fingerprints=table.fingerprints[places],
             metadata=[dict(zip(names, row.metadata, strict=True)) for row in rows],
+            vectors=None if table.vectors is None else table.vectors[places],
         )
         start += counts.documents
 

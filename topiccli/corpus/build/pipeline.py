@@ -21,9 +21,10 @@ from topiccli.corpus.removals import RECURRING_LINE
 from topiccli.corpus.transforms import private
 from topiccli.corpus.update.plan import UpdatePlan, plan_update
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.corpus.vectors.sources import VectorSource, vector_source, write_vectors
 from topiccli.errors import InputError
 from topiccli.storage.blobs import Draft, Files
-from topiccli.storage.layout import PHRASES, SIGNATURES, UNLISTED
+from topiccli.storage.layout import PHRASES, SIGNATURES, UNLISTED, Owner
 from topiccli.storage.manifest import Fingerprints, fingerprint_of
 from topiccli.text.entries import Document
 from topiccli.text.passages import as_read
@@ -47,6 +48,7 @@ def vectorize(
     base: UpdatedModel | None,
     draft: Draft,
     signatures: np.ndarray | None = None,
+    vectors: VectorSource | None = None,
 ) -> Corpus:
     """Return the corpus of these segments, and log its summary.
 
@@ -54,6 +56,7 @@ def vectorize(
     learned. `signatures` are for `dedupe`, where the input has lost the order of its words.
     """
     config = recipe.config
+    whole_input = read
     plan = _plan(read, base, is_chunked=bool(config.input.chunk)) if base else None
     if plan:
         read = _only(read, plan.is_taken)
@@ -75,6 +78,8 @@ def vectorize(
     hint_at_language(survey.tally, recipe.tokenizer)
     vocabulary = _choose_words(survey, recipe, base)
 
+    if vectors:
+        write_vectors(whole_input(), vectors, plan.is_taken if plan else None, draft)
     vectorizer = _write_vectorizer(recipe, vocabulary, base, draft)
     write_documents(read(), survey, vectorizer, recipe, copies, plan, draft)
     if recipe.metadata and base is None:
@@ -101,7 +106,9 @@ def vectorize_documents(
     passages = [read for each in documents for read in as_read(each, tokenizer, settings.chunk)]
     segments = list(segments_of(passages, tokenizer, settings.excerpts))
     content = [(each.ids, each.metadata, each.fingerprints.tobytes()) for each in segments]
-    return vectorize(lambda: segments, fingerprint_of(content), recipe, base, Draft())
+    vectors = vector_source(settings.embeddings, recipe.vectors, vectorizer, None)
+    fingerprint = fingerprint_of(content)
+    return vectorize(lambda: segments, fingerprint, recipe, base, Draft(), vectors=vectors)
 
 
 def _plan(read: Segments, base: UpdatedModel, is_chunked: bool) -> UpdatePlan:
@@ -175,7 +182,7 @@ def _write_vectorizer(
     if base:
         draft.files |= base.vectorizer.files.only([UNLISTED])
     config = recipe.config.changed({"language": recipe.tokenizer.language})
-    return Vectorizer(config, Files(draft.files))
+    return Vectorizer(config, draft.files.owned_by(Owner.VECTORIZER))
 
 
 def _tallies(

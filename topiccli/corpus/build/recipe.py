@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from topiccli.config.embeddings import OWN, names_vectors
 from topiccli.config.loading import names_a_language
 from topiccli.config.settings import (
     TEXT_SECTIONS,
@@ -10,6 +11,7 @@ from topiccli.config.settings import (
 )
 from topiccli.corpus.saved_tokenizer import make_tokenizer, save_tokenizer
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.corpus.vectors.own import GivenVectors, own_vectors, refuse_passages
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.metadata.join import Metadata, read_metadata
@@ -36,6 +38,7 @@ class Recipe:
     metadata: Metadata | None
     seed_words: tuple[str, ...]  # which, like user words, no filter removes
     sources: list[str]  # the files of its lists, which are no documents even in an input folder
+    vectors: GivenVectors | None = None  # the user's own
     boilerplate: dict[str, int] = field(default_factory=dict)  # as learned, with its documents
 
     def fingerprint(self, input_fingerprint: str) -> str:
@@ -49,6 +52,7 @@ class Recipe:
             sections,
             lists,
             table,
+            self.vectors and self.vectors.sha256,
             *self.seed_words,
         )
 
@@ -79,12 +83,18 @@ def make_recipe(config: Config, base: Vectorizer | None = None, kept: Lists = Li
             " Give that too."
         )
     metadata = read_metadata(config.input) if config.input.metadata else None
+    embeddings = config.input.embeddings
+    vectors = None
+    if embeddings and names_vectors(embeddings):
+        refuse_passages(config.input.chunk)
+        vectors = own_vectors(embeddings)
     as_saved: dict[str, Any] = {
         "encoding": encoding_name(config.input.encoding),
         "stopwords": ("none", STOP_WORDS),
         "user_words": USER_WORDS if tokens.user_words else None,
         "metadata": METADATA if metadata else None,
         "metadata_id": None,
+        "embeddings": OWN if vectors else embeddings,
     }
     seeds = sorted({word for words in config.model.seed_words.values() for word in words})
     sources = [entry for entry in config.tokens.stopwords if not names_a_language(entry)]
@@ -92,5 +102,7 @@ def make_recipe(config: Config, base: Vectorizer | None = None, kept: Lists = Li
         sources.append(config.tokens.user_words)
     if config.input.metadata:
         sources.append(config.input.metadata)
+    if vectors and vectors.path:
+        sources.append(vectors.path)
     saved = Config(config.input, tokens, config.vocabulary).changed(as_saved)
-    return Recipe(saved, tokenizer, metadata, tuple(seeds), sources)
+    return Recipe(saved, tokenizer, metadata, tuple(seeds), sources, vectors)

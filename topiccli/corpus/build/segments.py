@@ -41,6 +41,7 @@ class Segment(NamedTuple):
     fingerprints: np.ndarray  # uint64
     tokens: Tokens
     skipped: list[Skipped]
+    vectors: np.ndarray | None = None  # A `VectorSource` adds them.
 
     def only(self, is_wanted: np.ndarray) -> "Segment":
         return self._replace(
@@ -50,6 +51,7 @@ class Segment(NamedTuple):
             notes=list(compress(self.notes, is_wanted)),
             fingerprints=self.fingerprints[is_wanted],
             tokens=self.tokens.only(is_wanted),
+            vectors=None if self.vectors is None else self.vectors[is_wanted],
         )
 
     def source_ids(self, is_chunked: bool) -> list[str]:

@@ -1,0 +1,1 @@
+"""The documents' sentence embeddings: where they come from, and how they are kept."""

@@ -1,0 +1,151 @@
+"""The one choice of where some documents' vectors come from, for training and for new text."""
+
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+from msgspec import structs
+
+from topiccli.config.embeddings import OWN, names_vectors
+from topiccli.config.settings import Given
+from topiccli.corpus.build.segments import BLANK, Segment, with_rows
+from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.corpus.vectors.origin import Origin, origin_of
+from topiccli.corpus.vectors.own import GivenVectors, own_vectors, refuse_passages
+from topiccli.errors import InputError
+from topiccli.messages import option
+from topiccli.storage.blobs import Draft, InMemory
+from topiccli.storage.layout import ORIGIN, VECTORS
+from topiccli.storage.manifest import fingerprint_of, to_json
+
+_WAITING_IN_MEMORY = 2**26
+
+
+class VectorSource(Protocol):
+    @property
+    def origin(self) -> Origin: ...
+
+    def attach(self, segments: Iterable[Segment]) -> Iterator[Segment]:
+        """Yield all the segments of an input, each with its `vectors`."""
+
+
+def vector_source(
+    setting: str | None, own: GivenVectors | None, model: Vectorizer | None, store: Corpus | None
+) -> VectorSource | None:
+    """Return the user's `own` vectors, or else those of the `store` that is the input.
+
+    They must be of one origin with those of the `model` that the documents are meant for.
+    """
+    if setting is None:
+        return None
+    wanted = origin_of(model) if model else None
+    source: VectorSource
+    if own:
+        source = own
+    elif store:
+        source = _stored(store, wanted)
+    else:
+        raise InputError(
+            "The model was trained on your own vectors, so this text needs them too. Give"
+            f" {option('embeddings', 'FILE.npy')}, with a row for each document."
+        )
+    if wanted and not source.origin.matches(wanted):
+        raise InputError(
+            f"The model was trained with {wanted}, and cannot take {source.origin}. Vectors of two"
+            " origins cannot be compared."
+        )
+    return source
+
+
+def with_vectors(segments: Iterable[Segment], source: VectorSource | None) -> Iterable[Segment]:
+    """Return new text with its vectors. A wrong number of rows raises before any is given out."""
+    if source is None:
+        return segments
+    attached = source.attach(segments)
+    return _after_the_last(attached) if isinstance(source, GivenVectors) else attached
+
+
+def write_vectors(
+    segments: Iterable[Segment], source: VectorSource, is_taken: np.ndarray | None, draft: Draft
+) -> None:
+    """Add to `draft` the vectors of the rows that are taken, and their origin."""
+    with draft.rows(VECTORS, np.int8, (source.origin.dimensions,)) as append:
+        for segment, rows in with_rows(source.attach(segments)):
+            assert segment.vectors is not None
+            append(segment.vectors if is_taken is None else segment.vectors[is_taken[rows]])
+    draft.files[ORIGIN] = InMemory(to_json(source.origin))
+
+
+def replaces_vectors(given: Given) -> bool:
+    """Return whether the settings ask for a store's counts with other vectors, or with none."""
+    if "embeddings" not in given:
+        return False
+    return given["embeddings"] is None or names_vectors(given["embeddings"])
+
+
+def with_asked_vectors(store: Corpus, given: Given, draft: Draft) -> Corpus:
+    """Return the store with the user's own vectors, or without any, if the settings say so."""
+    if not replaces_vectors(given):
+        return store
+    setting = given["embeddings"]
+    if setting is None and store.documents.vectors is None:
+        return store
+    content = None
+    if setting:
+        refuse_passages(store.vectorizer.config.input.chunk)
+        own = own_vectors(setting)
+        own.check_rows(len(store.documents))
+        content = own.sha256
+        _write_for_store(own, store, draft)
+
+    config = store.vectorizer.config.changed({"embeddings": OWN if setting else None})
+    vectorizer_files = store.vectorizer.files.without([ORIGIN])
+    vectorizer_files |= draft.files.only([ORIGIN])
+    document_files = store.documents.files.without([VECTORS])
+    document_files |= draft.files.only([VECTORS])
+    request = fingerprint_of(store.fingerprints.request, content)
+    return replace(
+        store,
+        vectorizer=Vectorizer(config, vectorizer_files),
+        documents=replace(store.documents, files=document_files),
+        fingerprints=structs.replace(store.fingerprints, request=request),
+        manifest=None,
+    )
+
+
+def _write_for_store(own: GivenVectors, store: Corpus, draft: Draft) -> None:
+    is_blank = store.documents.fingerprints == BLANK
+    start = 0
+    with draft.rows(VECTORS, np.int8, (own.origin.dimensions,)) as append:
+        for block in own.blocks(slice(0, len(is_blank))):
+            block[is_blank[start : start + len(block)]] = 0
+            append(block)
+            start += len(block)
+    draft.files[ORIGIN] = InMemory(to_json(own.origin))
+
+
+def _stored(store: Corpus, wanted: Origin | None) -> GivenVectors:
+    vectors, origin = store.documents.vectors, origin_of(store.vectorizer)
+    if vectors is None or origin is None:
+        value = wanted.encoder if wanted and wanted.encoder else "FILE.npy"
+        raise InputError(
+            f"{store.name} has no vectors, and the model needs them. Give the text itself, or"
+            f" prepare the store with {option('embeddings', value)}."
+        )
+    return GivenVectors(vectors, store.name, origin)
+
+
+def _after_the_last(segments: Iterable[Segment]) -> Iterator[Segment]:
+    """Yield the segments once all are read. Beyond some megabytes they wait in a file."""
+    with tempfile.SpooledTemporaryFile(_WAITING_IN_MEMORY) as file:
+        count = 0
+        for segment in segments:
+            pickle.dump(segment, file)
+            count += 1
+        file.seek(0)
+        for _ in range(count):
+            yield pickle.load(file)
