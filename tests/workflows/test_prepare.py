@@ -150,7 +150,7 @@ def test_an_empty_text_column_is_named_as_a_cause(cli):
     Path("t.csv").write_text("id,text\n1,\n2,\n")
     result = cli("prepare", "t.csv", "-o", "store")
     assert result.code == 2
-    assert "the text is empty (in a table, check --text-column)" in result.err
+    assert "The text is empty (in a table, check --text-column)" in result.err
 
 
 def test_a_survey_export(prepared):

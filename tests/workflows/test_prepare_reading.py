@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import topiccli
 from topiccli.corpus.corpus import open_store
+from topiccli.corpus.documents import DocumentRow
 from topiccli.storage.csv_text import unguard
 from topiccli.workflows import reading
 from topiccli.workflows.reading import read_batches, read_on_workers
@@ -56,7 +57,7 @@ def test_a_store_is_matched_by_spelling_also_in_parts(tmp_path):
     other = stored(tmp_path, "zebra zebra zebra cat\n\ncat\n", "other")
     expected = [("other.txt:1", 4, [(0, 1)]), ("other.txt:2", 0, []), ("other.txt:3", 1, [(0, 1)])]
     assert [*map(rows, read_batches(model, [str(other.path)], {}))] == [expected]
-    last = reading.stored_batch(model, open_store(other), 2, [["other.txt:3", "1"]])
+    last = reading.stored_batch(model, open_store(other), 2, [DocumentRow("other.txt:3", [])])
     assert rows(last) == expected[2:]
     batches = read_on_workers(map, lambda: model, model, [f"{other.path}.txt"], {"lines": True})
     assert [*map(rows, batches)] == [expected]

@@ -21,10 +21,10 @@ def findings(result):
 def interrupt(cli, monkeypatch, *arguments):
     """Stop a sweep as it starts its last model."""
 
-    def stopping(corpus, config, fit=training.fit, **more):
-        if (config.model.topics, config.model.seed) == (3, 1):
+    def stopping(request, *others, fit=training.fit):
+        if (request.config.model.topics, request.config.model.seed) == (3, 1):
             raise KeyboardInterrupt
-        return fit(corpus, config, **more)
+        return fit(request, *others)
 
     with monkeypatch.context() as patch:
         patch.setattr(training, "fit", stopping)
@@ -50,9 +50,9 @@ def test_an_interrupted_sweep_trains_only_what_is_left(cli, sample, tmp_path, mo
     interrupt(cli, monkeypatch, sample / "en")
     asked = []
 
-    def watching(corpus, config, fit=training.fit, **more):
-        asked.append(config.model.topics)
-        return fit(corpus, config, **more)
+    def watching(request, *others, fit=training.fit):
+        asked.append(request.config.model.topics)
+        return fit(request, *others)
 
     monkeypatch.setattr(training, "fit", watching)
     result = cli("sweep", sample / "en", *QUICK)
@@ -104,9 +104,9 @@ def test_a_second_sweep_in_the_same_place_is_turned_away(cli, sample, tmp_path):
 def test_the_recommended_model_is_kept_and_not_trained_twice(cli, sample, monkeypatch):
     asked = []
 
-    def watching(corpus, config, fit=training.fit, **more):
-        asked.append(config.model.topics)
-        return fit(corpus, config, **more)
+    def watching(request, *others, fit=training.fit):
+        asked.append(request.config.model.topics)
+        return fit(request, *others)
 
     monkeypatch.setattr(training, "fit", watching)
     found = findings(cli("sweep", sample / "en", *QUICK, "--keep", "m"))

@@ -37,10 +37,14 @@ def test_max_count_equals_text_with_fewer_repeats(cli, tmp_path):
     for name, counts in {"full": table, "cut": np.minimum(table, 2)}.items():
         write_lines(tmp_path / f"{name}.txt", counts)
     model = topiccli.train("full.txt", "m", topics=6, max_count=2, **AS_IS)
-    assert model.model_.tokens == np.minimum(table, 2).sum()
+    assert model.model_.sizes["tokens"] == np.minimum(table, 2).sum()
     later = topiccli.train("full.txt", "later", start_from="m", lines=True)
     edited = model.edit((tmp_path / "full.txt").read_text().splitlines(), merge=[0, 1])
-    assert later.model_.tokens == edited.model_.tokens == model.model_.tokens
+    assert (
+        later.model_.sizes["tokens"]
+        == edited.model_.sizes["tokens"]
+        == model.model_.sizes["tokens"]
+    )
 
     def shares(*inputs):
         return [row.theta.tolist() for row in topiccli.infer("m", inputs[0], **dict(inputs[1:]))]
