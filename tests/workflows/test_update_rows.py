@@ -93,6 +93,14 @@ def test_files_of_one_name_in_another_folder_are_added(settings):
         assert len({row[new.columns.index("source")] for row in new.documents()}) == 12
 
 
+@pytest.mark.parametrize(("repeated", "added"), [(2, 100), (20, 80)])
+def test_a_few_equal_rows_in_a_new_wave_are_chance_and_many_are_not(repeated, added):
+    first = answers(120, 1)
+    train(table("a.csv", first))
+    new = update(table("b.csv", first[:repeated] + answers(100 - repeated, 2)))
+    assert len(new.theta) == 120 + added
+
+
 def test_partial_fit_adds_a_wave_and_not_a_repeat():
     first, second = stock_answers(40, 1), stock_answers(30, 2)
     model = topiccli.TopicModel(**QUICK).fit({"id": range(40), "text": first})

@@ -1,6 +1,7 @@
 """Publishing a model as the folder that every command reads."""
 
 import logging
+import os
 from typing import Any
 
 import msgspec
@@ -42,7 +43,7 @@ def publish(model: Model, output: Output, run: dict[str, Any]) -> Model:
             "The model in %s had edits or names that this one lacks, so it is kept whole as %s."
             " Training with %s keeps them.",
             output.path,
-            output.set_aside(),
+            os.path.relpath(output.set_aside()),
             option("start_from"),
         )
     names = _names_to_publish(model, old, old_names)
@@ -60,7 +61,7 @@ def what_it_holds(config: Config, documents: DocumentTable) -> str:
     """Return a sentence for someone who may pass a store or model on."""
     ids = "the documents' ids"
     if documents.metadata_columns:
-        ids += f" and their {some_of(documents.metadata_columns)}"
+        ids += f" and metadata ({some_of(documents.metadata_columns)})"
     if documents.has_text:
         masked = "e-mail addresses and phone numbers"
         if config.tokens.drop_names:

@@ -27,7 +27,7 @@ def summarize(corpus: Corpus, vocabulary: Vocabulary) -> None:
     facts = [counted(corpus.sizes[f"{noun}s"], noun) for noun in ("document", "token", "word")]
     log.info("Read %s: %s of %s.", *facts)
     where = f" (see {REMOVED_CSV})" if config.input.excerpts else ""
-    if removals := _removals(vocabulary, config):
+    if corpus.sizes["documents"] and (removals := _removals(vocabulary, config)):
         log.info("Removed %s%s.", removals, where)
     for reason, noun, shown in ((PERSON_NAME, "name", 6), (RECURRING_LINE, "recurring line", 1)):
         if (uses := vocabulary.removed.get(reason)) is not None:

@@ -18,6 +18,8 @@ Texts = Callable[[Collection[int]], dict[int, str]]
 
 LEAST_KAPPA = 0.5
 """Ids are trusted from this agreement beyond chance (Cohen 1960)."""
+COINCIDENCES = 0.05
+"""Of ids that are not trusted, up to this share may have their old text by chance."""
 KEPT_PAIRS = 0.6
 """An edit keeps this share of the pairs of neighbouring words of the shorter form."""
 KEPT_LETTERS = 0.8
@@ -47,7 +49,7 @@ def ids_are_trusted(batch: list[WholeDocument], known: KnownDocuments) -> bool:
 def unchanged(batch: list[WholeDocument], known: KnownDocuments, is_trusted: bool) -> Pairs:
     """Return the documents that have both the id and the text of one of the model's.
 
-    Where ids are not trusted, a text that others have too is a coincidence, and left out.
+    Where ids are not trusted, a text that others have too is a coincidence, and so are a very few.
     """
     pairs = {}
     paired: set[int] = set()  # Under `dedupe`, an id may come twice with its text.
@@ -58,7 +60,8 @@ def unchanged(batch: list[WholeDocument], known: KnownDocuments, is_trusted: boo
                     pairs[document.number] = earlier
                     paired.add(earlier.number)
                     break
-    return pairs
+    shared = sum(document.id in known.by_id for document in batch)
+    return pairs if is_trusted or len(pairs) >= COINCIDENCES * shared else {}
 
 
 def moved(batch: list[WholeDocument], known: KnownDocuments) -> Pairs:
