@@ -72,8 +72,8 @@ def pool_documents(clusterings: Sequence[np.ndarray], topic_count: int) -> np.nd
 
 def count_words(counts: Counts, document_topics: np.ndarray, topic_count: int) -> np.ndarray:
     """Return n[w,k] of documents that each lie wholly in one topic."""
-    cell_topics = np.repeat(document_topics, np.diff(counts.offsets))
-    cells = counts.words * np.int64(topic_count) + cell_topics
+    cells = counts.words * np.int64(topic_count)
+    cells += np.repeat(document_topics, np.diff(counts.offsets))
     table = np.bincount(cells, counts.counts, counts.vocabulary_size * topic_count)
     return table.astype(np.int64).reshape(-1, topic_count)
 
