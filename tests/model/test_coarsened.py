@@ -94,7 +94,7 @@ def test_a_file_along_topics_that_it_does_not_know_is_left_out(fine, monkeypatch
     draft.write_array("scores.npy", np.arange(6.0))
     model = replace(fine.model_, results=draft.files)
     reversed_model = model.coarsened([[topic] for topic in reversed(range(6))])
-    assert set(reversed_model.results) == set(fine.model_.results)
+    assert set(reversed_model.results) == set(fine.model_.results) - {"fit-scale.npy"}
     assert reversed_model.fingerprints.lineage != model.fingerprints.lineage
 
 

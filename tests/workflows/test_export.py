@@ -36,7 +36,7 @@ def read(path, **options):
 def test_wide_tables_load_in_pandas(cli, model):
     assert cli("export", "model", "-o", "out").code == 0
     theta, phi = read("out/theta.csv"), read("out/phi.csv", index_col="word")
-    assert list(theta) == ["id", "tokens", "folder", *COLUMNS]
+    assert list(theta) == ["id", "tokens", "folder", *COLUMNS, "fit"]
     assert list(theta["id"]) == [row[0] for row in model.documents()]
     assert theta[COLUMNS].to_numpy() == pytest.approx(model.theta, abs=1e-6)
     assert list(phi.index) == model.vocabulary
@@ -74,7 +74,7 @@ def test_excel_gets_a_mark_names_and_no_formulas(cli, tmp_path):
     assert cli("export", "model", "--format", "excel", "-o", "out", "-q") == (0, "", "")
     theta, phi = ((tmp_path / f"out/{name}.csv").read_text("utf-8") for name in ("theta", "phi"))
     assert theta == (
-        "\ufeffid,tokens,desk,topic_0 金融,topic_1\n'@报告.txt,6,'+x,0.75000000,0.25000000\n"
+        "\ufeffid,tokens,desk,topic_0 金融,topic_1,fit\n'@报告.txt,6,'+x,0.75000000,0.25000000,\n"
     )
     assert [line.split(",")[0] for line in phi.split("\n")[:3]] == ["\ufeffword", "银行", "'=cmd"]
 

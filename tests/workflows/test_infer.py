@@ -51,14 +51,14 @@ def theta_of(row):
 @pytest.mark.parametrize("algorithm", ["lda", "plsa"])
 def test_one_row_for_each_document_with_its_status(cli, models, algorithm):
     rows = inferred(cli, models / algorithm)
-    assert ",".join(rows[0]) == "id,status,tokens,known_tokens,top_topic,topic_0,topic_1"
+    assert ",".join(rows[0]) == "id,status,tokens,known_tokens,top_topic,topic_0,topic_1,fit"
     assert [",".join([*row.values()][:5]) for row in rows] == [
         "stdin:1,ok,3,3,0",
         "stdin:2,empty,0,0,",
         "stdin:3,unknown_words,2,0,",
-        "stdin:4,ok,2,1,0",
+        "stdin:4,no_fit,2,1,",
         "stdin:5,ok,1,1,0",
-        "stdin:6,ok,6,6,1",
+        "stdin:6,no_fit,6,6,",
         "stdin:7,empty,0,0,",
     ]
     assert theta_of(rows[1]) == theta_of(rows[2]) == ["", ""]
@@ -67,7 +67,8 @@ def test_one_row_for_each_document_with_its_status(cli, models, algorithm):
 
 def test_the_summary_counts_what_was_not_placed_and_quiet_hides_it(cli, model):
     summary = cli("infer", model, "-", "--lines", stdin=NEW).err
-    assert "7 documents, 2 empty, 1 with no known word. The model knows 79%" in summary
+    assert "7 documents, 2 empty, 1 with no known word, 2 with no topic that fits." in summary
+    assert "The model knows 79%" in summary
     assert cli("infer", model, "-", "--lines", "-q", stdin=NEW).err == ""
 
 
@@ -84,7 +85,7 @@ def test_a_store_is_matched_by_spelling(cli, model, tmp_path):
     assert len((tmp_path / "store/vocabulary.txt").read_text().split()) == 8
     rows = table(cli("infer", model, "store"))
     assert rows == table(cli("infer", model, "new.txt", "--lines"))
-    assert [row["top_topic"] for row in rows] == ["1", "0"]
+    assert [float(row["topic_1"]) > 0.5 for row in rows] == [True, False]
 
 
 def test_tiny_priors_give_rows_that_sum_to_one_as_printed(cli):
@@ -105,8 +106,8 @@ def test_the_extras_in_csv_and_json(cli, model):
     assert [mixed[f"explain_{n}_words"] for n in (1, 2)] == ["loan, bank, credit", "cat, parrot"]
     assert {mixed["predict_1_word"], mixed["predict_2_word"]} < set(BANKS.split())
     assert int(mixed["similar_1_id"].removeprefix("train.txt:")) > 12
-    assert list(mixed)[-1] == "similar_20_similarity"
-    assert set([*empty.values()][4:]) == {""}
+    assert list(mixed)[-2] == "similar_20_similarity"
+    assert set([*empty.values()][4:-1]) == {""}
 
     result = cli("infer", model, "-", "--lines", *options, "--format", "json", stdin=NEW)
     records = json.loads(result.out)["documents"]
@@ -119,7 +120,7 @@ def test_names_come_after_the_fixed_columns(cli, model, tmp_path):
     shutil.copytree(model, tmp_path / "m")
     (tmp_path / "m/names.txt").write_text("0: =Pets\n")
     rows = inferred(cli, "m")
-    assert list(rows[0])[-3:] == ["topic_0", "topic_1", "top_label"]
+    assert list(rows[0])[-4:] == ["topic_0", "topic_1", "top_label", "fit"]
     assert [row["top_label"] for row in rows[:2]] == ["'=Pets", ""]
     for format in ("table", "markdown"):
         shown = cli("infer", "m", "-", "--lines", "--explain", "--format", format, stdin=NEW).out
@@ -165,10 +166,10 @@ def test_the_python_api_gives_the_commands_rows(cli, model, tmp_path):
     results = list(topiccli.infer(topiccli.load(model), tmp_path / "new.txt", lines=True))
     assert [result[1:5] for result in results[2:4]] == [
         ("unknown_words", 2, 0, None),
-        ("ok", 2, 1, 0),
+        ("no_fit", 2, 1, None),
     ]
     for result, row in zip(results, inferred(cli, model), strict=True):
-        printed = theta_of(row) if result.status == "ok" else [0.5, 0.5]
+        printed = theta_of(row) if result.has_shares else [0.5, 0.5]
         np.testing.assert_allclose(result.theta, np.array(printed, float), atol=1e-7)
 
 

@@ -33,7 +33,7 @@ from topiccli.training.request import Request, make_request
 from topiccli.training.resources import Resources
 from topiccli.workflows import sweep as sweeping
 from topiccli.workflows.evaluate import evaluate
-from topiccli.workflows.infer import infer_documents, theta_of
+from topiccli.workflows.infer import fit_of, infer_documents, theta_of
 from topiccli.workflows.inputs import Location
 from topiccli.workflows.reading import document_batches
 from topiccli.workflows.save import save
@@ -120,6 +120,18 @@ class TopicModel(Keywords, Transformer, ModelViews):
     ) -> Any:
         """Return θ with a row a text. It is safe to call from several threads."""
         return self._output(self._theta(self._new_text(X, metadata, vocabulary), embeddings), X)
+
+    def document_fit(
+        self, X: Any = None, *, metadata: Any = None, vocabulary: Any = None, embeddings: Any = None
+    ) -> np.ndarray:
+        """Return the fit of each row of `transform(X)`, or with no `X`, of each row of `theta`.
+
+        It runs from 0 to 1. A row with a fit under 0.05 fits no topic, whatever its shares.
+        """
+        if X is None:
+            return self.model_.fit.copy()
+        documents = self._new_text(X, metadata, vocabulary).documents
+        return fit_of(self.model_, documents, self._resources().threads, _setting(embeddings))
 
     def infer(
         self,

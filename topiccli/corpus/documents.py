@@ -23,6 +23,7 @@ from topiccli.storage.layout import (
     ORIGINALS,
     SKIPPED,
     TEXTS,
+    UNFILTERED_LENGTHS,
     VECTORS,
 )
 
@@ -75,6 +76,13 @@ class DocumentTable(Value):
     def tokens(self) -> np.ndarray:
         """How many tokens each document has."""
         return self.files.array(LENGTHS)
+
+    @cached_property
+    def unfiltered_tokens(self) -> np.ndarray:
+        """The same with the words that the vocabulary lacks, as far as those were counted."""
+        if UNFILTERED_LENGTHS not in self.files:
+            return self.tokens
+        return self.files.array(UNFILTERED_LENGTHS)
 
     @cached_property
     def fingerprints(self) -> np.ndarray:

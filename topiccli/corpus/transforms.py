@@ -74,7 +74,15 @@ def capped(corpus: Corpus, most: int | None, draft: Draft) -> Corpus:
     for _, batch in corpus.counts.batches():
         tokens -= batch.word_totals() - batch.capped(most).word_totals()
     vectorizer = corpus.vectorizer.recounted(tokens, corpus.vectorizer.document_frequencies)
-    return _recounted(corpus, vectorizer, lambda batch: batch.capped(most), draft)
+    smaller = _recounted(corpus, vectorizer, lambda batch: batch.capped(most), draft)
+    before, after = corpus.documents, smaller.documents
+    if layout.UNFILTERED_LENGTHS not in before.files:
+        return smaller
+    # Surplus repeats are not tokens at all, whereas a dropped word is an unknown one.
+    draft = Draft(draft.folder, after.files)
+    surplus = before.tokens - after.tokens
+    draft.write_array(layout.UNFILTERED_LENGTHS, before.unfiltered_tokens - surplus)
+    return replace(smaller, documents=replace(after, files=draft.files))
 
 
 def private(corpus: Corpus) -> Corpus:

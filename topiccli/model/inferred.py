@@ -1,24 +1,31 @@
 """What inference finds: for a batch, for each of its documents, and in sum."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from topiccli.corpus.batches import Batch
+from topiccli.model.fit.scale import LEAST_FIT
 
-Status = Literal["ok", "empty", "unknown_words"]
+Status = Literal["ok", "no_fit", "empty", "unknown_words"]
 
 
 class Inferred(NamedTuple):
-    """One document's topics. Unless `status` is `ok`, `theta` is the prior mean."""
+    """One document's topics. Only the status `ok` has a `top_topic`."""
 
     id: str
     status: Status
     tokens: int
     known_tokens: int
     top_topic: int | None
-    theta: np.ndarray
+    theta: np.ndarray  # the prior mean, unless it `has_shares`
+    fit: float
+
+    @property
+    def has_shares(self) -> bool:
+        return self.status in ("ok", "no_fit")
 
 
 @dataclass
@@ -28,6 +35,7 @@ class InferenceTotals:
     documents: int = 0
     empty: int = 0
     unknown_words: int = 0
+    no_fit: int = 0
     tokens: int = 0
     known_tokens: int = 0
     lacking_metadata: int = 0
@@ -40,33 +48,48 @@ class InferenceTotals:
 class InferredBatch(NamedTuple):
     batch: Batch
     theta: np.ndarray  # documents x topics
+    fit: np.ndarray  # from 0 to 1 for each document
     lacking_metadata: int  # documents that lack a value which the model's prevalence needs
+
+    @property
+    def has_shares(self) -> np.ndarray:
+        """Whether the model knew anything of each document."""
+        return np.diff(self.batch.counts.offsets) > 0
+
+    @property
+    def has_top_topic(self) -> np.ndarray:
+        """Whether each document counts for its largest topic."""
+        return self.has_shares & (self.fit >= LEAST_FIT)
+
+    def statuses(self) -> list[Status]:
+        conditions = [self.has_top_topic, self.has_shares, self.batch.tokens > 0]
+        return np.select(conditions, ["ok", "no_fit", "unknown_words"], "empty").tolist()
 
     def documents(self) -> list[Inferred]:
         """Return a record for each document."""
         rows = zip(
             self.batch.ids,
+            self.statuses(),
             self.batch.tokens.tolist(),
             self.batch.counts.lengths().tolist(),
             self.theta.argmax(axis=1).tolist(),
             self.theta,
+            self.fit.tolist(),
             strict=True,
         )
         return [
-            Inferred(name, "ok", tokens, known, top_topic, theta)
-            if known
-            else Inferred(name, "unknown_words" if tokens else "empty", tokens, 0, None, theta)
-            for name, tokens, known, top_topic, theta in rows
+            Inferred(name, status, tokens, known, topic if status == "ok" else None, theta, fit)
+            for name, status, tokens, known, topic, theta, fit in rows
         ]
 
     def totals(self) -> InferenceTotals:
-        tokens = self.batch.tokens
-        known = self.batch.counts.lengths()
+        statuses = Counter(self.statuses())
         return InferenceTotals(
             documents=self.batch.documents,
-            empty=int(np.count_nonzero(tokens == 0)),
-            unknown_words=int(np.count_nonzero((tokens > 0) & (known == 0))),
-            tokens=int(tokens.sum()),
-            known_tokens=int(known.sum()),
+            empty=statuses["empty"],
+            unknown_words=statuses["unknown_words"],
+            no_fit=statuses["no_fit"],
+            tokens=int(self.batch.tokens.sum()),
+            known_tokens=int(self.batch.counts.lengths().sum()),
             lacking_metadata=self.lacking_metadata,
         )

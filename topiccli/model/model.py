@@ -18,6 +18,8 @@ from topiccli.corpus.migrations import migrated
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.model import regrouping
 from topiccli.model.edits import Edits
+from topiccli.model.fit.judge import Judge
+from topiccli.model.fit.scale import LEAST_FIT
 from topiccli.model.inferred import InferredBatch
 from topiccli.model.names import Names, read_names
 from topiccli.model.provenance import EditRecord, Provenance
@@ -26,6 +28,7 @@ from topiccli.storage.blobs import Draft, Files, Value, blocks_of, npy_sha256
 from topiccli.storage.layout import (
     COHERENCE,
     DESIGN,
+    FIT_SCALE,
     HISTORY,
     HISTORY_CSV,
     THETA,
@@ -65,6 +68,7 @@ class Model(Value):
     manifest: Manifest | None = None
     seconds: dict[str, float] | None = None  # of each phase, if it was just fitted
     restrictions: Restrictions = frozenset()  # who may not read it, or what is made from it
+    finer: "Model | None" = None  # what it was coarsened from, which says how documents fit
 
     @property
     def config(self) -> Config:
@@ -75,6 +79,20 @@ class Model(Value):
     def theta(self) -> np.ndarray:
         """Documents x topics."""
         return self.results.array(THETA)
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.topics, self.vectorizer, self.documents, self.results)
+
+    @property
+    def fit(self) -> np.ndarray:
+        """Of each document, as if it were new: from 0 to 1, or NaN if it was never measured."""
+        return self.judge.own_fit
+
+    @cached_property
+    def has_top_topic(self) -> np.ndarray:
+        """Whether each document counts for its largest topic: it is not empty, and it fits."""
+        return (self.documents.tokens > 0) & ~(self.fit < LEAST_FIT)
 
     @cached_property
     def npmi(self) -> np.ndarray:
@@ -152,17 +170,19 @@ class Model(Value):
             self.prevalence.report_lacking(lacking, documents)
 
     def infer(self, batch: Batch, threads: int = 1) -> InferredBatch:
-        """Return θ for new documents. It is the one way there, and safe from several threads."""
+        """Return θ and the fit of new documents. It is the one way there, and thread-safe."""
         priors, lacking = self.priors(batch.metadata)
         theta = self._inference.theta(batch.counts, threads, priors)
-        return InferredBatch(batch, theta, lacking)
+        fit = self.finer.infer(batch, threads).fit if self.finer else self.judge.fit(batch, theta)
+        return InferredBatch(batch, theta, fit, lacking)
 
     def coarsened(self, groups: Sequence[Sequence[int]]) -> "Model":
         """Return the model whose topic g is all of the topics in `groups[g]`. It needs no text.
 
         Every topic must be in one group. The topics are those that `edit` gets by merging, and θ is
         the sum of the parts'. The coherence of new top words cannot be measured without the text,
-        so a group's is the mean of its parts', weighted by their shares.
+        so a group's is the mean of its parts', weighted by their shares. A document fits it as well
+        as it fits this model.
         """
         sources = [sorted(map(int, group)) for group in groups]
         if not all(sources) or sorted(chain(*sources)) != list(range(len(self.topics))):
@@ -175,7 +195,9 @@ class Model(Value):
         topics = regrouping.merged_topics(self.topics, sources)
         merges = sorted(group for group in sources if len(group) > 1)
         edits = Edits(merges=merges, splits=[], drops=[], words=[], names={})
-        return replace(self, topics=topics, results=results.files).as_edit_of(self, edits, sources)
+        files = results.files.without([FIT_SCALE])
+        coarse = replace(self, topics=topics, results=files, finer=self)
+        return coarse.as_edit_of(self, edits, sources)
 
     def results_for(self, sources: regrouping.Sources, folder: Path | None = None) -> Draft:
         """Return a draft of the results for new topics, each made of these `sources`.

@@ -14,12 +14,13 @@ from topiccli.messages import counted
 from topiccli.model.model import Model
 from topiccli.storage.privacy import restrictions_of_files
 from topiccli.training import gate
+from topiccli.training.calibration.calibrate import calibrated
 from topiccli.training.fitting import fit
 from topiccli.training.inheritance import inheriting
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
 from topiccli.training.sweep import choose_topics
-from topiccli.training.update import added_to_parent, inferred_only
+from topiccli.training.update import added_to_parent, inferred_only, with_summed_frequencies
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +54,9 @@ def train(
         model = fit(request, corpus, resources)
     _report_fit(model)
 
+    if request.updated:
+        model = with_summed_frequencies(request.updated, model)
+    model = calibrated(model, corpus.counts, resources.draft("fit").folder, request.updated)
     model = _handed_on(request, corpus, model, resources)
     return Trained(model, gate.check_model(request, corpus, model, replaced, resources.threads))
 

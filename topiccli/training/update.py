@@ -11,9 +11,10 @@ from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.update.merge import merge_arrays, merged_table
 from topiccli.corpus.update.plan import UpdatePlan
 from topiccli.messages import counted
+from topiccli.model.fit.judge import UNMEASURED
 from topiccli.model.model import Model
-from topiccli.storage.blobs import Draft
-from topiccli.storage.layout import THETA
+from topiccli.storage.blobs import Derived, Draft, Files
+from topiccli.storage.layout import FIT, THETA
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
 
@@ -29,11 +30,16 @@ def inferred_only(request: Request, corpus: Corpus, resources: Resources) -> Mod
     assert parent
     results = Draft(resources.draft("results").folder, parent.results)
     is_known = np.arange(corpus.sizes["words"]) < parent.sizes["words"]
-    with results.rows(THETA, np.float32, (len(parent.topics),)) as append:
+    with (
+        results.rows(THETA, np.float32, (len(parent.topics),)) as add_theta,
+        results.rows(FIT, np.float64) as add_fit,
+    ):
         for batch in corpus_batches(corpus, np.ones(len(corpus.documents), bool), is_known):
-            append(parent.infer(batch, resources.threads).theta)
+            inferred = parent.infer(batch, resources.threads)
+            add_theta(inferred.theta)
+            add_fit(inferred.fit)
     lineage = parent.fingerprints.lineage
-    return replace(
+    batch_model = replace(
         parent,
         vectorizer=corpus.vectorizer.configured(parent.config),
         documents=corpus.documents,
@@ -43,10 +49,11 @@ def inferred_only(request: Request, corpus: Corpus, resources: Resources) -> Mod
         manifest=None,
         seconds=None,
     )
+    return with_summed_frequencies(parent, batch_model)
 
 
 def added_to_parent(parent: Model, batch: Model, plan: UpdatePlan, resources: Resources) -> Model:
-    """Return the updated model: the topics of `batch`, and the documents and counts of both."""
+    """Return the updated model: the topics of `batch`, and the documents of both."""
     if plan.edited:
         log.info(
             "Edited, and so in the place of an earlier form: %s.", counted(plan.edited, "document")
@@ -61,12 +68,17 @@ def added_to_parent(parent: Model, batch: Model, plan: UpdatePlan, resources: Re
     names = batch.vectorizer.person_names
     documents = merged_table(parent.documents, batch.documents, plan, names, draft)
     results = Draft(draft.folder, batch.results)
-    merge_arrays(parent.results, batch.results, plan, results)
+    unmeasured = Derived.of_array(lambda: np.full(len(parent.documents), UNMEASURED))
+    merge_arrays(Files({FIT: unmeasured} | parent.results), batch.results, plan, results)
+    return replace(batch, documents=documents, results=results.files)
 
+
+def with_summed_frequencies(parent: Model, batch: Model) -> Model:
+    """Return the model of a batch, with the word frequencies of both."""
     old, new = parent.vectorizer, batch.vectorizer
     new_words = (0, len(new.words) - len(old.words))
     vectorizer = new.recounted(
         new.term_frequencies + np.pad(old.term_frequencies, new_words),
         new.document_frequencies + np.pad(old.document_frequencies, new_words),
     )
-    return replace(batch, vectorizer=vectorizer, documents=documents, results=results.files)
+    return replace(batch, vectorizer=vectorizer)

@@ -67,6 +67,14 @@ def theta_of(
     return np.concatenate(blocks or [np.empty((0, len(model.topics)), np.float32)])
 
 
+def fit_of(
+    model: Model, documents: Iterable[Document], threads: int, embeddings: str | None = None
+) -> np.ndarray:
+    """Return the fit of each row that `theta_of` gives."""
+    batches = reading.document_batches(model.vectorizer, documents, embeddings, as_passages=False)
+    return np.concatenate([[], *(inferred.fit for inferred in infer(model, batches, threads))])
+
+
 def infer_documents(
     model: Model,
     documents: Iterable[Document],
@@ -200,6 +208,8 @@ def _with_summary(
         facts.append(f"{total.empty:,} empty")
     if total.unknown_words:
         facts.append(f"{total.unknown_words:,} with no known word")
+    if total.no_fit:
+        facts.append(f"{total.no_fit:,} with no topic that fits")
     summary = f"Inferred {', '.join(facts)}."
     if total.tokens:
         summary += f" The model knows {total.known_tokens / total.tokens:.0%} of the tokens."

@@ -148,6 +148,7 @@ def sweep(
     scheduler: str | None = None,
 ) -> View:
     """Return the advice of a sweep over text or a store. `work` has what an unfinished one left."""
+    from topiccli.training.calibration.calibrate import calibrated
     from topiccli.training.fitting import fit
 
     store = store_among(inputs)
@@ -169,6 +170,7 @@ def sweep(
             config = request.config.changed({"topics": best})
             here = resources._replace(cluster=None)
             model = swept.models.get(best) or fit(Request(config), swept.corpus, here)
+            model = calibrated(model, swept.corpus.counts, here.draft("fit").folder)
             # It has not learned the documents that were held out, so it is not what `train` gives.
             request_mark = fingerprint_of(model.fingerprints, "sweep")
             marks = structs.replace(model.fingerprints, request=request_mark)

@@ -47,6 +47,7 @@ def write_documents(
         add_words = stack.enter_context(draft.rows(layout.WORDS, "<u4"))
         add_counts = stack.enter_context(draft.rows(layout.COUNTS, "<u4"))
         add_lengths = stack.enter_context(draft.rows(layout.LENGTHS, "<i8"))
+        add_unfiltered = stack.enter_context(draft.rows(layout.UNFILTERED_LENGTHS, "<i8"))
         add_fingerprints = stack.enter_context(draft.rows(layout.FINGERPRINTS, "<u8"))
         add_skipped = stack.enter_context(draft.records(layout.SKIPPED))
         add_texts = (
@@ -66,6 +67,7 @@ def write_documents(
                 add_words(counts.words)
                 add_counts(counts.counts)
                 add_lengths(lengths)
+                add_unfiltered(segment.tokens.lengths())
                 add_fingerprints(segment.fingerprints)
                 add_rows(_rows(segment, columns, recipe.tokenizer.names))
                 add_skipped(list(_emptied(segment, lengths)))

@@ -46,9 +46,12 @@ def merged_table(
 
 
 def merge_arrays(old: Files, new: Files, plan: UpdatePlan, draft: Draft) -> None:
-    """Write each array of `new` that has a row a document, joined with that of `old`."""
+    """Write each array of `new` that has a row a document, joined with that of `old`.
+
+    One that `old` lacks is not written.
+    """
     for name in new.only(layout.running_along(layout.Axis.DOCUMENTS)):
-        if name.endswith(".npy"):
+        if name.endswith(".npy") and name in old:
             draft.write_array(name, _merged_blocks(old.array(name), new.array(name), plan))
 
 

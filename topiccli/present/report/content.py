@@ -44,7 +44,7 @@ def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, A
     closest = closest_topics(topics)
     circles = map_topics(topics, closest)
     flagged = model_flags(model, closest)
-    leads = top_topic_counts(model.theta, model.documents.tokens)
+    leads = top_topic_counts(model.theta, model.has_top_topic)
     exclusive = exclusivity(topics)
 
     def describe(topic: int) -> dict[str, Any]:

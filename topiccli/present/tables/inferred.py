@@ -94,7 +94,7 @@ class _Layout:
             columns.append(Entries("predict", Prediction._fields, extras.predict))
         if extras.similar:
             columns.append(Entries("similar", SimilarDocument._fields, extras.similar))
-        return columns
+        return [*columns, Column("fit")]
 
     def rows(self, page: InferredPage) -> list[Row]:
         has_entries = any(self._extras)
@@ -106,12 +106,12 @@ class _Layout:
             else:
                 row = [found.id, found.status, found.tokens, found.known_tokens, top_topic]
             if not self._extras.top:
-                row.append(None if top_topic is None else found.theta)
+                row.append(found.theta if found.has_shares else None)
             if self._has_top_label:
                 row.append(None if top_topic is None else self._topics.labels[top_topic])
             if has_entries:
                 row += self._entries(found, page.explanations, at)
-            rows.append(row)
+            rows.append([*row, found.fit])
         return rows
 
     def _main_topic(self, found: Inferred) -> list[Any]:
@@ -125,7 +125,7 @@ class _Layout:
         labels = self._topics.labels
         lists: list[list[Any]] = []
         if extras.top:
-            main = largest(found.theta, extras.top) if found.status == "ok" else []
+            main = largest(found.theta, extras.top) if found.has_shares else []
             lists.append([TopTopic(k, round7(found.theta[k]), labels[k]) for k in main])
         if extras.explain:
             lists.append(
@@ -155,7 +155,7 @@ class _Layout:
 
     def _lines(self, found: Inferred, explained: Explanations, at: int) -> list[str]:
         """Return the lines of one cell, because several wide columns fit no terminal."""
-        if found.status != "ok":
+        if not found.has_shares:
             return [f"({found.status})"]
         reasons = dict(explained.reasons.get(at, ()))
         main = main_topics(found.theta, self._extras.top or MAIN_TOPICS, self._caption)
@@ -163,6 +163,8 @@ class _Layout:
             f"{line} ← {', '.join(reasons[topic])}" if reasons.get(topic) else line
             for topic, line in main.items()
         ]
+        if found.status == "no_fit":
+            lines.insert(0, f"(no_fit: its fit is {found.fit:.3f}; the nearest topics follow)")
         if likeliest := explained.predictions.get(at):
             lines.append("likeliest: " + ", ".join(word for word, _ in likeliest))
         if nearest := explained.similar.get(at):

@@ -1,6 +1,7 @@
 """A model's θ and φ in the layouts of other tools, written a block of rows at a time."""
 
 import logging
+import math
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -61,12 +62,13 @@ def write_long(model: Model, topics: Topics, files: list[Path]) -> None:
 
     def theta_rows() -> Iterator[Row]:
         column = theta_column(topics)
-        documents = zip(model.documents.ids(), model.documents.tokens.tolist(), strict=True)
+        table = model.documents
+        documents = zip(table.ids(), table.tokens.tolist(), _fits(model), strict=True)
         for block in _theta_blocks(model):
             for shares in vector_values(column, block):
-                name, tokens = next(documents)
+                name, tokens, fit = next(documents)
                 for topic, label in enumerate(topics.labels):
-                    yield name, tokens, topic, label, shares[topic]
+                    yield name, tokens, topic, label, shares[topic], fit
 
     phi_rows = (
         (topic, label, word, probability)
@@ -76,8 +78,9 @@ def write_long(model: Model, topics: Topics, files: list[Path]) -> None:
     of_topic = [Column("topic"), Column("label")]
     share = Column("share", written_spec=".8f")
     probability = Column("probability", written_spec=".7g")
+    of_document = [Column("id"), Column("tokens")]
     tables = [
-        Table("theta", [Column("id"), Column("tokens"), *of_topic, share], theta_rows()),
+        Table("theta", [*of_document, *of_topic, share, Column("fit")], theta_rows()),
         Table("phi", [*of_topic, Column("word"), probability], phi_rows),
         _topics_table(topics),
     ]
@@ -155,13 +158,22 @@ def _theta_blocks(model: Model) -> Iterator[list[np.ndarray | None]]:
         start += len(block)
 
 
+def _fits(model: Model) -> Iterator[float | None]:
+    """Yield each document's fit, or None where it was never measured."""
+    return (None if math.isnan(fit) else float(fit) for fit in model.fit)
+
+
 def _theta_table(model: Model, names: Sequence[str]) -> Table:
     metadata = [Column(name, is_metadata=True) for name in model.documents.metadata_columns]
     columns: list[AnyColumn] = [Column("id"), Column("tokens"), *metadata]
-    columns.append(Vector(names, sums_to_one=True))
+    columns += [Vector(names, sums_to_one=True), Column("fit")]
     theta = chain.from_iterable(_theta_blocks(model))
-    documents = zip(model.documents.rows(), model.documents.tokens, theta, strict=True)
-    rows = ([row.id, int(tokens), *row.metadata, shares] for row, tokens, shares in documents)
+    documents = zip(
+        model.documents.rows(), model.documents.tokens, theta, _fits(model), strict=True
+    )
+    rows = (
+        [row.id, int(tokens), *row.metadata, shares, fit] for row, tokens, shares, fit in documents
+    )
     return View(Table("theta", columns, rows)).flat()
 
 

@@ -16,6 +16,7 @@ from topiccli.model.regrouping import topics_from_counts
 from topiccli.runtime.threads import row_slices
 from topiccli.storage.blobs import Draft
 from topiccli.storage.layout import COHERENCE, THETA
+from topiccli.training.calibration.calibrate import calibrated
 from topiccli.training.edit.own_text import own_counts
 from topiccli.training.edit.reassignment import TopicTokens
 
@@ -69,7 +70,7 @@ def _with_tokens_moved(model: Model, edits: Edits, counts: Counts, draft: Draft)
     )
     blocks = row_slices(counts.documents, len(topics))
     results.write_array(THETA, (tokens.theta(rows, edited.own_priors(rows)) for rows in blocks))
-    return replace(edited, results=results.files)
+    return calibrated(replace(edited, results=results.files, finer=None), counts, draft.folder)
 
 
 def _merge_split_and_drop(tokens: TopicTokens, edits: Edits, seed: int) -> None:

@@ -1,0 +1,1 @@
+"""How well a document fits a model: a score, and its rank among text that the model never saw."""

@@ -1,0 +1,113 @@
+"""Scoring a model's own documents as if each had been left out of training.
+
+A document's tokens are taken out of its topic, and a word that would be too rare without it is
+unknown. Passages are left out with their whole source, as a new passage comes from a new source.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts
+from topiccli.engines.inference import Inference
+from topiccli.kernels.randomness import key_of
+from topiccli.model.fit.words import Learned, word_scores
+from topiccli.model.model import Model
+from topiccli.storage.blobs import release
+from topiccli.training.calibration.samples import cut_down
+
+_FEWEST_SOURCES = 10
+_BLOCK_CELLS = 2**17
+_BLOCK_SHARES = 2**20
+
+
+class Block:
+    """Consecutive documents of a model, which are whole sources."""
+
+    def __init__(self, model: Model, counts: Counts, rows: slice, sources: np.ndarray) -> None:
+        self.rows = rows
+        self._model = model
+        self._sources = sources
+        self._theta = model.theta[rows]
+        counts = counts.rows(rows.start, rows.stop)
+        lengths = counts.lengths()
+        self.tokens = np.maximum(model.documents.unfiltered_tokens[rows], lengths)
+
+        # A copy is judged as its original is. A held-out document shaped the vocabulary alone.
+        is_learned = ~model.documents.held_out[rows]
+        documents = counts.cell_documents()
+        word_tokens = counts.counts * is_learned[documents]
+        word_documents = np.ones(len(documents), np.int64)
+        self._lengths = lengths * is_learned
+        self._source_lengths = np.bincount(sources, self._lengths)[sources]
+        if sources[-1] < len(sources) - 1:
+            keys = sources[documents] * counts.vocabulary_size + counts.words
+            _, pair = np.unique(keys, return_inverse=True)
+            word_tokens = np.bincount(pair, word_tokens)[pair]
+            word_documents = np.bincount(pair)[pair]
+            self._source_theta = _weighted_means(self._theta, self._lengths, sources)
+        else:
+            self._source_theta = self._theta
+
+        elsewhere = model.vectorizer.document_frequencies[counts.words] - word_documents
+        is_known = elsewhere >= model.config.vocabulary.min_docs
+        self._counts = counts.recounted(counts.counts * is_known)
+        self._word_tokens = word_tokens[is_known]
+
+    def scores(self) -> np.ndarray:
+        """Return the score of each document."""
+        rows = np.arange(self._counts.documents)
+        main_topics = self._theta.argmax(axis=1)
+        return self._scores(self._counts, self.tokens, main_topics, rows, self._word_tokens)
+
+    def cut_scores(self, rows: np.ndarray, lengths: np.ndarray, inference: Inference) -> np.ndarray:
+        """Return the scores of some of the block's rows, each cut down to so many tokens."""
+        key = key_of(0, "fit cuts", self.rows.start)
+        counts, cells = cut_down(self._counts, self.tokens, rows, lengths, key)
+        pieces = counts.batches(documents=1 + _BLOCK_SHARES // self._theta.shape[1])
+        main_topics = np.concatenate([inference.theta(piece).argmax(axis=1) for _, piece in pieces])
+        return self._scores(counts, lengths, main_topics, rows, self._word_tokens[cells])
+
+    def _scores(
+        self,
+        counts: Counts,
+        tokens: np.ndarray,
+        main_topics: np.ndarray,
+        rows: np.ndarray,
+        word_tokens: np.ndarray,
+    ) -> np.ndarray:
+        shares = self._source_theta[self._sources[rows], main_topics].astype(np.float64)
+        learned = Learned(word_tokens, shares, self._source_lengths[rows])
+        model = self._model
+        return word_scores(model.topics, model.vectorizer, counts, tokens, main_topics, learned)
+
+
+def blocks(model: Model, counts: Counts) -> Iterator[Block]:
+    """Yield all of the model's documents, whose counts these are, in bounded memory."""
+    is_first = _starts_a_source(model)
+    firsts = np.append(np.flatnonzero(is_first), len(is_first))
+    bounds = counts.bounds(_BLOCK_CELLS, 1 + _BLOCK_SHARES // len(model.topics))
+    for start, stop in pairwise(np.unique(firsts[np.searchsorted(firsts, bounds)]).tolist()):
+        yield Block(model, counts, slice(start, stop), np.cumsum(is_first[start:stop]) - 1)
+        counts.release()
+        release(model.theta)
+
+
+def _starts_a_source(model: Model) -> np.ndarray:
+    """Return whether each document does. Of very few sources, each passage counts as one."""
+    table = model.documents
+    if model.config.input.chunk and "source" in table.metadata_columns:
+        place = table.metadata_columns.index("source")
+        names = (row.metadata[place] for row in table.rows())
+        is_first = np.array([True, *(last != name for last, name in pairwise(names))])
+        if is_first.sum() >= _FEWEST_SOURCES:
+            return is_first
+    return np.ones(len(table), bool)
+
+
+def _weighted_means(theta: np.ndarray, lengths: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """Return θ of each source."""
+    sums = np.zeros((sources[-1] + 1, theta.shape[1]))
+    np.add.at(sums, sources, theta * lengths[:, None])
+    return sums / np.maximum(np.bincount(sources, lengths), 1)[:, None]

@@ -1,0 +1,82 @@
+"""The documents that stand for each length on the scale, and cutting long ones down to it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.corpus.counts import Counts
+from topiccli.kernels.randomness import key_of, random_bits
+from topiccli.model.fit.scale import LENGTHS
+from topiccli.runtime.ragged import offsets_of
+
+_NEAR = 1.2
+"""A document within this factor of a length stands for it as it is."""
+_LONGEST_CUT = 128
+"""Past so many tokens, length has little effect on how much scores vary."""
+_FEWEST, _ENOUGH, _MOST = 50, 300, 1000  # documents for one length
+_TOKENS = 2**13  # for one length, unless that is not enough documents
+_MOST_CUTS = 4  # of one document to one length
+_POOL = 4
+
+
+class Samples(NamedTuple):
+    """Each field has an entry for each sample. They are in the order of their documents."""
+
+    rows: np.ndarray
+    steps: np.ndarray  # the place of its length in `LENGTHS`
+    is_cut: np.ndarray
+
+
+def choose_samples(tokens: np.ndarray, is_eligible: np.ndarray) -> Samples:
+    """Return, for each length that enough documents reach, the shortest of those that do."""
+    eligible = np.flatnonzero(is_eligible)
+    by_chance = random_bits(key_of(0, "fit samples"), eligible)
+    by_length = eligible[np.lexsort([by_chance, tokens[eligible]])]
+    firsts = np.searchsorted(tokens[by_length], LENGTHS / _NEAR)
+
+    parts = []
+    for step, (length, first) in enumerate(zip(LENGTHS.tolist(), firsts.tolist(), strict=True)):
+        if len(by_length) - first < min(_FEWEST, len(by_length) / 2):
+            break
+        wanted = min(max(_TOKENS // length, _ENOUGH), _MOST)
+        near = np.searchsorted(tokens[by_length[first:]], length * _NEAR, "right")
+        rows = by_length[first : first + max(wanted, near)]
+        if length <= _LONGEST_CUT and near < len(rows) / 2:
+            rows = np.tile(rows, min(max(wanted // len(rows), 1), _MOST_CUTS))
+        is_cut = (tokens[rows] > length * _NEAR) & (length <= _LONGEST_CUT)
+        parts.append(Samples(rows, np.full(len(rows), step), is_cut))
+    fields = [np.concatenate(field) for field in zip(*parts, strict=True)]
+    order = np.argsort(fields[0], kind="stable")
+    return Samples(*(field[order] for field in fields))
+
+
+def cut_down(
+    counts: Counts, tokens: np.ndarray, rows: np.ndarray, lengths: np.ndarray, key: int
+) -> tuple[Counts, np.ndarray]:
+    """Return so many random tokens of each of these rows, and the cell that each cell came from.
+
+    `tokens` counts a document's unknown words too, which are drawn like the others. The draw is
+    from an even spread of a few times as many, so a long document costs no more than a short one.
+    """
+    pools = np.minimum(tokens[rows], _POOL * lengths)
+    sample = np.repeat(np.arange(len(rows)), pools)
+    place = np.arange(len(sample)) - offsets_of(pools)[sample]
+    bits = random_bits(key, np.arange(len(sample)))
+    high, low = (bits >> np.uint64(40)).astype(np.int64), bits.astype(np.uint32).astype(np.int64)
+    shuffled = np.argsort(sample << 32 | low, kind="stable")
+    drawn = np.sort(shuffled[place < lengths[sample]])
+
+    sample, place = sample[drawn], place[drawn]
+    whole = tokens[rows[sample]]
+    start, stop = place * whole // pools[sample], (place + 1) * whole // pools[sample]
+    ends = offsets_of(counts.counts)
+    positions = ends[counts.offsets[rows[sample]]] + start + high[drawn] % (stop - start)
+    is_known = positions < ends[counts.offsets[rows[sample] + 1]]
+    cells = np.searchsorted(ends, positions[is_known], "right") - 1
+
+    stride = max(len(counts.words), 1)
+    pairs, repeats = np.unique(sample[is_known] * stride + cells, return_counts=True)
+    cells = pairs % stride
+    offsets = offsets_of(np.bincount(pairs // stride, minlength=len(rows)))
+    cut = Counts(offsets, counts.words[cells], repeats.astype(np.uint32), counts.vocabulary_size)
+    return cut, cells
