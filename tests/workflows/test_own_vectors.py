@@ -98,7 +98,7 @@ def test_what_cannot_use_vectors_refuses_them(cli):
     assert "--embeddings none" in cli("train", "store", "-o", "m", "-a", "plsa").err
     assert cli("train", "store", "-o", "m", "-k", 3, "-a", "plsa", "--embeddings", "none").code == 0
     assert load("m").documents.vectors is None
-    assert "another --embeddings" in cli("infer", "m", *given).err
+    assert "no embeddings" in cli("infer", "m", *given).err
 
 
 def test_a_store_hands_its_vectors_on_or_takes_others(cli, model):

@@ -20,6 +20,7 @@ from topiccli.config.settings import ABOUT, Config, Given
 from topiccli.config.values import SWEEP_COUNTS, SWEEP_SEEDS
 from topiccli.corpus.build.pipeline import vectorize_documents
 from topiccli.corpus.corpus import Corpus
+from topiccli.corpus.vectors.encoded import Encoding
 from topiccli.errors import InputError
 from topiccli.model.model import Model
 from topiccli.present.tables.sweep import sweep_view
@@ -95,7 +96,7 @@ class TopicModel(Keywords, Transformer, ModelViews):
             vocabulary = self._words_for(X, vocabulary)
         given |= _given_embeddings(embeddings)
         request, found = self._request(given, X, metadata, vocabulary, parent, parent is not None)
-        corpus = _corpus(request, found)
+        corpus = self._corpus(request, found)
         if not request.is_idle(corpus):
             self._train(request, corpus, found)
         return self
@@ -157,7 +158,12 @@ class TopicModel(Keywords, Transformer, ModelViews):
     def evaluate(self, X: Any, *, metadata: Any = None, embeddings: Any = None) -> Records:
         """Return each topic's scores on text that it has not seen, beside the whole model's."""
         documents = self._new_text(X, metadata).documents
-        batches = document_batches(self.model_.vectorizer, documents, _setting(embeddings))
+        batches = document_batches(
+            self.model_.vectorizer,
+            documents,
+            _setting(embeddings),
+            encoding=self._encoding(self.model_),
+        )
         return evaluate(self.model_, batches, self._resources().threads).records()
 
     def score(
@@ -181,7 +187,7 @@ class TopicModel(Keywords, Transformer, ModelViews):
         numbers = sweeping.topic_counts(counts)
         given = sweeping.sweep_settings(self._settings() | _given_embeddings(embeddings), numbers)
         request, found = self._request(given, X, metadata, vocabulary)
-        corpus = _corpus(request, found)
+        corpus = self._corpus(request, found)
         swept = sweeping.try_counts(request, corpus, numbers, seeds, self._resources())
         return sweep_view(swept.trials).records()
 
@@ -224,7 +230,7 @@ class TopicModel(Keywords, Transformer, ModelViews):
         parent = None if start_from is None else start_from.model_
         given = self._settings() | _given_embeddings(embeddings)
         request, found = self._request(given, X, metadata, vocabulary, parent)
-        self._train(request, _corpus(request, found), found)
+        self._train(request, self._corpus(request, found), found)
         return found
 
     def _request(
@@ -249,6 +255,13 @@ class TopicModel(Keywords, Transformer, ModelViews):
             given = {**given, "pretokenized": True}
         unsuited = partial(unsuited_to, found, suited)
         return make_request(given, None, parent, is_update, unsuited), found
+
+    def _corpus(self, request: Request, found: Intake) -> Corpus:
+        encoding = self._encoding(request.parent or self._model)
+        return vectorize_documents(found.documents, request.recipe, request.updated, encoding)
+
+    def _encoding(self, earlier: Model | None) -> Encoding:
+        return Encoding(self._given.get("threads"), earlier=[earlier] if earlier else [])
 
     def _train(self, request: Request, corpus: Corpus, found: Intake) -> None:
         from topiccli.training.train import train
@@ -309,10 +322,6 @@ class TopicModel(Keywords, Transformer, ModelViews):
         rows = [row("th", (column.name for column in table.header()))]
         rows += (row("td", cells) for page in readable_pages(table) for cells in page)
         return f"{caption}<table>{''.join(rows)}</table>"
-
-
-def _corpus(request: Request, found: Intake) -> Corpus:
-    return vectorize_documents(found.documents, request.recipe, request.updated)
 
 
 def _given_embeddings(embeddings: Any) -> dict[str, Any]:

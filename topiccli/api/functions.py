@@ -7,6 +7,7 @@ from topiccli.api.estimator import TopicModel as TopicModel
 from topiccli.api.views import Store
 from topiccli.config.loading import given_settings
 from topiccli.corpus.corpus import open_store
+from topiccli.corpus.vectors.encoded import Encoding
 from topiccli.model import model as models
 from topiccli.model.inferred import Inferred
 from topiccli.runtime.machine import usable_threads
@@ -71,6 +72,8 @@ def infer(
 ) -> Iterator[Inferred]:
     """Yield each document's topics as it is read. `settings` say how to read, as `lines=True`."""
     fitted = model.model_ if isinstance(model, TopicModel) else models.load(model)
-    batches = read_batches(fitted.vectorizer, as_inputs(inputs), given_settings(None, settings))
+    given = given_settings(None, settings)
+    encoding = Encoding(threads, earlier=[fitted])
+    batches = read_batches(fitted.vectorizer, as_inputs(inputs), given, encoding=encoding)
     inferred = inferring.infer(fitted, batches, usable_threads(threads))
     return (document for batch in inferred for document in batch.documents())

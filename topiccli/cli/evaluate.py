@@ -22,6 +22,7 @@ def evaluate(
 ) -> None:
     """Score a model and each of its topics on text that it has not seen."""
     from topiccli.config.loading import given_settings
+    from topiccli.corpus.vectors.encoded import Encoding
     from topiccli.model.model import load
     from topiccli.runtime.machine import usable_threads
     from topiccli.workflows import evaluate as workflow
@@ -31,6 +32,9 @@ def evaluate(
     given = given_settings(None, overrides(flags))
     with reporting(quiet) as progress:
         fitted = load(model)
-        batches = read_batches(fitted.vectorizer, inputs, given, output, progress)
+        encoding = Encoding(threads, progress, earlier=[fitted])
+        batches = read_batches(
+            fitted.vectorizer, inputs, given, output, progress, encoding=encoding
+        )
         view = workflow.evaluate(fitted, batches, usable_threads(threads), inputs)
     show(view, format, output)

@@ -1,5 +1,6 @@
 """What the setting `embeddings` may name: an encoder, or the user's own vectors."""
 
+import os
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,7 +35,7 @@ def names_a_path(value: str, base: Path) -> bool:
     """Return whether the value is a file, or a folder that is found from `base`."""
     if value in (AUTO_ENCODER, OWN) or isinstance(value, VectorsInMemory):
         return False
-    return names_vectors(value) or (base / Path(value).expanduser()).is_dir()
+    return names_vectors(value) or os.path.isdir(base / os.path.expanduser(value))  # noqa: PTH111, PTH112
 
 
 def read_embeddings(value: Any) -> str | None:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 
-from topiccli.config.embeddings import OWN, names_vectors
+from topiccli.config.embeddings import AUTO_ENCODER, names_an_encoder
 from topiccli.config.settings import ABOUT, Given, named
 from topiccli.corpus.vectorizer import Vectorizer
-from topiccli.corpus.vectors.origin import origin_of
+from topiccli.corpus.vectors.origin import Origin, origin_of
 from topiccli.errors import InputError
+from topiccli.messages import option
 from topiccli.metadata.join import read_metadata
 from topiccli.readers.encodings import encoding_name
 from topiccli.storage.layout import METADATA
+from topiccli.text.encoders.files import PINNED, encoder_folder, find_encoder
 from topiccli.text.wordlists import stop_words, user_words
 
 
@@ -19,8 +21,12 @@ def check_text_settings(made: Vectorizer, name: str, given: Given, keys: Iterabl
         if key in given and not is_same(key, given, made):
             old = made.config.get(key)
             if key == "embeddings":
-                was = str(origin_of(made) or "none")
-            elif ABOUT[key].is_path or key == "extra_stopwords":
+                raise InputError(
+                    f"{name} was made with {origin_of(made) or 'no embeddings'}, and"
+                    f" {option(key, given[key] or 'none')} is not the same. Drop the setting, or"
+                    " start again from the text."
+                )
+            if ABOUT[key].is_path or key == "extra_stopwords":
                 was = "a different list"
             else:
                 was = str(list(old) if isinstance(old, tuple) else old).lower()
@@ -47,9 +53,20 @@ def is_same(key: str, given: Given, made: Vectorizer) -> bool:
     if key == "metadata_id" and "metadata" in given:
         return is_same("metadata", given, made)
     if key == "embeddings":
-        return bool(old == (OWN if names_vectors(value) else value))
+        return _names_origin(value, origin_of(made))
     if key == "encoding":
         return bool(encoding_name(value) == old)
     if ABOUT[key].ignores_case:
         return repr(value).lower() == repr(old).lower()
     return bool(value == old)
+
+
+def _names_origin(value: str | None, origin: Origin | None) -> bool:
+    """Return whether a value of `embeddings` stands for vectors of this origin."""
+    if value is None or origin is None:
+        return value is None and origin is None
+    if not names_an_encoder(value):
+        return origin.encoder is None
+    if encoder_folder(value):
+        return find_encoder(value).sha256 == origin.sha256
+    return origin.encoder in (PINNED if value == AUTO_ENCODER else [value])

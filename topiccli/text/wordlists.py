@@ -103,16 +103,22 @@ def unsegmented_script(uses: dict[str, int]) -> str | None:
     return None
 
 
-def _of_language(code: str, key: str) -> list[str]:
-    """Return topiccli's own list of function words, or else that of stopwords-iso."""
+def function_words(code: str) -> list[str]:
+    """Return topiccli's own list for a language, or else that of stopwords-iso, if it has one."""
     if code in NAMES:
         return own_list(f"stopwords/{code}")
     import stopwordsiso
 
-    if not stopwordsiso.has_lang(code):
-        known = " ".join(sorted(stopwordsiso.langs()))
-        raise InputError(f"{option(key, code)}: there is no such list. The languages are: {known}.")
     return [word for word in stopwordsiso.stopwords(code) if " " not in word]
+
+
+def _of_language(code: str, key: str) -> list[str]:
+    if words := function_words(code):
+        return words
+    import stopwordsiso
+
+    known = " ".join(sorted(stopwordsiso.langs()))
+    raise InputError(f"{option(key, code)}: there is no such list. The languages are: {known}.")
 
 
 def _lines(path: str, key: str) -> list[str]:

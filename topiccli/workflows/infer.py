@@ -19,6 +19,7 @@ from topiccli.corpus.batches import Batch
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.corpus.documents import DocumentRow
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.corpus.vectors.encoded import Encoding
 from topiccli.errors import RunError
 from topiccli.messages import counted
 from topiccli.metadata.join import check_sparseness
@@ -85,8 +86,9 @@ def infer_documents(
 ) -> View:
     """Return the view of documents in memory. With `own_columns`, each of them stays one row."""
     extras = extras.within(model)
+    encoding = Encoding(threads, earlier=[model])
     batches = reading.document_batches(
-        model.vectorizer, documents, embeddings, as_passages=own_columns is None
+        model.vectorizer, documents, embeddings, as_passages=own_columns is None, encoding=encoding
     )
     pages = _with_summary(model, _pages(model, extras, batches, threads), ignore)
     if own_columns is None:
@@ -118,7 +120,7 @@ def infer_files(
     if scheduler:
         pages = _cluster_pages(scheduler, model, text, extras)
     else:
-        batches = reading.read_batches(model.vectorizer, text.inputs, text.given, text.output)
+        batches = _read(model, text, Encoding(threads, progress, earlier=[model]))
         pages = _pages(model, extras, batches, threads)
     with closing(pages):
         summed = _with_summary(model, pages, progress)
@@ -156,7 +158,8 @@ def infer_keeping_columns(
             page, rows = pickle.load(file)
             yield page._replace(own_cells=[[row.get(name) for name in names] for row in rows])
 
-    rows = reading.read_whole_rows(model.vectorizer, text.inputs, text.given, text.output)
+    encoding = Encoding(threads, progress, earlier=[model])
+    rows = reading.read_whole_rows(model.vectorizer, text.inputs, text.given, text.output, encoding)
     batches = reading.with_metadata(noting_cells(rows), model.vectorizer, text.given)
     with tempfile.TemporaryFile() as file:
         count = 0
@@ -165,6 +168,12 @@ def infer_keeping_columns(
             pickle.dump((page, own_rows), file)
             count += 1
         yield inferred_view(model.named_topics, extras, read_back(file, count), list(names))
+
+
+def _read(model: Model, text: NewText, encoding: Encoding) -> Iterator[Batch]:
+    return reading.read_batches(
+        model.vectorizer, text.inputs, text.given, text.output, encoding=encoding
+    )
 
 
 def _page_documents(model: Model, extras: Extras) -> int:
@@ -241,8 +250,8 @@ def _cluster_pages(
     with cluster_for(address, text.inputs, folder.path) as cluster:
         assert cluster
         if model.config.input.embeddings or text.given.get("embeddings"):
-            # Vectors go by position in the whole input, so it is read here.
-            batches = reading.read_batches(model.vectorizer, text.inputs, text.given, text.output)
+            # Reading costs little beside encoding, and given vectors go by place in the input.
+            batches = _read(model, text, Encoding(cluster=cluster, earlier=[model]))
         elif store := store_among(text.inputs):
             source = _Folder(Path(text.inputs[0]).absolute(), store.fingerprint)
             rows = store.documents.rows()

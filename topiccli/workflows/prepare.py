@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,8 @@ from topiccli.corpus.build.segments import (
 )
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.corpus.vectorizer import Vectorizer
-from topiccli.corpus.vectors.sources import vector_source
+from topiccli.corpus.vectors.encoded import Encoded, Encoding
+from topiccli.corpus.vectors.sources import corpus_source
 from topiccli.errors import InputError
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.readers.sources import Source, find_sources
@@ -70,7 +71,8 @@ def prepare(
             return open_store(current)
         with cluster_for(scheduler, names, claimed.scratch) as cluster:
             resources = Resources(threads, progress, claimed.scratch, cluster=cluster)
-            corpus = read_corpus(names, recipe, claimed.path, resources)
+            earlier = [open_store(current)] if current and chosen.input.embeddings else []
+            corpus = read_corpus(names, recipe, claimed.path, resources, earlier=earlier)
         corpus.save(claimed.staged)
         fingerprints = to_builtins(corpus.fingerprints)
         seal(claimed.staged, "store", corpus.sizes, fingerprints, corpus.tallies)
@@ -91,8 +93,12 @@ def read_corpus(
     output: Path | None,
     resources: Resources,
     known: UpdatedModel | None = None,
+    earlier: Sequence[Encoded] = (),
 ) -> Corpus:
-    """Text or a store as a corpus in the scratch folder. `output` is never read as input."""
+    """Return text or a store as a corpus in the scratch folder. `output` is never read as input.
+
+    A text that one of the `earlier` folders has a vector for is not encoded again.
+    """
     assert resources.scratch
     spills = resources.scratch.absolute() / "spills"
     spills.mkdir()
@@ -115,7 +121,8 @@ def read_corpus(
             resources.progress(Progress(f"Counting, pass {passes}", done, len(paths)))
             yield unspill(path)
 
-    vectors = vector_source(recipe.config.input.embeddings, recipe.vectors, base, store)
+    encoding = Encoding(resources.threads, resources.progress, resources.cluster, earlier)
+    vectors = corpus_source(recipe, lambda: map(unspill, paths), base, store, encoding)
     draft = resources.draft("corpus")
     corpus = vectorize(read, fingerprint, recipe, known, draft, signatures, vectors)
     shutil.rmtree(spills)
@@ -179,5 +186,5 @@ def _spill_tokens(
 ) -> list[str]:
     documents, skipped = unspill_raw(path)
     passages = [each for whole in documents for each in as_read(whole, tokenizer, settings.chunk)]
-    segments = segments_of([*skipped, *passages], tokenizer, settings.excerpts)
+    segments = segments_of([*skipped, *passages], tokenizer, settings)
     return [spill(segment, spills) for segment in segments]

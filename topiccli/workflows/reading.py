@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from topiccli.config.embeddings import names_vectors
 from topiccli.config.settings import READING_KEYS, Config, Given, InputSettings, named
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.build.parts import Part, PartReader, plan_parts
@@ -20,8 +19,8 @@ from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.documents import DocumentRow
 from topiccli.corpus.same_settings import check_text_settings, is_same
 from topiccli.corpus.vectorizer import Vectorizer
-from topiccli.corpus.vectors.own import own_vectors
-from topiccli.corpus.vectors.sources import vector_source, with_vectors
+from topiccli.corpus.vectors.encoded import DEFAULT_ENCODING, Encoding
+from topiccli.corpus.vectors.sources import new_text_source, with_vectors
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.metadata.join import read_metadata
@@ -68,6 +67,7 @@ def read_batches(
     progress: OnProgress = ignore,
     *,
     needs_vectors: bool = True,
+    encoding: Encoding = DEFAULT_ENCODING,
 ) -> Iterator[Batch]:
     """Return the batches of text, count files or a store. `output` is never read as input."""
     check_reading_settings(vectorizer, names, given)
@@ -84,12 +84,16 @@ def read_batches(
 
     read: Iterable[Segment] = _with_skip_report(segments(), progress)
     if needs_vectors:
-        read = _with_vectors(read, vectorizer, given, store)
+        read = _with_vectors(read, vectorizer, given, store, encoding)
     return with_metadata(_batches(vectorizer, read), vectorizer, given)
 
 
 def read_whole_rows(
-    vectorizer: Vectorizer, names: list[str], given: Given, output: Path | None = None
+    vectorizer: Vectorizer,
+    names: list[str],
+    given: Given,
+    output: Path | None = None,
+    encoding: Encoding = DEFAULT_ENCODING,
 ) -> Iterator[Batch]:
     """Return batches of documents that are not cut into passages, with every cell as metadata."""
     check_reading_settings(vectorizer, names, given)
@@ -103,7 +107,7 @@ def read_whole_rows(
     parts = _text_parts(names, settings, output)
     readers = (PartReader(part, settings, vectorizer.tokenizer) for part in parts)
     segments = _with_skip_report(chain.from_iterable(readers), ignore)
-    return _batches(vectorizer, _with_vectors(segments, vectorizer, given))
+    return _batches(vectorizer, _with_vectors(segments, vectorizer, given, None, encoding))
 
 
 def document_batches(
@@ -113,6 +117,7 @@ def document_batches(
     *,
     as_passages: bool = True,
     needs_vectors: bool = True,
+    encoding: Encoding = DEFAULT_ENCODING,
 ) -> Iterator[Batch]:
     """Return the batches of documents in memory, read as those of a file are.
 
@@ -121,10 +126,11 @@ def document_batches(
     tokenizer = vectorizer.tokenizer
     chunk = vectorizer.config.input.chunk if as_passages else None
     read = (passage for whole in documents for passage in as_read(whole, tokenizer, chunk))
-    segments: Iterable[Segment] = segments_of(read, tokenizer, False)
+    settings = InputSettings(excerpts=False, embeddings=vectorizer.config.input.embeddings)
+    segments: Iterable[Segment] = segments_of(read, tokenizer, settings)
     if needs_vectors:
         given = {"embeddings": embeddings} if embeddings else {}
-        segments = _with_vectors(segments, vectorizer, given)
+        segments = _with_vectors(segments, vectorizer, given, None, encoding)
     return _batches(vectorizer, segments)
 
 
@@ -209,13 +215,16 @@ def _batches(vectorizer: Vectorizer, segments: Iterable[Segment]) -> Iterator[Ba
 
 
 def _with_vectors(
-    segments: Iterable[Segment], vectorizer: Vectorizer, given: Given, store: Corpus | None = None
+    segments: Iterable[Segment],
+    vectorizer: Vectorizer,
+    given: Given,
+    store: Corpus | None,
+    encoding: Encoding,
 ) -> Iterable[Segment]:
     """Return new text with vectors like the model's, if that has any."""
     check_text_settings(vectorizer, "The model", given, ["embeddings"])
-    setting = given.get("embeddings", vectorizer.config.input.embeddings)
-    own = own_vectors(setting) if names_vectors(setting) else None
-    return with_vectors(segments, vector_source(setting, own, vectorizer, store))
+    source = new_text_source(vectorizer, given.get("embeddings"), store, encoding)
+    return with_vectors(segments, source)
 
 
 def _with_skip_report(segments: Iterable[Segment], progress: OnProgress) -> Iterator[Segment]:
@@ -237,6 +246,7 @@ def _input_settings(vectorizer: Vectorizer, given: Given) -> InputSettings:
         "chunk": vectorizer.config.input.chunk,
         "encoding": encoding_name(asked.input.encoding),
         "excerpts": False,
+        "embeddings": vectorizer.config.input.embeddings,
     }
     return asked.changed(fixed).input
 

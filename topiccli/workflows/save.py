@@ -58,7 +58,17 @@ def publish(model: Model, output: Output, run: dict[str, Any]) -> Model:
 
 
 def what_it_holds(config: Config, documents: DocumentTable) -> str:
-    """Return a sentence for someone who may pass a store or model on."""
+    """Return a sentence or two for someone who may pass a store or model on."""
+    held = _what_it_holds_of_text(config, documents)
+    if documents.vectors is None:
+        return held
+    return (
+        f"{held} It also holds a vector of each unmasked text, from which much of a short text,"
+        " names included, can be recovered."
+    )
+
+
+def _what_it_holds_of_text(config: Config, documents: DocumentTable) -> str:
     ids = "the documents' ids"
     if documents.metadata_columns:
         ids += f" and metadata ({some_of(documents.metadata_columns)})"

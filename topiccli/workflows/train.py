@@ -86,8 +86,9 @@ def train(
             resources = Resources(threads, progress, claimed.scratch, claimed.work, cluster)
             corpus = store
             if corpus is None or request.updated:
+                earlier = [each for each in (parent, standing) if each]
                 corpus = read_corpus(
-                    names, request.recipe, claimed.path, resources, request.updated
+                    names, request.recipe, claimed.path, resources, request.updated, earlier
                 )
                 request = request.for_corpus(corpus)
                 if standing and _is_up_to_date(standing, request, corpus.fingerprints.request):

@@ -106,7 +106,7 @@ class PartReader:
         self.records = bytearray()
 
     def __iter__(self) -> Iterator[Segment]:
-        return segments_of(self.entries(), self._tokenizer, self._settings.excerpts)
+        return segments_of(self.entries(), self._tokenizer, self._settings)
 
     def entries(self) -> Iterator[Document | Skipped | None]:
         part, chunk = self._part, self._settings.chunk

@@ -21,7 +21,8 @@ from topiccli.corpus.removals import RECURRING_LINE
 from topiccli.corpus.transforms import private
 from topiccli.corpus.update.plan import UpdatePlan, plan_update
 from topiccli.corpus.vectorizer import Vectorizer
-from topiccli.corpus.vectors.sources import VectorSource, vector_source, write_vectors
+from topiccli.corpus.vectors.encoded import DEFAULT_ENCODING, Encoding
+from topiccli.corpus.vectors.sources import VectorSource, corpus_source, write_vectors
 from topiccli.errors import InputError
 from topiccli.storage.blobs import Draft, Files
 from topiccli.storage.layout import PHRASES, SIGNATURES, UNLISTED, Owner
@@ -95,7 +96,10 @@ def vectorize(
 
 
 def vectorize_documents(
-    documents: list[Document], recipe: Recipe, base: UpdatedModel | None
+    documents: list[Document],
+    recipe: Recipe,
+    base: UpdatedModel | None,
+    encoding: Encoding = DEFAULT_ENCODING,
 ) -> Corpus:
     """Return the corpus of these documents. Nothing is written to disk."""
     vectorizer = base.vectorizer if base else None
@@ -104,9 +108,9 @@ def vectorize_documents(
         recipe = fit_cleaners(recipe, lambda: texts, vectorizer)
     settings, tokenizer = recipe.config.input, recipe.tokenizer
     passages = [read for each in documents for read in as_read(each, tokenizer, settings.chunk)]
-    segments = list(segments_of(passages, tokenizer, settings.excerpts))
+    segments = list(segments_of(passages, tokenizer, settings))
     content = [(each.ids, each.metadata, each.fingerprints.tobytes()) for each in segments]
-    vectors = vector_source(settings.embeddings, recipe.vectors, vectorizer, None)
+    vectors = corpus_source(recipe, lambda: segments, vectorizer, None, encoding)
     fingerprint = fingerprint_of(content)
     return vectorize(lambda: segments, fingerprint, recipe, base, Draft(), vectors=vectors)
 

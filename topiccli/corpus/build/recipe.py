@@ -19,6 +19,7 @@ from topiccli.readers.encodings import encoding_name
 from topiccli.storage.blobs import Draft, InMemory
 from topiccli.storage.layout import METADATA, STOP_WORDS, USER_WORDS
 from topiccli.storage.manifest import fingerprint_of
+from topiccli.text.encoders.files import encoder_folder, find_encoder
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.wordlists import stop_words, user_words
 from topiccli.version import __version__
@@ -39,11 +40,14 @@ class Recipe:
     seed_words: tuple[str, ...]  # which, like user words, no filter removes
     sources: list[str]  # the files of its lists, which are no documents even in an input folder
     vectors: GivenVectors | None = None  # the user's own
+    encoder_sha256: str | None = None  # of the files of an encoder that is a folder
     boilerplate: dict[str, int] = field(default_factory=dict)  # as learned, with its documents
 
     def fingerprint(self, input_fingerprint: str) -> str:
         """Return a hash of the request to make a store of this input in this way."""
-        sections = [getattr(self.config, name) for name in TEXT_SECTIONS]
+        content = self.vectors.sha256 if self.vectors else self.encoder_sha256
+        config = self.config.changed({"embeddings": content}) if content else self.config
+        sections = [getattr(config, name) for name in TEXT_SECTIONS]
         lists = sorted(self.tokenizer.stop_words), sorted(self.tokenizer.user_words)
         table = self.metadata and self.metadata.text()
         return fingerprint_of(
@@ -52,7 +56,6 @@ class Recipe:
             sections,
             lists,
             table,
-            self.vectors and self.vectors.sha256,
             *self.seed_words,
         )
 
@@ -84,17 +87,21 @@ def make_recipe(config: Config, base: Vectorizer | None = None, kept: Lists = Li
         )
     metadata = read_metadata(config.input) if config.input.metadata else None
     embeddings = config.input.embeddings
-    vectors = None
+    vectors = encoder_sha256 = None
     if embeddings and names_vectors(embeddings):
         refuse_passages(config.input.chunk)
         vectors = own_vectors(embeddings)
+        embeddings = OWN
+    elif embeddings and (folder := encoder_folder(embeddings)):
+        encoder_sha256 = find_encoder(embeddings).sha256
+        embeddings = str(folder)
     as_saved: dict[str, Any] = {
         "encoding": encoding_name(config.input.encoding),
         "stopwords": ("none", STOP_WORDS),
         "user_words": USER_WORDS if tokens.user_words else None,
         "metadata": METADATA if metadata else None,
         "metadata_id": None,
-        "embeddings": OWN if vectors else embeddings,
+        "embeddings": embeddings,
     }
     seeds = sorted({word for words in config.model.seed_words.values() for word in words})
     sources = [entry for entry in config.tokens.stopwords if not names_a_language(entry)]
@@ -105,4 +112,4 @@ def make_recipe(config: Config, base: Vectorizer | None = None, kept: Lists = Li
     if vectors and vectors.path:
         sources.append(vectors.path)
     saved = Config(config.input, tokens, config.vocabulary).changed(as_saved)
-    return Recipe(saved, tokenizer, metadata, tuple(seeds), sources, vectors)
+    return Recipe(saved, tokenizer, metadata, tuple(seeds), sources, vectors, encoder_sha256)

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, islice
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from topiccli.config.settings import InputSettings
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counting import from_counts
 from topiccli.corpus.counts import Counts
@@ -41,6 +42,7 @@ class Segment(NamedTuple):
     fingerprints: np.ndarray  # uint64
     tokens: Tokens
     skipped: list[Skipped]
+    whole_texts: Sequence[str] = ()  # as they were read, only for `embeddings`; never stored
     vectors: np.ndarray | None = None  # A `VectorSource` adds them.
 
     def only(self, is_wanted: np.ndarray) -> "Segment":
@@ -51,6 +53,7 @@ class Segment(NamedTuple):
             notes=list(compress(self.notes, is_wanted)),
             fingerprints=self.fingerprints[is_wanted],
             tokens=self.tokens.only(is_wanted),
+            whole_texts=list(compress(self.whole_texts, is_wanted)),
             vectors=None if self.vectors is None else self.vectors[is_wanted],
         )
 
@@ -100,10 +103,10 @@ BLANK = hashes([""])[0]
 
 
 def segments_of(
-    entries: Iterable[Document | Skipped | None], tokenizer: Tokenizer, excerpts: bool
+    entries: Iterable[Document | Skipped | None], tokenizer: Tokenizer, settings: InputSettings
 ) -> Iterator[Segment]:
     """Return the documents tokenized, a segment at a time. None ends a segment early."""
-    return (_tokenized(raw, tokenizer, excerpts) for raw in raw_segments_of(entries))
+    return (_tokenized(raw, tokenizer, settings) for raw in raw_segments_of(entries))
 
 
 def raw_segments_of(entries: Iterable[Document | Skipped | None]) -> Iterator[RawSegment]:
@@ -142,7 +145,7 @@ def _tokens(documents: list[Document], tokenizer: Tokenizer) -> Tokens:
     return join_phrases(tokenize(texts, tokenizer), tokenizer.phrases)
 
 
-def _tokenized(raw: RawSegment, tokenizer: Tokenizer, excerpts: bool) -> Segment:
+def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -> Segment:
     documents = raw.documents
     texts = [document.text.strip() for document in documents]
     bags = [document.counts for document in documents if document.counts is not None]
@@ -150,11 +153,12 @@ def _tokenized(raw: RawSegment, tokenizer: Tokenizer, excerpts: bool) -> Segment
     return Segment(
         ids=[document.id for document in documents],
         metadata=[document.metadata for document in documents],
-        texts=[stored_text(text, tokenizer.names) if excerpts else "" for text in texts],
+        texts=[stored_text(text, tokenizer.names) if settings.excerpts else "" for text in texts],
         notes=[document.notes for document in documents],
         fingerprints=hashes(listed or texts),
         tokens=_tokens(documents, tokenizer),
         skipped=raw.skipped,
+        whole_texts=texts if settings.embeddings else (),
     )
 
 

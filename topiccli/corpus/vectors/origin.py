@@ -19,7 +19,7 @@ class Origin(msgspec.Struct, frozen=True):
     def __str__(self) -> str:
         if self.encoder is None:
             return f"your own vectors of {self.dimensions:,} dimensions"
-        return f"the encoder {self.encoder}"
+        return f"vectors of the encoder {self.encoder}"
 
 
 def origin_of(vectorizer: Vectorizer) -> Origin | None:

@@ -72,8 +72,8 @@ class GivenVectors:
             return
         message = (
             f"{self.name} has {counted(len(self.array), 'row')}, and the input has"
-            f" {counted(documents, 'document')}. Give a row for each document, empty ones too, in"
-            " the order of the input."
+            f" {counted(documents, 'document')}. Give a row for each document, in the order of the"
+            " input. A table's row with empty text is a document, and a blank line is none."
         )
         if skipped:
             message += f" What was skipped has no row (files and rows: {skipped:,})."

@@ -2,25 +2,37 @@
 
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 from msgspec import structs
 
-from topiccli.config.embeddings import OWN, names_vectors
+from topiccli.config.embeddings import AUTO_ENCODER, OWN, names_an_encoder, names_vectors
 from topiccli.config.settings import Given
-from topiccli.corpus.build.segments import BLANK, Segment, with_rows
+from topiccli.corpus.build.recipe import Recipe
+from topiccli.corpus.build.segments import BLANK, Segment, Segments, with_rows
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.corpus.vectors.encoded import EncodedVectors, Encoding, check_unchanged
+from topiccli.corpus.vectors.languages import sample_of
 from topiccli.corpus.vectors.origin import Origin, origin_of
 from topiccli.corpus.vectors.own import GivenVectors, own_vectors, refuse_passages
 from topiccli.errors import InputError
 from topiccli.messages import option
+from topiccli.progress import OnProgress, ignore
 from topiccli.storage.blobs import Draft, InMemory
 from topiccli.storage.layout import ORIGIN, VECTORS
 from topiccli.storage.manifest import fingerprint_of, to_json
+from topiccli.text.encoders.files import (
+    ENGLISH,
+    MULTILINGUAL,
+    EncoderFiles,
+    encoder_folder,
+    find_encoder,
+)
+from topiccli.text.languages.detection import is_english
 
 _WAITING_IN_MEMORY = 2**26
 
@@ -33,32 +45,54 @@ class VectorSource(Protocol):
         """Yield all the segments of an input, each with its `vectors`."""
 
 
-def vector_source(
-    setting: str | None, own: GivenVectors | None, model: Vectorizer | None, store: Corpus | None
+def corpus_source(
+    recipe: Recipe,
+    read: Segments,
+    base: Vectorizer | None,
+    store: Corpus | None,
+    encoding: Encoding,
 ) -> VectorSource | None:
-    """Return the user's `own` vectors, or else those of the `store` that is the input.
-
-    They must be of one origin with those of the `model` that the documents are meant for.
-    """
+    """Return the source of a new corpus's vectors. Those of an update are like its `base`'s."""
+    setting = recipe.config.input.embeddings
     if setting is None:
         return None
-    wanted = origin_of(model) if model else None
-    source: VectorSource
-    if own:
-        source = own
-    elif store:
-        source = _stored(store, wanted)
+    wanted = origin_of(base) if base else None
+    if store or not names_an_encoder(setting):
+        return _given(recipe.vectors, store, wanted)
+    if wanted:
+        files = _encoder_of(wanted, setting, encoding.progress)
     else:
-        raise InputError(
-            "The model was trained on your own vectors, so this text needs them too. Give"
-            f" {option('embeddings', 'FILE.npy')}, with a row for each document."
-        )
-    if wanted and not source.origin.matches(wanted):
-        raise InputError(
-            f"The model was trained with {wanted}, and cannot take {source.origin}. Vectors of two"
-            " origins cannot be compared."
-        )
-    return source
+        if setting == AUTO_ENCODER:
+            setting = ENGLISH if is_english(sample_of(read())) else MULTILINGUAL
+        earlier = filter(None, (origin_of(each.vectorizer) for each in encoding.earlier))
+        revision = next((each.revision for each in earlier if each.encoder == setting), None)
+        files = find_encoder(setting, revision, encoding.progress)
+    return EncodedVectors(files, encoding, total=sum(len(segment.ids) for segment in read()))
+
+
+def new_text_source(
+    model: Vectorizer, setting: str | None, store: Corpus | None, encoding: Encoding
+) -> VectorSource | None:
+    """Return the source of vectors like a model's, or None if it has none.
+
+    A `setting` has the user's own vectors, or says where the model's encoder lies.
+    """
+    wanted = origin_of(model)
+    if wanted is None:
+        return None
+    if store or wanted.encoder is None:
+        own = own_vectors(setting) if setting and names_vectors(setting) else None
+        return _given(own, store, wanted)
+    return EncodedVectors(_encoder_of(wanted, setting, encoding.progress), encoding)
+
+
+def encode_texts(model: Vectorizer, texts: Sequence[str]) -> np.ndarray | None:
+    """Return the compact vectors of texts such as a query, or None if the model has no encoder."""
+    wanted = origin_of(model)
+    if wanted is None or wanted.encoder is None:
+        return None
+    encoder = EncodedVectors(_encoder_of(wanted, None, ignore), Encoding())
+    return encoder.encode([text.strip() for text in texts])
 
 
 def with_vectors(segments: Iterable[Segment], source: VectorSource | None) -> Iterable[Segment]:
@@ -126,6 +160,38 @@ def _write_for_store(own: GivenVectors, store: Corpus, draft: Draft) -> None:
             append(block)
             start += len(block)
     draft.files[ORIGIN] = InMemory(to_json(own.origin))
+
+
+def _encoder_of(wanted: Origin, setting: str | None, progress: OnProgress) -> EncoderFiles:
+    """Return the files that made a model's vectors. The setting may name a folder with a copy."""
+    assert wanted.encoder
+    if setting and encoder_folder(setting):
+        files = find_encoder(setting)
+    elif wanted.revision or encoder_folder(wanted.encoder):
+        files = find_encoder(wanted.encoder, wanted.revision, progress)
+    else:
+        raise InputError(
+            f"The model's encoder was in {wanted.encoder}, which is gone. Say where it is with"
+            f" {option('embeddings', 'FOLDER')}."
+        )
+    check_unchanged(files, wanted)
+    return files
+
+
+def _given(own: GivenVectors | None, store: Corpus | None, wanted: Origin | None) -> GivenVectors:
+    """Return the user's own vectors, or else those of the store that is the input."""
+    source = own or (_stored(store, wanted) if store else None)
+    if source is None:
+        raise InputError(
+            "The model was trained on your own vectors, so this text needs them too. Give"
+            f" {option('embeddings', 'FILE.npy')}, with a row for each document."
+        )
+    if wanted and not source.origin.matches(wanted):
+        raise InputError(
+            f"The model was trained with {wanted}, and {source.name} holds {source.origin}."
+            " Vectors of two origins cannot be compared."
+        )
+    return source
 
 
 def _stored(store: Corpus, wanted: Origin | None) -> GivenVectors:

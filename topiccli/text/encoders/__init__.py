@@ -1,0 +1,1 @@
+"""Sentence encoders: finding their files, and running them with ONNX Runtime."""
