@@ -1,10 +1,10 @@
 """The documents of a corpus or model: their ids, lengths, metadata and stored text."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
+from itertools import compress, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -119,6 +119,34 @@ class DocumentTable(Value):
         pairs = zip(self.files.records(TEXTS, str), self.excerpts(), strict=True)
         return (text or excerpt for text, excerpt in pairs)
 
+    def texts_at(self, rows: Collection[int]) -> Iterator[tuple[int, str]]:
+        """Yield these rows in rising order, each with its stored text. No other is decoded."""
+        if not self.has_text:
+            return ((row, "") for row in sorted(rows))
+        wanted = self._mask_of(rows)
+        excerpts = (line[:-1].decode() for line in compress(self.files[EXCERPTS].open(), wanted))
+        texts: Iterable[str] = repeat("")
+        if TEXTS in self.files:
+            texts = self.files.records(TEXTS, str, wanted)
+        found = zip(sorted(rows), texts, excerpts, strict=False)
+        return ((row, text or excerpt) for row, text, excerpt in found)
+
+    def sources_at(self, rows: Collection[int]) -> dict[int, str | int]:
+        """Return for each row what it shares with the other passages of its document, or copies."""
+        sources: dict[int, str | int] = {row: int(self.fingerprints[row]) for row in rows}
+        if {"source", "passage"} <= set(self.metadata_columns):
+            place = self.metadata_columns.index("source")
+            records = self.files.records(DOCUMENTS, DocumentRow, self._mask_of(rows))
+            for row, record in zip(sorted(rows), records, strict=True):
+                sources[row] = record.metadata[place] or sources[row]
+        return sources
+
+    def _mask_of(self, rows: Collection[int]) -> bytearray:
+        mask = bytearray(self.size)
+        for row in rows:
+            mask[row] = 1
+        return mask
+
     def skipped(self) -> Iterator[SkipRecord]:
         return self.files.records(SKIPPED, SkipRecord)
 
@@ -156,13 +184,17 @@ class DocumentTable(Value):
         draft.write_array(HELD_OUT, is_within & is_held[np.where(is_within, self.originals, 0)])
         return replace(self, files=draft.files)
 
-    def column(self, name: str) -> MetadataColumn:
-        """Return the column of this name in any letter case. An empty document has no value."""
+    def column(self, name: str, with_empty: bool = False) -> MetadataColumn:
+        """Return the column of this name in any letter case.
+
+        An empty document has no value in it, unless `with_empty`.
+        """
+        is_counted = (self.tokens > 0) | with_empty
         place = self._place_of(name)
         code_of: dict[str, int] = {}
         codes = (
-            code_of.setdefault(row.metadata[place].strip(), len(code_of)) if has_tokens else -1
-            for row, has_tokens in zip(self.rows(), (self.tokens > 0).tolist(), strict=True)
+            code_of.setdefault(row.metadata[place].strip(), len(code_of)) if counts else -1
+            for row, counts in zip(self.rows(), is_counted.tolist(), strict=True)
         )
         coded = np.fromiter(codes, np.int64)
         return MetadataColumn(self.metadata_columns[place], list(code_of), coded)

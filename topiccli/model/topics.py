@@ -17,9 +17,15 @@ class Topics:
     shares: np.ndarray  # K: each topic's share of the tokens
     labels: list[str]  # "" where a topic has none
     stability: np.ndarray | None = None  # K: the share of the voting chains that found each
+    unnamed: frozenset[int] = frozenset()  # those whose label was found in their text, not given
 
     def __len__(self) -> int:
         return len(self.phi)
+
+    @property
+    def given_labels(self) -> list[str]:
+        """The labels that came from a person or from seed words, with "" for the others."""
+        return ["" if topic in self.unnamed else label for topic, label in enumerate(self.labels)]
 
     def word_counts(self, topic: int) -> np.ndarray:
         """n[k], the tokens of each word in one topic. Its posterior is Dir(n[k] + beta)."""

@@ -101,6 +101,16 @@ class Table(NamedTuple):
         rows = ([row[at] for at in kept] for row in self.rows)
         return self._replace(columns=[self.columns[at] for at in kept], rows=rows)
 
+    def headed(self, **headings: str) -> "Table":
+        """Return the table with other headings for the columns of these names."""
+        columns = [
+            column._replace(name=headings.get(column.name, column.name))
+            if isinstance(column, Column)
+            else column
+            for column in self.columns
+        ]
+        return self._replace(columns=columns)
+
 
 def written_columns(column: AnyColumn) -> list[Column]:
     if isinstance(column, Vector):

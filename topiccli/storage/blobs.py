@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Protocol, TextIO, TypeVar
 
@@ -126,9 +126,13 @@ class Files(dict[str, Blob]):
         """Return a file's lines, or an empty list if there is no such file."""
         return self[name].open().read().decode().split("\n")[:-1] if name in self else []
 
-    def records(self, name: str, kind: type[Record]) -> Iterator[Record]:
-        """Return the values in a file of JSON lines, one at a time."""
-        return map(msgspec.json.Decoder(kind).decode, self[name].open())
+    def records(
+        self, name: str, kind: type[Record], wanted: Iterable[int] | None = None
+    ) -> Iterator[Record]:
+        """Return the values in a file of JSON lines, one at a time; or only those of a mask."""
+        lines = self[name].open()
+        decode = msgspec.json.Decoder(kind).decode
+        return map(decode, lines if wanted is None else compress(lines, wanted))
 
     def array(self, name: str) -> np.ndarray:
         """Return a `.npy` file as a read-only array."""

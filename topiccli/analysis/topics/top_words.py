@@ -4,7 +4,7 @@ Relevance: Sievert and Shirley (2014), LDAvis: A method for visualizing and inte
 FREX: Bischof and Airoldi (2012), Summarizing topical content with word frequency and exclusivity.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from topiccli.analysis.topics.ranking import TopK, best, largest
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.topics import Topics
+from topiccli.text.languages.plurals import without_number
 
 TOP_WORDS = 10
 RANKS = ("probability", "frex")
@@ -43,6 +44,21 @@ def top_words_by_each(
 
 def top_spellings(topics: Topics, topic: int, top: int) -> list[str]:
     return [topics.vocabulary[word] for word in top_words(topics, topic, top)]
+
+
+def shown_words(topics: Topics, topic: int, top: int, ranking: Ranking | None = None) -> list[str]:
+    """Return the top words for people to read: a word's plural takes no second place."""
+    columns = ranking(topic, 2 * top) if ranking else top_words(topics, topic, 2 * top)
+    families = with_plurals(topics.vocabulary, columns)
+    return [topics.vocabulary[first] for first, *_ in families[:top]]
+
+
+def with_plurals(vocabulary: Sequence[str], columns: Iterable[int]) -> list[list[int]]:
+    """Return the columns in their order, but with a singular and its plural in one list."""
+    families: dict[str, list[int]] = {}
+    for column in columns:
+        families.setdefault(without_number(vocabulary[column]), []).append(column)
+    return list(families.values())
 
 
 def word_probabilities(topics: Topics) -> np.ndarray:

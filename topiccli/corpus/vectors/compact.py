@@ -26,3 +26,9 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """Return compact rows as float32 of length 1. Zeros stay zeros."""
     lengths = np.maximum(lengths_of(vectors), 1).astype(np.float32)
     return vectors / lengths[:, None]
+
+
+def nearness_to_centre(vectors: np.ndarray) -> np.ndarray:
+    """Return a multiple of each compact row's cosine to the sum of them all."""
+    rows = vectors.astype(np.int64)
+    return rows @ rows.sum(axis=0) / np.maximum(lengths_of(vectors), 1)
