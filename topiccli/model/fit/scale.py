@@ -15,10 +15,10 @@ from topiccli.model.fit.words import token_scores
 
 LEAST_FIT = 0.05
 """A document with a lower fit fits no topic."""
-LENGTHS = np.array([1, 2, 3, 4, 5, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128, 181, 256, 362, 512, 1024])
+LENGTHS = np.array([*range(1, 9), 11, 16, 23, 32, 45, 64, 90, 128, 181, 256, 362, 512, 1024])
 _STEPS = 200
 _DIGITS = 4
-_GUESSED_LENGTHS = 7  # Among longer texts, words drawn by chance vary far less than real ones.
+_GUESSED_LENGTHS = 8  # Among longer texts, words drawn by chance vary far less than real ones.
 _GUESSED_DOCUMENTS = 1000
 
 

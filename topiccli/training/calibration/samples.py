@@ -16,7 +16,8 @@ _LONGEST_CUT = 128
 _FEWEST, _ENOUGH, _MOST = 50, 300, 1000  # documents for one length
 _TOKENS = 2**13  # for one length, unless that is not enough documents
 _MOST_CUTS = 4  # of one document to one length
-_POOL = 4
+_LONGEST_SHUFFLE = 8
+"""From a document over so many times as long as its cut, tokens are drawn with replacement."""
 
 
 class Samples(NamedTuple):
@@ -55,22 +56,19 @@ def cut_down(
 ) -> tuple[Counts, np.ndarray]:
     """Return so many random tokens of each of these rows, and the cell that each cell came from.
 
-    `tokens` counts a document's unknown words too, which are drawn like the others. The draw is
-    from an even spread of a few times as many, so a long document costs no more than a short one.
+    `tokens` counts a document's unknown words too, which are drawn like the others.
     """
-    pools = np.minimum(tokens[rows], _POOL * lengths)
+    is_shuffled = tokens[rows] <= _LONGEST_SHUFFLE * lengths
+    pools = np.where(is_shuffled, tokens[rows], lengths)
     sample = np.repeat(np.arange(len(rows)), pools)
     place = np.arange(len(sample)) - offsets_of(pools)[sample]
-    bits = random_bits(key, np.arange(len(sample)))
-    high, low = (bits >> np.uint64(40)).astype(np.int64), bits.astype(np.uint32).astype(np.int64)
-    shuffled = np.argsort(sample << 32 | low, kind="stable")
-    drawn = np.sort(shuffled[place < lengths[sample]])
+    chance = (random_bits(key, np.arange(len(sample))) >> np.uint64(32)).astype(np.int64)
+    drawn = np.argsort(sample << 32 | chance, kind="stable")[place < lengths[sample]]
 
-    sample, place = sample[drawn], place[drawn]
-    whole = tokens[rows[sample]]
-    start, stop = place * whole // pools[sample], (place + 1) * whole // pools[sample]
+    sample = sample[drawn]
+    place = np.where(is_shuffled[sample], place[drawn], chance[drawn] % tokens[rows[sample]])
     ends = offsets_of(counts.counts)
-    positions = ends[counts.offsets[rows[sample]]] + start + high[drawn] % (stop - start)
+    positions = ends[counts.offsets[rows[sample]]] + place
     is_known = positions < ends[counts.offsets[rows[sample] + 1]]
     cells = np.searchsorted(ends, positions[is_known], "right") - 1
 
