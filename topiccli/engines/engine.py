@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from topiccli.engines.state import State, StateToSave
 from topiccli.kernels.layout import padded
 from topiccli.runtime.cluster import Remote
 
-VoterKind = Literal["lda", "mixture"]
+VoterKind = Literal["lda", "mixture", "layout"]
+_VOTER_KINDS: tuple[VoterKind, ...] = get_args(VoterKind)
 
 
 class StartKind(Enum):
@@ -90,7 +91,7 @@ class Vote(NamedTuple):
 
     def state(self) -> StateToSave:
         state: StateToSave = {
-            "vote-by-mixtures": np.array([self.voters == "mixture"]),
+            "vote-kind": np.array([_VOTER_KINDS.index(self.voters)]),
             "vote-words": self.signatures.words,
             "vote-weights": self.signatures.weights,
         }
@@ -105,7 +106,7 @@ class Vote(NamedTuple):
             return None
         pseudocounts = state.get("vote-pseudocounts")
         return cls(
-            voters="mixture" if state["vote-by-mixtures"].item() else "lda",
+            voters=_VOTER_KINDS[state["vote-kind"].item()],
             signatures=Signatures(np.array(state["vote-words"]), np.array(state["vote-weights"])),
             pseudocounts=None if pseudocounts is None else padded(pseudocounts),
         )
@@ -120,6 +121,8 @@ class Start(NamedTuple):
     word_topic_counts: np.ndarray | None = None
     """n[w,k], which the engine may use up. Without it, a Gibbs chain starts from chance."""
     vote: Vote | None = None
+    document_priors: DocumentPriors | None = None
+    """Those of `EngineSettings`, if the start has added to what they know."""
 
 
 class VoteRecord(NamedTuple):

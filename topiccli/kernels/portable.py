@@ -1,6 +1,7 @@
-"""log, exp, digamma and gammaln from +, -, * and / alone, so that every CPU gives the same bits.
+"""log, exp, digamma, gammaln and matrix products whose bits are the same on every CPU.
 
-All take and give float64 arrays; arguments must be positive, except for `exp`.
+All give float64 arrays. The first four use +, -, * and / alone, and but for `exp` they take only
+positive arguments.
 """
 
 import numpy as np
@@ -60,3 +61,23 @@ def gammaln(x: ArrayLike) -> np.ndarray:
     inverse = 1 / far
     series = _polynomial(inverse * inverse, 1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188)
     return (far - 0.5) * log(far) - far + _HALF_LOG_2_PI + inverse * series - log(a * b * c * d)
+
+
+def products(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Return `left @ right.T` to about six digits. A cell depends on its two rows alone.
+
+    Each row is first rounded to whole numbers, so small that every sum of their products is exact.
+    The order in which BLAS adds them then makes no difference (Ozaki et al. 2012).
+    """
+    bits = (53 - left.shape[1].bit_length()) // 2
+    whole_left, left_units = _whole_rows(left, bits)
+    whole_right, right_units = _whole_rows(right, bits)
+    return whole_left @ whole_right.T * left_units * right_units.T
+
+
+def _whole_rows(rows: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return rows of whole numbers up to 2^bits, and the power of two that 1 stands for in each."""
+    _, exponents = np.frexp(np.abs(rows).max(axis=1, keepdims=True))
+    units = np.ldexp(1.0, exponents - bits)
+    whole = rows / units
+    return np.rint(whole, out=whole), units

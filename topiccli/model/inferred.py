@@ -53,8 +53,10 @@ class InferredBatch(NamedTuple):
 
     @property
     def has_shares(self) -> np.ndarray:
-        """Whether the model knew anything of each document."""
-        return np.diff(self.batch.counts.offsets) > 0
+        """Whether the model knew anything of each document: a word, or its vector."""
+        has_words = np.diff(self.batch.counts.offsets) > 0
+        vectors = self.batch.vectors
+        return has_words if vectors is None else has_words | vectors.any(axis=1)
 
     @property
     def has_top_topic(self) -> np.ndarray:

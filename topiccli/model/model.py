@@ -16,7 +16,8 @@ from topiccli.corpus.batches import Batch
 from topiccli.corpus.documents import DocumentTable
 from topiccli.corpus.migrations import migrated
 from topiccli.corpus.vectorizer import Vectorizer
-from topiccli.model import regrouping
+from topiccli.engines.embedding.priors import vector_counts
+from topiccli.model import embedding, regrouping
 from topiccli.model.edits import Edits
 from topiccli.model.fit.judge import Judge
 from topiccli.model.fit.scale import LEAST_FIT
@@ -28,6 +29,7 @@ from topiccli.storage.blobs import Draft, Files, Value, blocks_of, npy_sha256
 from topiccli.storage.layout import (
     COHERENCE,
     DESIGN,
+    DISCRIMINANT,
     FIT_SCALE,
     HISTORY,
     HISTORY_CSV,
@@ -42,6 +44,7 @@ from topiccli.storage.privacy import Restrictions
 from topiccli.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from topiccli.engines.embedding.discriminant import Discriminant
     from topiccli.engines.inference import Inference
     from topiccli.engines.prevalence import Covariates
     from topiccli.model.prevalence import Prevalence
@@ -90,9 +93,14 @@ class Model(Value):
         return self.judge.own_fit
 
     @cached_property
+    def has_shares(self) -> np.ndarray:
+        """Whether each document's θ says anything of it: it has a known word, or a vector."""
+        return (self.documents.tokens > 0) | self.documents.has_vector
+
+    @cached_property
     def has_top_topic(self) -> np.ndarray:
         """Whether each document counts for its largest topic: it is not empty, and it fits."""
-        return (self.documents.tokens > 0) & ~(self.fit < LEAST_FIT)
+        return self.has_shares & ~(self.fit < LEAST_FIT)
 
     @cached_property
     def npmi(self) -> np.ndarray:
@@ -151,8 +159,36 @@ class Model(Value):
         assert self.prevalence
         return self.prevalence.of_table(self.documents)
 
+    @cached_property
+    def discriminant(self) -> "Discriminant | None":
+        """What says how likely each topic is for a vector, if it was trained with embeddings."""
+        return embedding.read_discriminant(self.results) if DISCRIMINANT in self.results else None
+
+    @cached_property
+    def centres(self) -> np.ndarray | None:
+        """Topics x dimensions: the mean direction of each one's documents, or zeros for none."""
+        if self.documents.vectors is None:
+            return None
+        return embedding.topic_centres(self.documents, self.theta)
+
     def own_priors(self, documents: np.ndarray | slice) -> np.ndarray | None:
         """Return α[d,k] of some of its own documents, or None if all have the α of `topics`."""
+        priors, vectors = self.metadata_priors(documents), self.documents.vectors
+        if vectors is None:
+            return priors
+        return self._with_vectors(priors, vectors[documents], self.documents.tokens[documents])
+
+    def _with_vectors(
+        self, priors: np.ndarray | None, vectors: np.ndarray, lengths: np.ndarray
+    ) -> np.ndarray | None:
+        """Return the priors, or the shared α, plus what these vectors say."""
+        if self.discriminant is None or (alpha := self.topics.alpha) is None:
+            return priors
+        counts = vector_counts(self.discriminant, vectors, lengths, len(alpha))
+        return (alpha if priors is None else priors) + counts
+
+    def metadata_priors(self, documents: np.ndarray | slice) -> np.ndarray | None:
+        """Return `own_priors` as they would be with no vectors."""
         if self.prevalence is None or (alpha := self.topics.alpha) is None:
             return None
         return self.covariates.priors(alpha, self.prevalence.coefficients, documents)
@@ -172,6 +208,8 @@ class Model(Value):
     def infer(self, batch: Batch, threads: int = 1) -> InferredBatch:
         """Return θ and the fit of new documents. It is the one way there, and thread-safe."""
         priors, lacking = self.priors(batch.metadata)
+        if batch.vectors is not None:
+            priors = self._with_vectors(priors, batch.vectors, batch.counts.lengths())
         theta = self._inference.theta(batch.counts, threads, priors)
         fit = self.finer.infer(batch, threads).fit if self.finer else self.judge.fit(batch, theta)
         return InferredBatch(batch, theta, fit, lacking)
@@ -208,6 +246,8 @@ class Model(Value):
         results = Draft(folder, self.results.without(running_along(Axis.TOPICS)))
         if self.prevalence and self.topics.alpha is not None:
             self.prevalence.regrouped(sources, self.topics.alpha, self.covariates).write(results)
+        if self.discriminant:
+            embedding.write_discriminant(self.discriminant.regrouped(sources), results)
         return results
 
     def as_edit_of(self, parent: "Model", edits: Edits, sources: regrouping.Sources) -> "Model":

@@ -27,7 +27,7 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     iterations: int
     beta_scale: float | None  # what learning multiplied the config's beta by; PLSA has none
     runs: int | None = None  # how many short chains voted, if any did
-    voters: str | None = None  # their kind: `lda` or `mixture`
+    voters: str | None = None  # their kind: `lda`, `mixture` or `layout`
     tried: tuple[int, ...] = ()  # the numbers of topics that `auto` chose among
     edits: tuple[EditRecord, ...] = ()  # of this model and of those that it was trained from
     named: tuple[NameBasis, ...] = ()

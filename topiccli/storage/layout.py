@@ -88,6 +88,8 @@ HISTORY = _file("history.jsonl", Owner.RESULTS)
 BETA_FILE = _file("word-beta.txt", Owner.RESULTS)
 DESIGN = _file("prevalence.json", Owner.RESULTS)
 COEFFICIENTS = _file("prevalence.npy", Owner.RESULTS, None, Axis.TOPICS)
+DISCRIMINANT = _file("discriminant.npy", Owner.RESULTS)
+CLASS_TOPICS = _file("class-topics.npy", Owner.RESULTS)
 
 CONFIG_YAML = _file("config.yaml", Owner.PEOPLE)
 DOCUMENTS_CSV = _file("documents.csv", Owner.PEOPLE)

@@ -1,21 +1,27 @@
 """One run of an engine, from a corpus to a model of just its documents."""
 
+import numpy as np
 from msgspec import structs
 
 from topiccli.analysis.quality.coherence import coherence
 from topiccli.config.settings import named
 from topiccli.corpus.corpus import Corpus
+from topiccli.engines.document_priors import DocumentPriors
+from topiccli.engines.embedding.priors import EmbeddingPriors
 from topiccli.errors import InputError
+from topiccli.model.embedding import write_discriminant
 from topiccli.model.model import Measurement, Model
 from topiccli.model.names import Names
+from topiccli.model.prevalence import Prevalence
 from topiccli.model.provenance import Provenance
 from topiccli.progress import Progress
-from topiccli.storage.blobs import InMemory, npy_sha256
+from topiccli.storage.blobs import Draft, InMemory, npy_sha256
 from topiccli.storage.layout import BETA_FILE, COHERENCE, HISTORY, THETA
 from topiccli.storage.manifest import fingerprint_of
 from topiccli.training.estimates import theta_of, topics_of
 from topiccli.training.loop import run_engine
 from topiccli.training.memory import check_fits
+from topiccli.training.priors.embeddings import embedding_priors
 from topiccli.training.priors.parent import inherited_beta_scale
 from topiccli.training.priors.prevalence import learned_prevalence, starting_prevalence
 from topiccli.training.priors.settings import engine_settings
@@ -32,9 +38,12 @@ def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
     check_fits(request, corpus, on_cluster=resources.cluster is not None)
     fingerprints = request.fingerprints(corpus)
 
-    prevalence = document_priors = None
+    prevalence = None
+    document_priors: DocumentPriors | None = None
     if config.model.prevalence is not None:
         prevalence, document_priors = starting_prevalence(request, corpus)
+    if corpus.documents.vectors is not None:
+        document_priors = embedding_priors(request, corpus, document_priors)
     settings = engine_settings(request, corpus, document_priors)
 
     is_learned = corpus.documents.is_learned
@@ -62,8 +71,7 @@ def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
         voters=estimate.vote.voters if estimate.vote else None,
     )
     results = resources.draft("results")
-    if prevalence:
-        learned_prevalence(prevalence, estimate, order).write(results)
+    _write_priors(estimate.document_priors, prevalence, order, results)
     theta = theta_of(estimate, topics, order, corpus.counts, is_learned, resources.threads)
     del estimate, settings  # Their tables are freed before θ is written.
     results.write_array(THETA, theta)
@@ -84,3 +92,15 @@ def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
         names=Names(),
         seconds=seconds,
     )
+
+
+def _write_priors(
+    priors: DocumentPriors | None, prevalence: Prevalence | None, order: np.ndarray, results: Draft
+) -> None:
+    """Write what gives a document its prior, as learned, for the topics in the given order."""
+    if isinstance(priors, EmbeddingPriors):
+        assert priors.discriminant
+        write_discriminant(priors.discriminant.regrouped(order[:, None].tolist()), results)
+        priors = priors.base
+    if prevalence:
+        learned_prevalence(prevalence, priors, order).write(results)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from topiccli.corpus.counts import Counts
 from topiccli.engines.algorithms import Algorithm
+from topiccli.engines.embedding.priors import EmbeddingPriors
+from topiccli.engines.embedding.start import embedding_start
 from topiccli.engines.engine import (
     Engine,
     EngineSettings,
@@ -77,7 +79,9 @@ def run_engine(
         engine = algorithm.engine(counts, settings, start, workers, saved.state)
     else:
         with pauses() as pause:
-            if algorithm.votes:
+            if isinstance(settings.document_priors, EmbeddingPriors):
+                start = embedding_start(counts, settings, workers, pause)
+            elif algorithm.votes:
                 ballots = saved.state if saved else None
                 start = voted_start(counts, settings, workers, pause, ballots)
             else:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from topiccli.corpus.corpus import Corpus
 from topiccli.engines.algorithms import ALGORITHMS
-from topiccli.engines.start.plan import runs_for
+from topiccli.engines.start.plan import LAYOUT_RUNS, runs_for
 from topiccli.engines.start.sample import (
     MOST_DOCUMENT_TOPIC_CELLS,
     SHORT_CHAIN_TOKENS,
     VOTER_NONZEROS,
+    layout_documents,
 )
 from topiccli.errors import InputError
 from topiccli.kernels.layout import width_of
@@ -39,6 +40,7 @@ class Job(NamedTuple):
     """Words x topics tables of an earlier model or of seed words."""
     on_cluster: bool = False
     has_prevalence: bool = False
+    dimensions: int = 0  # of the documents' vectors
     runs: int | None = None
 
     @property
@@ -62,7 +64,16 @@ def memory_needed(job: Job) -> int:
     return _PROGRAM_BYTES + by_word + max(start, steps)
 
 
+def _layout_bytes(job: Job) -> int:
+    """Fitting the discriminant holds a few float64 copies of the sample and its covariance."""
+    documents = min(job.documents, layout_documents(job.topics))
+    cosines = 4 * (runs_for(job.topics, job.runs, LAYOUT_RUNS) * job.topics) ** 2
+    return cosines + 40 * job.dimensions * (documents + job.dimensions)
+
+
 def _vote_bytes(job: Job) -> int:
+    if job.dimensions:
+        return _layout_bytes(job)
     runs = runs_for(job.topics, job.runs)
     if runs == 1:
         return 0
@@ -74,6 +85,8 @@ def _vote_bytes(job: Job) -> int:
 def _chain_bytes(job: Job) -> int:
     # Prevalence needs most if no two documents share their metadata.
     tables = 13 if job.has_prevalence else 2
+    if job.dimensions:
+        tables += 2  # what the vectors add to α, and the sum that the kernel takes
     return job.documents * (tables * job.row_bytes + 24) + 10 * job.tokens + 8 * job.nonzeros
 
 
@@ -85,6 +98,7 @@ def _short_chain_bytes(job: Job) -> int:
 def check_fits(request: Request, corpus: Corpus, *, on_cluster: bool) -> None:
     """Raise InputError if the fit would pass this machine's memory, or a limit of the engines."""
     model, sizes = request.config.model, corpus.sizes
+    vectors = corpus.documents.vectors
     job = Job(
         algorithm=model.algorithm,
         topics=model.topics,
@@ -95,6 +109,7 @@ def check_fits(request: Request, corpus: Corpus, *, on_cluster: bool) -> None:
         extra_tables=2 if request.parent or model.seed_words else 0,
         on_cluster=on_cluster,
         has_prevalence=bool(model.prevalence),
+        dimensions=0 if vectors is None else vectors.shape[1],
         runs=request.config.training.runs if request.has_vote else 1,
     )
     check_size(job, usable_memory())

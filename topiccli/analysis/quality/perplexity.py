@@ -68,7 +68,9 @@ class Completion:
         for start, stop in pairwise(batch.counts.bounds(_WORKING_CELLS, most)):
             piece = batch.rows(start, stop)
             observed, scored = halves(piece.counts, self._word_hashes)
-            inferred = self._model.infer(piece._replace(counts=observed), self._threads)
+            # A vector has read the scored half too, so it is left out.
+            half = piece._replace(counts=observed, vectors=None)
+            inferred = self._model.infer(half, self._threads)
             log_likelihoods[start:stop] = self._log_likelihoods(inferred.theta, scored)
             tokens[start:stop] = scored.lengths()
             lacking += inferred.lacking_metadata

@@ -53,7 +53,8 @@ class Gibbs(Engine):
         self._lasting = lasting_pseudocounts(settings, start.vote)
         is_seeded = settings.start_kind is StartKind.SEEDED
         self._forming = forming_pseudocounts(settings) if is_seeded else self._lasting
-        self._document_priors = settings.document_priors and settings.document_priors.for_run(state)
+        document_priors = start.document_priors or settings.document_priors
+        self._document_priors = document_priors and document_priors.for_run(state)
 
         # Only the dense kernel takes an α for each document.
         chain_type = DenseChain if self._document_priors else chain_for(counts, settings.topics)

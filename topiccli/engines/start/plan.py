@@ -4,6 +4,7 @@ TRIAL_RUNS = 4
 """The mixture voters that go first, to tell whether the documents suit a mixture."""
 MIXTURE_RUNS = 24
 LDA_RUNS = 8
+LAYOUT_RUNS = 16
 MOST_VOTED_TOPICS = 6000
 """The vote compares each of the voters' topics with every other, so few chains vote on many."""
 

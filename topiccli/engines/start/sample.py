@@ -16,6 +16,10 @@ MOST_DOCUMENT_TOPIC_CELLS = 2**24
 VOTER_NONZEROS = 2**22
 FEWEST_VOTER_DOCUMENTS_A_TOPIC = 30
 SHORT_CHAIN_TOKENS = 2**21
+LAYOUT_DOCUMENTS = 2**14
+MOST_LAYOUT_DOCUMENTS = 2**16
+"""Every pair of a layout's documents is compared. Only many topics take it past the first size."""
+ANCHORS_A_TOPIC = 50
 _DOCUMENTS_AT_A_TIME = 64
 
 
@@ -63,6 +67,26 @@ def sample_for_voters(counts: Counts, topics: int, seed: int) -> DocumentSample:
         parts.append(batch.take(chosen).capped(255))
         rows.append(first + chosen)
     return DocumentSample(joined(parts), np.concatenate(rows))
+
+
+def layout_documents(topics: int) -> int:
+    """Return how many documents are laid out, of a corpus that has more."""
+    wanted = max(LAYOUT_DOCUMENTS, FEWEST_VOTER_DOCUMENTS_A_TOPIC * topics)
+    return min(wanted, MOST_LAYOUT_DOCUMENTS)
+
+
+def rows_for_layouts(
+    is_usable: np.ndarray, anchors: np.ndarray | None, topics: int, seed: int
+) -> np.ndarray:
+    """Return a sample of the usable rows, ascending, with some of each topic's anchors."""
+    rows = np.flatnonzero(is_usable)
+    rows = rows[np.argsort(random_bits(key_of(seed, "layouts"), rows), kind="stable")]
+    chosen = [rows[: layout_documents(topics)]]
+    if anchors is not None:
+        rows = rows[anchors[rows] >= 0]
+        own = anchors[rows]
+        chosen += [rows[own == topic][:ANCHORS_A_TOPIC] for topic in np.unique(own)]
+    return np.unique(np.concatenate(chosen))
 
 
 def sample_for_short_chain(counts: Counts, tokens: int, topics: int, seed: int) -> DocumentSample:

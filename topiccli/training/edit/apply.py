@@ -11,6 +11,7 @@ from topiccli.corpus.counts import Counts
 from topiccli.corpus.transforms import recounted_documents, without_words
 from topiccli.errors import InputError
 from topiccli.model.edits import Edits
+from topiccli.model.embedding import write_discriminant
 from topiccli.model.model import Model
 from topiccli.model.regrouping import topics_from_counts
 from topiccli.runtime.threads import row_slices
@@ -19,6 +20,7 @@ from topiccli.storage.layout import COHERENCE, THETA
 from topiccli.training.calibration.calibrate import calibrated
 from topiccli.training.edit.own_text import own_counts
 from topiccli.training.edit.reassignment import TopicTokens
+from topiccli.training.edit.vector_splitting import Halves, smaller_shares, split_discriminant
 
 
 def edit(model: Model, edits: Edits, text: Iterable[Batch] | None, draft: Draft) -> Model:
@@ -46,9 +48,16 @@ def _with_tokens_moved(model: Model, edits: Edits, counts: Counts, draft: Draft)
         tokens.drop_words(is_dropped)
         vectorizer = without_words(vectorizer, is_dropped, edits.words)
         counts = tokens.counts
-    _merge_split_and_drop(tokens, edits, model.config.model.seed)
-
     sources = edits.sources(len(model.topics))
+    results = model.results_for(sources, draft.folder)
+    splits = _halves(edits, len(model.topics))
+    shares = {}
+    if model.discriminant and splits:
+        discriminant = split_discriminant(model, model.discriminant.regrouped(sources), splits)
+        write_discriminant(discriminant, results)
+        shares = {topic: smaller_shares(model, discriminant, splits[topic]) for topic in splits}
+    _merge_split_and_drop(tokens, edits, model.config.model.seed, shares)
+
     has_priors = model.topics.alpha is not None
     topics = topics_from_counts(
         model.topics,
@@ -58,7 +67,6 @@ def _with_tokens_moved(model: Model, edits: Edits, counts: Counts, draft: Draft)
         alpha=tokens.alpha if has_priors else None,
         beta=tokens.beta if has_priors else None,
     )
-    results = model.results_for(sources, draft.folder)
     learned = counts.recounted(counts.counts * model.documents.is_learned[counts.cell_documents()])
     results.write_array(COHERENCE, coherence(topics, [learned]))
     edited = replace(
@@ -73,22 +81,29 @@ def _with_tokens_moved(model: Model, edits: Edits, counts: Counts, draft: Draft)
     return calibrated(replace(edited, results=results.files, finer=None), counts, draft.folder)
 
 
-def _merge_split_and_drop(tokens: TopicTokens, edits: Edits, seed: int) -> None:
-    old_count = len(tokens.alpha)
-    groups = edits.sources(old_count)
-    larger_halves = {topic: edits.number(topic, old_count) for topic in edits.splits}
-    smaller_halves = {
-        topic: number
-        for number, (topic, *_) in enumerate(groups)
-        if topic in larger_halves and number != larger_halves[topic]
+def _halves(edits: Edits, old_count: int) -> dict[int, Halves]:
+    """Return the new numbers of each topic that is split."""
+    larger = {topic: edits.number(topic, old_count) for topic in edits.splits}
+    return {
+        topic: Halves(larger=larger[topic], smaller=number)
+        for number, (topic, *_) in enumerate(edits.sources(old_count))
+        if topic in larger and number != larger[topic]
     }
-    for number in smaller_halves.values():
-        groups[number] = []  # It is empty until the split fills it.
+
+
+def _merge_split_and_drop(
+    tokens: TopicTokens, edits: Edits, seed: int, shares: dict[int, np.ndarray]
+) -> None:
+    """Move the tokens. `shares` has, for a topic that vectors split, what each document moves."""
+    groups = edits.sources(len(tokens.alpha))
+    splits = _halves(edits, len(tokens.alpha))
+    for halves in splits.values():
+        groups[halves.smaller] = []  # It is empty until the split fills it.
     if edits.drops:
         groups.append(edits.drops)
 
     tokens.regroup(groups)
-    for topic, number in smaller_halves.items():
-        tokens.split(larger_halves[topic], number, seed, old_number=topic)
+    for topic, halves in splits.items():
+        tokens.split(halves.larger, halves.smaller, seed, topic, shares.get(topic))
     if edits.drops:
         tokens.drop_last_topic()

@@ -69,17 +69,25 @@ class TopicTokens:
         self.by_document = regrouping.summed_columns(self.by_document, groups)
         self.alpha = regrouping.summed_alpha(self.alpha, groups)
 
-    def split(self, topic: int, empty: int, seed: int, old_number: int) -> None:
-        """Move the smaller half of a topic to an `empty` one. The user knows its `old_number`."""
+    def split(
+        self, topic: int, empty: int, seed: int, old_number: int, shares: np.ndarray | None = None
+    ) -> None:
+        """Move the smaller half of a topic to an `empty` one. The user knows its `old_number`.
+
+        `shares` says how much of each document moves. Without them, the words decide.
+        """
         cells = self._cells_in(topic)
         if len(np.unique(cells.documents)) < 2 or len(np.unique(cells.words)) < 2:
             raise InputError(
                 f"{option('split', old_number)}: the topic has too few documents or words to"
                 " divide."
             )
-        moved = bisect(cells, seed) * cells.tokens
-        if 2 * moved.sum() > cells.tokens.sum():
-            moved = cells.tokens - moved
+        if shares is None:
+            moved = bisect(cells, seed) * cells.tokens
+            if 2 * moved.sum() > cells.tokens.sum():
+                moved = cells.tokens - moved
+        else:
+            moved = shares[cells.documents] * cells.tokens
         share = moved.sum() / cells.tokens.sum()
 
         def divide(table: np.ndarray, columns: np.ndarray, which: np.ndarray | slice) -> None:

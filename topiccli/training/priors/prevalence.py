@@ -6,7 +6,7 @@ import numpy as np
 
 from topiccli.config.settings import named
 from topiccli.corpus.corpus import Corpus
-from topiccli.engines.engine import Estimate
+from topiccli.engines.document_priors import DocumentPriors
 from topiccli.engines.prevalence import PriorRegression
 from topiccli.errors import InputError
 from topiccli.metadata.dates import DateOrderError
@@ -44,7 +44,9 @@ def starting_prevalence(request: Request, corpus: Corpus) -> tuple[Prevalence, P
     return prevalence, PriorRegression(prevalence.of_table(table), prevalence.coefficients)
 
 
-def learned_prevalence(starting: Prevalence, estimate: Estimate, order: np.ndarray) -> Prevalence:
-    """Return it with the coefficients of the estimate, for the topics in the given order."""
-    assert isinstance(estimate.document_priors, PriorRegression)
-    return starting._replace(coefficients=estimate.document_priors.coefficients[:, order])
+def learned_prevalence(
+    starting: Prevalence, priors: DocumentPriors | None, order: np.ndarray
+) -> Prevalence:
+    """Return it with the coefficients that a chain learned, for the topics in the given order."""
+    assert isinstance(priors, PriorRegression)
+    return starting._replace(coefficients=priors.coefficients[:, order])

@@ -77,3 +77,24 @@ def seed_cooccurrence_counts(seeds: np.ndarray, seeded: int, corpus: Corpus) -> 
         expected = totals * (observed.sum() / totals.sum())
         table[:, topic] += np.maximum(observed - expected, 0)
     return table
+
+
+def seed_anchors(request: Request, corpus: Corpus) -> np.ndarray:
+    """Return the label that each document is clearly about by its seed words, or -1."""
+    seeds = list(request.config.model.seed_words.values())
+    is_seed = np.zeros((len(seeds), corpus.sizes["words"]), bool)
+    for row, words in zip(is_seed, seeds, strict=True):
+        row[[column for word in words for column in corpus.vectorizer.columns_of(word)]] = True
+    anchors = []
+    for _, batch in corpus.counts.batches():
+        documents = batch.cell_documents()
+        hits = np.array(
+            [
+                np.bincount(documents, batch.counts * own[batch.words], batch.documents)
+                for own in is_seed
+            ]
+        )
+        most = hits.max(axis=0)
+        is_clear = (most >= SEED_SHARE * batch.lengths()) & (2 * most > hits.sum(axis=0))
+        anchors.append(np.where(is_clear, hits.argmax(axis=0), -1))
+    return np.concatenate(anchors)

@@ -1,0 +1,1 @@
+"""Topics by meaning: documents' vectors find the start, and give each document a prior."""
