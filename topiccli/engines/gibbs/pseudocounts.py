@@ -1,10 +1,10 @@
-"""What the Gibbs draws add to beta, topic by topic, under each kind of start."""
+"""What the Gibbs draws add to beta, topic by topic."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.engines.engine import EngineSettings, StartKind, Vote, column_sums
+from topiccli.engines.engine import EngineSettings, Vote, column_sums
 from topiccli.kernels.layout import padded
 
 
@@ -13,28 +13,13 @@ class Pseudocounts(NamedTuple):
     totals: np.ndarray  # its sums over the words
 
 
-def forming_pseudocounts(settings: EngineSettings) -> Pseudocounts:
-    """Return those of a voter, and of any chain while its topics form."""
-    if settings.start_kind is StartKind.SEEDED:
-        return _sum_of([settings.guide_counts], settings.topics)
-    return lasting_pseudocounts(settings)
-
-
-def lasting_pseudocounts(settings: EngineSettings, vote: Vote | None = None) -> Pseudocounts:
-    """Return those of a chain whose topics have formed."""
-    tables = [settings.prior_counts]
-    if settings.start_kind is StartKind.FROM_MODEL:
-        tables.append(settings.guide_counts)
-    if vote:
-        tables.append(vote.pseudocounts)
-    return _sum_of(tables, settings.topics)
-
-
-def _sum_of(tables: list[np.ndarray | None], topics: int) -> Pseudocounts:
+def pseudocounts_of(settings: EngineSettings, vote: Vote | None = None) -> Pseudocounts:
+    """Return those of a voter, or of the chain that follows a vote."""
+    tables = [settings.prior_counts, settings.guide_counts, vote.pseudocounts if vote else None]
     given = [table for table in tables if table is not None]
     if not given:
-        return Pseudocounts(None, np.zeros(topics))
+        return Pseudocounts(None, np.zeros(settings.topics))
     total = given[0]
     for table in given[1:]:
         total = padded(total + table)
-    return Pseudocounts(total, column_sums(total, topics))
+    return Pseudocounts(total, column_sums(total, settings.topics))

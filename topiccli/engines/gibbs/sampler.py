@@ -6,14 +6,10 @@ from functools import partial
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import Engine, EngineSettings, Estimate, Start, StartKind, Workers
+from topiccli.engines.engine import Engine, EngineSettings, Estimate, Start, Workers
 from topiccli.engines.gibbs.chain import DenseChain, chain_for, first_topics
 from topiccli.engines.gibbs.partition import partition_tokens
-from topiccli.engines.gibbs.pseudocounts import (
-    Pseudocounts,
-    forming_pseudocounts,
-    lasting_pseudocounts,
-)
+from topiccli.engines.gibbs.pseudocounts import pseudocounts_of
 from topiccli.engines.gibbs.schedule import Heat, Schedule
 from topiccli.engines.priors import (
     DocumentTopicCounts,
@@ -50,9 +46,7 @@ class Gibbs(Engine):
         self._alpha = start.alpha
         self._beta_scale = start.beta_scale
         self._prior_totals = settings.prior_totals()
-        self._lasting = lasting_pseudocounts(settings, start.vote)
-        is_seeded = settings.start_kind is StartKind.SEEDED
-        self._forming = forming_pseudocounts(settings) if is_seeded else self._lasting
+        self._pseudocounts = pseudocounts_of(settings, start.vote)
         document_priors = start.document_priors or settings.document_priors
         self._document_priors = document_priors and document_priors.for_run(state)
 
@@ -83,15 +77,14 @@ class Gibbs(Engine):
         if state is not None:
             self._restore(state)
         self.last_step = self._schedule.sweeps
-        chain.load_kernel(self._priors(self._lasting, Heat()), self._lasting.table)
+        chain.load_kernel(self._priors(Heat()), self._pseudocounts.table)
 
     def step(self) -> None:
         settings, schedule = self._settings, self._schedule
         sweep = self.steps + 1
-        pseudocounts = self._forming if sweep <= schedule.forming else self._lasting
-        priors = self._priors(pseudocounts, schedule.heat(sweep, self._chain.lengths, settings))
+        priors = self._priors(schedule.heat(sweep, self._chain.lengths, settings))
         key = key_of(settings.seed, "sweep", self.steps)
-        self._chain.sweep(priors, pseudocounts.table, key, self._threads)
+        self._chain.sweep(priors, self._pseudocounts.table, key, self._threads)
         self.steps = sweep
         self.objective = None
 
@@ -150,11 +143,11 @@ class Gibbs(Engine):
             posterior = self._document_sums[rows, : len(alpha)] / self._samples + prior
             yield posterior / posterior.sum(axis=1, keepdims=True)
 
-    def _priors(self, pseudocounts: Pseudocounts, heat: Heat) -> Priors:
+    def _priors(self, heat: Heat) -> Priors:
         """Return the priors of one sweep, as the kernel takes them."""
         alpha = self._alpha * heat.alpha
         beta = self._settings.beta * (self._beta_scale * heat.beta)
-        priors = priors_of(alpha, beta, pseudocounts.totals)
+        priors = priors_of(alpha, beta, self._pseudocounts.totals)
         if not (self._document_priors and self._document_priors.is_informative):
             return priors
         if self._tabled_alpha is None or not np.array_equal(alpha, self._tabled_alpha):

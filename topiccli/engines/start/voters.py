@@ -11,7 +11,7 @@ import numpy as np
 
 from topiccli.engines.engine import EngineSettings
 from topiccli.engines.gibbs.chain import DenseChain, first_topics
-from topiccli.engines.gibbs.pseudocounts import forming_pseudocounts
+from topiccli.engines.gibbs.pseudocounts import pseudocounts_of
 from topiccli.engines.gibbs.schedule import Schedule
 from topiccli.engines.signatures import NonzeroCells, Signatures
 from topiccli.engines.start.sample import DocumentSample
@@ -64,7 +64,7 @@ def lda_voter(
     """
     partition = sample.partition
     schedule = Schedule.of_voter(settings)
-    pseudocounts = forming_pseudocounts(settings)
+    pseudocounts = pseudocounts_of(settings)
     assigned = first_topics(partition.words, settings.topics, key_of(settings.seed, f"voter {run}"))
     chain = DenseChain(partition, settings.topics, assigned)
     for sweep in range(1, schedule.sweeps + 1):

@@ -8,7 +8,7 @@ from topiccli.analysis.topics.matching import best_pairs
 from topiccli.config.settings import named
 from topiccli.corpus.corpus import Corpus
 from topiccli.errors import InputError
-from topiccli.kernels.layout import aligned_zeros, padded, width_of
+from topiccli.kernels.layout import aligned_zeros, width_of
 from topiccli.messages import option, some_of
 from topiccli.training.request import Request
 
@@ -55,27 +55,6 @@ def seed_counts(request: Request, corpus: Corpus) -> np.ndarray:
             log.warning(message, label, some_of(unknown, 20))
         counts = SEED_WEIGHT * vectorizer.term_frequencies[columns]
         table[columns, topic] = np.maximum(counts, LEAST_SEED_COUNT)
-    return table
-
-
-def seed_cooccurrence_counts(seeds: np.ndarray, seeded: int, corpus: Corpus) -> np.ndarray:
-    """Return the `seed_counts`, plus the tokens that documents with seed words have beyond chance.
-
-    A few words alone are too weak to decide which subject a topic takes up. The first `seeded`
-    topics have seed words.
-    """
-    table = padded(seeds)
-    totals = corpus.vectorizer.term_frequencies
-    for topic in range(seeded):
-        is_seed = seeds[:, topic] > 0
-        observed = np.zeros(len(totals))
-        for _, batch in corpus.counts.batches():
-            documents = batch.cell_documents()
-            hits = np.bincount(documents, batch.counts * is_seed[batch.words], batch.documents)
-            weights = np.minimum(hits / np.maximum(SEED_SHARE * batch.lengths(), 1), 1)
-            observed += np.bincount(batch.words, batch.counts * weights[documents], len(totals))
-        expected = totals * (observed.sum() / totals.sum())
-        table[:, topic] += np.maximum(observed - expected, 0)
     return table
 
 

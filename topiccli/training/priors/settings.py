@@ -11,7 +11,8 @@ from topiccli.training.priors.parent import (
     parent_counts,
     parent_pseudocounts,
 )
-from topiccli.training.priors.seeds import seed_cooccurrence_counts, seed_counts
+from topiccli.training.priors.seed_guide import seed_guide, without_other_subjects
+from topiccli.training.priors.seeds import seed_counts
 from topiccli.training.priors.word_beta import word_beta
 from topiccli.training.request import Request
 
@@ -25,19 +26,23 @@ def engine_settings(
         alpha = np.resize(model.alpha or [min(0.1, 4 / model.topics)], model.topics)
     beta = word_beta(request, corpus) * inherited_beta_scale(request)
 
-    prior_counts = guide_counts = None
+    seeds = seed_counts(request, corpus) if model.seed_words else None
+    prior_counts, guide_counts = seeds, None
     if parent and request.is_update:
         kind = StartKind.UPDATE
         prior_counts = parent_counts(parent, corpus)
         prior_counts *= np.float32(1 - training.forgetting)
+        if seeds is not None:
+            guide_counts = seed_guide(request, corpus, seeds, prior_counts)
     elif parent:
         kind = StartKind.FROM_MODEL
         guide_counts = parent_pseudocounts(parent, corpus)
-        prior_counts = seed_counts(request, corpus) if model.seed_words else None
-    elif model.seed_words:
+        if seeds is not None:
+            guide_counts = without_other_subjects(guide_counts, request, seeds)
+            guide_counts += seed_guide(request, corpus, seeds, guide_counts)
+    elif seeds is not None:
         kind = StartKind.SEEDED
-        prior_counts = seed_counts(request, corpus)
-        guide_counts = seed_cooccurrence_counts(prior_counts, len(model.seed_words), corpus)
+        guide_counts = seed_guide(request, corpus, seeds)
     else:
         kind = StartKind.FRESH
     return EngineSettings(

@@ -1,0 +1,77 @@
+"""The counts that hold a seeded topic to the subject of its seed words.
+
+A few words alone are too weak to decide which subject a topic takes up, so the draws also lean on
+the words that occur with them. A topic tends to grow to an even share of the text, and if its
+subject is rarer than that it would fill up with another. So the rarer the subject, the more those
+counts weigh, until the topic is a poor home for any other word.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.corpus.corpus import Corpus
+from topiccli.kernels.layout import aligned_zeros
+from topiccli.training.priors.seeds import SEED_SHARE, seeded_topics
+from topiccli.training.request import Request
+
+REACH = 2
+"""A subject is taken to have up to so many times the tokens of the documents with its seeds."""
+HOLD = 4
+"""The least guiding count, for each token by which a subject falls short of an even share."""
+TOP_RANKS = 30
+"""An earlier topic is about some seed words if one of them is among so many of its top words."""
+
+
+class Company(NamedTuple):
+    """What the documents that have some seed words hold."""
+
+    tokens: float
+    excess: np.ndarray  # each word's tokens there, beyond chance
+
+
+def company_of(is_seed: np.ndarray, corpus: Corpus) -> Company:
+    """Return the company of the marked words. A document with few of them counts in part."""
+    totals = corpus.vectorizer.term_frequencies
+    observed = np.zeros(len(totals))
+    for batch in corpus.batches_of(corpus.documents.is_learned):
+        documents = batch.cell_documents()
+        hits = np.bincount(documents, batch.counts * is_seed[batch.words], batch.documents)
+        weights = np.minimum(hits / np.maximum(SEED_SHARE * batch.lengths(), 1), 1)
+        observed += np.bincount(batch.words, batch.counts * weights[documents], len(totals))
+    tokens = float(observed.sum())
+    return Company(tokens, np.maximum(observed - totals * (tokens / max(totals.sum(), 1)), 0))
+
+
+def shortfall(company: Company, corpus: Corpus, topics: int) -> float:
+    """Return by how many tokens a subject falls short of an even share of the text, or 0."""
+    return max(corpus.vectorizer.term_frequencies.sum() / topics - REACH * company.tokens, 0)
+
+
+def seed_guide(
+    request: Request, corpus: Corpus, seeds: np.ndarray, inherited: np.ndarray | None = None
+) -> np.ndarray:
+    """Return the guiding counts of the seeded topics, words x width, given their `seed_counts`.
+
+    `inherited` are an earlier model's counts. What a topic has of them is held too.
+    """
+    table = aligned_zeros(seeds.shape)
+    for topic in seeded_topics(request):
+        company = company_of(seeds[:, topic] > 0, corpus)
+        subject = company.excess + seeds[:, topic]
+        if inherited is not None:
+            subject += inherited[:, topic]
+        least = HOLD * shortfall(company, corpus, request.config.model.topics)
+        total = subject.sum()
+        table[:, topic] = company.excess + subject * (max(least - total, 0) / (total or 1))
+    return table
+
+
+def without_other_subjects(counts: np.ndarray, request: Request, seeds: np.ndarray) -> np.ndarray:
+    """Empty each seeded topic of an earlier model's counts that is not about its seeds."""
+    for topic in seeded_topics(request):
+        own = counts[:, topic]
+        best = own[seeds[:, topic] > 0]
+        if len(best) and np.count_nonzero(own > best.max()) >= TOP_RANKS:
+            own[:] = 0
+    return counts
