@@ -9,15 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.bench import THREADS
 from benchmarks.contenders import OURS, TOPICCLI, run_driver
 from benchmarks.job import Job
 from benchmarks.labelled.corpus import Labelled
 from benchmarks.labelled.scores import LEFT_OUT
+from benchmarks.labelled.vectors import folder_of, vectors_of, write_texts
 from benchmarks.process import Usage, measure, thread_limits
 
-# Contender -> the module that it needs, and its iterations.
-PEERS = {"tomotopy": ("tomotopy", 1000), "gsdmm": ("topica", 30), "nmf": ("sklearn", 200)}
+OURS_BY_MEANING = "embeddings"
+# Peer -> the module that it needs.
+WORD_PEERS = {"tomotopy": "tomotopy", "gsdmm": "topica", "nmf": "sklearn"}
+VECTOR_PEERS = {"bertopic": "bertopic", "umap": "umap"}
+ITERATIONS = {"tomotopy": 1000, "gsdmm": 30, "nmf": 200}
 SMOKE_ITERATIONS = 10
 
 
@@ -34,11 +37,18 @@ class Round:
     work: Path
     results: Path
     smoke: bool
+    threads: int
+    encoder: str | None
 
     def result(self, tool: str) -> Result:
-        path = self.results / self.corpus.key / f"{tool}-{self.seed}.npz"
+        path = self._saved(tool) / f"{tool}-{self.seed}.npz"
         if not path.exists():
-            found, usage = self._ours() if tool == OURS else self._peer(tool)
+            if tool in WORD_PEERS:
+                found, usage = self._word_peer(tool)
+            elif tool in VECTOR_PEERS:
+                found, usage = self._vector_peer(tool)
+            else:
+                found, usage = self._ours(tool)
             topics = np.full(len(self.corpus.texts), LEFT_OUT, np.int32)
             topics[self.corpus.kept(self.seed)] = found
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -47,24 +57,59 @@ class Round:
         with np.load(path) as saved:
             return Result(saved["topics"], float(saved["seconds"]))
 
+    def _saved(self, tool: str) -> Path:
+        """Return the folder of a tool's saved runs."""
+        if self.encoder and tool in (OURS_BY_MEANING, *VECTOR_PEERS):
+            return folder_of(self.corpus, self.encoder, self.results)
+        return self.results / self.corpus.key
+
+    @cached_property
+    def _texts(self) -> Path:
+        lines = compress(self.corpus.texts, self.corpus.kept(self.seed))
+        return write_texts(self.work / "texts.txt", lines)
+
+    @cached_property
+    def _vectors(self) -> Path:
+        assert self.encoder
+        vectors = vectors_of(self.corpus, self.encoder, self.results)
+        path = self.work / "vectors.npy"
+        np.save(path, vectors[self.corpus.kept(self.seed)])
+        return path
+
     @cached_property
     def _store(self) -> Path:
-        text, store = self.work / "texts.txt", self.work / "store"
-        lines = compress(self.corpus.texts, self.corpus.kept(self.seed))
-        text.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-        measure([*TOPICCLI, "prepare", text, "--lines", "-o", store, "-q"])
+        store = self.work / "store"
+        measure([*TOPICCLI, "prepare", self._texts, "--lines", "-o", store, "-q"])
         return store
 
-    def _ours(self) -> tuple[np.ndarray, Usage]:
-        model = self.work / "model"
-        command = [*TOPICCLI, "train", self._store, "-o", model, "-k", self.corpus.topics]
-        command += ["--seed", self.seed, "--threads", THREADS, "-q", "--force"]
-        if not self.smoke and not any(self.results.glob(f"{self.corpus.key}/{OURS}-*")):
+    def _ours(self, tool: str) -> tuple[np.ndarray, Usage]:
+        """With vectors it starts from the text, as its peers then do."""
+        model = self.work / tool
+        given: list[object] = (
+            [self._store]
+            if tool == OURS
+            else [self._texts, "--lines", "--embeddings", self._vectors]
+        )
+        command = [*TOPICCLI, "train", *given, "-o", model, "-k", self.corpus.topics]
+        command += ["--seed", self.seed, "--threads", self.threads, "-q", "--force"]
+        if not self.smoke and not any(self._saved(tool).glob(f"{tool}-*")):
             measure(command)  # fills the kernel cache
-        usage = measure(command, thread_limits(THREADS))
+        usage = measure(command, thread_limits(1))
         return np.load(model / "theta.npy").argmax(axis=1), usage
 
-    def _peer(self, tool: str) -> tuple[np.ndarray, Usage]:
+    def _vector_peer(self, tool: str) -> tuple[np.ndarray, Usage]:
+        beside_vectors = self._vectors.with_name(self._texts.name)
+        return self._assigned("assign_by_vectors", beside_vectors, tool, iterations=0)
+
+    def _assigned(
+        self, driver: str, text: Path, tool: str, iterations: int
+    ) -> tuple[np.ndarray, Usage]:
+        sizes = self.corpus.topics, iterations, self.threads, self.seed
+        job = Job(str(text), str(self.work), tool, *sizes)
+        usage = run_driver(self.python, driver, self.threads, json.dumps(asdict(job)))
+        return np.load(self.work / "topics.npy"), usage
+
+    def _word_peer(self, tool: str) -> tuple[np.ndarray, Usage]:
         """It gets the store's tokens. A document with none joins its largest topic."""
         offsets, words, counts = (
             np.load(self._store / f"{name}.npy") for name in ("offsets", "words", "counts")
@@ -73,11 +118,8 @@ class Round:
         with tokens.open("w", encoding="utf-8") as file:
             for start, end in pairwise(np.unique(offsets)):
                 print(*(f"w{n}" for n in words[start:end].repeat(counts[start:end])), file=file)
-        iterations = SMOKE_ITERATIONS if self.smoke else PEERS[tool][1]
-        sizes = self.corpus.topics, iterations, THREADS, self.seed
-        job = Job(str(tokens), str(self.work), tool, *sizes)
-        usage = run_driver(self.python, "assign", THREADS, json.dumps(asdict(job)))
-        found = np.load(self.work / "topics.npy")
+        iterations = SMOKE_ITERATIONS if self.smoke else ITERATIONS[tool]
+        found, usage = self._assigned("assign", tokens, tool, iterations)
         topics = np.full(len(has_tokens), np.bincount(found).argmax())
         topics[has_tokens] = found
         return topics, usage
