@@ -31,6 +31,7 @@ SETTINGS = {
     "exclude": ["*.txt"],
     "metadata": ["meta.csv"],
     "metadata_id": ["file", "--metadata=meta.csv"],
+    "where": ["team=north side"],
     "chunk": [4],
     "excerpts": [False],
     "embeddings": ["vectors.npy"],
@@ -260,7 +261,7 @@ def test_every_setting_of_a_model(fault):
 
 
 def test_every_setting_for_new_text(fault):
-    assert faults_of_settings(fault, "infer", READING_KEYS) == {}
+    assert faults_of_settings(fault, "infer", [*READING_KEYS, "where"]) == {}
     # It shows no ids.
     assert faults_of_settings(fault, "evaluate", READING_KEYS) == {"id_column": "no effect"}
 
@@ -308,7 +309,7 @@ def test_infer_refuses_the_keywords_that_it_cannot_use(source, here):
     topiccli.prepare("text", "store")
     model = topiccli.load("model")
     assert len([*topiccli.infer(model, source)]) == 41
-    for key in ABOUT.keys() - (READING_KEYS if source == "text" else ()):
+    for key in ABOUT.keys() - {"where"} - set(READING_KEYS if source == "text" else ()):
         value = 99 if key == "topics" else SETTINGS[key][0]
         with pytest.raises(topiccli.TopiccliError, match=rf"(?<![-.\w]){key}\b"):
             list(topiccli.infer(model, source, **{key: value}))

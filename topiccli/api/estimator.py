@@ -22,6 +22,7 @@ from topiccli.corpus.build.pipeline import vectorize_documents
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.vectors.encoded import Encoding
 from topiccli.errors import InputError
+from topiccli.metadata.selection import NoRowsError
 from topiccli.model.model import Model
 from topiccli.present.tables.sweep import sweep_view
 from topiccli.present.tables.topics import topics_view
@@ -96,7 +97,12 @@ class TopicModel(Keywords, Transformer, ModelViews):
             vocabulary = self._words_for(X, vocabulary)
         given |= _given_embeddings(embeddings)
         request, found = self._request(given, X, metadata, vocabulary, parent, parent is not None)
-        corpus = self._corpus(request, found)
+        try:
+            corpus = self._corpus(request, found)
+        except NoRowsError:
+            if parent is None or request.has_new_conditions:
+                raise
+            return self
         if not request.is_idle(corpus):
             self._train(request, corpus, found)
         return self
@@ -111,10 +117,13 @@ class TopicModel(Keywords, Transformer, ModelViews):
         embeddings: Any = None,
         start_from: "TopicModel | None" = None,
     ) -> Any:
-        """Fit, and return θ with a row a text. Under `chunk` it is inferred for the whole texts."""
+        """Fit, and return θ with a row a text. Under `chunk` or `where` it is inferred."""
         found = self._fit_anew(X, metadata, vocabulary, embeddings, start_from)
-        is_cut = self.model_.config.input.chunk
-        return self._output(self._theta(found) if is_cut else self.model_.theta.copy(), X)
+        settings = self.model_.config.input
+        if not (settings.chunk or settings.where):
+            return self._output(self.model_.theta.copy(), X)
+        own = self._settings().get("embeddings") if embeddings is None else embeddings
+        return self._output(self._theta(found, own), X)
 
     def transform(
         self, X: Any, *, metadata: Any = None, vocabulary: Any = None, embeddings: Any = None

@@ -29,6 +29,7 @@ class Keywords(Parameters):
         exclude: str | Sequence[str] = (),
         metadata: File | None = None,
         metadata_id: str | None = None,
+        where: str | Sequence[str] = (),
         chunk: int | None = None,
         excerpts: bool = True,
         embeddings: ArrayLike | File | None = None,
@@ -92,6 +93,7 @@ class Keywords(Parameters):
             exclude: Leave out these files. Only for files, which `train` reads.
             metadata: A table to join by id.
             metadata_id: That table's column of ids or file names. Default: `id`.
+            where: Keep only the documents that meet a condition, such as `'year>=2020'`.
             chunk: Cut documents into passages of N words.
             excerpts: Keep each document's text for display.
             embeddings: Find topics by meaning too: `auto`, an encoder's name or folder, or a `.npy`

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field, structs
 
 from topiccli.config import values
+from topiccli.config.conditions import read_conditions
 from topiccli.config.declaration import (
     TEXT_COMMANDS,
     About,
@@ -98,6 +99,17 @@ class InputSettings(Struct, frozen=True):
     metadata_id: Annotated[
         str | None, joining("That table's column of ids or file names. Default: `id`.", "NAME")
     ] = None
+    where: Annotated[
+        Names,
+        About(
+            "Keep only the documents that meet a condition, such as `'year>=2020'`.",
+            "CONDITION",
+            panel="Reading text",
+            commands=(*TEXT_COMMANDS, "infer", "evaluate", "edit"),
+            is_repeatable=True,
+            read=read_conditions,
+        ),
+    ] = ()
     chunk: Annotated[
         Count | None,
         words(

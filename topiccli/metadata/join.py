@@ -40,6 +40,7 @@ class Metadata:
         self._first_missing = ""
         self._fits: dict[str, dict[str, None]] = {}  # by key: the first documents that it fits
         self._exact: set[str] = set()  # keys that are a document's id
+        self._is_reported = False
 
     def see(self, names: Iterable[str]) -> None:
         """Learn the documents' ids, all before any `row`. A key need not be a file's whole path."""
@@ -114,7 +115,10 @@ class Metadata:
         return [self.row(name) for name in names]
 
     def report(self) -> None:
-        """Warn of the rows that joined no document, and the documents that found no row."""
+        """Warn, once, of the rows that joined no document, and the documents that found no row."""
+        if self._is_reported:
+            return
+        self._is_reported = True
         table = option("metadata")
         if shared := sorted(key for key in self._unused if len(self._fits.get(key, ())) > 1):
             log.warning(

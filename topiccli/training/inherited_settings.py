@@ -149,6 +149,8 @@ def _report(parent: str, settings: Given, let_go: list[str]) -> None:
 
 def _spelled(key: str, value: Any) -> str:
     """Return a setting as the user would give it, without a value that is a file's or is long."""
+    if key == "where" and on_command_line():  # A comma would not set two conditions apart.
+        return " ".join(option(key, repr(each)) for each in value)
     if ABOUT[key].is_path or isinstance(value, dict) or len(repr(value)) > _LONGEST_SHOWN:
         return option(key)
     if on_command_line() and isinstance(value, str | tuple):

@@ -51,6 +51,12 @@ class Request:
         runs = runs_for(self.config.model.topics or 1, self.config.training.runs, usual)
         return self.algorithm.votes and runs > 1
 
+    @property
+    def has_new_conditions(self) -> bool:
+        """Whether its `where` is other than the parent's."""
+        earlier = self.parent.config.input.where if self.parent else ()
+        return set(self.config.input.where) != set(earlier)
+
     @cached_property
     def recipe(self) -> Recipe:
         """How text is to be made a corpus for it."""
@@ -117,8 +123,9 @@ def make_request(
     or a function that knows the input.
     """
     if store:
-        # Text can always be left out of a model.
+        # Text and documents can always be left out of a model.
         keys = [key for key in TEXT_KEYS if key != "excerpts" or given.get(key)]
+        keys.remove("where")
         if replaces_vectors(given):
             keys.remove("embeddings")
         check_text_settings(store.vectorizer, store.name, given, keys)
@@ -163,14 +170,15 @@ def _settled_by_store(
 ) -> list[str]:
     """Return the keys for which a store's other value stands. A private model stays private.
 
-    An update filters a store's words again, so only the reading is settled.
+    So does a model of some rows stay one. An update filters a store's words again, so only the
+    reading is settled.
     """
     made = store.vectorizer.config
     return [
         key
         for key in (READING_KEYS if is_update else TEXT_KEYS)
         if key in inherited
-        and key != "excerpts"
+        and key not in ("excerpts", "where")
         and (ABOUT[key].is_path or config.get(key) != made.get(key))
     ]
 

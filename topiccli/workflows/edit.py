@@ -26,6 +26,9 @@ def edit(
         model, text = load(path), None
         edits = checked_edits(model, **asked)
         if inputs:
+            if set(given.get("where", ())) == set(model.config.input.where):
+                # The model knows those rows by their text, even without its table of metadata.
+                given = {key: given[key] for key in given if key != "where"}
             usual = {} if store_among(inputs) else reading_settings(model, inputs, given)
             text = read_batches(
                 model.vectorizer, inputs, {**usual, **given}, output, progress, needs_vectors=False

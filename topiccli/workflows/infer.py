@@ -249,8 +249,8 @@ def _cluster_pages(
     most = _page_documents(model, extras)
     with cluster_for(address, text.inputs, folder.path) as cluster:
         assert cluster
-        if model.config.input.embeddings or text.given.get("embeddings"):
-            # Reading costs little beside encoding, and given vectors go by place in the input.
+        if model.config.input.embeddings or any(map(text.given.get, ("embeddings", "where"))):
+            # Given vectors and conditions need the whole input, and encoding dwarfs reading.
             batches = _read(model, text, Encoding(cluster=cluster, earlier=[model]))
         elif store := store_among(text.inputs):
             source = _Folder(Path(text.inputs[0]).absolute(), store.fingerprint)

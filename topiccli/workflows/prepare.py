@@ -6,37 +6,36 @@ import shutil
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from msgspec import structs, to_builtins
 
 from topiccli.config.loading import given_settings, refuse_unused
 from topiccli.config.settings import Config, InputSettings
 from topiccli.corpus.build.cleaners import fit_cleaners, needs_text_pass
+from topiccli.corpus.build.narrowing import kept_documents, narrowed_counts, only_kept, tokenized
 from topiccli.corpus.build.parts import Part, PartReader, has_pipe, input_fingerprint, plan_parts
 from topiccli.corpus.build.pipeline import UpdatedModel, vectorize
 from topiccli.corpus.build.recipe import Recipe, make_recipe
 from topiccli.corpus.build.segments import (
     Segment,
     raw_segments_of,
-    segments_of,
     spill,
-    stored_segments,
     unspill,
     unspill_raw,
 )
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vectors.encoded import Encoded, Encoding
-from topiccli.corpus.vectors.sources import corpus_source
+from topiccli.corpus.vectors.sources import corpus_source, for_kept
 from topiccli.errors import InputError
 from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.readers.sources import Source, find_sources
 from topiccli.runtime.machine import usable_memory, usable_threads
 from topiccli.storage.layout import SIGNATURES
 from topiccli.storage.publish import claim, seal
-from topiccli.text.entries import Skipped
-from topiccli.text.passages import as_read
+from topiccli.text.entries import Document, Skipped
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.training.resources import Resources
 from topiccli.workflows.inputs import Inputs, Location, as_inputs, cluster_for, store_among
@@ -105,13 +104,15 @@ def read_corpus(
     base = known.vectorizer if known else None
     signatures = None
     if store := store_among(names):
+        segments, is_kept = narrowed_counts(store, recipe.config.input.where, recipe.tokenizer)
         if SIGNATURES in store.documents.files:
             signatures = store.documents.files.array(SIGNATURES)
-        paths = [spill(segment, spills) for segment in stored_segments(store, recipe.tokenizer)]
+            signatures = signatures if is_kept is None else signatures[is_kept]
+        paths = [spill(segment, spills) for segment in segments]
         fingerprint = store.fingerprint
     else:
         entries = find_sources(names, recipe.config.input, output, recipe.sources)
-        paths, fingerprint, recipe = _tokenize(entries, recipe, base, spills, resources)
+        paths, fingerprint, recipe, is_kept = _tokenize(entries, recipe, base, spills, resources)
     passes = 0
 
     def read() -> Iterator[Segment]:
@@ -124,9 +125,18 @@ def read_corpus(
     encoding = Encoding(resources.threads, resources.progress, resources.cluster, earlier)
     vectors = corpus_source(recipe, lambda: map(unspill, paths), base, store, encoding)
     draft = resources.draft("corpus")
-    corpus = vectorize(read, fingerprint, recipe, known, draft, signatures, vectors)
+    corpus = vectorize(
+        read, fingerprint, recipe, known, draft, signatures, for_kept(vectors, is_kept)
+    )
     shutil.rmtree(spills)
     return corpus
+
+
+class _Tokenized(NamedTuple):
+    paths: list[str]  # of the spilled segments, in order
+    fingerprint: str  # of the bytes
+    recipe: Recipe  # as learned
+    is_kept: np.ndarray | None  # by `where`, for each document of the input
 
 
 def _tokenize(
@@ -135,8 +145,7 @@ def _tokenize(
     base: Vectorizer | None,
     spills: Path,
     resources: Resources,
-) -> tuple[list[str], str, Recipe]:
-    """The spilled segments in order, the fingerprint of the bytes, and the recipe as learned."""
+) -> _Tokenized:
     parts = plan_parts(entries, recipe.config.input)
     processes = min(resources.threads, len(parts), usable_memory() // _PROCESS_MEMORY)
     mapper: Any = resources.cluster or map
@@ -144,26 +153,38 @@ def _tokenize(
         from topiccli.runtime.processes import process_map
 
         mapper = partial(process_map, processes=processes)
-    settings, must_learn = recipe.config.input, needs_text_pass(recipe, base)
-    task = partial(_spill_text if must_learn else _spill_part, settings, recipe.tokenizer, spills)
+    settings = recipe.config.input
+    must_learn = needs_text_pass(recipe, base)
+    must_wait = must_learn or bool(settings.where)  # No text is tokenized until all is read.
+    task: Any = partial(
+        _spill_text if must_wait else _spill_part, settings, recipe.tokenizer, spills
+    )
     paths: list[str] = []
     digest = hashlib.sha256()
     for done, (more, records) in enumerate(mapper(task, parts), 1):
         paths += more
         digest.update(records)
         resources.progress(Progress("Reading", done, len(parts)))
+    if not must_wait:
+        return _Tokenized(paths, digest.hexdigest(), recipe, None)
+
+    texts, paths = paths, []
+    is_kept = None
+    if settings.where:
+        is_kept = kept_documents(settings, partial(_documents_in, texts), recipe.metadata)
+        texts = [spill(run, spills) for run in only_kept(map(unspill_raw, texts), is_kept)]
     if must_learn:
         resources.progress(Progress("Studying the text", 0))
-        texts, paths = paths, []
-        recipe = fit_cleaners(
-            recipe, lambda: (d.text for p in texts for d in unspill_raw(p).documents), base
-        )
-        for done, more in enumerate(
-            mapper(partial(_spill_tokens, settings, recipe.tokenizer, spills), texts), 1
-        ):
-            paths += more
-            resources.progress(Progress("Finding words", done, len(texts)))
-    return paths, digest.hexdigest(), recipe
+        recipe = fit_cleaners(recipe, lambda: (each.text for each in _documents_in(texts)), base)
+    task = partial(_spill_tokens, settings, recipe.tokenizer, spills)
+    for done, more in enumerate(mapper(task, texts), 1):
+        paths += more
+        resources.progress(Progress("Finding words", done, len(texts)))
+    return _Tokenized(paths, digest.hexdigest(), recipe, is_kept)
+
+
+def _documents_in(paths: list[str]) -> Iterator[Document]:
+    return (document for path in paths for document in unspill_raw(path).documents)
 
 
 def _spill_part(
@@ -184,7 +205,4 @@ def _spill_text(
 def _spill_tokens(
     settings: InputSettings, tokenizer: Tokenizer, spills: Path, path: str
 ) -> list[str]:
-    documents, skipped = unspill_raw(path)
-    passages = [each for whole in documents for each in as_read(whole, tokenizer, settings.chunk)]
-    segments = segments_of([*skipped, *passages], tokenizer, settings)
-    return [spill(segment, spills) for segment in segments]
+    return [spill(segment, spills) for segment in tokenized(unspill_raw(path), settings, tokenizer)]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +11,16 @@ from msgspec.structs import asdict, replace
 
 from topiccli.config.settings import READING_KEYS, Config, Given, InputSettings, named
 from topiccli.corpus.batches import Batch
+from topiccli.corpus.build.narrowing import narrowed_counts, narrowed_text
 from topiccli.corpus.build.parts import Part, PartReader, plan_parts
-from topiccli.corpus.build.segments import Segment, segments_of, stored_segments, stored_tokens
+from topiccli.corpus.build.segments import Segment, segments_of, stored_tokens
 from topiccli.corpus.build.skip_log import SkipLog
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.documents import DocumentRow
 from topiccli.corpus.same_settings import check_text_settings, is_same
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vectors.encoded import DEFAULT_ENCODING, Encoding
-from topiccli.corpus.vectors.sources import new_text_source, with_vectors
+from topiccli.corpus.vectors.sources import VectorSource, for_kept, new_text_source, with_vectors
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.metadata.join import read_metadata
@@ -39,15 +39,14 @@ _METADATA_KEYS = ["metadata", "metadata_id"]
 def check_reading_settings(vectorizer: Vectorizer, names: list[str], given: Given) -> None:
     """Refuse every setting but those for reading files, which a store has no use for either."""
     allowed = list(READING_KEYS)
-    if vectorizer.config.model.prevalence:
+    if vectorizer.config.model.prevalence or given.get("where"):
         allowed += _METADATA_KEYS
     for key in given:
-        if key == "embeddings":  # `_with_vectors` checks it.
-            continue
-        if key in allowed:
+        if key in allowed or key in ("where", "embeddings"):  # `_source` checks the last.
             continue
         if key in _METADATA_KEYS and given[key]:
             cause = f"the model was not trained with {option('prevalence')}"
+            cause += f", and no {option('where')} is given"
         elif not is_same(key, given, vectorizer):
             cause = "new text is read as the model read its own"
         else:
@@ -75,16 +74,13 @@ def read_batches(
     tokenizer = vectorizer.tokenizer
     store = store_among(names)
 
-    def segments() -> Iterator[Segment]:
-        if store:
-            yield from stored_segments(store, tokenizer)
-        else:
-            for part in _text_parts(names, settings, output):
-                yield from PartReader(part, settings, tokenizer)
-
-    read: Iterable[Segment] = _with_skip_report(segments(), progress)
+    if store:
+        segments, is_kept = narrowed_counts(store, settings.where, tokenizer)
+    else:
+        segments, is_kept = narrowed_text(_text_parts(names, settings, output), settings, tokenizer)
+    read: Iterable[Segment] = _with_skip_report(segments, progress)
     if needs_vectors:
-        read = _with_vectors(read, vectorizer, given, store, encoding)
+        read = with_vectors(read, for_kept(_source(vectorizer, given, store, encoding), is_kept))
     return with_metadata(_batches(vectorizer, read), vectorizer, given)
 
 
@@ -105,9 +101,10 @@ def read_whole_rows(
     every_cell = EveryCell(**asdict(_input_settings(vectorizer, given)))
     settings = replace(every_cell, chunk=None)
     parts = _text_parts(names, settings, output)
-    readers = (PartReader(part, settings, vectorizer.tokenizer) for part in parts)
-    segments = _with_skip_report(chain.from_iterable(readers), ignore)
-    return _batches(vectorizer, _with_vectors(segments, vectorizer, given, None, encoding))
+    source = _source(vectorizer, given, None, encoding)
+    segments, is_kept = narrowed_text(parts, settings, vectorizer.tokenizer)
+    segments = _with_skip_report(segments, ignore)
+    return _batches(vectorizer, with_vectors(segments, for_kept(source, is_kept)))
 
 
 def document_batches(
@@ -130,7 +127,7 @@ def document_batches(
     segments: Iterable[Segment] = segments_of(read, tokenizer, settings)
     if needs_vectors:
         given = {"embeddings": embeddings} if embeddings else {}
-        segments = _with_vectors(segments, vectorizer, given, None, encoding)
+        segments = with_vectors(segments, _source(vectorizer, given, None, encoding))
     return _batches(vectorizer, segments)
 
 
@@ -149,7 +146,8 @@ def with_metadata(
             ids = [cells.get("source", name) for name, cells in pairs]
         joined = [own | more for own, more in zip(batch.metadata, table.rows(ids), strict=True)]
         yield batch._replace(metadata=joined)
-    table.report()
+    if not given.get("where"):  # That has reported on the whole input.
+        table.report()
 
 
 @dataclass
@@ -214,17 +212,12 @@ def _batches(vectorizer: Vectorizer, segments: Iterable[Segment]) -> Iterator[Ba
         yield from batch._replace(vectors=segment.vectors).split(BATCH_DOCUMENTS)
 
 
-def _with_vectors(
-    segments: Iterable[Segment],
-    vectorizer: Vectorizer,
-    given: Given,
-    store: Corpus | None,
-    encoding: Encoding,
-) -> Iterable[Segment]:
-    """Return new text with vectors like the model's, if that has any."""
+def _source(
+    vectorizer: Vectorizer, given: Given, store: Corpus | None, encoding: Encoding
+) -> VectorSource | None:
+    """Return where new text gets vectors like the model's, if that has any."""
     check_text_settings(vectorizer, "The model", given, ["embeddings"])
-    source = new_text_source(vectorizer, given.get("embeddings"), store, encoding)
-    return with_vectors(segments, source)
+    return new_text_source(vectorizer, given.get("embeddings"), store, encoding)
 
 
 def _with_skip_report(segments: Iterable[Segment], progress: OnProgress) -> Iterator[Segment]:
@@ -240,7 +233,7 @@ def _with_skip_report(segments: Iterable[Segment], progress: OnProgress) -> Iter
 
 
 def _input_settings(vectorizer: Vectorizer, given: Given) -> InputSettings:
-    reading = {key: given[key] for key in READING_KEYS + _METADATA_KEYS if key in given}
+    reading = {key: given[key] for key in [*READING_KEYS, *_METADATA_KEYS, "where"] if key in given}
     asked = Config().changed(reading)
     fixed = {
         "chunk": vectorizer.config.input.chunk,

@@ -15,6 +15,7 @@ from msgspec import structs
 from topiccli.analysis.quality.selection import Trial, recommend
 from topiccli.config.settings import ABOUT, AUTO, Given, named
 from topiccli.config.values import listed
+from topiccli.corpus.build.from_store import narrowed_store
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.vectors.sources import with_asked_vectors
 from topiccli.errors import InputError
@@ -162,6 +163,7 @@ def sweep(
         resources = Resources(usable_threads(threads), progress, scratch, work, cluster)
         if store:
             corpus = with_asked_vectors(store, given, resources.draft("vectors"))
+            corpus = narrowed_store(corpus, request.config, resources.draft("narrowed"))
         else:
             corpus = read_corpus(inputs, request.recipe, output, resources)
         swept = try_counts(request, corpus, counts, seeds, resources, keep_models=bool(keep))

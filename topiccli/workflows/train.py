@@ -7,10 +7,12 @@ from typing import Any
 
 from topiccli.config.loading import given_settings
 from topiccli.config.settings import named
+from topiccli.corpus.build.from_store import narrowed_store
 from topiccli.corpus.vectors.sources import with_asked_vectors
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.errors import InputError
 from topiccli.messages import option
+from topiccli.metadata.selection import NoRowsError
 from topiccli.model.model import Model, load
 from topiccli.progress import OnProgress, ignore
 from topiccli.runtime.machine import usable_threads
@@ -65,6 +67,7 @@ def train(
         request = make_request(given, store, parent, update is not None, names)
         if store and not request.is_update:
             store = with_asked_vectors(store, given, Draft(claimed.scratch / "vectors"))
+            store = narrowed_store(store, request.config, Draft(claimed.scratch / "narrowed"))
             request = request.for_corpus(store)
         if scheduler:
             _check_cluster_helps(request)
@@ -87,9 +90,16 @@ def train(
             corpus = store
             if corpus is None or request.updated:
                 earlier = [each for each in (parent, standing) if each]
-                corpus = read_corpus(
-                    names, request.recipe, claimed.path, resources, request.updated, earlier
-                )
+                try:
+                    corpus = read_corpus(
+                        names, request.recipe, claimed.path, resources, request.updated, earlier
+                    )
+                except NoRowsError as error:
+                    # A night may bring no row of the model's party. A new condition may be a slip.
+                    if not request.updated or request.has_new_conditions:
+                        raise
+                    log.info("%s", error)
+                    return _unchanged(request.updated, claimed, threads)
                 request = request.for_corpus(corpus)
                 if standing and _is_up_to_date(standing, request, corpus.fingerprints.request):
                     return standing

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from topiccli.corpus.build.cleaners import fit_cleaners, needs_text_pass
 from topiccli.corpus.build.dedupe import HASHES, find_originals, signatures_of
 from topiccli.corpus.build.hints import hint_at_language, hint_at_noise
+from topiccli.corpus.build.narrowing import kept_documents
 from topiccli.corpus.build.recipe import Recipe
 from topiccli.corpus.build.segments import Segment, Segments, segments_of, with_rows
 from topiccli.corpus.build.summary import summarize, why_no_words
@@ -22,7 +24,7 @@ from topiccli.corpus.transforms import private
 from topiccli.corpus.update.plan import UpdatePlan, plan_update
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vectors.encoded import DEFAULT_ENCODING, Encoding
-from topiccli.corpus.vectors.sources import VectorSource, corpus_source, write_vectors
+from topiccli.corpus.vectors.sources import VectorSource, corpus_source, for_kept, write_vectors
 from topiccli.errors import InputError
 from topiccli.storage.blobs import Draft, Files
 from topiccli.storage.layout import PHRASES, SIGNATURES, UNLISTED, Owner
@@ -67,7 +69,7 @@ def vectorize(
 
     if base:
         recipe = recipe.with_phrases(base.vectorizer.tokenizer.phrases)
-    elif config.tokens.phrases:
+    elif config.tokens.phrases and not recipe.is_of_store:
         distinct = read if is_copy is None else _only(read, ~is_copy)
         phrases = learn_phrases(
             lambda: (segment.tokens for segment in distinct()), config.vocabulary.min_docs
@@ -90,7 +92,7 @@ def vectorize(
     corpus = replace(corpus, tallies=_tallies(corpus, survey, vocabulary, plan), plan=plan)
 
     summarize(corpus, vocabulary)
-    if base is None:  # An update can take no other options.
+    if base is None and not recipe.is_of_store:  # Neither can take other options.
         hint_at_noise(corpus, survey.sample.texts(), config.tokens, recipe.tokenizer)
     return corpus if config.input.excerpts else private(corpus)
 
@@ -103,6 +105,10 @@ def vectorize_documents(
 ) -> Corpus:
     """Return the corpus of these documents. Nothing is written to disk."""
     vectorizer = base.vectorizer if base else None
+    is_kept = None
+    if recipe.config.input.where:
+        is_kept = kept_documents(recipe.config.input, documents.__iter__, recipe.metadata)
+        documents = list(compress(documents, is_kept))
     if needs_text_pass(recipe, vectorizer):
         texts = [recipe.tokenizer.unbroken(each.text) for each in documents]
         recipe = fit_cleaners(recipe, lambda: texts, vectorizer)
@@ -110,7 +116,7 @@ def vectorize_documents(
     passages = [read for each in documents for read in as_read(each, tokenizer, settings.chunk)]
     segments = list(segments_of(passages, tokenizer, settings))
     content = [(each.ids, each.metadata, each.fingerprints.tobytes()) for each in segments]
-    vectors = corpus_source(recipe, lambda: segments, vectorizer, None, encoding)
+    vectors = for_kept(corpus_source(recipe, lambda: segments, vectorizer, None, encoding), is_kept)
     fingerprint = fingerprint_of(content)
     return vectorize(lambda: segments, fingerprint, recipe, base, Draft(), vectors=vectors)
 
@@ -171,7 +177,7 @@ def _choose_words(survey: Survey, recipe: Recipe, base: UpdatedModel | None) -> 
     config = recipe.config
     known = base.vectorizer if base else None
     vocabulary = survey.tally.choose(config.vocabulary, known, recipe.seed_words)
-    if config.tokens.drop_boilerplate and base is None:
+    if config.tokens.drop_boilerplate and base is None and not recipe.is_of_store:
         vocabulary.removed[RECURRING_LINE] = recipe.boilerplate
     if not vocabulary.words:
         raise InputError(why_no_words(vocabulary, survey.documents, survey.copies, config))

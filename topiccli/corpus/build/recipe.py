@@ -42,6 +42,7 @@ class Recipe:
     vectors: GivenVectors | None = None  # the user's own
     encoder_sha256: str | None = None  # of the files of an encoder that is a folder
     boilerplate: dict[str, int] = field(default_factory=dict)  # as learned, with its documents
+    is_of_store: bool = False  # The input is a store's counts, and the tokenizer is its own.
 
     def fingerprint(self, input_fingerprint: str) -> str:
         """Return a hash of the request to make a store of this input in this way."""

@@ -40,7 +40,7 @@ class Survey:
         """Return the survey of all the segments, or refuse them. It logs what was skipped."""
         survey = cls(recipe)
         for segment, rows in with_rows(read()):
-            if plan is None and segment.tokens.weights is not None:
+            if plan is None and segment.tokens.weights is not None and not recipe.is_of_store:
                 _refuse_for_counts(recipe.config)
             is_tallied = np.ones(len(segment.ids), bool)
             if is_copy is not None:

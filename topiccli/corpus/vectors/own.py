@@ -31,6 +31,7 @@ class GivenVectors:
     name: str  # for messages
     origin: Origin
     path: str | None = None  # of the user's file
+    kept: np.ndarray | None = None  # the rows of the documents that `where` keeps
 
     @cached_property
     def sha256(self) -> str:
@@ -55,17 +56,28 @@ class GivenVectors:
 
     def attach(self, segments: Iterable[Segment]) -> Iterator[Segment]:
         """Yield the segments with their rows, and raise at the end unless the numbers agree."""
+        if self.kept is not None:
+            for segment, rows in with_rows(segments):
+                yield _with_vectors(segment, self._taken(self.kept[rows]))
+            return
         documents = 0
         skipped = 0
         for segment, rows in with_rows(segments):
             documents = rows.stop
             skipped += len(segment.skipped)
             if documents <= len(self.array):
-                vectors = np.concatenate(list(self.blocks(rows)))
-                if segment.tokens.weights is None:  # Counts have no text that could be empty.
-                    vectors[segment.fingerprints == BLANK] = 0
-                yield segment._replace(vectors=vectors)
+                yield _with_vectors(segment, np.concatenate(list(self.blocks(rows))))
         self.check_rows(documents, skipped)
+
+    def _taken(self, rows: np.ndarray) -> np.ndarray:
+        """Return the compact form of these rising rows."""
+        taken = []
+        start, stop = (rows[0], rows[-1] + 1) if len(rows) else (0, 0)
+        for block in self.blocks(slice(start, stop)):
+            first, last = rows.searchsorted([start, start + len(block)])
+            taken.append(block[rows[first:last] - start])
+            start += len(block)
+        return np.concatenate(taken)
 
     def check_rows(self, documents: int, skipped: int = 0) -> None:
         if documents == len(self.array):
@@ -78,6 +90,12 @@ class GivenVectors:
         if skipped:
             message += f" What was skipped has no row (files and rows: {skipped:,})."
         raise InputError(message)
+
+
+def _with_vectors(segment: Segment, vectors: np.ndarray) -> Segment:
+    if segment.tokens.weights is None:  # Counts have no text that could be empty.
+        vectors[segment.fingerprints == BLANK] = 0
+    return segment._replace(vectors=vectors)
 
 
 def own_vectors(setting: str) -> GivenVectors:

@@ -95,6 +95,14 @@ def encode_texts(model: Vectorizer, texts: Sequence[str]) -> np.ndarray | None:
     return encoder.encode([text.strip() for text in texts])
 
 
+def for_kept(source: VectorSource | None, is_kept: np.ndarray | None) -> VectorSource | None:
+    """Return the source for the documents that `where` keeps. Given vectors are those of all."""
+    if is_kept is None or not isinstance(source, GivenVectors):
+        return source
+    source.check_rows(len(is_kept))
+    return replace(source, kept=np.flatnonzero(is_kept))
+
+
 def with_vectors(segments: Iterable[Segment], source: VectorSource | None) -> Iterable[Segment]:
     """Return new text with its vectors. A wrong number of rows raises before any is given out."""
     if source is None:

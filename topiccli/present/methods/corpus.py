@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.config import languages
+from topiccli.config.conditions import clauses_of
 from topiccli.config.settings import Config
 from topiccli.messages import counted
 from topiccli.model.model import Model
@@ -76,6 +77,12 @@ def _corpus(model: Model, given: Settings) -> Iterator[str]:
         yield f"Only files matching {quoted(given.include)} were read."
     if given.exclude:
         yield f"No files matching {quoted(given.exclude)} were read."
+    if given.where:
+        scope = "In the last run, only" if model.fingerprints.parent else "Only"
+        clauses = (
+            " or ".join(f"“{each}”" for each in any_of) for any_of in clauses_of(given.where)
+        )
+        yield f"{scope} the documents with {listed(clauses)} were kept."
     if empty := int(np.count_nonzero(table.tokens == 0)):
         yield f"The model left out {counted(empty, unit)} in which no word remained."
     if held := int(np.count_nonzero(table.held_out)):

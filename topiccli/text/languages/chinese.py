@@ -57,7 +57,7 @@ def segmented(text: str, user_words: frozenset[str]) -> str:
 def tagged(run: str, user_words: frozenset[str]) -> Iterator[Word]:
     """Yield the words of a run of Han characters, with their parts of speech."""
     start = 0
-    for word, tag in _segmenter(user_words).tag(_simplified(run)):
+    for word, tag in _segmenter(user_words).tag(simplified(run)):
         form = run[start : start + len(word)]
         start += len(word)
         is_person = tag.startswith("nr") and _is_person(word)
@@ -81,7 +81,7 @@ def _is_common_word(text: str) -> bool:
 
 def _cut(text: str, user_words: frozenset[str]) -> str:
     """Return the words with spaces between. Traditional text is cut where its Simplified is."""
-    twin = _simplified(text)
+    twin = simplified(text)
     words = _segmenter(user_words).cut(twin)
     if twin != text:
         ends = accumulate(map(len, words), initial=0)
@@ -89,7 +89,8 @@ def _cut(text: str, user_words: frozenset[str]) -> str:
     return " ".join(words)
 
 
-def _simplified(text: str) -> str:
+def simplified(text: str) -> str:
+    """Return the text in Simplified characters, each in the place of its own."""
     twin: str = _converter().convert(text)
     return twin if len(twin) == len(text) else text
 
@@ -111,5 +112,5 @@ def _segmenter(user_words: frozenset[str]) -> Any:
         return rjieba
     segmenter = rjieba.Jieba()
     for word in sorted(user_words, key=lambda word: (len(word), word)):
-        segmenter.add_word(_simplified(word), None, None)
+        segmenter.add_word(simplified(word), None, None)
     return segmenter

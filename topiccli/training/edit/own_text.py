@@ -16,6 +16,7 @@ def own_counts(model: Model, text: Iterable[Batch]) -> Counts:
     """Return the counts of the model's documents, in its order. Their fingerprints identify them.
 
     Raise InputError unless `text` has all of them, and no other document with known words.
+    Others are in order beside a model that `where` chose the documents of.
     """
     batches, documents = list(text), model.documents
     ids = [name for batch in batches for name in batch.ids]
@@ -40,7 +41,7 @@ def own_counts(model: Model, text: Iterable[Batch]) -> Counts:
         )
     has_words = np.diff(given.offsets) > 0
     others = np.flatnonzero(has_words & ~np.isin(fingerprints, documents.fingerprints))
-    if len(others):
+    if len(others) and not model.config.input.where:
         problems.append(f"has {counted(len(others), 'other document')}, such as '{ids[others[0]]}'")
     if problems:
         hint = f" {option('exclude')} leaves files out." if on_command_line() else ""
