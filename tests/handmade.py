@@ -36,6 +36,7 @@ def write_model(folder, topics, documents=(), metadata=(), stems=None):
         np.save(folder / f"{name}.npy", getattr(topics, name))
     np.save(folder / "theta.npy", theta)
     draft = Draft(folder)
+    draft.write_array(layout.COHERENCE, np.zeros((len(topics), 2)))
     draft.write_lines(layout.VOCABULARY, topics.vocabulary)
     draft.write_array(layout.FREQUENCIES, np.zeros((len(topics.vocabulary), 2), np.int64))
     if stems is not None:

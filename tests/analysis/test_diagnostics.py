@@ -34,7 +34,7 @@ def test_flags_name_the_larger_twin_and_leave_sound_topics_alone():
         {},
     )
     closest = closest_topics(topics)
-    found = flags(topics, closest, np.array([0.1, 0.1, 0.1, 0.8, 0.9, 0.9]), np.ones(6))
+    found = flags(topics, closest, np.array([0.1, 0.1, 0.1, 0.8, 0.9, 0.9]), {})
     assert found == [
         [Flag("duplicate", twin=1)],
         [],
@@ -43,6 +43,4 @@ def test_flags_name_the_larger_twin_and_leave_sound_topics_alone():
         [Flag("tiny")],
         [Flag("empty")],
     ]
-    assert not any(
-        Flag("background") in own for own in flags(topics, closest, np.full(6, 0.5), np.ones(6))
-    )
+    assert not any(Flag("background") in own for own in flags(topics, closest, np.full(6, 0.5), {}))

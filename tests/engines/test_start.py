@@ -7,10 +7,9 @@ from tests.corpora import counts_of, planted, settings_of
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.engines.engine import Start, Vote, Workers
 from topiccli.engines.gibbs.sampler import Gibbs
-from topiccli.engines.signatures import NonzeroCells, Signatures
 from topiccli.engines.start import sample as sampling
 from topiccli.engines.start import vote
-from topiccli.engines.start.pooling import pool_documents, pool_topics, stability
+from topiccli.engines.start.pooling import pool_documents, pool_topics
 from topiccli.engines.start.sample import sample_for_short_chain, sample_for_voters
 from topiccli.engines.start.vote import voted_start
 from topiccli.engines.start.voters import LdaBallot, lda_voter
@@ -19,10 +18,6 @@ from topiccli.training.loop import iterate, run_engine
 
 # Documents and their length, by the kind of voter that they get at K=6.
 CORPORA = {"lda": (50, 50), "mixture": (300, 50), "mixture, leaning on the vote": (300, 6)}
-
-
-def signatures(table):
-    return Signatures.of(NonzeroCells.of(table), table.shape[1])
 
 
 def numbers_of(estimate):
@@ -40,7 +35,7 @@ def keeping_states(states):
 
 def test_topics_are_pooled_whatever_their_numbers():
     rng, table = np.random.default_rng(0), np.kron(np.eye(4, dtype=int), [[9], [5], [2]])
-    ballots = [LdaBallot.of(table[:, rng.permutation(4)], 4) for _ in range(5)]
+    ballots = [LdaBallot.of(table[:, rng.permutation(4)], 4, np.arange(4)) for _ in range(5)]
     assert sorted(pool_topics(ballots, 12, 0).T.tolist()) == sorted((5 * table).T.tolist())
 
 
@@ -51,12 +46,6 @@ def test_documents_go_where_most_voters_put_them():
         clusterings.append(rng.permutation(3)[topics])
     pooled = pool_documents(clusterings, 3)
     assert (np.equal.outer(pooled, pooled) == np.equal.outer(truth, truth)).all()
-
-
-def test_stability_is_the_share_of_voters_that_found_a_topic():
-    words = np.eye(5, dtype=int)
-    voted = signatures(words[:, [0, 1, 2, 1, 0, 3, 0, 3, 4, 4, 1, 0]])
-    assert stability(signatures(words[:, :3]), voted).tolist() == [1, 0.75, 0.25]
 
 
 def test_a_voter_that_moves_repeats_as_one_counts_every_token():

@@ -24,14 +24,6 @@ def test_one_chain_has_no_stability(cli, sample, tmp_path):
     assert "stability" not in cli("evaluate", "m", sample / "en", "--format", "csv").out
 
 
-def test_train_names_the_topics_of_noise(cli, tmp_path):
-    write_lines(tmp_path / "real.txt", planted(400))
-    write_lines(tmp_path / "noise.txt", np.random.default_rng(0).poisson(0.01, (400, 3000)))
-    assert "unstable" not in cli("train", "real.txt", *AS_IS_FLAGS, "-k6", "-o", "m").err.lower()
-    assert re.search("(?i)unstable|junk", cli("train", "noise.txt", *AS_IS_FLAGS, "-k6", "-om").err)
-    assert np.load(tmp_path / "m/stability.npy").max() < 0.5
-
-
 def test_max_count_equals_text_with_fewer_repeats(cli, tmp_path):
     table = planted(100)
     for name, counts in {"full": table, "cut": np.minimum(table, 2)}.items():

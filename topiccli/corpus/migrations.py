@@ -171,6 +171,12 @@ def _mask_private_details(folder: Folder) -> None:
         folder.files[layout.TEXTS] = Derived.of_records(texts)
 
 
+def _mark_stability(folder: Folder) -> None:
+    """Until format 3, stability went by top words alone, and common words could make it high."""
+    if layout.STABILITY in folder.files:
+        folder.details["is_stability_by_words"] = True
+
+
 MIGRATIONS: list[tuple[int, Callable[[Folder], None]]] = [
     (2, _record_held_out),
     (3, _copy_files_for_people),
@@ -179,6 +185,7 @@ MIGRATIONS: list[tuple[int, Callable[[Folder], None]]] = [
     (3, _hash_boilerplate),
     (3, _sign_documents),
     (3, _mask_private_details),
+    (3, _mark_stability),
 ]
 """In order, each with the first format version that no longer needs it."""
 

@@ -86,14 +86,24 @@ class Vote(NamedTuple):
     voters: VoterKind
     signatures: Signatures
     """Of each voter's topics in turn."""
+    rows: np.ndarray
+    """Some of the documents that the voters saw."""
+    document_topics: np.ndarray
+    """Voters x `rows`: the topic that each gave most of each document."""
     pseudocounts: np.ndarray | None
     """For very short documents: the vote's counts, on which every draw of the last chain leans."""
+
+    @property
+    def runs(self) -> int:
+        return len(self.document_topics)
 
     def state(self) -> StateToSave:
         state: StateToSave = {
             "vote-kind": np.array([_VOTER_KINDS.index(self.voters)]),
             "vote-words": self.signatures.words,
             "vote-weights": self.signatures.weights,
+            "vote-rows": self.rows,
+            "vote-document-topics": self.document_topics,
         }
         if self.pseudocounts is not None:
             state["vote-pseudocounts"] = self.pseudocounts
@@ -108,6 +118,8 @@ class Vote(NamedTuple):
         return cls(
             voters=_VOTER_KINDS[state["vote-kind"].item()],
             signatures=Signatures(np.array(state["vote-words"]), np.array(state["vote-weights"])),
+            rows=np.array(state["vote-rows"]),
+            document_topics=np.array(state["vote-document-topics"]),
             pseudocounts=None if pseudocounts is None else padded(pseudocounts),
         )
 
@@ -125,15 +137,6 @@ class Start(NamedTuple):
     """Those of `EngineSettings`, if the start has added to what they know."""
 
 
-class VoteRecord(NamedTuple):
-    """What a model keeps of the vote that it started from."""
-
-    runs: int
-    voters: VoterKind
-    stability: np.ndarray
-    """For each topic, the share of the voters that found it."""
-
-
 class Estimate(NamedTuple):
     word_topic_sums: np.ndarray
     """Words x width. Divided by `samples`, they are the expected counts n[w,k]."""
@@ -144,7 +147,7 @@ class Estimate(NamedTuple):
     theta: Iterable[np.ndarray] | None = None
     """In blocks of rows. None if θ is to be inferred from φ."""
     document_priors: DocumentPriors | None = None
-    vote: VoteRecord | None = None
+    vote: Vote | None = None
 
 
 class Engine(ABC):

@@ -28,6 +28,8 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     beta_scale: float | None  # what learning multiplied the config's beta by; PLSA has none
     runs: int | None = None  # how many short chains voted, if any did
     voters: str | None = None  # their kind: `lda`, `mixture` or `layout`
+    has_structure: bool = True  # False if its text could not be told from shuffled text
+    is_stability_by_words: bool = False  # measured on top words alone, common ones included
     tried: tuple[int, ...] = ()  # the numbers of topics that `auto` chose among
     edits: tuple[EditRecord, ...] = ()  # of this model and of those that it was trained from
     named: tuple[NameBasis, ...] = ()

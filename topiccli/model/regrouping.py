@@ -68,8 +68,8 @@ def topics_from_counts(
     tokens = mass * ratios
     stability = None
     if old.stability is not None:
-        # A merged topic is as stable as its steadiest part, and each half of a split as the whole.
-        stability = np.array([old.stability[group].max() for group in sources])
+        # A merged topic has the mean of its parts, and each half of a split that of the whole.
+        stability = mean_rows(old.stability, old.shares, sources)
     return Topics(
         vocabulary=vocabulary,
         phi=posterior_phi(by_word, beta),

@@ -52,9 +52,6 @@ def topics_of(
         seeded = len(request.config.model.seed_words)
         order[seeded:] = seeded + np.argsort(-tokens[seeded:], kind="stable")
 
-    stability = estimate.vote.stability if estimate.vote else None
-    if parent:
-        stability = parent.topics.stability
     beta = None if estimate.beta_scale is None else settings.beta * estimate.beta_scale
     topics = Topics(
         vocabulary=vocabulary,
@@ -64,7 +61,6 @@ def topics_of(
         mass=mass[order],
         shares=(tokens / tokens.sum())[order],
         labels=_labels(request),
-        stability=None if stability is None else stability[order],
     )
     return topics, order
 

@@ -27,6 +27,7 @@ from topiccli.training.priors.prevalence import learned_prevalence, starting_pre
 from topiccli.training.priors.settings import engine_settings
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
+from topiccli.training.stability import with_stability
 
 
 def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
@@ -63,12 +64,13 @@ def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
     resources.progress(Progress("Writing", 0))
     topics, order = topics_of(estimate, settings, request, corpus.vectorizer.words)
     measurements = [Measurement(step, round(float(objective), 7)) for step, objective in history]
+    vote = estimate.vote
     provenance = Provenance(
         algorithm=config.model.algorithm,
         iterations=measurements[-1].iteration,
         beta_scale=estimate.beta_scale and estimate.beta_scale * inherited_beta_scale(request),
-        runs=estimate.vote.runs if estimate.vote else None,
-        voters=estimate.vote.voters if estimate.vote else None,
+        runs=vote.runs if vote else None,
+        voters=vote.voters if vote else None,
     )
     results = resources.draft("results")
     _write_priors(estimate.document_priors, prevalence, order, results)
@@ -82,7 +84,7 @@ def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
         config = config.changed({"beta_file": BETA_FILE})
 
     lineage = parent.fingerprints.lineage if parent else npy_sha256(topics.phi)
-    return Model(
+    model = Model(
         topics=topics,
         vectorizer=corpus.vectorizer.configured(config),
         documents=corpus.documents,
@@ -92,6 +94,7 @@ def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
         names=Names(),
         seconds=seconds,
     )
+    return with_stability(model, request, counts, vote)
 
 
 def _write_priors(

@@ -21,7 +21,7 @@ from topiccli.engines.engine import (
     Workers,
 )
 from topiccli.engines.start.short_chain import short_chain_start
-from topiccli.engines.start.vote import record_of, voted_start
+from topiccli.engines.start.vote import voted_start
 from topiccli.engines.state import Pause, StateToSave, carry_on
 from topiccli.errors import RunError
 from topiccli.messages import option
@@ -97,8 +97,7 @@ def run_engine(
 
     estimate = engine.estimate()
     if vote:
-        record = record_of(vote, estimate.word_topic_sums, settings.topics)
-        estimate = estimate._replace(vote=record)
+        estimate = estimate._replace(vote=vote._replace(pseudocounts=None))
     if settings.start_kind is StartKind.UPDATE and settings.learn_priors:
         estimate = with_pooled_priors(estimate, settings, int(counts.word_totals().sum()))
     return EngineRun(estimate, history, seconds)

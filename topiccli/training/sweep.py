@@ -39,6 +39,7 @@ class _Scored(NamedTuple):
     perplexity: float
     npmi: float
     seconds: float
+    has_structure: bool
     model: Model | None
 
 
@@ -75,12 +76,16 @@ def trials(
     for count in counts:
         scored = list(islice(models, seeds))
         agreement = seed_agreement([each.topics for each in scored])
+        has_structure = scored[0].has_structure
+        if agreement and not has_structure:
+            agreement = 0.0
         trial = Trial(
             count,
             _median(each.perplexity for each in scored),
             _median(each.npmi for each in scored),
             agreement and round(agreement, 7),
             round(_median(each.seconds for each in scored), 2),
+            has_structure,
         )
         yield trial, scored[0].model
 
@@ -154,7 +159,8 @@ def _score(corpus: Corpus, resources: Resources, config: Config) -> _Scored:
     assert perplexity
     if scratch:
         shutil.rmtree(scratch / "learned", ignore_errors=True)
-    return _Scored(model.topics, perplexity, float(model.npmi.mean()), seconds, model)
+    npmi = float(model.npmi.mean())
+    return _Scored(model.topics, perplexity, npmi, seconds, model.provenance.has_structure, model)
 
 
 def _score_remotely(folder: Path, fingerprints: Fingerprints, config: Config) -> _Scored:

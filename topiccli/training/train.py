@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from topiccli.analysis.quality.diagnostics import quality_warnings
+from topiccli.analysis.quality.diagnostics import NO_STRUCTURE, unsound_topics
 from topiccli.config.settings import AUTO
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.transforms import capped, private, without_dropped
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 _MOST_NAMED = 40
 _WARNINGS = {
-    "unstable": "Unstable topics, which fewer than half of the chains found",
+    "unstable": "Unstable topics, which may not come back with another seed",
     "junk": "Junk topics, whose top words meet less often than by chance",
 }
 
@@ -103,9 +103,12 @@ def _report_fit(model: Model) -> None:
         sum((model.seconds or {}).values()),
         last.objective,
     )
-    found = quality_warnings(model.topics, model.npmi)
+    if not model.provenance.has_structure:
+        log.warning(NO_STRUCTURE)
+        return
+    found = unsound_topics(model)
     for kind, meaning in _WARNINGS.items():
-        if topics := [str(topic) for topic, own in enumerate(found) if own == kind]:
+        if topics := [str(topic) for topic, own in found.items() if own == kind]:
             shown = ", ".join(topics[:_MOST_NAMED])
             if len(topics) > _MOST_NAMED:
                 shown += f" and {len(topics) - _MOST_NAMED:,} more"

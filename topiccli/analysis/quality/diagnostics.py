@@ -20,6 +20,11 @@ DUPLICATE_FROM = 0.9  # cosine
 UNSTABLE_BELOW = 0.5
 BACKGROUND_FROM = 1 / 3  # spread, which must also be twice that of the median topic
 
+NO_STRUCTURE = (
+    "Found no structure in the text: its words meet in documents no more than if they were"
+    " shuffled. Do not build on its topics, whatever their number. More text may show some."
+)
+
 FlagKind = Literal["empty", "tiny", "duplicate", "background", "unstable", "junk", "mixed"]
 
 
@@ -57,27 +62,32 @@ def spread(theta: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     return np.maximum(cover - mean, 0) / np.maximum(1 - mean, 1e-3)
 
 
-def quality_warnings(topics: Topics, npmi: np.ndarray) -> list[FlagKind | None]:
-    """Return `junk`, `unstable` or None for each topic. What most chains found is never junk."""
+def unsound_topics(model: Model) -> dict[int, FlagKind]:
+    """Return the topics not to build on, each with `unstable` or `junk`. All views mark these.
 
-    def warning(topic: int) -> FlagKind | None:
-        if topics.stability is not None and topics.stability[topic] >= UNSTABLE_BELOW:
-            return None
-        if npmi[topic] < 0:
-            return "junk"
-        return None if topics.stability is None else "unstable"
-
-    return [warning(topic) for topic in range(len(topics))]
+    A topic that comes back is never junk, and one that is empty has nothing to judge.
+    """
+    topics = model.topics
+    found: dict[int, FlagKind] = {}
+    for topic in range(len(topics)):
+        is_stable = topics.stability is not None and topics.stability[topic] >= UNSTABLE_BELOW
+        if is_stable or topics.is_empty(topic):
+            continue
+        if model.npmi[topic] < 0:
+            found[topic] = "junk"
+        elif topics.stability is not None or not model.provenance.has_structure:
+            found[topic] = "unstable"
+    return found
 
 
 def model_flags(model: Model, closest: list[list[Match]]) -> list[list[Flag]]:
     """Return each topic's flags, given the topics that are `closest` to each."""
     spreads = spread(model.theta, model.documents.tokens)
-    return flags(model.topics, closest, spreads, model.npmi)
+    return flags(model.topics, closest, spreads, unsound_topics(model))
 
 
 def flags(
-    topics: Topics, closest: list[list[Match]], spreads: np.ndarray, npmi: np.ndarray
+    topics: Topics, closest: list[list[Match]], spreads: np.ndarray, unsound: dict[int, FlagKind]
 ) -> list[list[Flag]]:
     """Return each topic's flags. One that is empty or tiny is judged no further."""
     found: list[list[Flag]] = [[] for _ in range(len(topics))]
@@ -93,7 +103,6 @@ def flags(
         return found
 
     background_from = max(BACKGROUND_FROM, 2 * np.median(spreads[judged]))
-    warnings = quality_warnings(topics, npmi)
     larger: set[int] = set()
     for topic in judged:
         twin = next((match for match in closest[topic] if match.b in larger), None)
@@ -101,7 +110,7 @@ def flags(
             found[topic].append(Flag("duplicate", twin=twin.b))
         if spreads[topic] >= background_from:
             found[topic].append(Flag("background"))
-        if kind := warnings[topic]:
+        if kind := unsound.get(topic):
             found[topic].append(Flag(kind))
         larger.add(topic)
     return found

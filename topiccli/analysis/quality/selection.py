@@ -1,7 +1,7 @@
 """Choosing a number of topics from the scores of a sweep.
 
 Agreement between seeds: Greene, O'Callaghan and Cunningham (2014), How many topics? Stability
-analysis for topic models. Here it is by cosine.
+analysis for topic models. Here it is by the cosine of what topics have beyond common words.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from math import log, sqrt
 from statistics import fmean
 from typing import NamedTuple
 
-from topiccli.analysis.topics.matching import best_pairs, similarities
+from topiccli.analysis.topics.matching import best_pairs, distinctive_similarities
 from topiccli.model.topics import Topics
 
 TOPIC_COST = 0.002  # the share by which each further topic must lower the perplexity
@@ -29,6 +29,7 @@ class Trial(NamedTuple):
     npmi: float
     seed_agreement: float | None  # None with one seed
     seconds: float
+    has_structure: bool = True  # of the text, so the same in every trial
 
 
 class Recommendation(NamedTuple):
@@ -43,11 +44,11 @@ class Recommendation(NamedTuple):
 
 
 def seed_agreement(runs: Sequence[Topics]) -> float | None:
-    """Return the mean cosine of matched topics, over every pair of runs on one vocabulary."""
+    """Return the mean distinctive cosine of matched topics, over all pairs of these runs."""
     cosines = [
         match.similarity
         for a, b in combinations(runs, 2)
-        for match in best_pairs(similarities(a, b))
+        for match in best_pairs(distinctive_similarities(a, b))
     ]
     return fmean(cosines) if cosines else None
 

@@ -6,12 +6,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from topiccli.analysis.topics.matching import best_pairs, similarities
+from topiccli.analysis.topics.matching import best_pairs, distinctive_similarities, similarities
 from topiccli.analysis.topics.top_words import top_words
-from topiccli.corpus.alignment import align
+from topiccli.corpus.alignment import Alignment, align
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.model import Model
+
+LEAST_DISTINCTIVE = 0.5
+"""The cosine that a pair needs beyond common words, unless a lower similarity is asked for."""
+FEWEST_TOKENS = 200
+"""Less text can seldom show a structure, so the lack of one says nothing of a pair."""
 
 
 class RemovedTopWord(NamedTuple):
@@ -104,7 +109,8 @@ def changes(old: Model, new: Model, top: int, min_similarity: float) -> list[Cha
 
     cosines = similarities(old.topics, new.topics, alignment).round(7)
     # Pairs that will not count must not steer the choice of those that will.
-    cosines[cosines < min_similarity] = 0
+    distinctive = _distinctive_cosines(old, new, alignment)
+    cosines[(cosines < min_similarity) | (distinctive < min(min_similarity, LEAST_DISTINCTIVE))] = 0
     pairs = [pair for pair in best_pairs(cosines) if pair.similarity >= min_similarity]
     only_a = set(range(len(old.topics))) - {pair.a for pair in pairs}
     only_b = set(range(len(new.topics))) - {pair.b for pair in pairs}
@@ -113,3 +119,22 @@ def changes(old: Model, new: Model, top: int, min_similarity: float) -> list[Cha
         *(change(topic, None, None) for topic in sorted(only_a)),
         *(change(None, topic, None) for topic in sorted(only_b)),
     ]
+
+
+def _distinctive_cosines(old: Model, new: Model, alignment: Alignment) -> np.ndarray:
+    """Return how alike the topics are beyond common words.
+
+    Text with no structure has nothing beyond them, so its topics are alike only by descent.
+    """
+    is_kin = (
+        old.fingerprints.lineage == new.fingerprints.lineage
+        or old.fingerprint == new.fingerprints.parent
+        or new.fingerprint == old.fingerprints.parent
+    )
+    has_noise = any(
+        not model.provenance.has_structure and model.sizes["tokens"] >= FEWEST_TOKENS
+        for model in (old, new)
+    )
+    if has_noise and not is_kin:
+        return np.zeros((len(old.topics), len(new.topics)))
+    return distinctive_similarities(old.topics, new.topics, alignment)

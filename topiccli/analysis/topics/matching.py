@@ -5,11 +5,12 @@ Pairs solve the assignment problem: Kuhn (1955), The Hungarian method for the as
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.analysis.topics.top_words import top_words
+from topiccli.analysis.topics.top_words import top_words, word_probabilities
 from topiccli.corpus.alignment import Alignment
 from topiccli.model.topics import Topics
 
@@ -17,6 +18,7 @@ _BLOCK_CELLS = 2**22
 _ALL_PAIRS = 500  # Up to so many topics, each is compared with every other.
 _KEY_WORDS = 5  # Beyond, it is compared through so many of its top words,
 _RIVALS = 8  # with so many of the topics in which each of them is likeliest.
+_LEAST_EXCESS = np.float32(1e-12)  # No row is all zeros, which has no cosine.
 
 
 class Match(NamedTuple):
@@ -35,6 +37,31 @@ def similarities(a: Topics, b: Topics, alignment: Alignment | None = None) -> np
         words = slice(start, start + step)
         products += left[:, words].astype(float) @ right[:, words].astype(float).T
     return np.minimum(products / np.outer(_norms(left), _norms(right)), 1)
+
+
+def distinctive_similarities(
+    a: Topics, b: Topics, alignment: Alignment | None = None
+) -> np.ndarray:
+    """Return the `similarities` of what the topics have beyond their corpus's common words."""
+    left, right = (replace(side, phi=np.array(list(_distinctive_rows(side)))) for side in (a, b))
+    return similarities(left, right, alignment)
+
+
+def likeness_by_number(a: Topics, b: Topics, alignment: Alignment) -> np.ndarray:
+    """Return the diagonal of `distinctive_similarities`, with the same bytes on every CPU."""
+    cosines = []
+    for row_a, row_b in zip(_distinctive_rows(a), _distinctive_rows(b), strict=True):
+        left = np.bincount(alignment.first, row_a, alignment.terms)
+        right = np.bincount(alignment.second, row_b, alignment.terms)
+        cosines.append((left * right).sum() / np.sqrt((left * left).sum() * (right * right).sum()))
+    return np.minimum(cosines, 1)
+
+
+def _distinctive_rows(topics: Topics) -> Iterator[np.ndarray]:
+    """Yield by how much each topic makes each word likelier than the corpus does, if at all."""
+    # A lone topic is its corpus, and nothing would be left of it.
+    common = word_probabilities(topics).astype(np.float32) if len(topics) > 1 else 0
+    return (np.maximum(row - common, _LEAST_EXCESS) for row in topics.phi)
 
 
 def best_pairs(scores: np.ndarray) -> list[Match]:

@@ -19,6 +19,7 @@ from topiccli.engines.start import pooling
 from topiccli.engines.start.ballots import run_voters
 from topiccli.engines.start.plan import LAYOUT_RUNS, runs_for
 from topiccli.engines.start.sample import DocumentSample, rows_for_layouts
+from topiccli.engines.start.vote import vote_of
 from topiccli.engines.start.voters import mixture_voter
 from topiccli.engines.state import Pause, carry_on
 from topiccli.kernels.layout import LANES
@@ -64,7 +65,7 @@ def embedding_start(
     return Start(
         settings.alpha,
         word_topic_counts=pooling.count_words(sample.counts, topics, settings.topics),
-        vote=_vote(ballots, sample.counts, settings.topics) if runs > 1 else None,
+        vote=_vote(ballots, sample, settings.topics) if runs > 1 else None,
         document_priors=replace(priors, discriminant=Discriminant.fit(vectors, topics)),
     )
 
@@ -156,10 +157,10 @@ def _anchored(clusters: np.ndarray, anchors: np.ndarray, topics: int) -> np.ndar
     return np.where(is_anchored, anchors, topic_of[clusters])
 
 
-def _vote(ballots: list[np.ndarray], counts: Counts, topics: int) -> Vote:
-    tables = (pooling.count_words(counts, clusters, topics) for clusters in ballots)
+def _vote(ballots: list[np.ndarray], sample: DocumentSample, topics: int) -> Vote:
+    tables = (pooling.count_words(sample.counts, clusters, topics) for clusters in ballots)
     signatures = [Signatures.of(NonzeroCells.of(table), topics) for table in tables]
-    return Vote("layout", Signatures.joined(signatures), pseudocounts=None)
+    return vote_of("layout", Signatures.joined(signatures), ballots, sample.rows)
 
 
 def _inherited(

@@ -1,4 +1,4 @@
-"""From ballots to one table of counts n[w,k], and to how often each topic was found."""
+"""From ballots to one table of counts n[w,k]."""
 
 from collections.abc import Sequence
 
@@ -11,8 +11,6 @@ from topiccli.engines.ward import sparse_products, ward
 from topiccli.runtime.ragged import offsets_of
 from topiccli.runtime.threads import row_slices
 
-FOUND_FROM = 0.4
-"""A chain found a topic if one of its own has this cosine with it, by their `Signatures`."""
 REFINING_STEPS = 8
 
 
@@ -30,7 +28,7 @@ def pool_topics(ballots: Sequence[LdaBallot], vocabulary_size: int, pinned: int)
     signatures = signatures_of(ballots)
     groups = np.tile(np.arange(topic_count), len(ballots))
     is_free = (groups >= pinned) & signatures.weights.any(axis=1)
-    groups[is_free] = pinned + ward(_cosines(signatures.take(is_free)), topic_count - pinned)
+    groups[is_free] = pinned + ward(cosines_of(signatures.take(is_free)), topic_count - pinned)
     table = np.zeros((vocabulary_size, topic_count), np.int64)
     for ballot, group_of in zip(ballots, groups.reshape(-1, topic_count), strict=True):
         cells = ballot.words * np.int64(topic_count) + group_of[ballot.topics]
@@ -78,16 +76,6 @@ def count_words(counts: Counts, document_topics: np.ndarray, topic_count: int) -
     return table.astype(np.int64).reshape(-1, topic_count)
 
 
-def stability(topics: Signatures, voted: Signatures) -> np.ndarray:
-    """Return for each topic the share of the voters that found it."""
-    size = len(topics.words)
-    found = []
-    for first in range(0, len(voted.words), size):
-        both = Signatures.joined([topics, voted.take(slice(first, first + size))])
-        found.append(_cosines(both)[:size, size:].max(axis=1) >= FOUND_FROM)
-    return np.mean(found, axis=0)
-
-
 def _best_topics(votes: np.ndarray, means: np.ndarray, bias: np.ndarray) -> np.ndarray:
     """Return for each document the topic with the largest `bias` + `means` of its clusters."""
     topics = np.empty(len(votes), np.int64)
@@ -97,7 +85,8 @@ def _best_topics(votes: np.ndarray, means: np.ndarray, bias: np.ndarray) -> np.n
     return topics
 
 
-def _cosines(signatures: Signatures) -> np.ndarray:
+def cosines_of(signatures: Signatures) -> np.ndarray:
+    """Return the cosine of each with each."""
     topics, places = np.nonzero(signatures.weights)
     words = signatures.words[topics, places]
     weights = signatures.weights[topics, places]

@@ -3,11 +3,13 @@
 The voters are mixtures if the documents each keep to one subject, and chains of LDA otherwise.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import EngineSettings, Start, StartKind, Vote, VoteRecord, Workers
-from topiccli.engines.signatures import NonzeroCells, Signatures
+from topiccli.engines.engine import EngineSettings, Start, StartKind, Vote, VoterKind, Workers
+from topiccli.engines.signatures import Signatures
 from topiccli.engines.start import pooling
 from topiccli.engines.start.ballots import Ballot, Ballots, Voter, run_voters
 from topiccli.engines.start.plan import LDA_RUNS, MIXTURE_RUNS, TRIAL_RUNS, runs_for
@@ -15,6 +17,7 @@ from topiccli.engines.start.sample import DocumentSample, sample_for_voters
 from topiccli.engines.start.voters import LdaBallot, MixtureBallot, lda_voter, mixture_voter
 from topiccli.engines.state import Pause, State, carry_on
 from topiccli.kernels.layout import padded
+from topiccli.kernels.randomness import key_of, shuffled
 from topiccli.progress import Progress
 
 FEWEST_DOCUMENTS_A_TOPIC = 10
@@ -28,6 +31,8 @@ SHORT_TOKENS = 12
 SHORT_WEIGHT = 0.5
 """In documents of fewer tokens on average, a chain would drift away from the voted topics. So its
 draws lean on the vote's counts, at this weight."""
+KEPT_DOCUMENTS = 2**13
+"""The votes on so many documents are kept, to measure the stability of the topics."""
 
 
 def voted_start(
@@ -65,17 +70,22 @@ def voted_start(
             mixtures = collect(mixture_voter, ballots.mixture, runs)
             return _start_from_mixtures(mixtures, sample, counts, settings)
     chains = collect(lda_voter, ballots.lda, runs_for(settings.topics, asked_runs))
-    return _start_from_chains(chains, settings)
+    return _start_from_chains(chains, sample, settings)
 
 
-def record_of(vote: Vote, word_topic_counts: np.ndarray, topic_count: int) -> VoteRecord:
-    """Return what a model keeps of its vote, given the counts that the last chain ended with."""
-    topics = Signatures.of(NonzeroCells.of(word_topic_counts), topic_count)
-    return VoteRecord(
-        runs=len(vote.signatures.words) // topic_count,
-        voters=vote.voters,
-        stability=pooling.stability(topics, vote.signatures),
-    )
+def vote_of(
+    voters: VoterKind,
+    signatures: Signatures,
+    clusterings: Sequence[np.ndarray],
+    rows: np.ndarray,
+    pseudocounts: np.ndarray | None = None,
+) -> Vote:
+    """Return what is kept of the ballots, given each voter's topic for each of these `rows`."""
+    topic_count = len(signatures.words) // len(clusterings)
+    most = min(max(KEPT_DOCUMENTS, FEWEST_DOCUMENTS_A_TOPIC * topic_count), len(rows))
+    kept = np.sort(shuffled(key_of(0, "kept votes"), len(rows), np.arange(most)))
+    document_topics = np.array([clusters[kept] for clusters in clusterings], np.uint16)
+    return Vote(voters, signatures, rows[kept], document_topics, pseudocounts)
 
 
 def _may_suit_mixtures(counts: Counts, settings: EngineSettings) -> bool:
@@ -102,13 +112,18 @@ def _start_from_mixtures(
     if sampled_tokens < SHORT_TOKENS * sample.counts.documents:
         weight = SHORT_WEIGHT * counts.word_totals().sum() / sampled_tokens
         pseudocounts = padded(table * weight)
-    vote = Vote("mixture", pooling.signatures_of(ballots), pseudocounts)
+    vote = vote_of(
+        "mixture", pooling.signatures_of(ballots), clusterings, sample.rows, pseudocounts
+    )
     return Start(settings.alpha, word_topic_counts=table, vote=vote)
 
 
-def _start_from_chains(ballots: list[LdaBallot], settings: EngineSettings) -> Start:
+def _start_from_chains(
+    ballots: list[LdaBallot], sample: DocumentSample, settings: EngineSettings
+) -> Start:
     table = pooling.pool_topics(ballots, len(settings.beta), _pinned_topics(settings))
-    vote = Vote("lda", pooling.signatures_of(ballots), pseudocounts=None)
+    clusterings = [ballot.document_topics for ballot in ballots]
+    vote = vote_of("lda", pooling.signatures_of(ballots), clusterings, sample.rows)
     return Start(settings.alpha, word_topic_counts=table, vote=vote)
 
 

@@ -37,12 +37,21 @@ class LdaBallot(NamedTuple):
     words: np.ndarray
     topics: np.ndarray
     counts: np.ndarray
+    document_topics: np.ndarray
+    """The largest topic of each document of the sample."""
 
     @classmethod
-    def of(cls, word_topic_counts: np.ndarray, topic_count: int) -> "LdaBallot":
+    def of(
+        cls, word_topic_counts: np.ndarray, topic_count: int, document_topics: np.ndarray
+    ) -> "LdaBallot":
         cells = NonzeroCells.of(word_topic_counts)
         top = Signatures.of(cells, topic_count)
-        return cls(top_words=top.words, top_weights=top.weights, **cells._asdict())
+        return cls(
+            top_words=top.words,
+            top_weights=top.weights,
+            document_topics=document_topics,
+            **cells._asdict(),
+        )
 
 
 class MixtureBallot(NamedTuple):
@@ -73,7 +82,8 @@ def lda_voter(
         priors = priors_of(alpha, settings.beta * heat.beta, pseudocounts.totals)
         chain.sweep(priors, pseudocounts.table, key_of(settings.seed, f"voter {run}", sweep), 1)
         yield
-    return LdaBallot.of(chain.word_topic_counts, settings.topics)
+    largest = chain.document_counts.argmax(axis=1).astype(np.uint16)
+    return LdaBallot.of(chain.word_topic_counts, settings.topics, largest)
 
 
 def mixture_voter(

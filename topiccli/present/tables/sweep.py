@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
+from topiccli.analysis.quality.diagnostics import NO_STRUCTURE
 from topiccli.analysis.quality.selection import (
     NPMI_MARGIN,
     PERPLEXITY_MARGIN,
@@ -27,7 +28,8 @@ def sweep_view(trials: Sequence[Trial]) -> View:
     """Return the trials, which ascend in K, with the recommended one."""
     advice = recommend(trials)
     best = advice.chosen.topics
-    sentences = [*_reasons(advice), *_doubts(advice)]
+    has_structure = advice.chosen.has_structure
+    sentences = [*_reasons(advice), *_doubts(advice)] if has_structure else [NO_STRUCTURE]
     records = [
         TrialScores(
             topics=trial.topics,
@@ -41,10 +43,12 @@ def sweep_view(trials: Sequence[Trial]) -> View:
     table = Table.of("results", TrialScores, records)
 
     def for_people() -> Iterator[Table]:
-        marked = [[*record, "recommended" if record.topics == best else ""] for record in records]
+        mark = "recommended" if has_structure else ""
+        marked = [[*record, mark if record.topics == best else ""] for record in records]
         title = "Lower perplexity is better, and higher NPMI and stability."
         yield Table("results", [*table.columns, Column("")], marked, title)
-        yield Table("advice", [Column(f"Recommended: -k {best}")], [[each] for each in sentences])
+        heading = f"Recommended: -k {best}" if has_structure else "Nothing to recommend"
+        yield Table("advice", [Column(heading)], [[each] for each in sentences])
 
     summary = {"recommended": best, "reason": " ".join(sentences)}
     return View(table, for_people=for_people, summary=summary)
