@@ -99,6 +99,7 @@ OPTIONS = {
     "date_order": ["dmy", "--by=day"],
     "effects date_order": ["dmy", "--formula=day"],
     "report date_order": ["dmy"],
+    "summary": [True],
     "skipped": [True],
     "removed": [True],
     "title": ["Mine"],

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 
 import topiccli
@@ -104,7 +105,17 @@ def test_an_old_model_that_is_saved_again_has_lost_nothing(name, tmp_path):
     old = FORMATS / name
     saved = topiccli.load(old).save(tmp_path / "saved").path
     for file in old.iterdir():
-        if file.suffix in (".npy", ".csv", ".jsonl") or file.name == "excerpts.txt":
+        if file.name == "topics.csv":  # Its blank labels are filled with names.
+            before, after = (pd.read_csv(folder / file.name) for folder in (old, saved))
+            assert after.label.notna().all()
+            assert after.equals(
+                before.assign(
+                    label=before.label.where(before.label.notna(), after.label).astype(
+                        after.label.dtype
+                    )
+                )
+            )
+        elif file.suffix in (".npy", ".csv", ".jsonl") or file.name == "excerpts.txt":
             assert (saved / file.name).read_bytes() == file.read_bytes(), file.name
 
 

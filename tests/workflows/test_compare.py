@@ -57,7 +57,7 @@ def test_the_table_for_people(cli):
     lines = [" ".join(line.split()) for line in cli("compare", "a", "b").out.splitlines()]
     assert lines[0] == "Matched: 2 of 3 topics, 0 under the same number"
     assert lines[2] == "0 2 Oil 0.99 25.0% -25.0% opec rig"
-    assert lines[-4:] == ["No match", "A B share words", "2 20.0% yen", "1 45.0% golf"]
+    assert lines[-4:] == ["No match", "A B share of words top words", "2 20.0% yen", "1 45.0% golf"]
 
 
 @pytest.mark.parametrize("stem", [None, "en"])

@@ -72,7 +72,7 @@ def test_edits_combine_and_the_rest_holds_still(edit, cli, algorithm):
         ["1", "1", "merged"],
     ]
     new = topiccli.load("new")
-    labels = new.model_.named_topics.labels
+    labels = new.model_.given_names
     assert labels == ["", "Part", "Treaties", "Last", "", "", ""]
     kept = [old.vocabulary.index(each) for each in new.vocabulary]
     for before, after in {2: 2, 5: 5, 6: 6, 7: 3}.items():

@@ -18,6 +18,7 @@ from topiccli.present.table import Table
 from topiccli.present.tables.comparison import comparison_view
 from topiccli.present.tables.documents import removed_view, skipped_view, top_documents_view
 from topiccli.present.tables.groups import groups_view
+from topiccli.present.tables.summary import summary_view
 from topiccli.present.tables.topics import topic_view, topics_view, word_view
 from topiccli.present.view import Records
 from topiccli.storage.guard import guard_output
@@ -158,6 +159,12 @@ class ModelViews(Contents):
     def word_topics(self, word: str, top: int = 10) -> Records:
         """Return the topics that share a word."""
         return word_view(self.model_, word, _count(top)).records()
+
+    def summary(
+        self, by: str | Sequence[str] = (), period: str | None = None, date_order: str | None = None
+    ) -> Records:
+        """Return each topic's name, documents and quotes, and then Other; `by` group if asked."""
+        return summary_view(self.model_, by, period, date_order).records()
 
     def shares_by(
         self,

@@ -12,6 +12,7 @@ from topiccli.errors import InputError
 from topiccli.messages import option
 
 if TYPE_CHECKING:
+    from topiccli.model.model import Model
     from topiccli.present.view import View
 
 EXAMPLE = "topiccli topics model --topic 3 --relevance 0.6"
@@ -21,6 +22,7 @@ _VIEWS: dict[str | None, set[str]] = {
     "word": set(),
     "topic": {"rank", "relevance"},
     "by": {"topic", "period", "date_order", "wide"},
+    "summary": {"by", "period", "date_order"},
     "skipped": set(),
     "removed": set(),
 }
@@ -38,6 +40,9 @@ def topics(
     topic: Annotated[
         int | None,
         typer.Option("--topic", metavar="N", help="One topic: words, documents, nearest topics."),
+    ] = None,
+    summary: Annotated[
+        bool | None, options.switch("--summary", help="Each topic's documents, counted and quoted.")
     ] = None,
     wide: Annotated[
         bool | None, options.switch("--wide", help="A row a topic; with --by, a column a group.")
@@ -65,6 +70,7 @@ def topics(
     asked = {
         "top": top,
         "topic": topic,
+        "summary": summary,
         "wide": wide,
         "rank": rank,
         "relevance": relevance,
@@ -114,6 +120,8 @@ def _view(chosen: str | None, path: Path, given: dict[str, Any]) -> "View":
                 f" Make one with: topiccli train {path} -o MODEL"
             )
         return documents.commonest_words_view(source, **given)
+    if chosen == "summary":
+        return _summary(source, given)
     if chosen == "word":
         return word_view(source, **given)
     if chosen == "topic":
@@ -123,3 +131,11 @@ def _view(chosen: str | None, path: Path, given: dict[str, Any]) -> "View":
 
         return groups_view(source, **given)
     return topics_view(source, **given)
+
+
+def _summary(model: "Model", given: dict[str, Any]) -> "View":
+    from topiccli.present.tables.summary import summary_view
+
+    if "top" in given:
+        raise InputError(f"{option('top')} does not go with {option('summary')}. Leave one out.")
+    return summary_view(model, given.get("by", ()), given.get("period"), given.get("date_order"))

@@ -31,6 +31,7 @@ from topiccli.storage.layout import (
     DESIGN,
     DISCRIMINANT,
     FIT_SCALE,
+    FOUND_NAMES,
     HISTORY,
     HISTORY_CSV,
     THETA,
@@ -71,6 +72,7 @@ class Model(Value):
     manifest: Manifest | None = None
     seconds: dict[str, float] | None = None  # of each phase, if it was just fitted
     restrictions: Restrictions = frozenset()  # who may not read it, or what is made from it
+    earlier_names: Sequence[str] = ()  # found for the topics before; each stays while it holds
     finer: "Model | None" = None  # what it was coarsened from, which says how documents fit
 
     @property
@@ -117,9 +119,35 @@ class Model(Value):
         return list(self.results.records(HISTORY, Measurement))
 
     @cached_property
+    def given_names(self) -> list[str]:
+        """Each topic's name from the user, or else its label from training, or else ""."""
+        return self.names.over(self.topics.labels)
+
+    @cached_property
+    def found_names(self) -> list[str]:
+        """Each topic's name from its own text. They are sought on first use, unless stored."""
+        given = self.given_names
+        earlier = self.earlier_names
+        if FOUND_NAMES in self.results:
+            earlier = list(self.results.records(FOUND_NAMES, str))
+            shown = {name.casefold() for name, own in zip(earlier, given, strict=True) if not own}
+            if shown.isdisjoint(name.casefold() for name in given if name):
+                return earlier
+        from topiccli.model.naming.choice import find_names
+
+        return find_names(self.topics, self.vectorizer, self.documents, self.theta, earlier, given)
+
+    def named_after(self, earlier: Sequence[str]) -> "Model":
+        """Return it with names yet to be found, which will be the `earlier` where those hold."""
+        return replace(self, results=self.results.without([FOUND_NAMES]), earlier_names=earlier)
+
+    @cached_property
     def named_topics(self) -> Topics:
-        """With the user's names in place of the labels from training."""
-        return replace(self.topics, labels=self.names.over(self.topics.labels))
+        """The topics as they are shown: each one's label is its given name, or else its found."""
+        given = self.given_names
+        labels = [name or self.found_names[topic] for topic, name in enumerate(given)]
+        unnamed = frozenset(topic for topic, name in enumerate(given) if not name)
+        return replace(self.topics, labels=labels, unnamed=unnamed)
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -276,8 +304,12 @@ class Model(Value):
         records = parent.provenance.edits
         if edits.needs_text or edits.names:  # Groups of one topic each are no edit to tell of.
             records += (record,)
+        found = [
+            parent.found_names[first] if not others and first not in edits.splits else ""
+            for first, *others in sources
+        ]
         return replace(
-            self,
+            self.named_after(found),
             topics=replace(self.topics, labels=labels),
             vectorizer=self.vectorizer.configured(config),
             names=parent.names if keeps_names_file else parent.names.rewritten(names),
@@ -292,10 +324,12 @@ class Model(Value):
         from topiccli.corpus.listings import write_listings
 
         files = Files(self.vectorizer.all_files() | self.documents.files | self.results)
+        files = files.without([FOUND_NAMES])
         draft = Draft(folder, files.save(folder))
         for name, field in _FIELD_OF.items():
             if (array := getattr(self.topics, field)) is not None:
                 draft.write_array(name, array)
+        draft.write_records(FOUND_NAMES, self.found_names)
         draft.files.check_fit(self.sizes)
         write_listings(self.vectorizer, self.documents, SECTIONS, draft)
         rows = (f"{iteration},{objective:.7f}" for iteration, objective in self.history())

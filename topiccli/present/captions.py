@@ -7,29 +7,45 @@ import numpy as np
 
 from topiccli.analysis.quality.diagnostics import Flag
 from topiccli.analysis.topics.ranking import largest
-from topiccli.analysis.topics.top_words import top_spellings
+from topiccli.analysis.topics.top_words import shown_words
 from topiccli.model.topics import Topics
-from topiccli.present.table import Table
+from topiccli.text.languages.plurals import without_number
 
 EMPTY = "(empty topic)"
+OF_WORDS, OF_DOCUMENTS = "share of words", "share of documents"
+"""The headings of the two kinds of share. People never see one that does not say which it is."""
 _CAPTION_WORDS = 3
 _LEAST_SHARE = 0.01
 
 
 def caption(topics: Topics, topic: int) -> str:
-    """Return what stands beside a topic's number: its label, or else its first words."""
-    return topics.labels[topic] or " ".join(top_spellings(topics, topic, _CAPTION_WORDS)) or EMPTY
+    """Return what stands beside a topic's number where there is little room: its name."""
+    return topics.labels[topic] or " ".join(shown_words(topics, topic, _CAPTION_WORDS)) or EMPTY
+
+
+def full_caption(topics: Topics, topic: int) -> str:
+    """Return a topic's name. One that nobody chose has the top words that it lacks beside it."""
+    name = caption(topics, topic)
+    if topic not in topics.unnamed or not topics.labels[topic]:
+        return name
+    in_name = set(map(without_number, name.lower().replace("-", " ").split()))
+    words = [
+        word
+        for word in shown_words(topics, topic, 2 * _CAPTION_WORDS)
+        if without_number(word) not in in_name and (word.isascii() or word not in name)
+    ]
+    return f"{name} ({', '.join(words[:_CAPTION_WORDS])})" if words else name
 
 
 def captions(topics: Topics) -> Callable[[int], str]:
-    """Return `caption` as a function of a topic's number, which works each out only once."""
-    return cache(partial(caption, topics))
+    """Return `full_caption` as a function of a topic's number, which works each out only once."""
+    return cache(partial(full_caption, topics))
 
 
 def description(topics: Topics, topic: int, top: int) -> str:
     """Return a topic's top words, after its label if it has one."""
     label = topics.labels[topic]
-    words = ", ".join(top_spellings(topics, topic, top)) or EMPTY
+    words = ", ".join(shown_words(topics, topic, top)) or EMPTY
     return f"{label}: {words}" if label else words
 
 
@@ -37,11 +53,6 @@ def main_topics(shares: np.ndarray, top: int, caption: Callable[[int], str]) -> 
     """Return a line for each of the topics with the largest shares, less those under 1%."""
     topics = largest(shares, top, _LEAST_SHARE)
     return {topic: f"{shares[topic]:.0%} #{topic} {caption(topic)}" for topic in topics}
-
-
-def without_blank_labels(table: Table, topics: Topics) -> Table:
-    """Return the table without its `label` column if no topic has a label."""
-    return table if any(topics.labels) else table.without("label")
 
 
 def flag_text(flag: Flag) -> str:

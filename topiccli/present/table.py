@@ -23,6 +23,7 @@ class Column(NamedTuple):
     spec: str = ""  # how people see its numbers, such as ".1%" or ","; "" for text
     is_metadata: bool = False  # the user's own cells: text that may spell numbers or dates
     written_spec: str = ""  # how CSV spells its numbers, if not in their shortest form
+    wraps: bool = False  # whether a workbook breaks its long text into lines
 
 
 class Vector(NamedTuple):

@@ -29,7 +29,7 @@ def inheriting(parent: Model, model: Model) -> Model:
                 ", ".join(top_spellings(model.topics, basis.topic, _WORDS_SHOWN)),
             )
     return replace(
-        model,
+        model.named_after(parent.found_names),
         provenance=structs.replace(model.provenance, edits=parent.provenance.edits, named=named),
         names=parent.names._replace(problem=""),
         restrictions=model.restrictions | parent.restrictions,
@@ -40,7 +40,7 @@ def _name_bases(model: Model) -> tuple[NameBasis, ...]:
     """Return what each named topic was about when its name was first passed on."""
     recorded = {(basis.topic, basis.name): basis for basis in model.provenance.named}
     bases = []
-    for topic, name in enumerate(model.named_topics.labels):
+    for topic, name in enumerate(model.given_names):
         if (topic, name) in recorded:
             bases.append(recorded[topic, name])
         elif name:

@@ -158,8 +158,14 @@ def _edits(model: Model, given: Settings) -> Iterator[str]:
         left = counted(given.topics, "topic")
         yield f"After reading the topics, we {'; then '.join(rounds)}, which left {left}."
     seeded = set(given.seed_words)
-    if named := sum(bool(name) and name not in seeded for name in model.named_topics.labels):
+    if named := sum(bool(name) and name not in seeded for name in model.given_names):
         yield f"We named {counted(named, 'topic')} after fitting."
+    if not all(model.given_names):
+        which = "The other topics" if any(model.given_names) else "Topics"
+        by = "a phrase that is common in their documents and rare in the others"
+        if not model.documents.has_text:
+            by = "their most distinctive words"
+        yield f"{which} were named automatically, by {by}."
 
 
 def _result(model: Model) -> Iterator[str]:

@@ -7,7 +7,7 @@ from topiccli.analysis.topics.top_words import TOP_WORDS
 from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import caption, description
+from topiccli.present.captions import OF_WORDS, description, full_caption
 from topiccli.present.table import Column, Row, Table, round7
 from topiccli.present.view import View
 
@@ -42,7 +42,7 @@ def comparison_view(
     records = [_record(a, b, change) for change in found]
 
     def for_people() -> list[Table]:
-        tables = [_pairs(a, records), _unmatched(a, b, records, top), _removed_words(found)]
+        tables = [_pairs(a, b, records), _unmatched(a, b, records, top), _removed_words(found)]
         return [table for table in tables if table.rows]
 
     return View(Table.of("topics", ComparedTopics, records), for_people=for_people)
@@ -68,12 +68,12 @@ def _record(a: Topics, b: Topics, change: Change) -> ComparedTopics:
     )
 
 
-def _pairs(a: Topics, records: list[ComparedTopics]) -> Table:
+def _pairs(a: Topics, b: Topics, records: list[ComparedTopics]) -> Table:
     rows = [
         [
             row.topic_a,
             row.topic_b,
-            row.label_b or caption(a, row.topic_a),
+            full_caption(b, row.topic_b),
             row.similarity,
             row.share_b,
             row.share_change,
@@ -83,7 +83,7 @@ def _pairs(a: Topics, records: list[ComparedTopics]) -> Table:
         for row in records
         if row.topic_a is not None and row.topic_b is not None
     ]
-    figures = [Column("cosine", ".2f"), Column("share", ".1%"), Column("change", "+z.1%")]
+    figures = [Column("cosine", ".2f"), Column(OF_WORDS, ".1%"), Column("change", "+z.1%")]
     columns = [*_SIDES, Column("topic"), *figures, Column("gained"), Column("lost")]
     kept = sum(row.topic_a == row.topic_b for row in records)
     title = f"Matched: {len(rows):,} of {len(a):,} topics, {kept:,} under the same number"
@@ -97,7 +97,9 @@ def _unmatched(a: Topics, b: Topics, records: list[ComparedTopics], top: int) ->
             rows.append([row.topic_a, None, row.share_a, description(a, row.topic_a, top)])
         elif row.topic_a is None and row.topic_b is not None:
             rows.append([None, row.topic_b, row.share_b, description(b, row.topic_b, top)])
-    return Table("unmatched", [*_SIDES, Column("share", ".1%"), Column("words")], rows, "No match")
+    return Table(
+        "unmatched", [*_SIDES, Column(OF_WORDS, ".1%"), Column("top words")], rows, "No match"
+    )
 
 
 def _removed_words(found: list[Change]) -> Table:
@@ -107,5 +109,5 @@ def _removed_words(found: list[Change]) -> Table:
             for each in removed:
                 words.setdefault((side, each.setting), {})[each.word] = None
     rows = [[side, option(setting), list(words[side, setting])] for side, setting in sorted(words)]
-    columns = [Column("model"), Column("filter"), Column("words")]
+    columns = [Column("model"), Column("filter"), Column("top words")]
     return Table("removed", columns, rows, "Top words of one model that the other removed")

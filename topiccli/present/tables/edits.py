@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 from topiccli.analysis.quality.repairs import Repairs
-from topiccli.analysis.topics.top_words import top_spellings
+from topiccli.analysis.topics.top_words import shown_words
 from topiccli.model.edits import Edits
 from topiccli.model.model import Model
+from topiccli.present.captions import OF_WORDS
 from topiccli.present.table import Number, Table
 from topiccli.present.view import View
 
@@ -31,7 +32,7 @@ def edit_view(old: Model, new: Model, edits: Edits) -> View:
     records = []
     for topic in range(len(before)):
         numbers = [number for number, group in enumerate(sources) if topic in group]
-        was = top_spellings(before, topic, _WORDS)
+        was = shown_words(before, topic, _WORDS)
         was_line = f"was {', '.join(was)}"
         if not numbers:
             records.append(
@@ -55,7 +56,7 @@ def edit_view(old: Model, new: Model, edits: Edits) -> View:
             change = next((name for name, applies in changes.items() if applies), None)
             if change is None:
                 continue
-            now = top_spellings(after, number, _WORDS)
+            now = shown_words(after, number, _WORDS)
             records.append(
                 EditedTopic(
                     old=topic,
@@ -67,7 +68,8 @@ def edit_view(old: Model, new: Model, edits: Edits) -> View:
                 )
             )
     title = f"Topics: {len(before):,}, now {len(after):,}. Any that is not listed keeps its number."
-    return View(Table.of("topics", EditedTopic, records, title))
+    table = Table.of("topics", EditedTopic, records, title)
+    return View(table, for_people=lambda: [table.headed(label="name", share=OF_WORDS)])
 
 
 def edit_command(model: Model, repairs: Repairs, text: Sequence[str]) -> str | None:

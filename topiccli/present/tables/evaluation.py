@@ -7,7 +7,7 @@ from topiccli.analysis.quality.evaluation import Evaluation
 from topiccli.analysis.quality.repairs import repairs
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import caption, flag_text
+from topiccli.present.captions import OF_WORDS, flag_text, full_caption
 from topiccli.present.table import Column, Number, Share, Table, round7
 from topiccli.present.tables.edits import edit_command
 from topiccli.present.view import View
@@ -85,11 +85,10 @@ def evaluation_view(model: Model, found: Evaluation, training_text: Sequence[str
 
 def _topics_for_people(topics: Topics, records: list[TopicScores]) -> Table:
     """Return the scores with a caption for the label, and with the flags last."""
-    captioned = [record._replace(label=caption(topics, record.topic)) for record in records]
-    scores = _scores_table(topics, captioned).without("flags")
-    columns = [Column("about") if each == Column("label") else each for each in scores.columns]
+    captioned = [record._replace(label=full_caption(topics, record.topic)) for record in records]
+    scores = _scores_table(topics, captioned).without("flags").headed(label="about", share=OF_WORDS)
     rows = ([*row, record.flags] for row, record in zip(scores.rows, records, strict=True))
-    return Table("topics", [*columns, Column("flags")], rows)
+    return Table("topics", [*scores.columns, Column("flags")], rows)
 
 
 def _scores_table(topics: Topics, records: list[TopicScores]) -> Table:

@@ -7,7 +7,7 @@ from topiccli.analysis.topics.explanations import MAIN_TOPICS, Explanations, Ext
 from topiccli.analysis.topics.ranking import largest
 from topiccli.model.inferred import Inferred, InferredBatch
 from topiccli.model.topics import Topics
-from topiccli.present.captions import captions, main_topics
+from topiccli.present.captions import caption, captions, main_topics
 from topiccli.present.table import AnyColumn, Column, Entries, Pages, Row, Table, Vector, round7
 from topiccli.present.view import View
 
@@ -71,7 +71,7 @@ class _Layout:
         self._caption = captions(topics)
         self._keeps_columns = own_columns is not None
         self._own_columns = [Column(name, is_metadata=True) for name in own_columns or ()]
-        self._has_top_label = any(topics.labels) and not self._keeps_columns
+        self._has_top_label = any(topics.given_labels) and not self._keeps_columns
 
     def columns(self) -> list[AnyColumn]:
         extras = self._extras
@@ -84,7 +84,7 @@ class _Layout:
             columns.append(theta_column(self._topics))
         if self._has_top_label:
             columns.append(Column("top_label"))
-        label = ["label"] if any(self._topics.labels) else []
+        label = ["label"] if any(self._topics.given_labels) else []
         if extras.top:
             columns.append(Entries("top", ["topic", "share", *label], extras.top))
         if extras.explain:
@@ -117,7 +117,7 @@ class _Layout:
     def _main_topic(self, found: Inferred) -> list[Any]:
         if (topic := found.top_topic) is None:
             return [None, None, None]
-        return [topic, self._caption(topic), round7(found.theta[topic])]
+        return [topic, caption(self._topics, topic), round7(found.theta[topic])]
 
     def _entries(self, found: Inferred, explained: Explanations, at: int) -> list[list[Any]]:
         """Return the document's list for each of the extras that are asked for."""
@@ -141,7 +141,7 @@ class _Layout:
 
     def shown_columns(self) -> list[Column]:
         first = self._own_columns if self._keeps_columns else [Column("id")]
-        return [*first, Column("known", ","), Column("topics")]
+        return [*first, Column("known", ","), Column("topics, by share of words")]
 
     def shown_rows(self, page: InferredPage) -> list[Row]:
         return [

@@ -1,6 +1,6 @@
 """Views of topics: all of them, one in depth, and those of one word."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -10,16 +10,18 @@ from topiccli.analysis.topics.top_words import (
     TOP_WORDS,
     Ranking,
     rank_of_word,
+    shown_words,
     top_spellings,
     topics_of_word,
+    with_plurals,
     word_ranking,
 )
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import EMPTY, description, without_blank_labels
-from topiccli.present.table import Column, Count, Number, Share, Table, bars, round7
+from topiccli.present.captions import EMPTY, OF_WORDS, description
+from topiccli.present.table import Column, Count, Number, Row, Share, Table, bars, round7
 from topiccli.present.view import View
 from topiccli.present.writers.text import delimited, markdown
 
@@ -100,21 +102,23 @@ def listing(topics: Topics, top: int, ranking: Ranking, wide: bool = False) -> V
             words = _top_words(topics, topic, ranking(topic, top))
             yield TopicWords(id=topic, label=label, share=round7(topics.shares[topic]), words=words)
 
-    def rows(if_empty: list[str]) -> Table:
+    def rows(words_of: Callable[[int], list[str]]) -> Table:
         found = (
-            TopicRow(
-                topic=record.id,
-                label=record.label,
-                share=record.share,
-                words=[each.word for each in record.words] or if_empty,
-            )
-            for record in records()
+            TopicRow(topic, label, share=round7(topics.shares[topic]), words=words_of(topic))
+            for topic, label in enumerate(topics.labels)
         )
         return Table.of("topics", TopicRow, found)
 
+    def all_words(topic: int) -> list[str]:
+        return [topics.vocabulary[column] for column in ranking(topic, top)]
+
+    def for_people() -> list[Table]:
+        table = rows(lambda topic: shown_words(topics, topic, top, ranking) or [EMPTY])
+        return [table.headed(label="name", share=OF_WORDS, words="top words")]
+
     return View(
-        rows(if_empty=[]) if wide else Table.of("topics", TopicWords, records()),
-        for_people=lambda: [without_blank_labels(rows(if_empty=[EMPTY]), topics)],
+        rows(all_words) if wide else Table.of("topics", TopicWords, records()),
+        for_people=for_people,
         flat_names={"id": "topic"},
     )
 
@@ -156,7 +160,7 @@ def topic_view(
     table = Table.of("topics", TopicDetail, [detail])
     return View(
         table.without("stability") if detail.stability is None else table,
-        for_people=lambda: _detail_for_people(topics, detail),
+        for_people=lambda: _detail_for_people(topics, detail, words),
         flat_names={"id": "topic"},
         not_in_flat=["share"],
     )
@@ -179,7 +183,13 @@ def word_view(model: Model, word: str, top: int = TOP_WORDS) -> View:
     ]
     title = f"The topics that share the word {topics.vocabulary[column]}"
     table = Table.of("topics", TopicOfWord, records, title)
-    return View(table, for_people=lambda: [without_blank_labels(table, topics)])
+    shown = (
+        each._replace(words=shown_words(topics, each.topic, _REMINDER_WORDS)) for each in records
+    )
+    headed = table._replace(rows=shown).headed(
+        label="name", share="share of its uses", words="top words"
+    )
+    return View(table, for_people=lambda: [headed])
 
 
 def _top_words(topics: Topics, topic: int, columns: Iterable[int]) -> list[TopWord]:
@@ -187,20 +197,22 @@ def _top_words(topics: Topics, topic: int, columns: Iterable[int]) -> list[TopWo
     return [TopWord(word=topics.vocabulary[at], probability=round7(phi[at])) for at in columns]
 
 
-def _detail_for_people(topics: Topics, detail: TopicDetail) -> Iterator[Table]:
+def _detail_for_people(topics: Topics, detail: TopicDetail, words: list[int]) -> Iterator[Table]:
     name = f"Topic {detail.id}, {detail.label}" if detail.label else f"Topic {detail.id}"
-    title = f"{name}: {detail.share:.1%} of the tokens"
+    title = f"{name}: {detail.share:.1%} of all words"
     if not detail.words:
         yield Table("words", [], [], f"{title} {EMPTY}")
         return
     if detail.stability is not None:
         title += f"; stability {detail.stability:.2f}"
-    drawn = zip(detail.words, bars([each.probability for each in detail.words]), strict=True)
-    rows = [[each.word, each.probability, bar] for each, bar in drawn]
+    families = with_plurals(topics.vocabulary, words)
+    spellings = [[topics.vocabulary[word] for word in family] for family in families]
+    chances = [float(topics.phi[detail.id, family].sum()) for family in families]
+    rows: list[Row] = list(zip(spellings, chances, bars(chances), strict=True))
     yield Table("words", [Column("word"), Column("probability", ".2%"), Column("")], rows, title)
 
     if detail.documents:
-        columns = [Column("id"), Column("share", ".0%"), Column("excerpt")]
+        columns = [Column("id"), Column("share of its words", ".0%"), Column("excerpt")]
         rows = [[found.id, found.share, found.excerpt] for found in detail.documents]
         table = Table("documents", columns, rows, "Top documents")
         has_excerpts = any(found.excerpt for found in detail.documents)

@@ -145,7 +145,7 @@ WRITERS: dict[str, tuple[Callable[[Model, Topics, list[Path]], None], list[str]]
 
 
 def _labelled_names(topics: Topics) -> list[str]:
-    pairs = zip(theta_column(topics).names, topics.labels, strict=True)
+    pairs = zip(theta_column(topics).names, topics.given_labels, strict=True)
     return [f"{name} {label}" if label else name for name, label in pairs]
 
 

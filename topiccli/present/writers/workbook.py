@@ -63,6 +63,7 @@ class _Book:
         self._cut_cells = 0
         self._styles: dict[str, Any] = {"": None}
         self._header_style = book.add_format({"bold": True, "bottom": 1})
+        self._wrapped_style = book.add_format({"text_wrap": True})
         book.set_properties(_PROPERTIES)
 
     def add(self, table: Table) -> None:
@@ -116,11 +117,12 @@ class _Book:
                 elif (read := readers[at]) and (typed := read(cell)):
                     sheet.write(number, at, typed.value, self._style(typed.number_format))
                 elif text := _as_text(cell):
-                    self._write_text(sheet, number, at, text)
+                    style = self._wrapped_style if columns[at].wraps else None
+                    self._write_text(sheet, number, at, text, style)
         if columns:
             sheet.autofilter(0, 0, number, len(columns) - 1)
 
-    def _write_text(self, sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+    def _write_text(self, sheet: Any, row: int, column: int, text: str, style: Any) -> None:
         if len(text) > MAX_CHARACTERS // 2:  # Excel counts in UTF-16.
             units = text.encode("utf-16-le", "replace")
             if len(units) > 2 * MAX_CHARACTERS:
@@ -129,9 +131,9 @@ class _Book:
         if not text.isascii():
             text = text.encode(errors="backslashreplace").decode()
         if text.startswith("<r>") and text.endswith("</r>"):  # It would pass for the XML itself.
-            sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
+            sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
         else:
-            sheet.write_string(row, column, text, *style)
+            sheet.write_string(row, column, text, style)
 
     def _style(self, number_format: str) -> Any:
         if number_format not in self._styles:

@@ -1,0 +1,1 @@
+"""Finding a name for each topic in its own text."""

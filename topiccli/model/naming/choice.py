@@ -1,0 +1,159 @@
+"""Choosing each topic's name among the phrases of its text, so that no two are the same.
+
+A good label is made of the topic's words, is common in it, and is rare in the others: Mei, Shen
+and Zhai (2007), Automatic labeling of multinomial topic models. The scores use only arithmetic
+and square roots, so every machine chooses alike.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from importlib import resources
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccli.corpus.documents import DocumentTable
+from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.model.naming.key_words import JOINT, key_words, names_of_words, word_weights
+from topiccli.model.naming.phrases import Key, Phrase, PhraseReader
+from topiccli.model.naming.sample import sampled_texts
+from topiccli.model.topics import Topics
+from topiccli.text.languages.plurals import without_number
+
+# What a score is multiplied by.
+_ONE_WORD = 0.18
+_VAGUE_WORD = 0.4  # for each, as `need` or `thing`
+_PROPER_NAME = 0.6  # It is mostly one case of a subject, and not the subject.
+_ALWAYS_OPEN_START, _ALWAYS_OPEN_END, _ALWAYS_AFTER_NUMBER = 0.4, 0.1, 0.1
+
+_STILL_HOLDS = 0.25
+"""An earlier name stays while it has this much of the score of its topic's best phrase."""
+_LONGEST = 40
+
+
+class _Candidate(NamedTuple):
+    name: str
+    key: Key  # Two names with one key are the same to a reader.
+    score: float
+
+
+def find_names(
+    topics: Topics,
+    vectorizer: Vectorizer,
+    documents: DocumentTable,
+    theta: np.ndarray,
+    earlier: Sequence[str],
+    given: Sequence[str],
+) -> list[str]:
+    """Return a name for each topic, or "" if it has no word that two documents share.
+
+    A topic keeps its `earlier` name while that holds. None gets the name `given` to another.
+    """
+    columns = [key_words(topics, topic, vectorizer) for topic in range(len(topics))]
+    earlier = [*earlier, *[""] * (len(topics) - len(earlier))]
+    phrases: list[list[_Candidate]] = [[] for _ in columns]
+    if documents.has_text:
+        phrases = _ranked_phrases(columns, vectorizer, documents, theta, earlier)
+
+    names = [""] * len(topics)
+    owners = {_plain_key(name): topic for topic, name in enumerate(given) if name}
+
+    def offer(topic: int, candidate: _Candidate) -> None:
+        keys = (candidate.key, _plain_key(candidate.name))
+        if not names[topic] and all(owners.get(key, topic) == topic for key in keys):
+            names[topic] = candidate.name
+            owners.update(dict.fromkeys(keys, topic))
+
+    def of_words(topic: int) -> list[_Candidate]:
+        found = names_of_words(columns[topic], vectorizer)
+        return [_Candidate(name, _plain_key(name), 0) for name in found]
+
+    for topic, name in enumerate(earlier):
+        for candidate in phrases[topic] or of_words(topic):
+            if set(candidate.name.split(JOINT)) == set(name.split(JOINT)):
+                offer(topic, candidate._replace(name=name))
+    offers = [(topic, candidate) for topic, own in enumerate(phrases) for candidate in own]
+    for topic, candidate in sorted(offers, key=lambda offered: -offered[1].score):
+        offer(topic, candidate)
+    for topic in range(len(topics)):
+        for candidate in [] if names[topic] else of_words(topic):
+            offer(topic, candidate)
+    return names
+
+
+def _ranked_phrases(
+    columns: list[dict[int, float]],
+    vectorizer: Vectorizer,
+    documents: DocumentTable,
+    theta: np.ndarray,
+    earlier: Sequence[str],
+) -> list[list[_Candidate]]:
+    """Return the phrases that would do for each topic, the best first."""
+    reader = PhraseReader(vectorizer)
+    samples = sampled_texts(documents, theta)
+    rate_sums: defaultdict[Key, float] = defaultdict(float)
+    rates = []
+    commons = []
+    for sample in samples:
+        found = reader.phrases(sample)
+        for key, texts in found.texts.items():
+            rate_sums[key] += texts / len(sample)
+        commons.append(found.common)
+        rates.append({key: found.texts[key] / len(sample) for key in found.common})
+
+    ranked = []
+    for topic, common in enumerate(commons):
+        weights = word_weights(columns[topic], vectorizer)
+        earlier_key = reader.key_of(earlier[topic]) if JOINT not in earlier[topic] else ()
+        candidates = []
+        for key, phrase in common.items():
+            relevance = _relevance(key, weights)
+            coverage = max(phrase.weight - 1, 0) / len(samples[topic])
+            exclusivity = rates[topic][key] / rate_sums[key]
+            score = relevance * sqrt(coverage) * exclusivity * _readability(key, phrase)
+            name = earlier[topic] if key == earlier_key else phrase.spelling
+            candidates.append(_Candidate(name, tuple(sorted(key)), score))
+        candidates.sort(key=lambda candidate: -candidate.score)
+        least = _STILL_HOLDS * candidates[0].score if candidates else 0
+        ranked.append([candidate for candidate in candidates if candidate.score > least])
+    return ranked
+
+
+def _relevance(key: Key, weights: dict[str, float]) -> float:
+    """Return how much of the topic the words are. One that stands alone must be among the first."""
+    if len(key) == 1:
+        return weights.get(key[0], 0)
+    return sum(sqrt(weights.get(word, 0)) for word in key) / sqrt(len(key))
+
+
+def _readability(key: Key, phrase: Phrase) -> float:
+    """Return a number up to 1, for how well the phrase stands alone as a name."""
+    if len(phrase.spelling) > _LONGEST or len(set(key)) < len(key):
+        return 0
+    factor = 1 - (1 - _ALWAYS_OPEN_START) * phrase.open_starts
+    factor *= 1 - (1 - _ALWAYS_OPEN_END) * phrase.open_ends
+    if len(key) == 1:
+        factor = _ONE_WORD * sqrt(
+            sqrt(factor)
+        )  # A word is no fragment for being in longer phrases.
+    factor *= 1 - (1 - _ALWAYS_AFTER_NUMBER) * phrase.after_numbers
+    if len(phrase.spelling) == 1:
+        factor *= _VAGUE_WORD
+    for word in key:
+        if word in _vague_words():
+            factor *= _VAGUE_WORD
+    if any(word.istitle() for word in phrase.spelling.split()[1:]):
+        factor *= _PROPER_NAME
+    return factor
+
+
+@cache
+def _vague_words() -> frozenset[str]:
+    listed = (resources.files("topiccli.model.naming") / "vague.txt").read_text("utf-8")
+    return frozenset(map(without_number, listed.split()))
+
+
+def _plain_key(name: str) -> Key:
+    return tuple(sorted(map(without_number, name.casefold().replace(JOINT, " ").split())))
