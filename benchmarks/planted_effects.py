@@ -1,5 +1,6 @@
 """Corpora in which the truth about an effect is known."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,36 @@ def with_lengths(seed: int, tokens: int, documents: int = 1600) -> Planted:
     random, group = np.random.default_rng(seed), np.arange(documents) % 2
     means = np.tile([0.4, 0.25, 0.15, 0.1, 0.05, 0.05], (documents, 1))
     return _corpus(random, means, tokens * (1 + 4 * group), group, np.arange(documents))
+
+
+def with_speakers(seed: int, speakers: int, effect: float = 1, documents: int = 800) -> Planted:
+    """Speakers who say unequal amounts, and whose shares differ by some 8 points.
+
+    Those of group `b`, in the column `x`, have `effect` times `EFFECT` on top.
+    """
+    random = np.random.default_rng(seed)
+    sizes = random.lognormal(0, 0.8, speakers)
+    speaker = np.repeat(np.arange(speakers), 2 + (documents * sizes / sizes.sum()).astype(int))
+    of_groups = 1 / TOPICS + effect * np.outer(np.arange(speakers) % 2 - 0.5, EFFECT)
+    means = np.array([random.dirichlet(20 * each) for each in of_groups])[speaker]
+    corpus = _corpus(random, means, _lengths(random, len(speaker)), speaker % 2, speaker)
+    metadata = {"x": corpus.metadata["group"], "speaker": corpus.metadata["cluster"]}
+    return corpus._replace(metadata=metadata)
+
+
+def with_course(
+    seed: int, course: Callable[[np.ndarray], np.ndarray], documents: int = 800
+) -> Planted:
+    """Forty years, in the column `x`, over which the first topic goes between 5% and 35%."""
+    random, year = np.random.default_rng(seed), np.arange(documents) % 40
+    first = 0.05 + 0.3 * course(year / 39)
+    means = np.column_stack([first, *[(1 - first) / (TOPICS - 1)] * (TOPICS - 1)])
+    corpus = _corpus(random, means, _lengths(random, documents), year % 2, year)
+    return corpus._replace(metadata={"x": [str(1980 + each) for each in year]})
+
+
+def _lengths(random: np.random.Generator, documents: int) -> np.ndarray:
+    return 10 + random.lognormal(3, 0.8, documents).astype(int)
 
 
 def _corpus(

@@ -1,4 +1,4 @@
-"""A quick form of `benchmarks/effects.py`, and the shares of groups against the regression."""
+"""A quick form of `benchmarks/effects.py`."""
 
 from dataclasses import replace
 from functools import partial
@@ -11,7 +11,6 @@ from benchmarks.effects import coverage, trials
 from topiccli import TopicModel
 from topiccli.analysis.effects import shrinkage
 from topiccli.analysis.effects.estimates import effects
-from topiccli.analysis.effects.shares import corrected_shares
 
 
 @pytest.fixture(autouse=True)
@@ -65,20 +64,3 @@ def test_the_correction_finds_the_sample_s_own_difference(algorithm, steps, monk
         monkeypatch.setattr(shrinkage, "_MOST_PAIRED", most_paired)
         found = effects(replace(model.model_), "group").estimate[1, order]
         assert found == pytest.approx(truth, abs=0.025)
-
-
-@pytest.mark.parametrize("cluster", [None, "cluster"])
-def test_the_shares_of_groups_are_those_of_the_regression(cluster):
-    """They are where all documents are equally long, as groups weigh them by their tokens."""
-    corpus = planted.with_clusters(0, 20, documents=300)
-    model = TopicModel(6, min_docs=1, max_share=1, iterations=30, runs=1, threads=1).fit(
-        corpus.counts, metadata=corpus.metadata
-    )
-    groups = corrected_shares(
-        model.model_, model.model_.documents.column("group").groups.codes, 3, cluster
-    )
-    found = effects(model.model_, "0 + group", cluster)
-    pairs = [(groups.shares, found.estimate), (groups.low, found.low), (groups.high, found.high)]
-    for ours, theirs in pairs:
-        assert ours[:2] == pytest.approx(theirs.clip(0, 1), abs=1e-5)
-        assert np.isnan(ours[2]).all()

@@ -30,6 +30,11 @@ def test_usual_spellings(value):
     assert periods(value, period="year") == ["2024"]
 
 
+def test_years_may_be_written_as_a_table_with_blanks_saves_them():
+    assert periods("2000.0", "2001.0", "", name="year") == ["2000", "2001"]
+    assert periods("20.0", "2001.0", name="price") == []
+
+
 @pytest.mark.parametrize(
     "value",
     ["sport", "007", "3.5", "2024-13-01", "31/02/2024", "May", "Mar 24", "May 3 2024 x", "²"],

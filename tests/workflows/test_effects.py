@@ -29,7 +29,8 @@ def test_programs_get_every_term_and_python_the_same(cli, model):
     assert out.startswith("topic,label,term,estimate,std_error,low,high,p_value,q_value\n")
     assert [row["term"] for row in rows] == ["Intercept", "party[T.Red]"] * 2
     assert sorted(float(row["estimate"]) for row in rows[1::2]) == pytest.approx([-0.6, 0.6], 0.01)
-    assert code == 0 and "20 clusters by source. 'party' is set against Blue." in err
+    assert code == 0 and "10 clusters by speaker. 'party' is set against Blue." in err
+    assert "'party' goes with 'speaker', so each 'speaker' counts as one case" in err
     records = topiccli.load(model).effects("party")
     assert [{key: str(value) for key, value in row.items()} for row in records] == rows
 
@@ -40,6 +41,14 @@ def test_people_get_points_and_missing_values_are_counted(cli, model):
     assert "points lower" in out and "95 documents in 10 clusters by speaker" in out
     assert "Left out 5 of 100 documents: 'age' is missing for 5" in err
     assert "Only 10 clusters of 'speaker'" in err
+
+
+def test_the_unit_is_found_and_named_in_every_command_unless_it_is_given(cli, model):
+    for command in (["plot", "--by=party", "-o=f.svg"], ["report"], ["effects", "--formula=party"]):
+        assert "goes with 'speaker'" in cli(command[0], model, *command[1:]).err
+        code, out, err = cli(command[0], model, *command[1:], "--cluster=id")
+        assert code == 0 and "goes with" not in err
+    assert "equal. 100 documents.\n" in out
 
 
 @pytest.mark.parametrize(

@@ -49,8 +49,8 @@ def test_wide_has_a_row_a_topic(cli, model):
     assert model.shares_by("party", wide=True)[0] == {
         "topic": 0,
         "label": "Oil",
-        "=Tory": 0.4,
-        "Whig": 0.6,
+        "=Tory": pytest.approx(0.4, abs=0.01),
+        "Whig": pytest.approx(0.6, abs=0.01),
     }
 
 
@@ -65,14 +65,15 @@ def test_frex_is_the_harmonic_mean_of_two_quantiles(cli, model):
 
 def test_party_by_decade(cli, model):
     by = ["topics", "m", "--by=party", "--by=year", "--period=decade", "--format=csv"]
-    assert rows(cli(*by, "--topic=0")) == [
-        ["group", "group_2", "documents", "topic", "label", "share"],
-        ["'=Tory", "1840s", "1", "0", "Oil", "0.4"],
-        ["Whig", "1840s", "2", "0", "Oil", "0.8"],
-        ["Whig", "1850s", "1", "0", "Oil", "0.2"],
+    header, *groups = rows(cli(*by, "--topic=0"))
+    assert header == ["group", "group_2", "documents", "topic", "label", "share"]
+    assert [[*row[:-1], round(float(row[-1]), 1)] for row in groups] == [
+        ["'=Tory", "1840s", "1", "0", "Oil", 0.4],
+        ["Whig", "1840s", "2", "0", "Oil", 0.8],
+        ["Whig", "1850s", "1", "0", "Oil", 0.2],
     ]
     assert rows(cli(*by, "--wide"))[0][3:] == ["Whig, 1840s", "Whig, 1850s"]
-    assert model.shares_by(["year", "party"], "decade")[2]["share"] == 0.8
+    assert model.shares_by(["year", "party"], "decade")[2]["share"] == float(groups[1][-1])
     assert "do not give an hour" in cli(*by[:4], "--period=hour").err
 
 

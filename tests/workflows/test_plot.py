@@ -10,7 +10,8 @@ from matplotlib.text import Text
 
 import topiccli
 from tests.handmade import topics_of, write_model
-from topiccli.analysis.effects.shares import corrected_shares
+from topiccli.analysis.effects.clusters import clusters_of
+from topiccli.analysis.effects.shares import shares_with_intervals
 from topiccli.present.figures import canvas, fonts
 from topiccli.present.figures.words import packed
 
@@ -66,7 +67,10 @@ def test_a_cloud_has_words_that_do_not_touch(draw):
 
 def test_shares_by_group_have_their_intervals(draw, model):
     figure, text = draw("--by=party", "--topic=0")
-    found = corrected_shares(model.model_, model.model_.documents.column("party").groups.codes, 2)
+    codes = model.model_.documents.column("party").groups.codes
+    found = shares_with_intervals(model.model_, codes, 2, clusters_of(model.model_))
+    table = [row["share"] for row in model.shares_by("party") if row["topic"] == 0]
+    assert figure.axes[0].lines[0].get_xdata() == pytest.approx(table, abs=1e-6)
     ends = np.array(figure.axes[0].collections[0].get_segments())[:, :, 0]
     assert pytest.approx(np.stack([found.low[:, 0], found.high[:, 0]])) == ends.T
     assert "95% intervals" in text and "Democratic-Republican" in text
@@ -86,6 +90,12 @@ def test_effects_are_those_of_the_table(draw, model):
     ends = np.array(figure.axes[0].collections[0].get_segments())[:, :, 0] / 100
     assert ends == pytest.approx(np.array([[row["low"], row["high"]] for row in rows]), abs=1e-4)
     assert "percentage points" in text
+
+
+@pytest.mark.parametrize("topics", [[], ["--topic=0"]])
+@pytest.mark.parametrize("formula", ["bs(year, df=3)", "party + poly(year, 2)"])
+def test_a_curve_is_drawn_with_its_course(draw, formula, topics):
+    assert "no clear change" in draw("--formula", formula, *topics)[1]
 
 
 @pytest.mark.parametrize(

@@ -89,13 +89,13 @@ def test_a_words_topics_are_those_that_drew_it(cli):
 
 def shares(cli, *options):
     rows = records(cli, "--topic", 0, "--by", *options)
-    return [(row["group"], row["documents"], row["share"]) for row in rows]
+    return [(row["group"], row["documents"], round(row["share"], 1)) for row in rows]
 
 
 def test_shares_by_a_column_weigh_tokens_and_leave_out_empty_documents(cli):
     assert shares(cli, "team") == [("desk 9", 1, 0.2), ("desk 10", 2, 0.8), ("", 1, 0.4)]
     rows = list(csv.DictReader(lines(cli("topics", "m", "--by", "Team", "--format", "csv"))))
-    assert [row["share"] for row in rows[:3]] == ["0.2", "0.8", "0.0"]
+    assert [float(row["share"]) for row in rows[:3]] == pytest.approx([0.2, 0.8, 0], abs=0.01)
     assert lines(cli("topics", "m", "--by", "team", "--top", 1))[-1] == "(blank) 1 60% #1 said corn"
 
 

@@ -8,7 +8,7 @@ from topiccli.cli import options
 from topiccli.cli.display import reporting
 from topiccli.cli.printing import choose_format, show
 
-EXAMPLE = "topiccli effects model --formula 'party + bs(year, df=5)' --cluster president"
+EXAMPLE = "topiccli effects model --formula 'party + bs(year, df=5)'"
 
 
 def effects(
@@ -22,7 +22,8 @@ def effects(
         typer.Option(
             "--cluster",
             metavar="COLUMN",
-            help="Documents that belong together. Default: the passages of one source.",
+            help="What counts as one case; id for each document. Default: a column within which"
+            " the compared one does not vary, or else the source.",
         ),
     ] = None,
     topic: Annotated[int | None, typer.Option("--topic", metavar="N", help="One topic.")] = None,

@@ -31,6 +31,9 @@ def report(
             help="Chart this column too, even if it looks private. Repeat it for more.",
         ),
     ] = None,
+    cluster: Annotated[
+        str | None, typer.Option("--cluster", metavar="COLUMN", help="As for effects.")
+    ] = None,
     date_order: options.DateOrder = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -42,7 +45,7 @@ def report(
         raise InputError(f"{output}: the report is a web page. End its name in .html.")
     with reporting(quiet):
         title = f"Topics of {model.resolve().name}" if title is None else title
-        page = render(load(model), title, date_order, by or ())
+        page = render(load(model), title, date_order, by or (), cluster)
         with destination(output) as stream:
             stream.write(page)
         if output.is_file():

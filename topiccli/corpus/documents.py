@@ -28,6 +28,7 @@ from topiccli.storage.layout import (
 )
 
 OWN_COLUMNS = ("id", "tokens")
+_COLUMNS_A_PASS = 16
 
 
 class DocumentRow(NamedTuple):
@@ -189,15 +190,24 @@ class DocumentTable(Value):
 
         An empty document has no value in it, unless `with_empty`.
         """
+        return next(self.columns_named([name], with_empty))
+
+    def columns_named(self, names: list[str], with_empty: bool = False) -> Iterator[MetadataColumn]:
+        """Yield some columns as `column` gives them. One pass over the rows reads several."""
         is_counted = (self.tokens > 0) | with_empty
-        place = self._place_of(name)
-        code_of: dict[str, int] = {}
-        codes = (
-            code_of.setdefault(row.metadata[place].strip(), len(code_of)) if counts else -1
-            for row, counts in zip(self.rows(), is_counted.tolist(), strict=True)
-        )
-        coded = np.fromiter(codes, np.int64)
-        return MetadataColumn(self.metadata_columns[place], list(code_of), coded)
+        for start in range(0, len(names), _COLUMNS_A_PASS):
+            places = [self._place_of(name) for name in names[start : start + _COLUMNS_A_PASS]]
+            code_of: dict[int, dict[str, int]] = {place: {} for place in places}
+            cells = (
+                known.setdefault(row.metadata[place].strip(), len(known))
+                for row in compress(self.rows(), is_counted.tolist())
+                for place, known in code_of.items()
+            )
+            table = np.fromiter(cells, np.int32).reshape(-1, len(code_of))
+            for own, (place, known) in zip(table.T, code_of.items(), strict=True):
+                codes = np.full(self.size, -1)
+                codes[is_counted] = own
+                yield MetadataColumn(self.metadata_columns[place], list(known), codes)
 
     def _place_of(self, name: str) -> int:
         columns = self.metadata_columns

@@ -44,6 +44,10 @@ class Grouping(NamedTuple):
     def without_blank(self) -> "Grouping":
         return self.renamed(self.values, [value for value in self.values if value])
 
+    def compared(self) -> "Grouping":
+        """Return the groups to set against each other. The blank one is only a last resort."""
+        return self.without_blank() if sum(map(bool, self.values)) > 1 else self
+
     def in_ranges(self, count: int = 8) -> "Grouping":
         """Return numbers as up to `count` ranges, with about as many documents in each."""
         numbers = numbers_of(self.values)
@@ -58,11 +62,14 @@ class Grouping(NamedTuple):
         names = [name_of[each] if is_given else "" for each, is_given in pairs]
         return self.renamed(names, list(dict.fromkeys(names)))
 
-    def in_thirds(self) -> "Grouping":
-        """Return the first, middle and last third of the groups. Two groups stay two."""
-        end = max(round(len(self.values) / 3), 1)
-        thirds = self.values[:end], self.values[end:-end], self.values[-end:]
-        names = [span(third[0], third[-1]) for third in thirds for _ in third]
+    def in_stretches(self, count: int, sizes: np.ndarray) -> "Grouping":
+        """Return up to `count` runs of neighbouring groups, whose `sizes` sum to about the same."""
+        runs = np.arange(len(self.values))
+        if len(runs) > count or sizes.min() < sizes.mean() / 3:
+            runs = (2 * np.cumsum(sizes) - sizes) * count // (2 * sizes.sum())  # by their middles
+        firsts, lasts = np.searchsorted(runs, runs), np.searchsorted(runs, runs, "right") - 1
+        pairs = zip(firsts, lasts, strict=True)
+        names = [span(self.values[first], self.values[last]) for first, last in pairs]
         return self.renamed(names, list(dict.fromkeys(names)))._replace(period="")
 
 

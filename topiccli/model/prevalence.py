@@ -9,7 +9,7 @@ import numpy as np
 
 from topiccli.corpus.documents import DocumentTable
 from topiccli.engines.prevalence import Covariates, PriorRegression
-from topiccli.messages import counted
+from topiccli.messages import counted, option
 from topiccli.metadata.column import MetadataColumn
 from topiccli.metadata.formulas.design import Design
 from topiccli.storage.blobs import Draft, Files, InMemory
@@ -93,8 +93,9 @@ class Prevalence(NamedTuple):
             some = f"For {counted(lacking, 'document')} of {documents:,}, {names} is missing or new"
         log.warning(
             "%s, so the prior of the whole corpus is used. The model's prevalence takes metadata"
-            " from a table's columns, or from --metadata FILE.",
+            " from a table's columns, or from %s.",
             some,
+            option("metadata", "FILE"),
         )
 
 

@@ -93,22 +93,20 @@ def _kind_of(options: Plot) -> str:
 
 
 def _draw_effects(canvas: "Canvas", model: Model, options: Plot) -> None:
-    from topiccli.analysis.effects.cautions import cautions
-    from topiccli.analysis.effects.estimates import effects
     from topiccli.present.figures.effects import effect_intervals
+    from topiccli.present.tables.effects import told_effects
 
-    found = effects(model, options.formula, options.cluster, options.date_order)
-    for caution in cautions(found):
-        log.warning("%s", caution)
+    found = told_effects(model, options.formula, options.cluster, options.date_order)
     effect_intervals(canvas, found, options.topic or (), options.top)
 
 
 def _draw_groups(canvas: "Canvas", model: Model, options: Plot) -> None:
-    from topiccli.present.figures.axes import figure_groups
-    from topiccli.present.figures.shares import group_shares
+    from topiccli.present.figures.axes import figure_groups, figure_unit
+    from topiccli.present.figures.shares import draw_shares
 
     groupings = figure_groups(model, options.by or (), options.period, options.date_order)
-    group_shares(canvas, model, options.topic or (), groupings, options.cluster)
+    unit = figure_unit(model, groupings, options.cluster)
+    draw_shares(canvas, model, options.topic or (), groupings, unit)
 
 
 def _draw_words(canvas: "Canvas", kind: str, options: Plot) -> None:

@@ -7,7 +7,6 @@ import pytest
 
 import topiccli
 from tests.present.report.cases import LABEL, MARKUP, data_of, listed
-from topiccli.analysis.effects.shares import corrected_shares
 from topiccli.present.report import evidence
 from topiccli.present.report.passages import Finder, best_passage, word_forms
 
@@ -47,33 +46,36 @@ def test_ambiguous_dates_cost_their_chart_and_say_why(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("date", "periods", "thirds"),
+    ("date", "periods", "ends"),
     [
-        ("19{n:02}", ["decade", "year"], ["1900s to 1920s", "1970s to 1990s"]),
+        ("19{n:02}", ["decade", "year"], ["1900s to 1910s", "1980s to 1990s"]),
         ("2024-03-0{d}T{h:02}:30:00Z", ["day", "hour", "week"], ["2024-03-01", "2024-03-04"]),
         ("202{d}-01-01 00:00:00", ["year"], ["2021", "2024"]),
     ],
 )
-def test_time_goes_by_the_fitting_period_and_its_neighbours(tmp_path, date, periods, thirds):
+def test_time_goes_by_the_fitting_period_and_its_neighbours(tmp_path, date, periods, ends):
     dates = [date.format(n=n, d=n % 4 + 1, h=n % 23) for n in range(100)]
     model = topiccli.TopicModel(topics=2, iterations=2, max_share=1.0, threads=1)
     model.fit([f"oil gas w{n % 5}" for n in range(101)], metadata={"sent": [*dates, ""]})
     model.report(tmp_path / "r.html")
     data = data_of(tmp_path / "r.html")
     assert [chart["period"] for chart in data["times"]] == periods
-    assert data["thirds"]["sent"]["values"][::2] == thirds
-    assert sum(data["times"][0]["documents"]) == sum(data["thirds"]["sent"]["documents"]) == 100
+    stretches = data["stretches"]["sent"]
+    assert [stretches["values"][0], stretches["values"][-1]] == ends
+    assert sum(data["times"][0]["documents"]) == sum(stretches["documents"]) == 100
     assert None not in data["times"][0]["low"][0]
 
 
 def test_shares_and_intervals_are_those_of_effects(model, report):
-    loaded = topiccli.load(model).model_
-    found = corrected_shares(loaded, loaded.documents.column("party").groups.codes, 3)
+    loaded = topiccli.load(model)
     chart = data_of(report)["groups"][0]
     assert (chart["values"], chart["documents"][2]) == (["=Sky", "Rest", "Tiny"], 1)
-    for key in ("shares", "low", "high"):
-        expected = pytest.approx(getattr(found, key).T, abs=1e-4, nan_ok=True)
-        assert np.array(chart[key], float) == expected
+    shares = [row["share"] for row in loaded.shares_by("party")]
+    assert np.array(chart["shares"]).T.ravel() == pytest.approx(shares, abs=1e-4)
+    found = loaded.effects("0 + party")
+    for key in ("low", "high"):
+        expected = np.array([row[key] for row in found], float)
+        assert np.array(chart[key], float).ravel() == pytest.approx(expected, abs=1e-4, nan_ok=True)
 
 
 def test_documents_are_those_of_the_command_with_copies_once(cli, model, report, sky):

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topiccli.errors import InputError
+from topiccli.metadata.column import MetadataColumn
 from topiccli.metadata.groups import Grouping
 from topiccli.model.model import Model
 
@@ -14,7 +16,8 @@ _MOST_POINTS = 60
 
 class Clusters(NamedTuple):
     name: str  # of the column; "" if each document stands alone
-    codes: np.ndarray  # each document's cluster; -1 if it has no tokens, or no value
+    codes: np.ndarray  # each document's cluster; -1 if it has no tokens
+    constant: str = ""  # the compared column that made them the unit, if they were not named
 
     def size(self) -> int:
         return len(np.unique(self.codes[self.codes >= 0]))
@@ -34,23 +37,39 @@ class Clusters(NamedTuple):
 def clusters_of(model: Model, name: str | None = None) -> Clusters:
     """Return the clusters that a column makes. The name `id` sets each document apart.
 
-    Without a name, passages go with their source, and copies with their original.
+    Without a name, passages go with their source. Copies go with their original.
     """
     table = model.documents
     codes = np.where(table.tokens > 0, np.arange(len(table)), -1)
-    if name is not None:
-        if name.strip().casefold() == "id":
-            return Clusters("", codes)
-        groups = table.column(name).groups.without_blank()
-        return Clusters(groups.name, groups.codes)
-    name = "original" if table.is_copy.any() else ""
+    if name is not None and name.strip().casefold() == "id":
+        return Clusters("", codes)
+    sources = Clusters("original" if table.is_copy.any() else "", codes)
     if {"source", "passage"} <= set(table.columns):
-        name = "source"
-        sources = table.column(name).as_written.without_blank().codes  # Ids have no spellings.
-        is_whole = (sources < 0) & (codes >= 0)
-        codes = np.where(is_whole, len(table) + 1 + codes, sources)
-    of_originals = codes[table.originals]
-    return Clusters(name, np.where((codes < 0) | (of_originals < 0), codes, of_originals))
+        ids = table.column("source").as_written.without_blank()  # Ids have no spellings.
+        sources = Clusters("source", _or_else(ids.codes, codes))
+    sources = _with_originals(model, sources)
+    if name is None:
+        return sources
+    column = table.column(name)
+    if not any(column.groups.values):
+        raise InputError(f"'{column.name}' has no values to cluster by. Name another column.")
+    return clusters_by(model, column, sources)
+
+
+def clusters_by(model: Model, column: MetadataColumn, sources: Clusters) -> Clusters:
+    """Return a cluster for each value of a column. A source with no value is one by itself."""
+    codes = _or_else(column.groups.without_blank().codes, sources.codes)
+    return _with_originals(model, Clusters(column.name, codes))
+
+
+def _or_else(codes: np.ndarray, finer: np.ndarray) -> np.ndarray:
+    return np.where((codes < 0) & (finer >= 0), codes.max() + 1 + finer, codes)
+
+
+def _with_originals(model: Model, clusters: Clusters) -> Clusters:
+    codes = clusters.codes
+    of_originals = codes[model.documents.originals]
+    return clusters._replace(codes=np.where((codes < 0) | (of_originals < 0), codes, of_originals))
 
 
 def renumbered(codes: np.ndarray) -> np.ndarray:

@@ -4,36 +4,46 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, clusters_of, renumbered
-from topiccli.analysis.effects.regression import Estimates, q_values, regress
-from topiccli.analysis.effects.shrinkage import corrected_blocks
+from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, Clusters
+from topiccli.analysis.effects.curves import Curve, curve_of, curve_points
+from topiccli.analysis.effects.least_squares import Regression, regression_on
+from topiccli.analysis.effects.regression import Estimates, protected_q_values
+from topiccli.analysis.effects.shrinkage import possible_shares
+from topiccli.analysis.effects.units import Compared, units_of_terms
 from topiccli.errors import InputError
-from topiccli.messages import option, some_of
+from topiccli.messages import option
 from topiccli.metadata.formulas.coefficients import (
     INTERCEPT,
     coefficients_of,
     reference_levels,
 )
-from topiccli.metadata.formulas.design import frame_of
+from topiccli.metadata.formulas.design import ModelFrame, frame_of
 from topiccli.model.model import Model
+
+
+class Unit(NamedTuple):
+    """The independent cases that some terms rest on."""
+
+    column: str  # "" if each document stands alone
+    clusters: int
+    terms: list[int]  # the coefficients
+    constant: str  # the column that made it the unit, by not varying within it; or ""
+
+    def __str__(self) -> str:
+        return f"clusters of '{self.column}'" if self.column else "independent documents"
 
 
 class Support(NamedTuple):
     """What the estimates rest on."""
 
+    formula: str
     documents: int
-    clusters: int
-    clustered_by: str  # "" if each document stands alone
+    units: list[Unit]
     left_out: int  # documents that have tokens, but lack a value
     missing: dict[str, int]  # by column, the documents that lack it
     median_tokens: float
     degrees_of_freedom: np.ndarray  # of each term
     centred: list[str]  # columns that are counted from their mean, though the formula is plain
-
-    @property
-    def unit(self) -> str:
-        """The independent units, in words."""
-        return _unit(self.clustered_by)
 
 
 class Effects(NamedTuple):
@@ -41,14 +51,15 @@ class Effects(NamedTuple):
 
     terms: list[str]
     phrases: list[str]  # each in plain words
-    units: np.ndarray  # a term times its unit is the change that its phrase speaks of
+    steps: np.ndarray  # a term times its step is the change that its phrase speaks of
     is_curve: np.ndarray  # the intercept, or a piece of a curve: alone, it says nothing
     estimate: np.ndarray
     std_error: np.ndarray
     low: np.ndarray
     high: np.ndarray
     p_value: np.ndarray
-    q_value: np.ndarray  # across the topics, for each term
+    q_value: np.ndarray  # across the topics, and no less than that of its term as a whole
+    curves: list[Curve]
     references: dict[str, str]  # the level that each category's others are set against
     support: Support
 
@@ -56,13 +67,10 @@ class Effects(NamedTuple):
 def effects(
     model: Model, formula: str | None, cluster: str | None = None, date_order: str | None = None
 ) -> Effects:
-    """Return the regression of the corrected θ on a formula. Every document weighs the same."""
+    """Return the regression of the corrected θ on a formula. A document weighs as its tokens do."""
     formula = _formula_for(model, formula)
-    clusters = clusters_of(model, cluster)
-    is_clustered = clusters.codes >= 0
-    if not is_clustered.any():
-        raise InputError(f"'{clusters.name}' has no values to cluster by. Name another column.")
-    frame = frame_of(formula, model.documents.column, is_clustered, date_order)
+    tokens = model.documents.tokens
+    frame = frame_of(formula, model.documents.column, tokens > 0, date_order)
     design = frame.design.centred()
     used = frame.used
     if date_order and not any(variable.date_order for variable in design.variables):
@@ -70,39 +78,57 @@ def effects(
 
     coefficients = coefficients_of(design)
     terms = [each.name for each in coefficients]
-    codes = renumbered(clusters.codes[used])
-    _check_enough(codes, len(terms), clusters.name)
+    clusters = units_of_terms(model, _compared(frame), cluster)
+    units = _units([clusters[each.term] for each in coefficients], used)
+    _check_enough(units, int(used.sum()), len(terms))
     patterns, places = design.patterns(frame.columns)
-    q, r = _decomposed(patterns[:, ~design.is_aliased()][places[used]], terms)
-    found = _regressed(model, used, q, r, codes)
-    _check_some_interval(found, terms, clusters.name)
+    patterns = patterns[:, ~design.is_aliased()]
+    regression = regression_on(model, used, patterns[places[used]], terms)
 
-    tokens = model.documents.tokens
-    missing = dict(frame.missing)
-    if unclustered := np.count_nonzero((tokens > 0) & ~is_clustered):
-        missing[clusters.name] = int(unclustered)
+    found = _coefficients(regression, units, {each.name: each.codes[used] for each in clusters})
+    if len(groups := np.unique(places[used])) == len(
+        terms
+    ):  # Each has its own share, as in a chart.
+        shares = possible_shares(patterns[groups] @ found.estimate)
+        found = found._replace(estimate=np.linalg.solve(patterns[groups], shares))
+    least, most = np.array([each.limits for each in coefficients]).T[:, :, None]
+    found = found.within(least, most)
+    _check_some_interval(found, terms, units[0])
+
+    curves = []
+    for points in curve_points(frame, design, tokens):
+        own = clusters[points.term]
+        along = regression.estimates(points.contrasts(), own.codes[used])
+        curves.append(curve_of(points, along, own.name))
     support = Support(
-        documents=len(codes),
-        clusters=int(codes.max()) + 1,
-        clustered_by=clusters.name,
-        left_out=int(np.count_nonzero(tokens)) - len(codes),
-        missing=missing,
+        formula=formula,
+        documents=int(used.sum()),
+        units=units,
+        left_out=int(np.count_nonzero(tokens) - used.sum()),
+        missing=frame.missing,
         median_tokens=float(np.median(tokens[used])),
         degrees_of_freedom=found.degrees_of_freedom.ravel(),
         centred=[each.column for each in design.variables if each not in frame.design.variables],
     )
-    margin, p_value = found.margin(), found.p_values()
+    low, high = found.interval(least, most)
+    p_value = found.p_values()
+    q_value = np.empty_like(p_value)
+    for place in {each.term for each in coefficients}:
+        rows = np.flatnonzero([each.term == place for each in coefficients])
+        whole = _of_whole_term(frame, place, rows, found, regression, clusters[place])
+        q_value[rows] = protected_q_values(p_value[rows], whole.p_values())
     return Effects(
         terms=terms,
         phrases=[each.phrase for each in coefficients],
-        units=np.array([each.unit for each in coefficients]),
+        steps=np.array([each.unit for each in coefficients]),
         is_curve=np.array([each.is_curve for each in coefficients]),
         estimate=found.estimate,
         std_error=np.sqrt(found.variance),
-        low=found.estimate - margin,
-        high=found.estimate + margin,
+        low=low,
+        high=high,
         p_value=p_value,
-        q_value=q_values(p_value),
+        q_value=q_value,
+        curves=curves,
         references=reference_levels(design),
         support=support,
     )
@@ -118,60 +144,79 @@ def _formula_for(model: Model, formula: str | None) -> str:
     return formula
 
 
-def _regressed(
-    model: Model, used: np.ndarray, q: np.ndarray, r: np.ndarray, clusters: np.ndarray
-) -> Estimates:
-    """Return the estimates, with the error of θ's correction added to their variance."""
-    outcomes = np.empty((len(q), len(model.topics)), np.float32)
-    errors = np.zeros((len(r), len(model.topics)))
-    start = 0
-    for block in corrected_blocks(model, used):
-        rows = slice(start, start + len(block.theta))
-        outcomes[rows] = block.theta
-        errors += q[rows].T @ block.error
-        start = rows.stop
-    found = regress(q, r, outcomes, clusters)
-    return found._replace(variance=found.variance + np.square(np.linalg.solve(r, errors)))
+def _compared(frame: ModelFrame) -> list[list[Compared]]:
+    """Return the columns of each term."""
+    pairs = zip(frame.columns, frame.design.variables, strict=True)
+    compared = [Compared(column, is_trend=not variable.levels) for column, variable in pairs]
+    return [[compared[number] for number in term] for term in frame.design.terms]
 
 
-def _decomposed(design: np.ndarray, terms: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Return the QR decomposition, or name the first term that the earlier ones decide."""
-    q, r = np.linalg.qr(design)
-    norms = np.linalg.norm(r, axis=0)
-    is_dependent = np.abs(np.diag(r)) <= 1e-9 * norms
-    if not is_dependent.any():
-        return q, r
-    column = int(is_dependent.argmax())
-    if not norms[column]:
-        raise InputError(
-            f"No document has the combination {terms[column]}. Leave out the interaction."
+def _units(clusters: list[Clusters], used: np.ndarray) -> list[Unit]:
+    """Return the distinct units among those of the coefficients."""
+    return [
+        Unit(
+            column=name,
+            clusters=len(np.unique(own.codes[used])),
+            terms=[term for term, each in enumerate(clusters) if each.name == name],
+            constant=own.constant,
         )
-    weights = np.linalg.solve(r[:column, :column], r[:column, column]) * norms[:column]
-    others = [terms[n] for n in np.flatnonzero(np.abs(weights) > 1e-6 * norms[column])]
-    raise InputError(
-        f"The terms are collinear: '{terms[column]}' follows from {some_of(others)}, so their"
-        " effects cannot be told apart. Leave one of these columns out of the formula."
-    )
+        for name, own in {each.name: each for each in clusters}.items()
+    ]
 
 
-def _check_enough(clusters: np.ndarray, terms: int, clustered_by: str) -> None:
-    size = int(clusters.max()) + 1
-    if size <= FEWEST_CLUSTERS or len(clusters) <= terms:
+def _coefficients(
+    regression: Regression, units: list[Unit], clusters: dict[str, np.ndarray]
+) -> Estimates:
+    """Return every coefficient, with the variance that its own unit gives it."""
+    identity = np.eye(len(regression.r))
+    parts = [regression.estimates(identity[unit.terms], clusters[unit.column]) for unit in units]
+    stacked = Estimates(*map(np.vstack, zip(*parts, strict=True)))
+    return stacked.rows(np.argsort([term for unit in units for term in unit.terms]))
+
+
+def _of_whole_term(
+    frame: ModelFrame,
+    place: int,
+    rows: np.ndarray,
+    found: Estimates,
+    regression: Regression,
+    unit: Clusters,
+) -> Estimates:
+    """Return what tests a term as a whole: usually its own coefficients, which are these `rows`.
+
+    A category's levels are set against the one with most clusters, so that no verdict depends on
+    the reference.
+    """
+    term = frame.design.terms[place]
+    if len(term) != 1 or len(rows) < 2:
+        return found.rows(rows)
+    ((number, is_full),) = term.items()
+    levels, groups = frame.design.variables[number].levels, frame.columns[number].groups
+    if is_full or not levels:
+        return found.rows(rows)
+    attested = unit.in_each(groups._replace(codes=np.where(frame.used, groups.codes, -1)))
+    hub = levels.index(groups.values[attested.argmax()])
+    of_levels = np.zeros((len(levels), len(regression.r)))
+    of_levels[np.arange(1, len(levels)), rows] = 1
+    contrasts = np.delete(of_levels - of_levels[hub], hub, axis=0)
+    against_hub = regression.estimates(contrasts, unit.codes[frame.used])
+    return against_hub._replace(estimate=contrasts @ found.estimate)
+
+
+def _check_enough(units: list[Unit], documents: int, terms: int) -> None:
+    unit = min(units, key=lambda unit: unit.clusters)
+    if unit.clusters <= FEWEST_CLUSTERS or documents <= terms:
         finer = f"Name a finer column with {option('cluster')}."
         raise InputError(
-            f"Too few {_unit(clustered_by)} for an interval: {size:,}, with {terms} coefficients."
-            f" {finer if clustered_by else 'Use a shorter formula.'}"
+            f"Too few {unit} for an interval: {unit.clusters:,}, with {terms} coefficients."
+            f" {finer if unit.column else 'Use a shorter formula.'}"
         )
 
 
-def _check_some_interval(found: Estimates, terms: list[str], clustered_by: str) -> None:
+def _check_some_interval(found: Estimates, terms: list[str], unit: Unit) -> None:
     if np.isnan(found.variance[[term != INTERCEPT for term in terms]]).all():
         raise InputError(
-            f"Too few {_unit(clustered_by)} for an interval: each effect rests on a single one."
+            f"Too few {unit} for an interval: each effect rests on a single one."
             " Every level needs several, the reference too. C(column, ref='level') picks another"
             " reference."
         )
-
-
-def _unit(clustered_by: str) -> str:
-    return f"clusters of '{clustered_by}'" if clustered_by else "independent documents"

@@ -1,4 +1,4 @@
-"""Least squares for many outcomes at once, with errors that allow for few and unequal clusters.
+"""Weighted least squares for many outcomes, with errors that allow for few and unequal clusters.
 
 The variance is the larger of two. One is the bias-reduced sandwich, CR2 (Bell and McCaffrey 2002),
 which assumes nothing. The other pools all clusters in a random-effects model: the sandwich alone
@@ -29,56 +29,77 @@ class Estimates(NamedTuple):
         """Return half of the 95% interval."""
         return special.stdtrit(self.degrees_of_freedom, 0.975) * np.sqrt(self.variance)
 
+    def interval(
+        self, least: np.ndarray | float, most: np.ndarray | float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the ends of the 95% interval, cut to what is possible."""
+        margin = self.margin()
+        return np.maximum(self.estimate - margin, least), np.minimum(self.estimate + margin, most)
+
+    def within(self, least: np.ndarray | float, most: np.ndarray | float) -> "Estimates":
+        return self._replace(estimate=np.clip(self.estimate, least, most))
+
+    def rows(self, chosen: slice | np.ndarray) -> "Estimates":
+        return Estimates(*(table[chosen] for table in self))
+
     def p_values(self) -> np.ndarray:
         ratio = np.abs(self.estimate) / np.sqrt(np.maximum(self.variance, 1e-16))
         return 2 * special.stdtr(self.degrees_of_freedom, -ratio)
 
 
-def regress(q: np.ndarray, r: np.ndarray, outcomes: np.ndarray, clusters: np.ndarray) -> Estimates:
-    """Return the coefficients of the design `q @ r`, which has full rank.
+def regress(
+    q: np.ndarray,
+    contrasts: np.ndarray,
+    outcomes: np.ndarray,
+    clusters: np.ndarray,
+    roots: np.ndarray,
+) -> Estimates:
+    """Return the estimates of some `contrasts`: rows that weigh the coefficients of `q`'s columns.
 
-    Each row's cluster is one of 0, 1, 2 and so on, with no gap.
+    Those columns are orthonormal. The rows of `q` and of `outcomes` are already multiplied by
+    `roots`, the square roots of their weights. Clusters are numbered 0, 1, 2 and so on.
     """
     documents, terms = q.shape
     size = outcomes.shape[1]
-    inverse = np.linalg.inv(r).T
     rotated = sum(q[rows].T @ outcomes[rows] for rows in row_slices(documents, size))
 
-    sandwich = np.zeros((terms, size))
+    sandwich = np.zeros((len(contrasts), size))
     squares = np.zeros(size)  # of the residuals
     totals = np.zeros(size)  # the squares of the clusters' summed residuals
     adjusted = np.empty_like(q)
-    for members in _batches(clusters, terms, size):
+    for members in _batches(clusters, max(terms, len(contrasts)), size):
         own = q[members]
-        adjusted[members] = weights = _bias_reduced(own) @ inverse
+        adjusted[members] = _bias_reduced(own)
+        weights = adjusted[members] @ contrasts.T
         residuals = outcomes[members] - own @ rotated
         squares += np.square(residuals).sum(axis=(0, 1))
-        totals += np.square(residuals.sum(axis=1)).sum(axis=0)
+        totals += np.square((roots[members, None] * residuals).sum(axis=1)).sum(axis=0)
         if members.shape[1] == 1:
             sandwich += np.square(weights[:, 0]).T @ np.square(residuals[:, 0])
         else:
             sandwich += np.square(weights.transpose(0, 2, 1) @ residuals).sum(axis=0)
 
     summing = summing_matrix(clusters)
-    loads = summing @ q
-    sizes = np.bincount(clusters)
+    loads = (summing * roots).tocsr() @ q
+    sizes = summing @ roots**2
     own_loads = np.square(loads).sum(axis=1)
+    products = loads.T @ loads
     within, between = variance_components(
         squares,
         totals,
         free=documents - terms,
-        shared=documents - own_loads.sum(),
-        overlap=sizes @ (sizes - 2 * own_loads) + np.square(loads.T @ loads).sum(),
+        shared=sizes.sum() - own_loads.sum(),
+        overlap=sizes @ (sizes - 2 * own_loads) + np.square(products).sum(),
     )
-    unit_variance = np.square(inverse).sum(axis=0)  # under independent errors of variance 1
+    unit_variance = np.square(contrasts).sum(axis=1)  # under independent errors of variance 1
     pooled = np.outer(unit_variance, within)
-    pooled += np.outer(np.square(loads @ inverse).sum(axis=0), between)
+    pooled += np.outer((contrasts @ products * contrasts).sum(axis=1), between)
 
-    moments = [_satterthwaite(q, weights, summing) for weights in adjusted.T]
+    moments = [_satterthwaite(q, adjusted @ contrast, summing) for contrast in contrasts]
     expected, degrees_of_freedom = np.array(moments).T
     variance = np.maximum(sandwich, pooled)
     variance[expected < 0.999 * unit_variance] = np.nan
-    return Estimates(inverse.T @ rotated, variance, degrees_of_freedom[:, None])
+    return Estimates(contrasts @ rotated, variance, degrees_of_freedom[:, None])
 
 
 def variance_components(
@@ -104,6 +125,20 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
     found = np.empty_like(p_values)
     np.put_along_axis(found, order, np.fmin.accumulate(scaled[..., ::-1], -1)[..., ::-1], -1)
     return found
+
+
+def joint_q_values(p_values: np.ndarray) -> np.ndarray:
+    """Return each topic's q-value that any of some tests x topics holds (Simes, 1986)."""
+    return q_values(np.fmin.reduce(q_values(p_values.T), axis=1))
+
+
+def protected_q_values(p_values: np.ndarray, of_column: np.ndarray) -> np.ndarray:
+    """Return the q-values of tests x topics, each at least that of its column as a whole.
+
+    Without that, a column of many groups would nearly always have a clear pair. `of_column` has
+    the p-values of its best-attested group against each other one.
+    """
+    return np.maximum(q_values(p_values), np.nan_to_num(joint_q_values(of_column)))
 
 
 def summing_matrix(codes: np.ndarray, size: int | None = None) -> sparse.csr_array:

@@ -71,6 +71,13 @@ def corrected_blocks(model: Model, used: np.ndarray) -> Iterator[CorrectedBlock]
         yield CorrectedBlock(numbers, theta + correction, _UNCERTAINTY * uncertain)
 
 
+def possible_shares(means: np.ndarray) -> np.ndarray:
+    """Return means of corrected rows as shares: none is below 0, and each row sums to 1."""
+    shares = np.maximum(means, 0)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
 def _priors(model: Model, numbers: np.ndarray) -> np.ndarray:
     """Return each document's α. PLSA has none, and its θ errs towards the corpus's shares."""
     if (own := model.own_priors(numbers)) is not None:

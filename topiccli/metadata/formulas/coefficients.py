@@ -28,18 +28,23 @@ class Coefficient(NamedTuple):
     phrase: str
     unit: float = 1  # the coefficient times this is the change that the phrase speaks of
     is_curve: bool = False  # the intercept, or a piece of a curve: alone, it says nothing
+    term: int = 0  # its place in the design
+    limits: tuple[float, float] = (-math.inf, math.inf)  # of what is possible
 
 
 def coefficients_of(design: Design) -> list[Coefficient]:
     """Return a coefficient for each column of the design that is not aliased."""
     ends = np.cumsum(design.widths())[:-1]
     found = []
-    for term, is_aliased in zip(design.terms, np.split(design.is_aliased(), ends), strict=True):
+    for place, is_aliased in enumerate(np.split(design.is_aliased(), ends)):
+        term = design.terms[place]
         factors = [_of_variable(design.variables[n], is_full) for n, is_full in term.items()]
         cells = [_multiplied(cell) for cell in product(*factors)]
         baseline = _baseline(design, term, list(compress(cells, is_aliased)))
-        kept = compress(cells, ~is_aliased)
-        found += [cell._replace(phrase=cell.phrase + baseline) for cell in kept]
+        for cell in compress(cells, ~is_aliased):
+            limits = _limits(design, place, cell)
+            phrase = cell.phrase + baseline
+            found.append(cell._replace(phrase=phrase, term=place, limits=limits))
     return found
 
 
@@ -48,6 +53,28 @@ def reference_levels(design: Design) -> dict[str, str]:
     contrasted = {n for term in design.terms for n, is_full in term.items() if not is_full}
     variables = [design.variables[number] for number in sorted(contrasted)]
     return {variable.column: variable.levels[0] for variable in variables if variable.levels}
+
+
+def _limits(design: Design, place: int, cell: Coefficient) -> tuple[float, float]:
+    """Return the range of a share, of a difference of two shares, or of one between differences.
+
+    A piece of a curve is none of those, nor is a share where some number has a value, 0, that no
+    document comes near.
+    """
+    term = design.terms[place]
+    variables = [design.variables[number] for number in term]
+    if any(map(_is_far_from_zero, _held_at_zero(design, term))) or (term and cell.is_curve):
+        return -math.inf, math.inf
+    if place == 0 and all(variable.levels for variable in variables):
+        is_far = any(map(_is_far_from_zero, design.variables))
+        return (-math.inf, math.inf) if is_far else (0, 1)
+    most = 2 ** (len(term) - 1) / cell.unit
+    return -most, most
+
+
+def _is_far_from_zero(variable: Variable) -> bool:
+    origin = {"": 0, "log": 1}.get(variable.function)
+    return origin is not None and not variable.knots[0] <= origin <= variable.knots[-1]
 
 
 def _multiplied(factors: tuple[Coefficient, ...]) -> Coefficient:
@@ -93,14 +120,10 @@ def _of_variable(variable: Variable, is_full: bool) -> list[Coefficient]:
         ]
     if variable.function not in ("bs", "poly"):
         return [_of_number(variable)]
-    pieces = [
+    return [
         Coefficient(f"{text}[{number}]", f"{column}: curve, part {number}", is_curve=True)
         for number in range(1, variable.width(is_full) + 1)
     ]
-    if variable.function == "bs":  # At each end, one basis function is 1 and the others are 0.
-        first, last = _shown(variable, variable.knots[0]), _shown(variable, variable.knots[-1])
-        pieces[-1] = Coefficient(pieces[-1].name, f"{column}: {last} against {first}")
-    return pieces
 
 
 def _of_number(variable: Variable) -> Coefficient:

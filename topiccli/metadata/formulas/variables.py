@@ -36,9 +36,7 @@ class Variable(NamedTuple):
         if self.function == "C":
             indicators = self._indicators(values)
             return indicators if is_full or self.is_shrunk else indicators[:, 1:]
-        x = np.clip(
-            self._numbers(values), self.knots[0], self.knots[-1]
-        )  # New ones may lie beyond.
+        x = np.clip(self.numbers(values), self.knots[0], self.knots[-1])  # New ones may lie beyond.
         if self.function == "bs":
             basis = _splines(x, self.knots, self.degree)
             return basis if self.is_shrunk else basis[:, 1:]  # The intercept stands for the first.
@@ -67,7 +65,8 @@ class Variable(NamedTuple):
                 row[place] = 1
         return found
 
-    def _numbers(self, values: Sequence[str]) -> np.ndarray:
+    def numbers(self, values: Sequence[str]) -> np.ndarray:
+        """Return each value as a number, a date as years, or else NaN."""
         if not self.date_order:
             return numbers_of(values)
         dates = read_dates([value for value in values if not is_placeholder(value)], self.column)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from topiccli.analysis.effects.clusters import clusters_of
+from topiccli.analysis.effects.clusters import Clusters, clusters_of
+from topiccli.analysis.effects.units import Compared, unit_for, why_the_unit
 from topiccli.errors import InputError
 from topiccli.metadata.column import groupings_of
 from topiccli.metadata.groups import Grouping
@@ -32,6 +33,14 @@ def figure_groups(
             log.warning("Left out, with no value of '%s': %s documents.", groups.name, blank)
         found.append(groups.without_blank())
     return sorted(found, key=lambda groups: not groups.period)
+
+
+def figure_unit(model: Model, by: list[Grouping], cluster: str | None) -> Clusters:
+    """Return the unit of the intervals, and say so if it was found and not named."""
+    unit = unit_for(model, [Compared(model.documents.column(each.name)) for each in by], cluster)
+    if unit.constant:
+        log.info("%s", why_the_unit(unit.name, unit.constant))
+    return unit
 
 
 def commonest(groups: Grouping, most: int) -> Grouping:

@@ -1,16 +1,18 @@
-"""The figure of effects: a point and an interval for each topic and term."""
+"""The figure of effects: a point and an interval for each topic and term, and curves."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from topiccli.analysis.effects.courses import Course
+from topiccli.analysis.effects.curves import Curve
 from topiccli.analysis.effects.estimates import Effects
-from topiccli.analysis.effects.verdicts import CLEAR_BELOW, is_clear_effect
+from topiccli.analysis.effects.verdicts import CLEAR_BELOW, is_clear
 from topiccli.errors import InputError
-from topiccli.messages import option
-from topiccli.present.figures.canvas import COLOURS, GREY, Canvas, label_rows
+from topiccli.present.figures.canvas import COLOURS, GREY, Canvas, label_rows, percent
 
 log = logging.getLogger(__name__)
 
@@ -21,11 +23,8 @@ def effect_intervals(canvas: Canvas, found: Effects, asked: Sequence[int], top: 
     """Draw a panel a term and a row a topic; for one topic, a row a term."""
     has_interval = ~np.isnan(found.low).any(axis=1)
     terms = np.flatnonzero(has_interval & ~found.is_curve).tolist()
-    if not terms:
-        raise InputError(
-            "The formula has no term with one effect and an interval to draw. For a course over"
-            f" time, give {option('by', 'COLUMN')} with dates in place of the formula."
-        )
+    if not terms and not found.curves:
+        raise InputError("The formula has no term with an interval to draw. Use a simpler one.")
     topics = canvas.chosen(asked, _MOST_ROWS) if asked else list(range(len(canvas.topics)))
     if len(topics) == 1:
         _one_topic(canvas, found, _first(terms, top or _MOST_ROWS, "terms"), topics[0])
@@ -34,35 +33,87 @@ def effect_intervals(canvas: Canvas, found: Effects, asked: Sequence[int], top: 
         topics = _clearest_first(found, terms, topics)
         topics = _first(topics, top or max(_MOST_ROWS, len(asked)), "topics")
         _term_panels(canvas, found, terms, topics)
-    clustered_by = found.support.clustered_by
-    clustered = f", clustered by {clustered_by}" if clustered_by else ""
-    canvas.below(
-        "Change in the topic's share, in percentage points",
-        f"Lines are 95% intervals{clustered}. Filled points have q < {CLEAR_BELOW}.",
-    )
+    units = " and ".join(unit.column for unit in found.support.units if unit.column)
+    clustered = f", clustered by {units}" if units else ""
+    notes = []
+    if terms:
+        notes.append(
+            "Points are changes in the topic's share, in percentage points, with 95% intervals."
+        )
+    if found.curves:
+        notes.append("Curves are the share itself, in a 95% band.")
+    canvas.below(*notes, f"Blue is clear: q < {CLEAR_BELOW}{clustered}.")
 
 
 def _one_topic(canvas: Canvas, found: Effects, terms: list[int], topic: int) -> None:
-    (panel,) = canvas.panels(1, 7, 0.7 + 0.36 * len(terms))
-    _intervals(panel, found, terms, topic)
-    label_rows(panel, [canvas.text(found.phrases[term], 44, 2) for term in terms])
-    panel.set_title(canvas.name(topic, 44))
+    count = bool(terms) + len(found.curves)
+    height = max(0.7 + 0.36 * len(terms), 2.8 if found.curves else 0)
+    panels = canvas.panels(count, 7 if count == 1 else 4.5, height)
+    if terms:
+        _intervals(panels[0], found, terms, topic)
+        label_rows(panels[0], [canvas.text(found.phrases[term], 44, 2) for term in terms])
+    for panel, curve in zip(panels[bool(terms) :], found.curves, strict=True):
+        course = _course_of(curve, topic)
+        _curve(panel, curve, course, lambda shares: shares)
+        percent(panel.yaxis)
+        panel.set_ylim(bottom=0)
+        panel.set_title(canvas.text(f"{curve.points.column}: {course.shape}", 44))
+    panels[0].set_title(f"{canvas.name(topic, 44)}\n{panels[0].get_title('left')}".strip())
 
 
 def _term_panels(canvas: Canvas, found: Effects, terms: list[int], topics: list[int]) -> None:
-    topics = sorted(topics, key=lambda topic: -found.estimate[terms[0], topic])
-    width = 4.5 if len(terms) == 1 else 2.6
-    panels = canvas.panels(len(terms), width, 0.9 + 0.22 * len(topics), 2.2, sharey=True)
-    for panel, term in zip(panels, terms, strict=True):
+    if terms:
+        topics = sorted(topics, key=lambda topic: -found.estimate[terms[0], topic])
+    count = len(terms) + len(found.curves)
+    width = 4.5 if count == 1 else 2.9
+    height = 0.9 + (0.3 if found.curves else 0.22) * len(topics)
+    panels = canvas.panels(count, width, height, 2.2, sharey=True)
+    for panel, term in zip(panels, terms, strict=False):
         _intervals(panel, found, term, topics)
-        label_rows(panel, [canvas.name(topic, 36, 1) for topic in topics])
         panel.set_title(canvas.text(found.phrases[term], int(11 * width), 3))
+    for panel, curve in zip(panels[len(terms) :], found.curves, strict=True):
+        _course_rows(panel, curve, topics)
+        panel.set_title(canvas.text(f"{curve.points.column}: course", int(11 * width), 3))
+    for panel in panels:
+        label_rows(panel, [canvas.name(topic, 36, 1) for topic in topics])
+
+
+def _course_rows(panel: Axes, curve: Curve, topics: list[int]) -> None:
+    """Draw a small curve a topic, from 0 to its own top, and say what it does."""
+    for row, topic in enumerate(topics):
+        course = _course_of(curve, topic)
+        highest = np.nanmax([curve.high[:, topic], curve.shares[:, topic]]) or 1
+        _curve(panel, curve, course, partial(_in_row, row=row, highest=highest))
+        place = panel.get_yaxis_transform()
+        panel.text(1.03, row, course.shape, transform=place, va="center", color=GREY, size=8)
+    panel.spines["left"].set_visible(False)
+
+
+def _in_row(shares: np.ndarray, row: int, highest: float) -> np.ndarray:
+    return row + 0.42 - 0.84 * shares / highest  # Rows run downwards.
+
+
+def _course_of(curve: Curve, topic: int) -> Course:
+    return next(course for course in curve.courses if course.topic == topic)
+
+
+def _curve(
+    panel: Axes, curve: Curve, course: Course, height_of: Callable[[np.ndarray], np.ndarray]
+) -> None:
+    x, values = curve.points.positions, curve.points.values
+    low, high = height_of(curve.low[:, course.topic]), height_of(curve.high[:, course.topic])
+    colour = COLOURS[0] if course.is_clear else GREY
+    panel.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
+    panel.plot(x, height_of(curve.shares[:, course.topic]), color=colour, linewidth=1.3)
+    panel.set_xticks([x[0], x[-1]], [values[0][:10], values[-1][:10]])
 
 
 def _clearest_first(found: Effects, terms: list[int], topics: list[int]) -> list[int]:
-    is_clear = is_clear_effect(found.q_value[terms])
-    largest = np.abs(found.estimate[terms] * found.units[terms, None]).max(axis=0)
-    return sorted(topics, key=lambda topic: (not is_clear[:, topic].any(), -largest[topic]))
+    if not terms:
+        return [course.topic for course in found.curves[0].courses if course.topic in topics]
+    clear = is_clear(found.q_value[terms])
+    largest = np.abs(found.estimate[terms] * found.steps[terms, None]).max(axis=0)
+    return sorted(topics, key=lambda topic: (not clear[:, topic].any(), -largest[topic]))
 
 
 def _first(items: list[int], most: int, kind: str) -> list[int]:
@@ -75,13 +126,13 @@ def _intervals(
     panel: Axes, found: Effects, terms: int | list[int], topics: int | list[int]
 ) -> None:
     """Draw a row for each of several terms of one topic, or several topics of one term."""
-    points = 100 * found.units[terms]
+    points = 100 * found.steps[terms]
     estimate = points * found.estimate[terms, topics]
     low = points * found.low[terms, topics]
     high = points * found.high[terms, topics]
-    is_clear = is_clear_effect(found.q_value[terms, topics])
+    clear = is_clear(found.q_value[terms, topics])
     panel.axvline(0, color="black", linewidth=0.8)
-    for chosen, colour, fill in ((is_clear, COLOURS[0], COLOURS[0]), (~is_clear, GREY, "white")):
+    for chosen, colour, fill in ((clear, COLOURS[0], COLOURS[0]), (~clear, GREY, "white")):
         rows = np.flatnonzero(chosen)
         panel.hlines(rows, low[rows], high[rows], colour, linewidth=1.4)
         panel.plot(estimate[rows], rows, "o", color=colour, markerfacecolor=fill, markersize=5)

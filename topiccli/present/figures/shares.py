@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from rich.cells import cell_len
 
-from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS
-from topiccli.analysis.effects.shares import CorrectedShares, corrected_shares
+from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, Clusters
+from topiccli.analysis.effects.shares import Shares, shares_with_intervals
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.metadata.groups import Grouping
@@ -42,8 +42,8 @@ class _Series(NamedTuple):
     high: np.ndarray
 
 
-def group_shares(
-    canvas: Canvas, model: Model, asked: Sequence[int], by: list[Grouping], cluster: str | None
+def draw_shares(
+    canvas: Canvas, model: Model, asked: Sequence[int], by: list[Grouping], unit: Clusters
 ) -> None:
     """Draw a panel a topic. The first column runs along it, and the second gives the colours."""
     if len(by) == 2 and not by[0].period and len(by[0].values) < len(by[1].values):
@@ -56,7 +56,7 @@ def group_shares(
         )
     is_few = len(by) == 1 and not axis.period and len(axis.values) <= _FEW_GROUPS
     if is_few and len(asked) != 1:
-        _one_panel(canvas, model, asked, in_colour_order(axis), cluster)
+        _one_panel(canvas, model, asked, in_colour_order(axis), unit)
         return
     if not axis.period:
         axis = commonest(axis, _MOST_ROWS)
@@ -67,7 +67,7 @@ def group_shares(
     places = len(axis.values)
     is_grouped = (axis.codes >= 0) & (colours.codes >= 0)
     codes = np.where(is_grouped, colours.codes * places + axis.codes, -1)
-    found = corrected_shares(model, codes, len(colours.values) * places, cluster)
+    found = shares_with_intervals(model, codes, len(colours.values) * places, unit)
     blocks = [slice(start, start + places) for start in range(0, len(found.shares), places)]
     series = {
         topic: [_series(found, block, topic) for block in blocks]
@@ -86,11 +86,11 @@ def group_shares(
 
 
 def _one_panel(
-    canvas: Canvas, model: Model, asked: Sequence[int], groups: Grouping, cluster: str | None
+    canvas: Canvas, model: Model, asked: Sequence[int], groups: Grouping, unit: Clusters
 ) -> None:
     """Draw a row a topic and a colour a group."""
     size = len(groups.values)
-    found = corrected_shares(model, groups.codes, size, cluster)
+    found = shares_with_intervals(model, groups.codes, size, unit)
     topics = sorted(canvas.chosen(asked, _MOST_ROWS), key=lambda k: -model.topics.shares[k])
     (panel,) = canvas.panels(1, 6.5, 0.5 + len(topics) * (0.12 + 0.09 * size))
     series = [_series(found, group, topics) for group in range(size)]
@@ -134,12 +134,12 @@ def _time_panels(canvas: Canvas, series: dict[int, list[_Series]], time: Groupin
     canvas.figure.supylabel(_SHARE)
 
 
-def _series(found: CorrectedShares, groups: int | slice, topics: int | list[int]) -> _Series:
+def _series(found: Shares, groups: int | slice, topics: int | list[int]) -> _Series:
     cells = groups, topics
     return _Series(share=found.shares[cells], low=found.low[cells], high=found.high[cells])
 
 
-def _note(found: CorrectedShares, marks: str) -> str:
+def _note(found: Shares, marks: str) -> str:
     clustered = f", clustered by {found.clustered_by}" if found.clustered_by else ""
     note = f"{marks} are 95% intervals{clustered}."
     if found.documents[~found.has_interval()].any():

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from topiccli.analysis.effects import verdicts
-from topiccli.analysis.effects.shares import CorrectedShares, corrected_shares
-from topiccli.analysis.effects.verdicts import Difference, Shape
+from topiccli.analysis.effects.clusters import Clusters
+from topiccli.analysis.effects.courses import courses_of, peaks, stretches_of
+from topiccli.analysis.effects.differences import Differences, differences_between
+from topiccli.analysis.effects.shares import Shares, shares_with_intervals
+from topiccli.analysis.effects.verdicts import Verdict, surest_gaps, verdict_of
 from topiccli.metadata.groups import Grouping
 from topiccli.metadata.periods import start_of
 from topiccli.model.model import Model
@@ -15,75 +17,110 @@ from topiccli.present.report.columns import Charted
 
 Chart = dict[str, Any]
 """Each of its tables is by topic, then by group, with None where a figure is unknown."""
+_MOST_VERDICTS = 150_000  # of a column: its pairs of groups x topics
+_VERDICTS = list(Verdict)
 
 
 def charts_of(model: Model, columns: Charted) -> dict[str, Any]:
-    """Return the page's `times`, `groups` and, by column of dates, `thirds`."""
+    """Return the page's `times`, `groups`, `verdicts` and, by column of dates, `stretches`."""
     is_named = len(columns.times) > 1
+    units = columns.units
     return {
-        "times": [_time_chart(model, each, is_named) for own in columns.times for each in own],
-        "thirds": {own[0].name: _thirds_chart(model, own[0]) for own in columns.times},
-        "groups": [_group_chart(model, groups) for groups in columns.groups],
+        "times": [
+            _time_chart(model, each, units[each.name], is_named)
+            for own in columns.times
+            for each in own
+        ],
+        "stretches": {
+            own[0].name: _stretches_chart(model, own[0], columns.course_units[own[0].name])
+            for own in columns.times
+        },
+        "groups": [_group_chart(model, groups, units[groups.name]) for groups in columns.groups],
+        "verdicts": [_verdict(verdict) for verdict in _VERDICTS],
     }
 
 
-def _group_chart(model: Model, groups: Grouping) -> Chart:
-    found = corrected_shares(model, groups.codes, len(groups.values))
-    compared = np.flatnonzero([bool(value) for value in groups.values])
-    if len(compared) < 2:  # The blank group is all that there is to compare with.
-        compared = np.arange(len(groups.values))
+def _group_chart(model: Model, groups: Grouping, unit: Clusters) -> Chart:
+    found = _shares(model, groups, unit)
+    compared = found
+    if groups.compared().values != groups.values:  # The blank one is last, so places stay.
+        compared = _shares(model, groups.compared(), unit)
+    most = int((2 * _MOST_VERDICTS / len(model.topics)) ** 0.5) + 1
+    largest = np.sort(np.argsort(-compared.documents, kind="stable")[: max(most, 2)])
+    differences = differences_between(compared.means, largest)
     gaps = [
         {
             "id": gap.topic,
             "most": gap.most,
             "least": gap.least,
-            "verdict": gap.verdict,
-            "isSure": gap.verdict in (Difference.LIKELY, Difference.CLEAR),
-            "isClear": gap.verdict is Difference.CLEAR,
+            "q": None if np.isnan(gap.q_value) else float(f"{gap.q_value:.3g}"),
+            **_verdict(verdict_of(gap.q_value)),
         }
-        for gap in verdicts.widest_gaps(found, compared)
+        for gap in surest_gaps(differences, groups.values)
     ]
-    separation = verdicts.separation(found)
     return _chart(groups, found) | {
         "ordered": groups.is_ordered,
-        "qValues": _rounded(found.q_values),
         "gaps": gaps,
-        "rank": separation.rank.T.tolist(),
-        "clearOf": separation.clear_of.T.tolist(),
+        "pairs": _pair_verdicts(differences),
     }
 
 
-def _time_chart(model: Model, periods: Grouping, is_named: bool) -> Chart:
-    found = corrected_shares(model, periods.codes, len(periods.values))
+def _pair_verdicts(found: Differences) -> dict[str, str]:
+    """Return, by keys such as `0,2`, a digit a topic: its verdict's place in `verdicts`."""
+    return {
+        f"{first},{second}": "".join(str(_VERDICTS.index(verdict_of(q))) for q in q_values.tolist())
+        for first, second, q_values in zip(found.first, found.second, found.q_value, strict=True)
+    }
+
+
+def _verdict(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "verdict": verdict,
+        "isClear": verdict is Verdict.CLEAR,
+        "isTested": verdict is not Verdict.UNKNOWN,
+    }
+
+
+def _time_chart(model: Model, periods: Grouping, unit: Clusters, is_named: bool) -> Chart:
+    found = _shares(model, periods, unit)
     return _chart(periods, found) | {
         "period": periods.period,
         "title": f"{periods.period} ({periods.name})" if is_named else periods.period,
         "positions": [_as_year(start_of(value)) for value in periods.values],
-        "peaks": verdicts.peaks(found).tolist(),
+        "peaks": peaks(found).tolist(),
     }
 
 
-def _thirds_chart(model: Model, periods: Grouping) -> Chart:
-    thirds = periods.in_thirds()
-    found = corrected_shares(model, thirds.codes, len(thirds.values))
+def _stretches_chart(model: Model, periods: Grouping, unit: Clusters) -> Chart:
+    stretches = stretches_of(periods, unit)
+    found = _shares(model, stretches, unit)
+    differences = differences_between(found.means, np.arange(len(stretches.values)))
     courses = [
         {
             "id": course.topic,
             "shape": course.shape,
-            "isSure": course.is_clear,
-            "startsUpward": course.shape in (Shape.RISES, Shape.HUMP),
+            "turns": course.turns,
+            "change": round(course.change, 4),
+            "isClear": course.is_clear,
         }
-        for course in verdicts.courses(found)
+        for course in courses_of(found.shares, differences)
     ]
-    return _chart(thirds, found) | {"courses": courses}
+    return _chart(stretches, found) | {"courses": courses}
 
 
-def _chart(groups: Grouping, found: CorrectedShares) -> Chart:
+def _shares(model: Model, groups: Grouping, unit: Clusters) -> Shares:
+    return shares_with_intervals(model, groups.codes, len(groups.values), unit)
+
+
+def _chart(groups: Grouping, found: Shares) -> Chart:
+    """Return the shares. Of their unit, the page gets the name and the counts, and no value."""
     return {
         "name": groups.name,
         "values": groups.values,
         "documents": found.documents.tolist(),
-        "sources": found.clusters.tolist() if found.clustered_by else None,
+        "unit": found.clustered_by,
+        "cases": found.means.cells.clusters.tolist() if found.clustered_by else None,
+        "allCases": found.means.cells.shape[0],
         "shares": _rounded(found.shares.T),
         "low": _rounded(found.low.T),
         "high": _rounded(found.high.T),

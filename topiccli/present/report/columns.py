@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, Clusters, clusters_of
+from topiccli.analysis.effects.units import Compared, unit_for
 from topiccli.errors import InputError
 from topiccli.messages import counted, option
 from topiccli.metadata.column import ColumnType, MetadataColumn
@@ -35,10 +36,12 @@ class Charted(NamedTuple):
     times: list[list[Grouping]]  # each column by up to three periods, the most fitting first
     groups: list[Grouping]
     uncharted: list[str]  # the names of other columns
+    units: dict[str, Clusters]  # by column, that of its groups or periods
+    course_units: dict[str, Clusters]  # by column of dates, that of a course through them
 
 
 def charted_columns(
-    model: Model, privacy: Privacy, by: Sequence[str], date_order: str | None
+    model: Model, privacy: Privacy, by: Sequence[str], date_order: str | None, cluster: str | None
 ) -> Charted:
     """Return the columns of `by`, and then others that date or group and are not private."""
     clusters = clusters_of(model)
@@ -66,7 +69,23 @@ def charted_columns(
             times.append([_masked(each, privacy) for each in periods])
         elif is_asked:
             raise InputError(f"The dates of '{column.name}' give no chart. Name another column.")
-    return Charted(times, groups, [privacy.masked(name) for name in uncharted])
+    if cluster is not None and not (times or groups):
+        raise InputError(f"The report has no shares to chart. Leave out {option('cluster')}.")
+
+    def unit_of(column: MetadataColumn, is_trend: bool) -> Clusters:
+        unit = unit_for(model, [Compared(column, is_trend)], cluster)
+        return unit._replace(name=privacy.masked(unit.name))
+
+    shown = {privacy.masked(column.name): column for column in asked + others}
+    dated = [own[0].name for own in times]
+    names = dated + [each.name for each in groups]
+    return Charted(
+        times,
+        groups,
+        uncharted=[privacy.masked(name) for name in uncharted],
+        units={name: unit_of(shown[name], is_trend=False) for name in names},
+        course_units={name: unit_of(shown[name], is_trend=True) for name in dated},
+    )
 
 
 def _candidates(

@@ -12,6 +12,7 @@ import numpy as np
 
 from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, clusters_of
 from topiccli.analysis.effects.shrinkage import TRUSTED_TOKENS
+from topiccli.analysis.effects.units import why_the_unit
 from topiccli.analysis.effects.verdicts import CLEAR_BELOW
 from topiccli.analysis.quality.diagnostics import UNSTABLE_BELOW
 from topiccli.engines.algorithms import ALGORITHMS
@@ -44,10 +45,16 @@ _SCRIPTS = [  # They share one scope, and go into the page in this order.
 ]
 
 
-def render(model: Model, title: str, date_order: str | None = None, by: Sequence[str] = ()) -> str:
+def render(
+    model: Model,
+    title: str,
+    date_order: str | None = None,
+    by: Sequence[str] = (),
+    cluster: str | None = None,
+) -> str:
     """Return the page, and say what it holds. The columns of `by` are charted whatever they are."""
     privacy = Privacy(model)
-    columns = charted_columns(model, privacy, by, date_order)
+    columns = charted_columns(model, privacy, by, date_order, cluster)
     data = report_data(model, columns, privacy)
     _log_contents(model, len(data["documents"]), columns, privacy)
     script = "".join(_source(f"scripts/{name}.js") for name in _SCRIPTS)
@@ -94,6 +101,9 @@ def _log_contents(model: Model, documents: int, columns: Charted, privacy: Priva
     held.append(f"{parts} of {counted(documents, 'document')}")
     details = "Names, e-mail addresses" if privacy.names else "E-mail addresses"
     log.info("The report holds %s. %s and phone numbers are masked.", "; ".join(held), details)
+    units = [*columns.units.values(), *columns.course_units.values()]
+    for why in dict.fromkeys(why_the_unit(u.name, u.constant) for u in units if u.constant):
+        log.info("%s", why)
     if columns.uncharted:
         message = "Not charted, being private or no grouping: %s. Ask for one with %s."
         log.info(message, some_of(columns.uncharted, 10), option("by", "COLUMN"))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.analysis.effects.shares import observed_shares
+from topiccli.analysis.effects.shares import group_shares
 from topiccli.analysis.topics.ranking import largest
 from topiccli.errors import InputError
 from topiccli.messages import option
@@ -50,7 +50,7 @@ def groups_view(
         )
     check_topic(model, topic)
     topics = model.named_topics
-    groups = _group_shares(model, [by] if isinstance(by, str) else by, period, date_order)
+    groups = _shares_by(model, [by] if isinstance(by, str) else by, period, date_order)
     chosen = range(len(topics)) if topic is None else [topic]
     if wide:
         return View(_wide_table(topics, groups, chosen))
@@ -71,7 +71,7 @@ def groups_view(
     return View(Table("groups", columns, rows()), for_people=for_people)
 
 
-def _group_shares(
+def _shares_by(
     model: Model, by: Sequence[str], period: str | None, date_order: str | None
 ) -> _GroupShares:
     groupings = groupings_of([model.documents.column(name) for name in by], period, date_order)
@@ -87,7 +87,7 @@ def _group_shares(
         columns=columns,
         keys=keys,
         documents=np.bincount(codes[codes >= 0]).tolist(),
-        shares=observed_shares(model, codes, len(keys)),
+        shares=group_shares(model, codes, len(keys)),
     )
 
 

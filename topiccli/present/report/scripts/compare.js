@@ -11,14 +11,24 @@ function comparedTopic(column, id, places) {
   const groups = groupsOf(column, id);
   const pair = places.map((at) => groups[at]);
   const gap = pair[0].value - pair[1].value;
-  const [a, b] = places;
-  const isSure = isAbove(column, id, a, b) || isAbove(column, id, b, a);
-  const verdict = isSure ? "clear" : pair.every(isMeasured) ? "intervals overlap" : "cannot tell";
+  const { verdict, isClear, isTested } = verdictOn(column, id, places);
   const said = pair.map((group) => `${group.name} ${percent(group.value)}${isMeasured(group) ? ` (${rangeOf(group)})` : ""}`);
   return {
-    id, pair, gap, verdict, isSure, name: `${id} ${nameOf(id)}`, text: points(gap), strong: isSure,
+    id, pair, gap, verdict, isClear, isTested, name: `${id} ${nameOf(id)}`, text: points(gap), strong: isClear,
     reading: `${titleOf(id)}. ${said.join(", ")}: ${verdict}.`,
   };
+}
+
+function comparisonNote(column, places, [a, b], rows) {
+  if (a.at === b.at) return "Choose two different groups.";
+  if (!column.pairs[pairKey(places)]) return "These two were not tested: the page tests the largest groups that have a name.";
+  if (!rows[0].isTested) {
+    const fewer = bestOf([a, b], (group) => -(group.cases ?? group.documents));
+    return `${fewer.name} has too few ${column.unit ? "cases" : "documents"} to tell a difference from chance. ${unitNote(column)}`;
+  }
+  return `Clear for ${whole(rows.filter((row) => row.isClear).length)} of ${counted(rows.length, "topic")}, in bold. ` +
+    `${unitNote(column)}On the right is ${a.name} less ${b.name}, in percentage points.` +
+    (data.times.length ? " Groups may differ only because they wrote at different times." : "");
 }
 
 function showComparison() {
@@ -28,19 +38,14 @@ function showComparison() {
   places.forEach((at, side) => offer(byId(`group-${"ab"[side]}`), names, at));
   const [a, b] = places.map((at) => groups[at]);
   const rows = topics.map((_, id) => comparedTopic(column, id, places)).sort((x, y) => y.gap - x.gap);
-  const unsure = [a, b].find((group) => !isMeasured(group));
-  put(byId("compare-note"), unsure
-    ? `${unsure.name} has too few ${column.sources ? "sources" : "documents"} to tell a difference from chance.`
-    : `${whole(rows.filter((row) => row.strong).length)} of ${counted(rows.length, "topic")} differ clearly, and are in bold: ` +
-      `their 95% intervals do not overlap. On the right is ${a.name} less ${b.name}, in percentage points.` +
-      (data.times.length ? " Groups may differ only because they wrote at different times." : ""));
+  put(byId("compare-note"), comparisonNote(column, places, [a, b], rows));
   const strongest = (limit) => {
     const kept = new Set([...rows].sort((x, y) => y.strong - x.strong || Math.abs(y.gap) - Math.abs(x.gap)).slice(0, limit));
     return rows.filter((row) => kept.has(row));
   };
   figure(byId("differences"), {
     title: `Topics of ${a.name} against ${b.name}`,
-    subtitle: `Share of each group’s text, with 95% intervals, and the gap in points. ${TITLE}.`,
+    subtitle: `Share of each group’s text, with 95% intervals, and the gap in points. Bold is clear. ${unitNote(column)}${TITLE}.`,
     rows,
     limit: 30,
     columns: [

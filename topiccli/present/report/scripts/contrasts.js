@@ -6,7 +6,8 @@ const groupsOf = (column, id) => column.values.map((value, at) => ({
   name: value || "(blank)",
   position: column.positions?.[at],
   documents: column.documents[at],
-  sources: column.sources?.[at],
+  unit: column.unit,
+  cases: column.cases?.[at],
   value: column.shares[id][at],
   low: column.low[id][at],
   high: column.high[id][at],
@@ -17,27 +18,32 @@ const rangeOf = (group) => `${(100 * group.low).toFixed(1)}–${percent(group.hi
 
 const peakOf = (column, id) => groupsOf(column, id)[column.peaks[id]];
 
-/** Whether the group at `a` is clearly above the one at `b`. verdicts.py explains the two tables. */
-const isAbove = (column, id, a, b) => column.rank[id][b] < column.clearOf[id][a];
+const casesOf = (count, unit) => `${counted(count, "case")} by “${unit}”`;
+
+/** The sentence that names what counts as one case, unless that is a document. */
+const unitNote = (column) => (column.unit ? `Each “${column.unit}” counts as one case, of ${whole(column.allCases)}. ` : "");
+
+/** A topic's {verdict, isClear, isTested} on the groups at two places. The first is "cannot tell". */
+const verdictOn = (column, id, places) => data.verdicts[column.pairs[pairKey(places)]?.[id] ?? 0];
+const pairKey = (places) => [smallest(places), largest(places)].join();
 
 /** One of a column's `gaps`, with its two groups in place of their positions. */
 function gapRow(column, gap) {
   const groups = groupsOf(column, gap.id);
   const [most, least] = [groups[gap.most], groups[gap.least]];
-  return { ...gap, most, least, gap: most.value - least.value, q: column.qValues[gap.id] };
+  return { ...gap, most, least, gap: most.value - least.value };
 }
 
-/** One of the `courses` of a column of dates, with its peak and its first and last third. */
+/** One of the `courses` of a column of dates, with its peak, and stretches in place of its turns. */
 function courseRow(column, course) {
-  const thirds = groupsOf(data.thirds[column.name], course.id);
-  const [early, late] = [thirds[0], thirds.at(-1)];
-  return { ...course, early, late, change: late.value - early.value, peak: peakOf(column, course.id) };
+  const stretches = groupsOf(data.stretches[column.name], course.id);
+  return { ...course, turns: course.turns.map((at) => stretches[at]), peak: peakOf(column, course.id) };
 }
 
 function readingOf(group, lead = "") {
   const range = isMeasured(group) ? `likely ${rangeOf(group)}` : "too few for an interval";
-  const sources = group.sources ? ` of ${counted(group.sources, "source")}` : "";
-  return `${lead}${group.name}: ${percent(group.value)}, from ${counted(group.documents, "document")}${sources}; ${range}.`;
+  const cases = group.cases ? ` in ${casesOf(group.cases, group.unit)}` : "";
+  return `${lead}${group.name}: ${percent(group.value)}, from ${counted(group.documents, "document")}${cases}; ${range}.`;
 }
 
 const shareColumns = (column, id) => [
@@ -45,7 +51,7 @@ const shareColumns = (column, id) => [
   { name: "Name", of: () => nameOf(id), seen: false },
   textColumn(column.period ?? column.name, (row) => row.name),
   numberColumn("Documents", (row) => row.documents, whole),
-  ...(column.sources ? [numberColumn("Sources", (row) => row.sources, whole, { wide: true })] : []),
+  ...(column.cases ? [numberColumn(`Cases (${column.unit})`, (row) => row.cases, whole, { wide: true })] : []),
   numberColumn("Share", (row) => row.value, percent),
   { name: "95% interval", saved: false, of: (row) => (isMeasured(row) ? row.high - row.low : null),
     show: (row) => (isMeasured(row) ? rangeOf(row) : "–") },
@@ -67,7 +73,7 @@ function timeChart(column, id, height) {
   const marks = (count) => [...named([rows[0], rows.at(-1)]), ...(last - first >= 4 && rows.length > 5 ? years(count) : named(rows))];
   return {
     title: `${titleOf(id)}, over time`,
-    subtitle: `Share of the text by ${column.title}${rows.some(isMeasured) ? ", with 95% intervals" : ""}. ${TITLE}.`,
+    subtitle: `Share of the text by ${column.title}${rows.some(isMeasured) ? ", with 95% intervals" : ""}. ${unitNote(column)}${TITLE}.`,
     rows,
     columns: shareColumns(column, id),
     draw: (width, say) => lineChart(width, say, { rows, marks, format: axisPercent, start: peak.at, floor: 0, height, withCounts: !height }),
@@ -81,7 +87,7 @@ function groupChart(column, id) {
   }));
   return {
     title: `${titleOf(id)}, by ${column.name}`,
-    subtitle: `Share of each group’s text, with 95% intervals; n is its documents. ${TITLE}.`,
+    subtitle: `Share of each group’s text, with 95% intervals; n is its documents. ${unitNote(column)}${TITLE}.`,
     rows,
     limit: 11,
     columns: shareColumns(column, id),

@@ -2,7 +2,7 @@
 
 const allTopics = () => topics.map((topic, id) => ({ id, ...topic }));
 const verdictColumn = (name, of) => textColumn(name, of, {
-  show: (row) => html("span", { class: row.isSure ? null : "note" }, of(row)),
+  show: (row) => html("span", { class: row.isClear ? null : "note" }, of(row)),
 });
 
 /** One cell for a group's share, interval and size, which the CSV has apart. It sorts by the share. */
@@ -40,7 +40,7 @@ function topicTable() {
   });
 }
 
-const gapTable = (column, limit) => table({
+const gapTable = (column, limit) => [column.unit && note(unitNote(column)), table({
   title: `Topics that differ most by ${column.name}`,
   rows: column.gaps.map((gap) => gapRow(column, gap)),
   limit,
@@ -52,27 +52,29 @@ const gapTable = (column, limit) => table({
     verdictColumn("Difference", (row) => row.verdict),
     { name: "q-value", of: (row) => row.q, seen: false },
   ],
-});
+})].filter(Boolean);
 
-/** Those that rise and those that fall take turns, so that the first rows have both. */
+/** The share in each stretch where a topic's moves start and end. */
+const turnsOf = (row) => row.turns.map((turn) => `${percent(turn.value)} in ${turn.name}`).join(" → ");
+
+/** Those that mainly rise and those that mainly fall take turns, so that the first rows have both. */
 function trendTable(column, limit) {
-  const courses = data.thirds[column.name].courses.map((course) => courseRow(column, course));
-  const [rising, falling] = [true, false].map((up) => courses.filter((row) => row.isSure && row.startsUpward === up));
-  const turns = courses.flatMap((_, at) => [rising[at], falling[at]]).filter(Boolean);
-  const { early, late } = courses[0];
-  const ends = [early, late].map((end) => `${end.name} (${counted(end.documents, "document")})`).join(" against ");
-  return [note(`${ends}. A topic rises or falls only if the intervals do not overlap.`), table({
+  const stretches = data.stretches[column.name];
+  const courses = stretches.courses.map((course) => courseRow(column, course));
+  const [rising, falling] = [true, false].map((up) => courses.filter((row) => row.isClear && row.change > 0 === up));
+  const mixed = courses.flatMap((_, at) => [rising[at], falling[at]]).filter(Boolean);
+  const rule = `A course is told from ${whole(stretches.values.length)} stretches of time, if some two of them differ clearly.`;
+  return [note(`${rule} ${unitNote(stretches)}`), table({
     title: `Topics that rise and fall, by ${column.title}`,
-    rows: [...turns, ...courses.filter((row) => !row.isSure)],
+    rows: [...mixed, ...courses.filter((row) => !row.isClear)],
     limit,
     columns: [
       ...topicColumns(),
       verdictColumn("Course", (row) => row.shape),
       { name: "Over time", saved: false, wide: true, of: (row) => row.peak.position, show: (row) => sparkline(column, row.id) },
       ...groupColumns("Peak", (row) => row.peak),
-      ...groupColumns(early.name, (row) => row.early, { named: false, sized: false, wide: true }),
-      ...groupColumns(late.name, (row) => row.late, { named: false, sized: false, wide: true }),
-      numberColumn("Change", (row) => row.change, points),
+      textColumn("Shares", turnsOf, { wide: true, show: (row) => html("span", { class: "note" }, turnsOf(row)) }),
+      numberColumn("Largest move", (row) => row.change, points),
     ],
   })];
 }
