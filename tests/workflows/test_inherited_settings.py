@@ -191,15 +191,21 @@ def test_forgetting_lasts_through_updates_and_the_gate_through_nothing(train):
     assert train("a.txt", "--from=m")[0].config.training.forgetting == 0
 
 
-def test_a_joined_table_is_not_looked_for_again(train):
+def test_a_joined_table_stays_with_its_documents(train):
     rows = [f"{n}.txt,{'NS'[n % 2]}" for n in range(12)]
     Path("meta.csv").write_text("\n".join(["file,team", *rows]))
     flags = ["--metadata=meta.csv", "--metadata-id=file", "--prevalence=team"]
     train(write_folder("text", 0), *flags, *QUICK, output="old")
     assert train("text", "--from=old", *flags[:2], output="joined")[0].prevalence == "team"
     Path("meta.csv").unlink()
+    for parent in ("old", "kept"):
+        kept, _ = train("text", f"--from={parent}", "--force", output="kept")
+        assert kept.prevalence == "team"
+        assert list(kept.documents()) == list(topiccli.load("old").documents())
+    for file in Path("text").iterdir():
+        file.write_text(file.read_text() + " again")
     new, said = train("text", "--from=old")
-    assert new.prevalence is None
+    assert new.prevalence is None and "team" not in new.columns
     assert "--metadata" in said
     assert "--prevalence does not suit" in said
 

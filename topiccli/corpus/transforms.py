@@ -1,4 +1,4 @@
-"""A corpus with less in it: without dropped words, surplus repeats, or its stored text."""
+"""Changes to a corpus that is built: fewer words, fewer repeats, no text, or more metadata."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,14 +8,14 @@ import numpy as np
 
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts
-from topiccli.corpus.documents import DocumentTable, SkipRecord
+from topiccli.corpus.documents import DocumentRow, DocumentTable, SkipRecord
 from topiccli.corpus.removals import DROPPED_WORD, RemovedWord
 from topiccli.corpus.stored_text import without_text
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
 from topiccli.runtime.ragged import offsets_of
 from topiccli.storage import layout
-from topiccli.storage.blobs import Draft
+from topiccli.storage.blobs import Draft, Files
 
 
 def without_words(old: Vectorizer, is_dropped: np.ndarray, dropped: list[str]) -> Vectorizer:
@@ -91,6 +91,35 @@ def private(corpus: Corpus) -> Corpus:
     vectorizer = Vectorizer(config, without_text(corpus.vectorizer.files))
     documents = replace(corpus.documents, files=without_text(corpus.documents.files))
     return replace(corpus, vectorizer=vectorizer, documents=documents)
+
+
+def with_joined_columns(corpus: Corpus, made: Vectorizer, earlier: DocumentTable) -> Corpus:
+    """Return the corpus with the columns that a table of metadata gave an earlier model.
+
+    An id may have passed to another document, so only one that also has its old text gets its old
+    cells. If none has, the corpus is returned as it is.
+    """
+    table = corpus.documents
+    added = [name for name in earlier.metadata_columns if name not in table.metadata_columns]
+    places = [earlier.metadata_columns.index(name) for name in added]
+    cells_of = {
+        (row.id, text): [row.metadata[place] for place in places]
+        for row, text in zip(earlier.rows(), earlier.fingerprints.tolist(), strict=True)
+    }
+    keys = list(zip(table.ids(), table.fingerprints.tolist(), strict=True))
+    if not added or cells_of.keys().isdisjoint(keys):
+        return corpus
+    blanks = [""] * len(added)
+    pairs = zip(table.rows(), keys, strict=True)
+    rows = (DocumentRow(row.id, row.metadata + cells_of.get(key, blanks)) for row, key in pairs)
+    draft = Draft(files=table.files)
+    draft.write_records(layout.COLUMNS, table.metadata_columns + added)
+    draft.write_records(layout.DOCUMENTS, rows)
+    vectorizer = Vectorizer(
+        corpus.vectorizer.config.changed({"metadata": layout.METADATA}),
+        Files(corpus.vectorizer.files | made.files.only([layout.METADATA])),
+    )
+    return replace(corpus, vectorizer=vectorizer, documents=replace(table, files=draft.files))
 
 
 def _recounted(

@@ -40,7 +40,9 @@ def inherit(parent: Model, given: Given, is_update: bool, unsuited: Unsuited) ->
     open_keys = [key for key in settings if not is_fixed(key, is_update)]
     for key in unsuited(Config().changed({**settings, **given}), open_keys):
         del settings[key]
-    let_go = [key for key in offered if key not in settings and key != "stopwords"]
+    # The stop words carry over as a list, and under `--from` the metadata goes with its documents.
+    by_content = ("stopwords",) if is_update else ("stopwords", "metadata")
+    let_go = [key for key in offered if key not in settings and key not in by_content]
 
     # The config names the parent's copies of its lists. An update reads with its tokenizer.
     lists = Lists()

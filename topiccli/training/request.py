@@ -12,6 +12,7 @@ from topiccli.config.small_files import small_bytes
 from topiccli.corpus.build.recipe import Lists, Recipe, make_recipe
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.same_settings import check_text_settings
+from topiccli.corpus.transforms import with_joined_columns
 from topiccli.corpus.vectors.sources import replaces_vectors
 from topiccli.engines.algorithms import ALGORITHMS, Algorithm
 from topiccli.engines.start.plan import LDA_RUNS, runs_for
@@ -36,6 +37,7 @@ class Request:
     lists: Lists = Lists()  # noqa: RUF009
     inherited: frozenset[str] = frozenset()  # the keys whose values are the parent's
     is_auto: bool = False  # `auto` topics were asked for, and the parent's number stands.
+    keeps_metadata: bool = False  # The parent was joined to a table, and no other is given.
 
     @property
     def updated(self) -> Model | None:
@@ -95,6 +97,16 @@ class Request:
         is_gated = self.config.gate.max_perplexity is not None
         return corpus.plan is not None and corpus.plan.is_idle(is_gated)
 
+    def with_parent_metadata(self, corpus: Corpus) -> Corpus:
+        """Return the corpus with the cells that the parent's table gave the same documents."""
+        if (
+            self.parent is None
+            or not self.keeps_metadata
+            or corpus.vectorizer.config.input.metadata
+        ):
+            return corpus
+        return with_joined_columns(corpus, self.parent.vectorizer, self.parent.documents)
+
     def for_corpus(self, corpus: Corpus) -> "Request":
         """Return the request without an inherited formula that the metadata cannot fill."""
         formula = self.config.model.prevalence
@@ -102,8 +114,9 @@ class Request:
             return self
         from topiccli.metadata.formulas.design import frame_of
 
+        documents = self.with_parent_metadata(corpus).documents
         try:
-            frame_of(formula, corpus.documents.column, corpus.documents.tokens > 0)
+            frame_of(formula, documents.column, documents.tokens > 0)
         except InputError as error:
             log.info("%s does not suit this text, and is let go: %s", option("prevalence"), error)
             return replace(self, config=self.config.changed({"prevalence": None}))
@@ -142,7 +155,16 @@ def make_request(
         inherited = inherit(parent, given, is_update, unsuited)
         config = Config().changed({**inherited.settings, **given})
         keys_inherited = frozenset(inherited.settings)
-        request = Request(config, parent, is_update, inherited.lists, keys_inherited, is_auto)
+        is_joined = bool(parent.config.input.metadata) and "metadata" not in given
+        request = Request(
+            config=config,
+            parent=parent,
+            is_update=is_update,
+            lists=inherited.lists,
+            inherited=keys_inherited,
+            is_auto=is_auto,
+            keeps_metadata=is_joined and not is_update,
+        )
     _check(request, given)
     if store and "embeddings" not in given:
         _check_stored_vectors(request, store)

@@ -10,7 +10,7 @@ from topiccli.analysis.quality.diagnostics import NO_STRUCTURE, unsound_topics
 from topiccli.config.settings import AUTO
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.transforms import capped, private, without_dropped
-from topiccli.messages import counted
+from topiccli.messages import counted, option
 from topiccli.model.model import Model
 from topiccli.storage.privacy import restrictions_of_files
 from topiccli.training import gate
@@ -64,9 +64,19 @@ def train(
 def as_trained_on(request: Request, corpus: Corpus, resources: Resources) -> Corpus:
     """Return the corpus without dropped words, surplus repeats, or text that must not be kept."""
     if request.parent:
+        corpus = _with_parent_metadata(request, corpus)
         corpus = without_dropped(corpus, request.parent.vectorizer, resources.draft("dropped"))
     corpus = capped(corpus, request.config.model.max_count, resources.draft("capped"))
     return corpus if request.config.input.excerpts else private(corpus)
+
+
+def _with_parent_metadata(request: Request, corpus: Corpus) -> Corpus:
+    joined = request.with_parent_metadata(corpus)
+    if joined is not corpus:
+        log.info("Unchanged documents keep the cells that %s gave them.", option("metadata"))
+    elif request.keeps_metadata and not corpus.vectorizer.config.input.metadata:
+        log.info("The earlier table of %s adds nothing to these documents.", option("metadata"))
+    return joined
 
 
 def _fit_with_chosen_topics(request: Request, corpus: Corpus, resources: Resources) -> Model:
