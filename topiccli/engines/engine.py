@@ -26,13 +26,12 @@ class StartKind(Enum):
     FRESH = auto()
     """Nothing."""
     SEEDED = auto()
-    """Seed words, which are the `prior_counts`. While the topics form, the draws use the
-    `guide_counts` in their place: the seed words, and the words that occur with them."""
+    """Seed words, which are the `prior_counts`. The `guide_counts` are the words that occur
+    with them."""
     FROM_MODEL = auto()
-    """An earlier model, whose counts are the `guide_counts`. Every draw leans on them, and on the
-    `prior_counts` of any seed words."""
+    """An earlier model, whose counts are the `guide_counts`. Any seed words add theirs."""
     UPDATE = auto()
-    """The model being updated, whose counts are the `prior_counts`."""
+    """The model being updated, whose counts are the `prior_counts`. Any seed words guide it."""
 
     @property
     def inherits_topics(self) -> bool:
@@ -58,7 +57,7 @@ class EngineSettings:
     prior_counts: np.ndarray | None = None
     """Added to beta, topic by topic. They are part of the model, so φ holds them."""
     guide_counts: np.ndarray | None = None
-    """They steer the Gibbs draws as `start_kind` says, and no estimate holds them."""
+    """Every Gibbs draw leans on them too, but no estimate holds them."""
     document_priors: DocumentPriors | None = None
     """None if every document has `alpha`."""
 

@@ -44,8 +44,14 @@ class Segment(NamedTuple):
     skipped: list[Skipped]
     whole_texts: Sequence[str] = ()  # as they were read, only for `embeddings`; never stored
     vectors: np.ndarray | None = None  # A `VectorSource` adds them.
+    filtered_tokens: np.ndarray | None = None  # how many a store's vocabulary left out
+
+    def unfiltered_lengths(self) -> np.ndarray:
+        lengths = self.tokens.lengths()
+        return lengths if self.filtered_tokens is None else lengths + self.filtered_tokens
 
     def only(self, is_wanted: np.ndarray) -> "Segment":
+        filtered = self.filtered_tokens
         return self._replace(
             ids=list(compress(self.ids, is_wanted)),
             metadata=list(compress(self.metadata, is_wanted)),
@@ -55,6 +61,7 @@ class Segment(NamedTuple):
             tokens=self.tokens.only(is_wanted),
             whole_texts=list(compress(self.whole_texts, is_wanted)),
             vectors=None if self.vectors is None else self.vectors[is_wanted],
+            filtered_tokens=None if filtered is None else filtered[is_wanted],
         )
 
     def source_ids(self, is_chunked: bool) -> list[str]:
@@ -177,6 +184,7 @@ def stored_segments(store: Corpus, tokenizer: Tokenizer) -> Iterator[Segment]:
             fingerprints=np.array(table.fingerprints[first : first + size]),
             tokens=stored_tokens(counts, store, tokenizer),
             skipped=[],
+            filtered_tokens=table.unfiltered_tokens[first : first + size] - counts.lengths(),
         )
 
 

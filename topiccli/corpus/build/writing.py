@@ -67,7 +67,7 @@ def write_documents(
                 add_words(counts.words)
                 add_counts(counts.counts)
                 add_lengths(lengths)
-                add_unfiltered(segment.tokens.lengths())
+                add_unfiltered(segment.unfiltered_lengths())
                 add_fingerprints(segment.fingerprints)
                 add_rows(_rows(segment, columns, recipe.tokenizer.names))
                 add_skipped(list(_emptied(segment, lengths)))
