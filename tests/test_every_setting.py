@@ -116,6 +116,9 @@ OPTIONS = {
     "kind": ["cloud"],
     "formula": ["team + day", "--date-order=dmy"],
     "cluster": ["code"],
+    "export formula": ["team", "--format=methods"],
+    "export cluster": ["code", "--format=methods", "--formula=team"],
+    "export date_order": ["dmy", "--format=methods", "--formula=day"],
     "plot cluster": ["code", "--formula=team"],
 }
 SAME_RESULT = {"threads", "quiet", "force", "scheduler"}  # Their own tests show what they do.

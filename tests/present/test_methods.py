@@ -74,3 +74,19 @@ def test_the_prevalence_is_told_with_the_chain_that_it_shaped():
     text = model.fit(TEXTS, metadata={"side": ["left", "right"] * 20}).methods()
     for fact in ("Mimno, D.", "formula “side”", "did not use the metadata", "were annealed"):
         assert fact in text
+
+
+def test_a_regression_is_told_with_its_formula_unit_and_corrections(cli):
+    metadata = {"side": ["left", "right"] * 20, "speaker": [n % 8 for n in range(40)]}
+    model = topiccli.TopicModel(topics=4, iterations=3, threads=1).fit(TEXTS, metadata=metadata)
+    model.save("m")
+    text = cli("export", "m", "--format", "methods", "--formula", "side").out
+    facts = ["formula “side”", "“left” for side", "clustered by speaker (8 clusters)", "shrinkage"]
+    for fact in [*facts, "Bell, R. M.", "Benjamini, Y.", "Simes, R. J.", "every later draw"]:
+        assert fact in text
+    assert "regressed" not in model.methods()
+    assert (
+        "as independent"
+        in cli("export", "m", "--format=methods", "--formula=side", "--cluster=id").out
+    )
+    assert "--formula needs --format methods" in cli("export", "m", "--formula=side", "-o=t").err

@@ -28,19 +28,31 @@ def export(
             " For a store: uci (default), ldac or mm.",
         ),
     ] = None,
+    formula: Annotated[
+        str | None,
+        typer.Option(
+            "--formula", metavar="FORMULA", help="For the methods: tell this regression of effects."
+        ),
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option("--cluster", metavar="COLUMN", help="As for effects.")
+    ] = None,
+    date_order: options.DateOrder = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Write a model's θ and φ for other tools, its methods paragraph, or a store's counts."""
     from topiccli.model.model import load
     from topiccli.present.methods.paragraph import methods
+    from topiccli.present.methods.regression import Analysis
     from topiccli.workflows import export as workflow
     from topiccli.workflows.inputs import open_folder
 
+    analysis = Analysis(formula, cluster, date_order)
     with reporting(quiet):
         if (format or "").strip().lower() == "methods" and is_standard_output(output):
             with destination(None) as stream:
-                stream.write(methods(load(source)))
+                stream.write(methods(load(source), analysis=analysis))
         elif output is None:
             raise InputError("Name the folder or file to write, as in -o tables.")
         else:
-            workflow.export(open_folder(source), output, format)
+            workflow.export(open_folder(source), output, format, analysis)

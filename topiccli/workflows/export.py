@@ -9,6 +9,7 @@ from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.present.methods.paragraph import methods
+from topiccli.present.methods.regression import Analysis
 from topiccli.present.writers.exports import PYLDAVIS, WORKBOOK, WRITERS
 from topiccli.storage.guard import guard_output
 from topiccli.storage.manifest import is_ours
@@ -26,10 +27,18 @@ _BY_EXTENSION = {
 _FILE_EXTENSIONS = (*_BY_EXTENSION, ".csv", ".tsv", ".json", ".txt", ".mtx", ".html")
 
 
-def export(source: Corpus | Model, output: Path, format: str | None = None) -> None:
+def export(
+    source: Corpus | Model,
+    output: Path,
+    format: str | None = None,
+    analysis: Analysis | None = None,
+) -> None:
     """Write into the folder `output`. For a format with one main file, it may be that file."""
     extension = "" if output.is_dir() else output.suffix.lower()
     format = _chosen_format(source, format, extension)
+    if analysis and any(analysis) and format != "methods":
+        given = next(name for name, value in analysis._asdict().items() if value)
+        raise InputError(f"{option(given)} needs {option('format', 'methods')} with it.")
     paths = _paths(output, format, extension)
     for path in paths:
         guard_output(path, [source.path])
@@ -38,7 +47,8 @@ def export(source: Corpus | Model, output: Path, format: str | None = None) -> N
             counts, vocabulary = drafts
             write_counts(source, format, counts, vocabulary)
         elif format == "methods":
-            drafts[0].write_bytes(methods(source, extension == ".md").encode(errors="replace"))
+            text = methods(source, extension == ".md", analysis)
+            drafts[0].write_bytes(text.encode(errors="replace"))
         else:
             write, _ = WRITERS[format]
             write(source, source.named_topics, drafts)

@@ -11,6 +11,7 @@ from topiccli.messages import counted
 from topiccli.model.model import Model
 from topiccli.present.methods.corpus import libraries, preparation
 from topiccli.present.methods.references import REFERENCES
+from topiccli.present.methods.regression import Analysis, regression_sentences
 from topiccli.present.methods.wording import Settings, listed, quoted
 from topiccli.present.writers.text import as_markdown, one_line
 from topiccli.storage.manifest import RUN
@@ -30,14 +31,17 @@ _LIBRARIES = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "numba": "
 _FINGERPRINT_DIGITS = 12
 
 
-def methods(model: Model, is_markdown: bool = False) -> str:
-    """Return the paragraph, and then each work that it cites."""
+def methods(model: Model, is_markdown: bool = False, analysis: Analysis | None = None) -> str:
+    """Return the paragraph, with the regression of `analysis`, and then each work that it cites."""
     given = Settings(model.config)
     sentences: list[str] = []
     for part in (preparation, _fit, _priors, _edits):
         sentences += part(model, given)
     sentences += given.others()
     sentences += _result(model)
+    if analysis and any(analysis):
+        sentences += regression_sentences(model, analysis)
+    sentences.append(_software(model))
     text = one_line(" ".join(sentences))
     works = [work for cited, work in REFERENCES.items() if cited in text]
     blocks = [as_markdown(text), "## References"] if is_markdown else [text, "References"]
@@ -101,6 +105,9 @@ def _has_voted(model: Model, given: Settings) -> bool:
 
 
 def _vote(model: Model, given: Settings) -> Iterator[str]:
+    from topiccli.engines.start.sample import VOTER_NONZEROS  # These load numba.
+    from topiccli.engines.start.vote import SHORT_TOKENS, SHORT_WEIGHT
+
     if not _has_voted(model, given):
         return
     chains = counted(model.provenance.runs or 1, "short chain")
@@ -110,6 +117,15 @@ def _vote(model: Model, given: Settings) -> Iterator[str]:
     else:
         pooled = "whose topics were pooled by their words"
     yield f"The sampler started from a consensus of {chains}, {pooled} (Ward, 1963)."
+    tokens = model.documents.tokens[model.documents.is_learned & (model.documents.tokens > 0)]
+    if model.provenance.voters == "mixture" and tokens.mean() < SHORT_TOKENS:
+        yield (
+            f"As documents averaged under {SHORT_TOKENS} tokens, the consensus's word counts also"
+            f" weighed on every later draw, at {SHORT_WEIGHT:.0%} of their size."
+        )
+    if tokens.sum() > VOTER_NONZEROS:
+        millions = round(VOTER_NONZEROS / 1e6)
+        yield f"The chains saw at most about {millions} million (document, word) pairs."
 
 
 def _priors(model: Model, given: Settings) -> Iterator[str]:
@@ -181,13 +197,16 @@ def _result(model: Model) -> Iterator[str]:
             f"A topic's stability, the share of the {chains} that found it, had a mean of"
             f" {stability.mean():.2f}, with {unstable} below {UNSTABLE_BELOW}."
         )
+
+
+def _software(model: Model) -> str:
     used = _versions(model)
     names = _LIBRARIES | {name: name for name in libraries(model)}
     known = [f"{name} {used[key]}" for key, name in names.items() if key in used]
     release = model.manifest.release if model.manifest else used["topiccli"]
     software = f"topiccli {release}" + (f" with {listed(known)}" if known else "")
     fingerprint = model.fingerprint[:_FINGERPRINT_DIGITS]
-    yield f"We used {software}; the model's fingerprint is {fingerprint}."
+    return f"We used {software}; the model's fingerprint is {fingerprint}."
 
 
 def _versions(model: Model) -> dict[str, str]:

@@ -1,6 +1,12 @@
 """The works that a methods paragraph cites, by the form in which it cites them."""
 
 REFERENCES = {
+    "Bell and McCaffrey, 2002": "Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in"
+    " standard errors for linear regression with multi-stage samples. Survey Methodology, 28(2),"
+    " 169–181.",
+    "Benjamini and Hochberg, 1995": "Benjamini, Y. and Hochberg, Y. (1995). Controlling the false"
+    " discovery rate: A practical and powerful approach to multiple testing. Journal of the Royal"
+    " Statistical Society, Series B, 57(1), 289–300.",
     "Blei, Ng and Jordan, 2003": "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent"
     " Dirichlet allocation. Journal of Machine Learning Research, 3, 993–1022.",
     "Broder, 1997": "Broder, A. Z. (1997). On the resemblance and containment of documents."
@@ -21,6 +27,8 @@ REFERENCES = {
     " Conference on Uncertainty in Artificial Intelligence, 411–418.",
     "Minka, 2000": "Minka, T. P. (2000). Estimating a Dirichlet distribution. Technical report.",
     "Porter, 2001": "Porter, M. F. (2001). Snowball: A language for stemming algorithms.",
+    "Simes, 1986": "Simes, R. J. (1986). An improved Bonferroni procedure for multiple tests of"
+    " significance. Biometrika, 73(3), 751–754.",
     "Ward, 1963": "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function."
     " Journal of the American Statistical Association, 58, 236–244.",
     "Yin and Wang, 2014": "Yin, J. and Wang, J. (2014). A Dirichlet multinomial mixture model-based"
