@@ -19,7 +19,7 @@ from topiccli.present.tables.comparison import comparison_view
 from topiccli.present.tables.documents import removed_view, skipped_view, top_documents_view
 from topiccli.present.tables.groups import groups_view
 from topiccli.present.tables.summary import summary_view
-from topiccli.present.tables.topics import topic_view, topics_view, word_view
+from topiccli.present.tables.topics import topic_view, topics_view, unsound_view, word_view
 from topiccli.present.view import Records
 from topiccli.storage.guard import guard_output
 from topiccli.storage.results import writing_results
@@ -155,6 +155,10 @@ class ModelViews(Contents):
         """Return one topic's `words`, `documents` and `nearest` topics, each as records."""
         (record,) = topic_view(self.model_, topic, _count(top), relevance, rank).nested_records()
         return record
+
+    def unsound_topics(self) -> Records:
+        """Return the topics not to build on, each with its `flag`: `unstable` or `junk`."""
+        return unsound_view(self.model_).records()
 
     def word_topics(self, word: str, top: int = 10) -> Records:
         """Return the topics that share a word."""

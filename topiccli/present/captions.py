@@ -1,13 +1,15 @@
 """The few words that stand for a topic or a flag wherever people read of it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
-from topiccli.analysis.quality.diagnostics import Flag
+from topiccli.analysis.quality.diagnostics import Flag, unsound_topics
 from topiccli.analysis.topics.ranking import largest
 from topiccli.analysis.topics.top_words import shown_words
+from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.text.languages.plurals import without_number
 
@@ -21,6 +23,25 @@ _LEAST_SHARE = 0.01
 def caption(topics: Topics, topic: int) -> str:
     """Return what stands beside a topic's number where there is little room: its name."""
     return topics.labels[topic] or " ".join(shown_words(topics, topic, _CAPTION_WORDS)) or EMPTY
+
+
+def marked_topics(model: Model) -> Topics:
+    """Return the named topics as people see them beside a verdict: `[unstable] card arrival`.
+
+    The mark comes first, so that it stays where a long name is cut short.
+    """
+    topics = model.named_topics
+    labels = list(topics.labels)
+    for topic, kind in unsound_topics(model).items():
+        labels[topic] = f"[{kind}] {caption(topics, topic)}"
+    return replace(topics, labels=labels)
+
+
+def stability_meaning(model: Model) -> str:
+    """Return what a model's figures for stability are, to follow a colon or fill a cell."""
+    if model.provenance.is_stability_by_words:
+        return "by top words alone, which common words can flatter; train afresh to measure it"
+    return "how far a topic comes back with another seed, 0 to 1"
 
 
 def full_caption(topics: Topics, topic: int) -> str:

@@ -5,6 +5,7 @@ exclusivity. Background topics: AlSumait et al. (2009), Topic significance ranki
 generative models.
 """
 
+from collections.abc import Container, Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,6 +25,11 @@ NO_STRUCTURE = (
     "Found no structure in the text: its words meet in documents no more than if they were"
     " shuffled. Do not build on its topics, whatever their number. More text may show some."
 )
+_WHY_UNSOUND = {
+    "unstable": "Unstable topics, which may not come back with another seed",
+    "junk": "Junk topics, whose top words meet less often than by chance",
+}
+_MOST_NAMED = 40
 
 FlagKind = Literal["empty", "tiny", "duplicate", "background", "unstable", "junk", "mixed"]
 
@@ -78,6 +84,21 @@ def unsound_topics(model: Model) -> dict[int, FlagKind]:
         elif topics.stability is not None or not model.provenance.has_structure:
             found[topic] = "unstable"
     return found
+
+
+def unsound_notes(model: Model, among: Container[int] | None = None) -> Iterator[str]:
+    """Yield what to tell a reader of the `unsound_topics`, or of those `among` some."""
+    if not model.provenance.has_structure:
+        yield NO_STRUCTURE
+        return
+    found = unsound_topics(model)
+    told = [topic for topic in found if among is None or topic in among]
+    for kind, meaning in _WHY_UNSOUND.items():
+        if numbers := [str(topic) for topic in told if found[topic] == kind]:
+            shown = ", ".join(numbers[:_MOST_NAMED])
+            if len(numbers) > _MOST_NAMED:
+                shown += f" and {len(numbers) - _MOST_NAMED:,} more"
+            yield f"{meaning}: {shown}. Do not build on them."
 
 
 def model_flags(model: Model, closest: list[list[Match]]) -> list[list[Flag]]:

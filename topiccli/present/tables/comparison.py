@@ -1,15 +1,19 @@
 """The view of what changed between the topics of two models."""
 
+import logging
 from typing import NamedTuple
 
+from topiccli.analysis.quality.diagnostics import unsound_notes
 from topiccli.analysis.topics.comparison import Change, changes
 from topiccli.analysis.topics.top_words import TOP_WORDS
 from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import OF_WORDS, description, full_caption
+from topiccli.present.captions import OF_WORDS, description, full_caption, marked_topics
 from topiccli.present.table import Column, Row, Table, round7
 from topiccli.present.view import View
+
+log = logging.getLogger(__name__)
 
 _SIDES = (Column("A", "d"), Column("B", "d"))
 
@@ -40,9 +44,13 @@ def comparison_view(
     b = new.named_topics
     found = changes(old, new, top, min_similarity)
     records = [_record(a, b, change) for change in found]
+    for side, model in (("A", old), ("B", new)):
+        for note in unsound_notes(model):
+            log.info("In %s: %s", side, note)
 
     def for_people() -> list[Table]:
-        tables = [_pairs(a, b, records), _unmatched(a, b, records, top), _removed_words(found)]
+        sides = marked_topics(old), marked_topics(new)
+        tables = [_pairs(*sides, records), _unmatched(*sides, records, top), _removed_words(found)]
         return [table for table in tables if table.rows]
 
     return View(Table.of("topics", ComparedTopics, records), for_people=for_people)

@@ -7,7 +7,7 @@ from topiccli.analysis.quality.evaluation import Evaluation
 from topiccli.analysis.quality.repairs import repairs
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import OF_WORDS, flag_text, full_caption
+from topiccli.present.captions import OF_WORDS, flag_text, full_caption, stability_meaning
 from topiccli.present.table import Column, Number, Share, Table, round7
 from topiccli.present.tables.edits import edit_command
 from topiccli.present.view import View
@@ -70,7 +70,7 @@ def evaluation_view(model: Model, found: Evaluation, training_text: Sequence[str
 
     def for_people() -> Iterator[Table]:
         yield _topics_for_people(topics, records)
-        yield _overview(topics, whole)
+        yield _overview(model, whole)
         if command:  # As a title, it is never wrapped.
             yield Table("edit", [], [], "Read the flagged topics. If you agree, this repairs them:")
             yield Table("edit", [], [], command)
@@ -96,7 +96,8 @@ def _scores_table(topics: Topics, records: list[TopicScores]) -> Table:
     return table.without("stability") if topics.stability is None else table
 
 
-def _overview(topics: Topics, whole: ModelScores) -> Table:
+def _overview(model: Model, whole: ModelScores) -> Table:
+    topics = model.topics
     surprise = f"surprise at unseen words; a blind guess scores {len(topics.vocabulary):,}"
     meeting = "how often top words meet in this text, -1 to 1"
     belonging = "how far top words belong to one topic, 0 to 1"
@@ -109,7 +110,7 @@ def _overview(topics: Topics, whole: ModelScores) -> Table:
         ["exclusivity", f"{whole.mean_exclusivity:.2f}", "higher", belonging],
     ]
     if topics.stability is not None:
-        meaning = "share of the voting chains that found a topic, 0 to 1"
+        meaning = stability_meaning(model)
         rows.append(["stability", f"{topics.stability.mean():.2f}", "higher", meaning])
     columns = [Column("score"), Column("value", "s"), Column("better"), Column("meaning")]
     title = f"Documents: {whole.documents:,}. Tokens: {whole.tokens:,}."

@@ -13,7 +13,7 @@ from topiccli.messages import counted, option
 from topiccli.metadata.column import groupings_of
 from topiccli.metadata.groups import crossed
 from topiccli.model.model import Model
-from topiccli.present.captions import OF_DOCUMENTS, caption
+from topiccli.present.captions import OF_DOCUMENTS, caption, marked_topics
 from topiccli.present.table import Column, Row, Table, round7
 from topiccli.present.tables.groups import BLANK
 from topiccli.present.view import View
@@ -55,7 +55,12 @@ def summary_view(
         return [*line.group, line.topic, line.label, *figures, *line.quotes, *blanks]
 
     table = Table("summary", columns, map(row, lines))
-    return View(table, for_people=lambda: _for_people(lines, names))
+    labels = marked_topics(model).labels
+    marked = [
+        line if line.topic is None else line._replace(label=labels[line.topic] or line.label)
+        for line in lines
+    ]
+    return View(table, for_people=lambda: _for_people(marked, names))
 
 
 def _groups(

@@ -1,9 +1,11 @@
 """Views of topics: all of them, one in depth, and those of one word."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
+from topiccli.analysis.quality.diagnostics import unsound_notes, unsound_topics
 from topiccli.analysis.topics.matching import nearest_topics
 from topiccli.analysis.topics.top_documents import TopDocument, top_documents
 from topiccli.analysis.topics.top_words import (
@@ -20,7 +22,7 @@ from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import EMPTY, OF_WORDS, description
+from topiccli.present.captions import EMPTY, OF_WORDS, description, marked_topics, stability_meaning
 from topiccli.present.table import Column, Count, Number, Row, Share, Table, bars, round7
 from topiccli.present.view import View
 from topiccli.present.writers.text import delimited, markdown
@@ -69,6 +71,13 @@ class TopicDetail(NamedTuple):
     stability: float | None
 
 
+class UnsoundTopic(NamedTuple):
+    topic: Number
+    label: str
+    flag: str
+    stability: float | None
+
+
 class TopicOfWord(NamedTuple):
     topic: Number
     label: str
@@ -93,7 +102,19 @@ def topics_view(
 ) -> View:
     """Return every topic with its top words. If `wide`, the words come without probabilities."""
     topics = model.named_topics
-    return listing(topics, top, word_ranking(topics, rank, relevance), wide)
+    ranking = word_ranking(topics, rank, relevance)
+    marked = listing(marked_topics(model), top, ranking)
+    return replace(listing(topics, top, ranking, wide), for_people=marked.for_people)
+
+
+def unsound_view(model: Model) -> View:
+    """Return the topics not to build on."""
+    topics = model.named_topics
+    records = (
+        UnsoundTopic(topic, topics.labels[topic], kind, topics.stability_of(topic))
+        for topic, kind in unsound_topics(model).items()
+    )
+    return View(Table.of("topics", UnsoundTopic, records))
 
 
 def listing(topics: Topics, top: int, ranking: Ranking, wide: bool = False) -> View:
@@ -160,7 +181,7 @@ def topic_view(
     table = Table.of("topics", TopicDetail, [detail])
     return View(
         table.without("stability") if detail.stability is None else table,
-        for_people=lambda: _detail_for_people(topics, detail, words),
+        for_people=lambda: _detail_for_people(model, detail, words),
         flat_names={"id": "topic"},
         not_in_flat=["share"],
     )
@@ -197,7 +218,8 @@ def _top_words(topics: Topics, topic: int, columns: Iterable[int]) -> list[TopWo
     return [TopWord(word=topics.vocabulary[at], probability=round7(phi[at])) for at in columns]
 
 
-def _detail_for_people(topics: Topics, detail: TopicDetail, words: list[int]) -> Iterator[Table]:
+def _detail_for_people(model: Model, detail: TopicDetail, words: list[int]) -> Iterator[Table]:
+    topics = marked_topics(model)
     name = f"Topic {detail.id}, {detail.label}" if detail.label else f"Topic {detail.id}"
     title = f"{name}: {detail.share:.1%} of all words"
     if not detail.words:
@@ -205,11 +227,14 @@ def _detail_for_people(topics: Topics, detail: TopicDetail, words: list[int]) ->
         return
     if detail.stability is not None:
         title += f"; stability {detail.stability:.2f}"
+        if model.provenance.is_stability_by_words:
+            title += f" ({stability_meaning(model)})"
     families = with_plurals(topics.vocabulary, words)
     spellings = [[topics.vocabulary[word] for word in family] for family in families]
     chances = [float(topics.phi[detail.id, family].sum()) for family in families]
     rows: list[Row] = list(zip(spellings, chances, bars(chances), strict=True))
     yield Table("words", [Column("word"), Column("probability", ".2%"), Column("")], rows, title)
+    yield from (Table("note", [], [], note) for note in unsound_notes(model, [detail.id]))
 
     if detail.documents:
         columns = [Column("id"), Column("share of its words", ".0%"), Column("excerpt")]
