@@ -4,7 +4,8 @@ K is the number of labels, and a document's topic is its largest. topiccli has i
 the peers get its tokens. A cell is NMI / accuracy under the best one-to-one matching / the share of
 documents that two runs put in matched topics, and the median time of the training process.
 With --embeddings, the contenders are topiccli without and with the vectors, BERTopic, and UMAP
-with k-means. All get the same vectors, and no time includes their encoding.
+with k-means. All get the same vectors, and no time includes their encoding. The peers' times
+then also leave out starting and compiling.
 A run that is saved in --results is not repeated: delete its file when its tool has changed.
 """
 

@@ -1,20 +1,22 @@
 """One seed's runs on one corpus. Each is saved as it ends, and is not run again."""
 
 import json
+import os
+import subprocess
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.contenders import OURS, TOPICCLI, run_driver
+from benchmarks.contenders import OURS, ROOT, TOPICCLI, run_driver
 from benchmarks.job import Job
 from benchmarks.labelled.corpus import Labelled
 from benchmarks.labelled.scores import LEFT_OUT
 from benchmarks.labelled.vectors import folder_of, vectors_of, write_texts
-from benchmarks.process import Usage, measure, thread_limits
+from benchmarks.process import CommandFailed, Usage, measure, thread_limits
 
 OURS_BY_MEANING = "embeddings"
 # Peer -> the module that it needs.
@@ -98,16 +100,18 @@ class Round:
         return np.load(model / "theta.npy").argmax(axis=1), usage
 
     def _vector_peer(self, tool: str) -> tuple[np.ndarray, Usage]:
+        """Its time leaves out starting, importing and compiling."""
+        server = _vector_server(self.python, self.threads)
+        assert server.stdin and server.stdout
         beside_vectors = self._vectors.with_name(self._texts.name)
-        return self._assigned("assign_by_vectors", beside_vectors, tool, iterations=0)
+        print(self._job(beside_vectors, tool, iterations=0), file=server.stdin, flush=True)
+        if not (seconds := server.stdout.readline()):
+            raise CommandFailed([tool], "Its messages are above.")
+        return np.load(self.work / "topics.npy"), Usage(float(seconds), peak_bytes=0)
 
-    def _assigned(
-        self, driver: str, text: Path, tool: str, iterations: int
-    ) -> tuple[np.ndarray, Usage]:
+    def _job(self, text: Path, tool: str, iterations: int) -> str:
         sizes = self.corpus.topics, iterations, self.threads, self.seed
-        job = Job(str(text), str(self.work), tool, *sizes)
-        usage = run_driver(self.python, driver, self.threads, json.dumps(asdict(job)))
-        return np.load(self.work / "topics.npy"), usage
+        return json.dumps(asdict(Job(str(text), str(self.work), tool, *sizes)))
 
     def _word_peer(self, tool: str) -> tuple[np.ndarray, Usage]:
         """It gets the store's tokens. A document with none joins its largest topic."""
@@ -119,7 +123,18 @@ class Round:
             for start, end in pairwise(np.unique(offsets)):
                 print(*(f"w{n}" for n in words[start:end].repeat(counts[start:end])), file=file)
         iterations = SMOKE_ITERATIONS if self.smoke else ITERATIONS[tool]
-        found, usage = self._assigned("assign", tokens, tool, iterations)
+        job = self._job(tokens, tool, iterations)
+        usage = run_driver(self.python, "assign", self.threads, job)
+        found = np.load(self.work / "topics.npy")
         topics = np.full(len(has_tokens), np.bincount(found).argmax())
         topics[has_tokens] = found
         return topics, usage
+
+
+@cache
+def _vector_server(python: Path, threads: int) -> "subprocess.Popen[str]":
+    """Return the one process that runs the peers that take vectors. It ends with its input."""
+    variables = {**os.environ, **thread_limits(threads), "NUMBA_NUM_THREADS": str(threads)}
+    command = [str(python), "-m", "benchmarks.drivers.assign_by_vectors"]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=ROOT, env=variables)

@@ -1,6 +1,9 @@
 """Topics by meaning, on made-up rows whose words follow their language and not their subject."""
 
+import csv
+import json
 import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ import pytest
 import topiccli
 from tests.corpora import files_of
 from topiccli import TopicModel
+from topiccli.analysis.effects.shrinkage import corrected_blocks
 from topiccli.engines.embedding import start
 
 QUICK = {"iterations": 20, "runs": 4}
@@ -199,3 +203,55 @@ def test_the_same_bytes_after_resuming_with_other_threads(store, tmp_path):
     resumed = topiccli.train(store.path, tmp_path / "a", threads=3, **settings)
     unbroken = topiccli.train(store.path, tmp_path / "b", threads=1, **settings)
     assert files_of(resumed.path) == files_of(unbroken.path)
+
+
+def test_every_table_has_the_shares_of_a_row_with_no_word(cli):
+    lines = (f"{row},{text}\n" for row, text in enumerate(["the of", "", *TEXTS[2:]]))
+    Path("rows.csv").write_text("id,text\n" + "".join(lines))
+    np.save("rows.npy", VECTORS)
+    given = ["rows.csv", "--embeddings", "rows.npy"]
+    trained = cli("train", *given, "-o", "model", "-k", 4, "--iterations", 20, "--runs", 4)
+    assert "No word is left in 1 document" in trained.err and "1 empty document " in trained.err
+    assert "--embeddings auto" not in trained.err
+
+    out = cli("infer", "model", *given, "--format", "jsonl", "--explain", "--similar", 1).out
+    wordless, blank = map(json.loads, out.splitlines()[:2])
+    assert max(wordless["theta"]) > 0.5 and wordless["similar"] and blank["theta"] is None
+    assert cli("export", "model", "-o", "theta.csv").code == 0
+    _, wordless, blank, *_ = csv.reader(Path("theta.csv").read_text("utf-8-sig").splitlines())
+    assert sum(map(float, wordless[2:6])) == pytest.approx(1) and not any(blank[2:6])
+
+    paragraph = topiccli.load("model").methods()
+    assert "Embeddings alone placed 1 document" in paragraph
+
+
+def test_group_shares_are_near_those_of_the_subjects():
+    """The prior leaves a tenth to the other three topics."""
+    kinds = np.where(SUBJECTS == 0, "a", np.where(np.arange(240) < 120, "a", "b"))
+    model = fitted(metadata={"kind": kinds})
+    topic = topic_of_subjects(model.theta)[0]
+    found = np.zeros(2)
+    for block in corrected_blocks(model.model_, np.ones(240, bool)):
+        found += np.bincount(kinds[block.documents] == "b", block.theta[:, topic])
+    assert found / [150, 90] == pytest.approx([0.4, 0], abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("texts", "settings", "said"),
+    [
+        (TEXTS, {}, "The texts are short"),
+        (TEXTS, {"algorithm": "plsa"}, None),
+        (TEXTS[:100], {}, None),
+        ([text * 6 for text in TEXTS], {}, None),
+        (
+            [f"{start} {text}" for text in TEXTS for start in ("it is in the", "это не так и в")],
+            {},
+            "The text is in 2 languages",
+        ),
+    ],
+)
+def test_one_line_says_what_embeddings_would_gain(texts, settings, said, caplog):
+    caplog.set_level("INFO", "topiccli")
+    TopicModel(2, iterations=2, runs=1, **settings).fit(texts)
+    lines = [line for line in caplog.messages if "embeddings='auto'" in line]
+    assert [line.startswith(said) for line in lines] == ([True] if said else [])

@@ -19,6 +19,7 @@ from topiccli.training.fitting import fit
 from topiccli.training.inheritance import inheriting
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
+from topiccli.training.suggestion import suggest_embeddings
 from topiccli.training.sweep import choose_topics
 from topiccli.training.update import added_to_parent, inferred_only, with_summed_frequencies
 
@@ -53,6 +54,7 @@ def train(
     else:
         model = fit(request, corpus, resources)
     _report_fit(model)
+    suggest_embeddings(request, corpus)
 
     if request.updated:
         model = with_summed_frequencies(request.updated, model)

@@ -58,6 +58,9 @@ class _Simulated(NamedTuple):
 
 def corrected_blocks(model: Model, used: np.ndarray) -> Iterator[CorrectedBlock]:
     """Yield the corrected θ of the `used` documents, some at a time."""
+    if model.discriminant:
+        yield from _blocks_with_vectors(model, used)
+        return
     tokens = model.documents.tokens
     inverse_confusion = _inverse_confusion_of(model)
     for numbers, theta in theta_blocks(model.theta, tokens * used):
@@ -76,6 +79,22 @@ def possible_shares(means: np.ndarray) -> np.ndarray:
     shares = np.maximum(means, 0)
     shares /= shares.sum(axis=1, keepdims=True)
     return shares
+
+
+def _blocks_with_vectors(model: Model, used: np.ndarray) -> Iterator[CorrectedBlock]:
+    """Yield the corrected θ of a model with embeddings.
+
+    What a vector adds to the prior is the document's own evidence, and counts as its tokens do. So
+    only the rest is undone. No bootstrap is possible, as the model cannot draw vectors.
+    """
+    tokens = model.documents.tokens
+    for numbers, theta in theta_blocks(model.theta, tokens * used):
+        shared = model.metadata_priors(numbers)
+        if shared is None:
+            shared = np.asarray(model.topics.alpha)[None]
+        from_vectors = (_priors(model, numbers) - shared).sum(axis=1)
+        correction = _shrinkage(theta, shared, tokens[numbers] + from_vectors)
+        yield CorrectedBlock(numbers, theta + correction, _UNCERTAINTY * correction)
 
 
 def _priors(model: Model, numbers: np.ndarray) -> np.ndarray:

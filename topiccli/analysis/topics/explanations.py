@@ -63,7 +63,7 @@ class BatchExplainer:
     def explain(self, inferred: InferredBatch) -> Explanations:
         found = Explanations(reasons={}, predictions={}, similar={})
         counts = inferred.batch.counts
-        rows = np.flatnonzero(np.diff(counts.offsets)).tolist()
+        rows = np.flatnonzero(inferred.has_shares).tolist()
         if self._extras.explain:
             for row in rows:
                 document = counts.rows(row, row + 1)
@@ -74,7 +74,7 @@ class BatchExplainer:
         if self._extras.similar and rows:
             model = self._model
             nearest = neighbours(
-                inferred.theta[rows], model.theta, model.documents.tokens, self._extras.similar
+                inferred.theta[rows], model.theta, model.has_shares, self._extras.similar
             )
             for row, own in zip(rows, nearest, strict=True):
                 found.similar[row] = [(self._training_ids[at], score) for at, score in own]
@@ -124,10 +124,10 @@ class Explainer:
 
 
 def neighbours(
-    theta: np.ndarray, training: np.ndarray, tokens: np.ndarray, top: int
+    theta: np.ndarray, training: np.ndarray, is_counted: np.ndarray, top: int
 ) -> list[list[tuple[int, float]]]:
     """Return each row's nearest rows of `training`, by Bhattacharyya's Σ_k √(θ[k] θ'[k])."""
-    roots = ((numbers, np.sqrt(rows)) for numbers, rows in theta_blocks(training, tokens))
+    roots = ((numbers, np.sqrt(rows)) for numbers, rows in theta_blocks(training, is_counted))
     return [
         [(number, min(similarity, 1.0)) for number, similarity in row]
         for row in _best_products(np.sqrt(theta), roots, top)

@@ -2,6 +2,8 @@
 
 import logging
 
+import numpy as np
+
 from topiccli.config.settings import Config, keys_where
 from topiccli.corpus.build.vocabulary import Vocabulary
 from topiccli.corpus.corpus import Corpus
@@ -38,6 +40,10 @@ def summarize(corpus: Corpus, vocabulary: Vocabulary) -> None:
     if "copies" in tallies:
         copies = counted(tallies["copies"], "document")
         log.info("Left out of training as exact or near copies: %s (see %s).", copies, SKIPPED_CSV)
+    if placed := np.count_nonzero(corpus.documents.has_vector & (corpus.documents.tokens == 0)):
+        wordless = counted(int(placed), "document")
+        log.info("No word is left in %s, which embeddings alone will place.", wordless)
+        tallies = tallies | {"empty": tallies["empty"] - int(placed)}
     others = {
         "empty": f"{counted(tallies['empty'], 'empty document')} (see {SKIPPED_CSV})",
         "duplicates": counted(tallies["duplicates"], "duplicate document"),

@@ -1,6 +1,6 @@
 """The prior that a document's vector gives it.
 
-    α[d,k] = base[d,k] + (n[d] + EXTRA_TOKENS) · WEIGHT · p(k | vector[d])
+    α[d,k] = base[d,k] + (n[d] + EXTRA_TOKENS) · p(k | vector[d])
 
 The base is the shared α, or what metadata makes of it. The vector's part grows with the document's
 n[d] tokens, as a constant would be lost in a long one, whose words would then drift to its style.
@@ -19,7 +19,6 @@ from topiccli.engines.state import State
 from topiccli.runtime.threads import row_slices
 from topiccli.storage.blobs import release
 
-WEIGHT = 1.0
 EXTRA_TOKENS = 2
 """They give a document with no known word its topic."""
 
@@ -29,7 +28,7 @@ def vector_counts(
 ) -> np.ndarray:
     """Return what the vectors add to α[d,k], as float32, for documents of so many known tokens."""
     counts = discriminant.probabilities(vectors, topics)
-    counts *= (WEIGHT * (lengths + EXTRA_TOKENS)).astype(np.float32)[:, None]
+    counts *= (lengths + EXTRA_TOKENS).astype(np.float32)[:, None]
     return counts
 
 

@@ -83,8 +83,10 @@ def _corpus(model: Model, given: Settings) -> Iterator[str]:
             " or ".join(f"“{each}”" for each in any_of) for any_of in clauses_of(given.where)
         )
         yield f"{scope} the documents with {listed(clauses)} were kept."
-    if empty := int(np.count_nonzero(table.tokens == 0)):
+    if empty := int(np.count_nonzero(~model.has_shares)):
         yield f"The model left out {counted(empty, unit)} in which no word remained."
+    if wordless := int(np.count_nonzero(model.has_shares & (table.tokens == 0))):
+        yield f"Embeddings alone placed {counted(wordless, unit)} in which no word remained."
     if held := int(np.count_nonzero(table.held_out)):
         yield f"To score the model, we held out {counted(held, unit)} from training."
 

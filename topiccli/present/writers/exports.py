@@ -150,11 +150,11 @@ def _labelled_names(topics: Topics) -> list[str]:
 
 
 def _theta_blocks(model: Model) -> Iterator[list[np.ndarray | None]]:
-    """Yield the rows of θ a block at a time, with None for a document that has no tokens."""
+    """Yield the rows of θ a block at a time, with None for a document that has no shares."""
     start = 0
     for block in blocks_of(model.theta):
-        lengths = model.documents.tokens[start : start + len(block)].tolist()
-        yield [row if tokens else None for row, tokens in zip(block, lengths, strict=True)]
+        has_shares = model.has_shares[start : start + len(block)].tolist()
+        yield [row if has else None for row, has in zip(block, has_shares, strict=True)]
         start += len(block)
 
 
