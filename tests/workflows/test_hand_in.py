@@ -117,8 +117,8 @@ def test_the_users_table_comes_back_with_a_row_for_each_of_theirs(cli, sample):
     assert [row[:4] for row in found] == [*OWN, ["", "moon", "", ""]]
     assert found[0][4:10] == ["extra", "top_topic", "top_label", "top_share", "status_2", "topic_0"]
     top = model.transform([OWN[1][1]]).argmax()
-    words = model.top_words(3, wide=True)[top]["words"]
-    assert (found[1][5:7], found[2][5:9]) == ([str(top), " ".join(words)], ["", "", "", "empty"])
+    name = model.top_words(wide=True)[top]["label"]
+    assert (found[1][5:7], found[2][5:9]) == ([str(top), name], ["", "", "", "empty"])
 
     frame = pd.DataFrame({"n": [7, 8], "text": [OWN[1][1], None]})
     first, second = model.infer(frame, keep_columns=True)

@@ -36,7 +36,7 @@ def records(cli, *options):
 
 def test_the_default_table_flags_an_empty_topic(cli):
     result = cli("topics", "m")
-    expected = ["topic share words", "0 60.0% said, oil, gas", "1 40.0% said, corn"]
+    expected = ["topic name share of words top words", "0 60.0% said, oil, gas", "1 40.0% said, corn"]
     assert (lines(result), result.err) == ([*expected, "2 0.0% (empty topic)"], "")
 
 
@@ -58,13 +58,13 @@ def test_relevance_makes_a_common_word_give_way(cli):
 
 def test_one_topic_in_depth(cli):
     assert lines(cli("topics", "m", "--topic", 0, "--top", 2)) == [
-        "Topic 0: 60.0% of the tokens",
+        "Topic 0: 60.0% of all words",
         "word probability",
         "said 50.00% " + "█" * 24,
         "oil 33.33% " + "█" * 16,
         "",
         "Top documents",
-        "id share excerpt",
+        "id share of its words excerpt",
         "a 90% text of a",
         "b 50% text of b",
         "",
@@ -77,7 +77,7 @@ def test_one_topic_in_depth(cli):
         "1,,words,1,said,0.625,",
         "1,,documents,1,c,0.8,text of c",
     ]
-    assert lines(cli("topics", "m", "--topic", 2)) == ["Topic 2: 0.0% of the tokens (empty topic)"]
+    assert lines(cli("topics", "m", "--topic", 2)) == ["Topic 2: 0.0% of all words (empty topic)"]
 
 
 def test_a_words_topics_are_those_that_drew_it(cli):

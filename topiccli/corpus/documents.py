@@ -132,15 +132,13 @@ class DocumentTable(Value):
         found = zip(sorted(rows), texts, excerpts, strict=False)
         return ((row, text or excerpt) for row, text, excerpt in found)
 
-    def sources_at(self, rows: Collection[int]) -> dict[int, str | int]:
-        """Return for each row what it shares with the other passages of its document, or copies."""
-        sources: dict[int, str | int] = {row: int(self.fingerprints[row]) for row in rows}
-        if {"source", "passage"} <= set(self.metadata_columns):
-            place = self.metadata_columns.index("source")
-            records = self.files.records(DOCUMENTS, DocumentRow, self._mask_of(rows))
-            for row, record in zip(sorted(rows), records, strict=True):
-                sources[row] = record.metadata[place] or sources[row]
-        return sources
+    def sources_at(self, rows: Collection[int]) -> dict[int, str]:
+        """Return the document that each of these rows is a passage of, if there are passages."""
+        if not {"source", "passage"} <= set(self.metadata_columns):
+            return {}
+        place = self.metadata_columns.index("source")
+        records = self.files.records(DOCUMENTS, DocumentRow, self._mask_of(rows))
+        return {row: each.metadata[place] for row, each in zip(sorted(rows), records, strict=True)}
 
     def _mask_of(self, rows: Collection[int]) -> bytearray:
         mask = bytearray(self.size)

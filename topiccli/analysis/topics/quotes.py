@@ -28,6 +28,7 @@ _SENTENCE_END = re.compile(
     r"(?<=[a-z]{3}[.!?])\s+(?=[^a-z])|(?<=[!?])\s+|(?<=[。！？])(?![。！？”）])|\n\s*\n|\n(?=\s\s)"
 )
 _CLAUSE_END = re.compile(r".*[，；、]|.*\s", re.DOTALL)
+_LOOSE_ENDS = re.compile(r"^(?:\d{1,2}(?:[.)] |[.)）、，](?=[^\x00-\x7f]))|[-*•] )|[,;，；]+$")
 _CLUTTER = re.compile(r"\[(?:email|phone|name)\]|://|www\.|<\w|&\w+;|(?i:xxx)|\d{5}|[|\ufffd]")
 
 
@@ -104,8 +105,9 @@ def _best_passage(text: str, weights: dict[str, float], reader: PhraseReader) ->
 
 
 def _shortened(text: str) -> str:
-    """Return the text on one line, and cut between clauses or words if it is too long."""
+    """Return the text on one line without a list's marks, and cut between clauses or words if it is too long."""
     line = " ".join(text.split())
+    line = _LOOSE_ENDS.sub("", line) or line
     if len(line.encode()) <= _LONGEST:
         return line
     start = line.encode()[:_LONGEST].decode(errors="ignore")
@@ -129,7 +131,7 @@ def _word_rows(passages: list[_Passage], weights: dict[str, float]) -> np.ndarra
     rows = np.zeros((len(passages), len(words)))
     for row, passage in enumerate(passages):
         rows[row, [column_of[word] for word in passage.words]] = 1
-    return rows * [round(10 + 10 * sqrt(weights.get(word, 0))) for word in words]
+    return rows * [round(5 + 15 * sqrt(weights.get(word, 0))) for word in words]
 
 
 def _cosines(whole_numbers: np.ndarray) -> np.ndarray:
@@ -145,7 +147,8 @@ def _representatives(
     """Return the passages that cover the others best. One that is like an earlier comes last."""
     steps = np.rint(1000 * similarity).astype(np.int64)
     covered = np.zeros(len(passages), np.int64)
-    appeal = np.array([passage.readability for passage in passages])
+    typicality = np.sqrt(steps.sum(axis=1) - steps.diagonal() + 1)
+    appeal = typicality * [passage.readability for passage in passages]
     spellings = np.array([re.sub(r"\W", "", passage.text.casefold()) for passage in passages])
     chosen: list[str] = []
     while len(chosen) < count and appeal.any():

@@ -122,10 +122,9 @@ def _ranked_phrases(
 
 
 def _relevance(key: Key, weights: dict[str, float]) -> float:
-    """Return how much of the topic the words are. One that stands alone must be among the first."""
-    if len(key) == 1:
-        return weights.get(key[0], 0)
-    return sum(sqrt(weights.get(word, 0)) for word in key) / sqrt(len(key))
+    """Return how much of the topic the words are. It is low unless one is among the first."""
+    roots = [sqrt(weights.get(word, 0)) for word in key]
+    return max(roots) * sum(roots) / sqrt(len(key))
 
 
 def _readability(key: Key, phrase: Phrase) -> float:

@@ -1,7 +1,7 @@
 """The phrases of some texts that could be a name.
 
 A phrase starts and ends with a word of the vocabulary. Between such words it has at most one link,
-such as `of the` or `my`. So it never holds a number, a mask, a dropped word or a clause's verb.
+such as `of the` or `my`. So it never holds a number, a mask, a dropped word or half a question.
 """
 
 from collections import Counter, defaultdict
@@ -37,7 +37,8 @@ _PREPOSITIONS = ("of", "for", "in", "on", "at", "with", "from", "by", "up")
 _CHINESE_LINKS = ("的", "很", "不", "太", "不太", "没有", "沒有", "非常", "和", "与", "與")
 _LINKS = frozenset(
     [
-        *product([*_ARTICLES, *_PREPOSITIONS, *_CHINESE_LINKS, "and", "not"]),
+        *product([*_ARTICLES, *_PREPOSITIONS, *_CHINESE_LINKS, "and", "not", "is", "was"]),
+        *product(["is", "was"], ["not"]),
         *product([*_PREPOSITIONS, "to"], _ARTICLES),  # Alone, `to` mostly leads to a verb.
     ]
 )

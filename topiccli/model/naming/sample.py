@@ -37,10 +37,10 @@ def sampled_texts(documents: DocumentTable, theta: np.ndarray) -> list[list[Samp
 
     limits = {row: max(budget // len(rows), _OPENING) for rows in chosen for row in rows}
     texts = {row: _opening(text, limits[row]) for row, text in documents.texts_at(limits)}
-    sources = documents.sources_at(limits) if "passage" in documents.metadata_columns else {}
+    sources = documents.sources_at(limits)
     return [
         [
-            SampledText(text=texts[row], source=str(sources.get(row, texts[row])), weight=weight)
+            SampledText(text=texts[row], source=sources.get(row) or texts[row], weight=weight)
             for row, weight in zip(rows, _weights(documents, rows), strict=True)
         ]
         for rows in chosen
