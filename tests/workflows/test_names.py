@@ -104,6 +104,13 @@ def test_a_model_without_text_is_named_by_words_even_if_its_parent_was_not(model
     ]
 
 
+def test_a_topic_with_no_common_phrase_goes_by_two_words():
+    words = ["comet", "orbit", "lens", "dust", "crater", "nebula", "moon", "tide"]
+    texts = [f"{words[n % 8]}, {words[n // 8]}; {n}" for n in range(64)]
+    (name,) = names(fitted(texts, 1))
+    assert len(set(name.split(" & ")) & set(words)) == 2
+
+
 def test_topics_with_the_same_text_get_different_names():
     found = names(fitted(answers(CARDS), 5))
     assert len(set(filter(None, found))) == len(list(filter(None, found))) >= 2

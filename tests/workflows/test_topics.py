@@ -36,7 +36,8 @@ def records(cli, *options):
 
 def test_the_default_table_flags_an_empty_topic(cli):
     result = cli("topics", "m")
-    expected = ["topic name share of words top words", "0 60.0% said, oil, gas", "1 40.0% said, corn"]
+    header = "topic name share of words top words"
+    expected = [header, "0 60.0% said, oil, gas", "1 40.0% said, corn"]
     assert (lines(result), result.err) == ([*expected, "2 0.0% (empty topic)"], "")
 
 

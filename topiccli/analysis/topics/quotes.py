@@ -105,7 +105,7 @@ def _best_passage(text: str, weights: dict[str, float], reader: PhraseReader) ->
 
 
 def _shortened(text: str) -> str:
-    """Return the text on one line without a list's marks, and cut between clauses or words if it is too long."""
+    """Return the text on one line without a list's marks, cut between clauses if too long."""
     line = " ".join(text.split())
     line = _LOOSE_ENDS.sub("", line) or line
     if len(line.encode()) <= _LONGEST:

@@ -7,8 +7,6 @@ and square roots, so every machine chooses alike.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
-from importlib import resources
 from math import sqrt
 from typing import NamedTuple
 
@@ -16,7 +14,13 @@ import numpy as np
 
 from topiccli.corpus.documents import DocumentTable
 from topiccli.corpus.vectorizer import Vectorizer
-from topiccli.model.naming.key_words import JOINT, key_words, names_of_words, word_weights
+from topiccli.model.naming.key_words import (
+    JOINT,
+    key_words,
+    names_of_words,
+    vague_words,
+    word_weights,
+)
 from topiccli.model.naming.phrases import Key, Phrase, PhraseReader
 from topiccli.model.naming.sample import sampled_texts
 from topiccli.model.topics import Topics
@@ -24,10 +28,14 @@ from topiccli.text.languages.plurals import without_number
 
 # What a score is multiplied by.
 _ONE_WORD = 0.18
-_VAGUE_WORD = 0.4  # for each, as `need` or `thing`
+_VAGUE_WORD = 0.4  # for each, as `need` or `thing`, and twice for one at the end
 _PROPER_NAME = 0.6  # It is mostly one case of a subject, and not the subject.
 _ALWAYS_OPEN_START, _ALWAYS_OPEN_END, _ALWAYS_AFTER_NUMBER = 0.4, 0.1, 0.1
 
+_LEAST_SCORE = 0.03
+"""A topic with no better phrase goes by its key words."""
+_WORD_RATE, _WORD_SCORE = 0.4, 0.06
+"""A lone word must be in so many of the texts, and its score is squeezed below this one."""
 _STILL_HOLDS = 0.25
 """An earlier name stays while it has this much of the score of its topic's best phrase."""
 _LONGEST = 40
@@ -113,10 +121,13 @@ def _ranked_phrases(
             coverage = max(phrase.weight - 1, 0) / len(samples[topic])
             exclusivity = rates[topic][key] / rate_sums[key]
             score = relevance * sqrt(coverage) * exclusivity * _readability(key, phrase)
+            if len(key) == 1:
+                stands_alone = rates[topic][key] >= _WORD_RATE and len(phrase.spelling) > 1
+                score = score / (score / _WORD_SCORE + 0.5) if stands_alone else 0
             name = earlier[topic] if key == earlier_key else phrase.spelling
             candidates.append(_Candidate(name, tuple(sorted(key)), score))
         candidates.sort(key=lambda candidate: -candidate.score)
-        least = _STILL_HOLDS * candidates[0].score if candidates else 0
+        least = max(_STILL_HOLDS * candidates[0].score if candidates else 0, _LEAST_SCORE)
         ranked.append([candidate for candidate in candidates if candidate.score > least])
     return ranked
 
@@ -138,20 +149,12 @@ def _readability(key: Key, phrase: Phrase) -> float:
             sqrt(factor)
         )  # A word is no fragment for being in longer phrases.
     factor *= 1 - (1 - _ALWAYS_AFTER_NUMBER) * phrase.after_numbers
-    if len(phrase.spelling) == 1:
-        factor *= _VAGUE_WORD
-    for word in key:
-        if word in _vague_words():
+    for word in (*key, key[-1]):
+        if word in vague_words():
             factor *= _VAGUE_WORD
     if any(word.istitle() for word in phrase.spelling.split()[1:]):
         factor *= _PROPER_NAME
     return factor
-
-
-@cache
-def _vague_words() -> frozenset[str]:
-    listed = (resources.files("topiccli.model.naming") / "vague.txt").read_text("utf-8")
-    return frozenset(map(without_number, listed.split()))
 
 
 def _plain_key(name: str) -> Key:

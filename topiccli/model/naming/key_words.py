@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from importlib import resources
 from itertools import combinations
 
 import numpy as np
@@ -40,6 +42,13 @@ def word_weights(columns: dict[int, float], vectorizer: Vectorizer) -> dict[str,
     return weights
 
 
+@cache
+def vague_words() -> frozenset[str]:
+    """Return the words that say little of any subject, such as `need`, as keys have them."""
+    listed = (resources.files("topiccli.model.naming") / "vague.txt").read_text("utf-8")
+    return frozenset(map(without_number, listed.split()))
+
+
 def names_of_words(columns: dict[int, float], vectorizer: Vectorizer) -> Iterator[str]:
     """Yield names such as `card & activate`, the best first. They need no text, and quote none."""
     documents = vectorizer.document_frequencies
@@ -49,8 +58,10 @@ def names_of_words(columns: dict[int, float], vectorizer: Vectorizer) -> Iterato
         if documents[column] > 1 and not _DETAIL.search(vectorizer.words[column])
     }
 
-    def doubts(column: int) -> tuple[bool, bool]:
-        return any(map(str.isdigit, spellings[column])), documents[column] < LEAST_SOURCES
+    def doubts(column: int) -> tuple[bool, ...]:
+        word = spellings[column]
+        is_vague = len(word) == 1 or without_number(word) in vague_words()
+        return any(map(str.isdigit, word)), documents[column] < LEAST_SOURCES, is_vague
 
     words: dict[str, str] = {}
     for column in sorted(spellings, key=doubts):

@@ -184,7 +184,9 @@ class PhraseReader:
     def _has_open_end(self, use: Use) -> bool:
         if use.stop == len(use.pieces):
             return False
-        following = use.pieces[use.stop]
+        last, following, *further = use.pieces[use.stop - 1 : use.stop + 2]
+        if following == "," and further:  # A title may go on, as `Federal Food, Drug` does.
+            return last.istitle() and further[0].istitle() and len(further[0]) > 1
         return bool(self._keys[following]) or following in _STARTS_OF_OBJECTS or following.isdigit()
 
     def _spelling(self, uses: list[Use], sample: Sequence[SampledText]) -> str:
