@@ -13,10 +13,12 @@ import pytest
 import topiccli
 from tests.corpora import AS_IS, AS_IS_FLAGS, files_of, planted, write_lines
 from topiccli.corpus.build import parts
+from topiccli.corpus.vectors import encoded
 from topiccli.engines.em import e_step
 from topiccli.errors import RunError
 from topiccli.messages import command_line, option
 from topiccli.runtime import cluster as connecting
+from topiccli.text.encoders import encoder as encoders
 
 distributed = pytest.importorskip("distributed")
 pytestmark = [pytest.mark.xdist_group("cluster"), pytest.mark.slow]
@@ -92,6 +94,24 @@ def test_prepare_and_infer_give_the_local_bytes(address, text, cli, tmp_path):
         remote = cli("infer", "m", *inputs, "--scheduler", address)
         assert (remote.code, len(remote.out.splitlines())) == (0, 601)
         assert remote.out == cli("infer", "m", *inputs).out
+
+
+def test_workers_encode_to_the_local_bytes(address, cli, tmp_path, monkeypatch):
+    pytest.importorskip("onnxruntime")
+    monkeypatch.setattr(encoded, "JOB_CHARACTERS", 100)
+    subjects = ["moon star comet", "soup salt onion", "goal team ball"]
+    for name, first in (("old.txt", 0), ("new.txt", 12)):
+        lines = (f"{subjects[n % 3]} {n}" for n in range(first, first + 12))
+        (tmp_path / name).write_text("\n".join(lines))
+    prepare = ["prepare", "old.txt", "--lines", "--embeddings", "auto"]
+    infer = ["infer", "m", "new.txt", "--lines"]
+    cli(*prepare, "-o", "local")
+    cli("train", "local", "-k3", "-o", "m")
+    local = cli(*infer).out
+    monkeypatch.setattr(encoders.Encoder, "encode", None)
+    assert cli(*prepare, "-o", "remote", "--scheduler", address).code == 0
+    assert cli(*infer, "--scheduler", address).out == local != ""
+    assert files_of(tmp_path / "remote") == files_of(tmp_path / "local")
 
 
 def test_choosing_k_gives_the_local_bytes(address, text, cli, tmp_path):

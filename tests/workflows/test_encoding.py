@@ -14,6 +14,7 @@ from topiccli.corpus.vectors.origin import origin_of
 from topiccli.model.model import load
 from topiccli.text.encoders.encoder import Encoder
 from topiccli.text.encoders.files import ENGLISH, MULTILINGUAL, PINNED, find_encoder
+from topiccli.workflows.prepare import prepare
 
 pytest.importorskip("onnxruntime")
 
@@ -74,6 +75,24 @@ def test_threads_and_jobs_change_no_byte(cli, monkeypatch):
     assert files_of(Path("one")) == files_of(Path("two"))
 
 
+def test_an_interrupted_run_keeps_what_it_has_encoded(cli, read, monkeypatch):
+    def interrupt(progress):
+        if progress.stage == "Encoding" and progress.done >= 10:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(encoded, "JOB_CHARACTERS", 100)
+    settings = {"lines": True, "embeddings": "auto"}
+    with pytest.raises(KeyboardInterrupt):
+        prepare(write("all.txt", TEXTS), "store", progress=interrupt, **settings)
+    (journal,) = Path().glob(".store*/encoded-*")
+    journal.write_bytes(journal.read_bytes()[:-7])
+    read.clear()
+    prepare("all.txt", "store", **settings)
+    assert 0 < len(read) <= 9
+    prepare("all.txt", "whole", **settings)
+    assert files_of(Path("store")) == files_of(Path("whole"))
+
+
 def test_a_passage_has_its_own_vector(cli, read):
     topiccli.prepare(write("all.txt", [" ".join(TEXTS[:6])]), "store", chunk=5, embeddings="auto")
     assert sorted(read) == sorted(TEXTS[:6])
@@ -96,6 +115,7 @@ def test_a_store_spares_the_encoder_and_stands_for_its_text(cli, model, read):
     stored = cli("infer", "model", "store")
     assert (stored.code, read) == (0, [])
     assert cli("infer", "model", "new.txt", "--lines").out == stored.out
+    assert sorted(read) == sorted(TEXTS[12:])
 
 
 def test_a_model_takes_its_own_encoder_from_any_place_and_no_other(cli, model):

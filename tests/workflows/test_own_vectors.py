@@ -154,3 +154,35 @@ def test_python_takes_an_array_wherever_it_takes_text():
     assert model.score(TEXTS, embeddings=VECTORS) < 0
     with pytest.raises(topiccli.TopiccliError, match="own vectors"):
         model.transform(TEXTS[:2])
+
+
+LANGUAGES = {
+    "en": ["the moon is in the night sky", "the soup is in the pan with salt"],
+    "de": ["der Mond ist an dem Himmel", "die Suppe ist in der Pfanne mit Salz"],
+    "ru": ["луна на небе и она светит", "суп в кастрюле и он с солью"],
+}
+
+
+@pytest.mark.parametrize("way", ["text", "store", "update"])
+def test_a_topic_shows_its_words_in_each_language(cli, way):
+    texts = [f"{LANGUAGES[code][n % 2]} {code}{n}" for code in LANGUAGES for n in range(10)]
+    given = write("all", texts, np.eye(8)[np.arange(30) % 2] + VECTORS / 20)
+    if way == "store":
+        cli("prepare", "all.csv", "-o", "store")
+        given[0] = "store"
+    else:
+        given.append("--no-excerpts")
+    assert cli("train", *given, "-k", 2, "-o", "model").code == 0
+    if way == "update":
+        new = write("new", [f"der Mond und der Stern x{n}" for n in range(2)], np.eye(8)[[0, 0]])
+        assert cli("train", *new, "--update", "model", "-o", "model").code == 0
+
+    model = topiccli.load("model")
+    assert "der" in model.vocabulary
+    shown = cli("topics", "model").out
+    assert "de: mond, himmel" in shown and "der," not in shown
+    assert "en: moon, night, sky" in shown
+    assert ("stern" in shown) == (way == "update")
+    by_topic = [set(record["words"]) for record in model.top_words(3, wide=True)]
+    of_sky = [{"moon", "night", "sky"}, {"mond", "himmel"}, {"луна", "небе", "светит"}]
+    assert any(all(words & own for own in of_sky) for words in by_topic)

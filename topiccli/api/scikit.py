@@ -12,10 +12,10 @@ from topiccli.api.parameters import Parameters
 from topiccli.errors import InputError
 
 _ROUTED = {
-    "fit": ("metadata", "vocabulary"),
-    "partial_fit": ("metadata", "vocabulary"),
-    "transform": ("metadata", "vocabulary"),
-    "score": ("metadata",),
+    "fit": ("metadata", "vocabulary", "embeddings"),
+    "partial_fit": ("metadata", "vocabulary", "embeddings"),
+    "transform": ("metadata", "vocabulary", "embeddings"),
+    "score": ("metadata", "embeddings"),
 }
 Request = bool | str | None
 """Whether a method is to be passed a value, or the name under which it comes."""
@@ -69,7 +69,7 @@ class Transformer(Parameters):
     def _set_requests(self, method: str, requests: dict[str, Request]) -> Self:
         for keyword, request in requests.items():
             if keyword not in _ROUTED[method]:
-                routed = " and ".join(_ROUTED[method])
+                routed = ", ".join(_ROUTED[method])
                 raise InputError(f"{method} cannot request '{keyword}', but only {routed}.")
             self._requests = {**self._requests, (method, keyword): request}
         return self

@@ -19,6 +19,8 @@ NAMES = {
     "zh": "Chinese",
 }
 """The languages whose stop lists come with topiccli."""
+FUNCTION_WORD = "stop"
+"""Stands where the code of a word's language would, if it is a function word there."""
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 
 _CODES = {name.lower(): code for code, name in NAMES.items()} | {"jp": "ja", "kr": "ko", "cn": "zh"}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
+from topiccli.config.languages import FUNCTION_WORD
 from topiccli.config.settings import TEXT_KEYS, Config
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.counts import Counts
@@ -23,6 +24,7 @@ from topiccli.storage.layout import (
     SETTINGS_FILE,
     STEMS,
     VOCABULARY,
+    WORD_LANGUAGES,
     Owner,
 )
 from topiccli.storage.manifest import to_json
@@ -77,6 +79,13 @@ class Vectorizer(Value):
     def document_frequencies(self) -> np.ndarray:
         """How many documents hold each word."""
         return self.files.array(FREQUENCIES)[:, 1]
+
+    @cached_property
+    def languages(self) -> dict[str, np.ndarray]:
+        """The columns of each language's words but its function words, if there are several."""
+        labels = np.array(self.files.lines(WORD_LANGUAGES))
+        codes = sorted(set(labels.tolist()) - {"", FUNCTION_WORD})
+        return {code: np.flatnonzero(labels == code) for code in codes}
 
     def recounted(self, tokens: np.ndarray, documents: np.ndarray) -> "Vectorizer":
         """Return it with other term and document frequencies."""

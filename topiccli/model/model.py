@@ -147,7 +147,9 @@ class Model(Value):
         given = self.given_names
         labels = [name or self.found_names[topic] for topic, name in enumerate(given)]
         unnamed = frozenset(topic for topic, name in enumerate(given) if not name)
-        return replace(self.topics, labels=labels, unnamed=unnamed)
+        return replace(
+            self.topics, labels=labels, unnamed=unnamed, languages=self.vectorizer.languages
+        )
 
     @property
     def sizes(self) -> dict[str, int]:

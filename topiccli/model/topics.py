@@ -1,6 +1,7 @@
 """Fitted topics as a value."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,6 +19,9 @@ class Topics:
     labels: list[str]  # "" where a topic has none
     stability: np.ndarray | None = None  # K: the share of the voting chains that found each
     unnamed: frozenset[int] = frozenset()  # those whose label was found in their text, not given
+    # Only as they are shown, and only if the text is in several languages: the columns of each
+    # language's words, without its function words.
+    languages: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.phi)

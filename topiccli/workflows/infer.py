@@ -63,7 +63,7 @@ def theta_of(
     model: Model, documents: Iterable[Document], threads: int, embeddings: str | None = None
 ) -> np.ndarray:
     """Return θ with a row for each document, even if the model was trained on passages."""
-    batches = reading.document_batches(model.vectorizer, documents, embeddings, as_passages=False)
+    batches = _whole_batches(model, documents, threads, embeddings)
     blocks = [inferred.theta for inferred in infer(model, batches, threads)]
     return np.concatenate(blocks or [np.empty((0, len(model.topics)), np.float32)])
 
@@ -72,7 +72,7 @@ def fit_of(
     model: Model, documents: Iterable[Document], threads: int, embeddings: str | None = None
 ) -> np.ndarray:
     """Return the fit of each row that `theta_of` gives."""
-    batches = reading.document_batches(model.vectorizer, documents, embeddings, as_passages=False)
+    batches = _whole_batches(model, documents, threads, embeddings)
     return np.concatenate([[], *(inferred.fit for inferred in infer(model, batches, threads))])
 
 
@@ -168,6 +168,15 @@ def infer_keeping_columns(
             pickle.dump((page, own_rows), file)
             count += 1
         yield inferred_view(model.named_topics, extras, read_back(file, count), list(names))
+
+
+def _whole_batches(
+    model: Model, documents: Iterable[Document], threads: int, embeddings: str | None
+) -> Iterator[Batch]:
+    encoding = Encoding(threads, earlier=[model])
+    return reading.document_batches(
+        model.vectorizer, documents, embeddings, as_passages=False, encoding=encoding
+    )
 
 
 def _read(model: Model, text: NewText, encoding: Encoding) -> Iterator[Batch]:

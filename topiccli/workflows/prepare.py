@@ -69,7 +69,7 @@ def prepare(
             log.info("%s is up to date.", claimed.path)
             return open_store(current)
         with cluster_for(scheduler, names, claimed.scratch) as cluster:
-            resources = Resources(threads, progress, claimed.scratch, cluster=cluster)
+            resources = Resources(threads, progress, claimed.scratch, claimed.work, cluster)
             earlier = [open_store(current)] if current and chosen.input.embeddings else []
             corpus = read_corpus(names, recipe, claimed.path, resources, earlier=earlier)
         corpus.save(claimed.staged)
@@ -122,7 +122,9 @@ def read_corpus(
             resources.progress(Progress(f"Counting, pass {passes}", done, len(paths)))
             yield unspill(path)
 
-    encoding = Encoding(resources.threads, resources.progress, resources.cluster, earlier)
+    encoding = Encoding(
+        resources.threads, resources.progress, resources.cluster, earlier, resources.checkpoints
+    )
     vectors = corpus_source(recipe, lambda: map(unspill, paths), base, store, encoding)
     draft = resources.draft("corpus")
     corpus = vectorize(

@@ -5,6 +5,7 @@ FREX: Bischof and Airoldi (2012), Summarizing topical content with word frequenc
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from topiccli.text.languages.plurals import without_number
 TOP_WORDS = 10
 RANKS = ("probability", "frex")
 _DRAWN = 0.01  # Below so many tokens, a word owes its probability to the prior alone.
+_LEAST_LANGUAGE_SHARE = 0.02  # of a topic, for a language to be shown in it
 
 Ranking = Callable[[int, int], list[int]]
 """From a topic and a number of words to their columns, the best first."""
@@ -39,7 +41,29 @@ def top_words_by_each(
     """Return the `top_words` under each of several sets of weights."""
     scores = topics.phi[topic] * is_used(topics, topic)
     weighted = (scores if weights is None else scores * weights for weights in weightings)
-    return [best(each, top, topics.vocabulary) for each in weighted]
+    return [_best_words(topics, topic, each, top) for each in weighted]
+
+
+def _best_words(topics: Topics, topic: int, scores: np.ndarray, top: int) -> list[int]:
+    """Return the columns with the highest scores. A topic's languages take turns at the places."""
+    if not topics.languages:
+        return best(scores, top, topics.vocabulary)
+    masses = [topics.phi[topic, columns].sum() for columns in topics.languages.values()]
+    rankings = []
+    for columns, mass in zip(topics.languages.values(), masses, strict=True):
+        if mass >= _LEAST_LANGUAGE_SHARE * sum(masses):
+            own = np.zeros_like(scores)
+            own[columns] = scores[columns]
+            rankings.append(best(own, top, topics.vocabulary))
+    turns = [(turn, -scores[word], word) for own in rankings for turn, word in enumerate(own)]
+    chosen = [word for _, _, word in sorted(turns)[:top]]
+    return sorted(chosen, key=lambda word: -scores[word])
+
+
+def by_language(topics: Topics, columns: Sequence[int]) -> dict[str, list[int]]:
+    """Return those of the columns that each language has, in their order."""
+    found = {code: np.isin(columns, own) for code, own in topics.languages.items()}
+    return {code: list(compress(columns, is_own)) for code, is_own in found.items() if is_own.any()}
 
 
 def top_spellings(topics: Topics, topic: int, top: int) -> list[str]:
@@ -115,7 +139,7 @@ def word_ranking(topics: Topics, rank: str = "probability", relevance: float = 1
 
     def by_frex(topic: int, top: int) -> list[int]:
         scores = frex(topics.phi[topic], totals) * is_used(topics, topic)
-        return best(scores, top, topics.vocabulary)
+        return _best_words(topics, topic, scores, top)
 
     return by_frex
 

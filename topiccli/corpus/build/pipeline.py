@@ -24,6 +24,12 @@ from topiccli.corpus.transforms import private
 from topiccli.corpus.update.plan import UpdatePlan, plan_update
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vectors.encoded import DEFAULT_ENCODING, Encoding
+from topiccli.corpus.vectors.languages import (
+    mixed_languages,
+    sample_of,
+    texts_of,
+    with_word_languages,
+)
 from topiccli.corpus.vectors.sources import VectorSource, corpus_source, for_kept, write_vectors
 from topiccli.errors import InputError
 from topiccli.storage.blobs import Draft, Files
@@ -78,7 +84,10 @@ def vectorize(
     read = _with_phrases(read, recipe.tokenizer.phrases)
 
     survey = Survey.of(read, recipe, is_copy, plan)
-    hint_at_language(survey.tally, recipe.tokenizer)
+    known = base.vectorizer if base else None
+    languages = mixed_languages(sample_of(read()), known) if vectors else []
+    if not languages:
+        hint_at_language(survey.tally, recipe.tokenizer)
     vocabulary = _choose_words(survey, recipe, base)
 
     if vectors:
@@ -90,6 +99,7 @@ def vectorize(
     fingerprints = Fingerprints(input_fingerprint, recipe.fingerprint(input_fingerprint))
     corpus = Corpus.of(Files(draft.files | vectorizer.all_files()), fingerprints, {}, draft.folder)
     corpus = replace(corpus, tallies=_tallies(corpus, survey, vocabulary, plan), plan=plan)
+    corpus = with_word_languages(corpus, texts_of(read()), languages, known)
 
     summarize(corpus, vocabulary)
     if base is None and not recipe.is_of_store:  # Neither can take other options.

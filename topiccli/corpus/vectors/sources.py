@@ -4,6 +4,7 @@ import pickle
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Protocol
 
 import numpy as np
@@ -16,14 +17,19 @@ from topiccli.corpus.build.segments import BLANK, Segment, Segments, with_rows
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vectors.encoded import EncodedVectors, Encoding, check_unchanged
-from topiccli.corpus.vectors.languages import sample_of
+from topiccli.corpus.vectors.languages import (
+    SAMPLE,
+    mixed_languages,
+    sample_of,
+    with_word_languages,
+)
 from topiccli.corpus.vectors.origin import Origin, origin_of
 from topiccli.corpus.vectors.own import GivenVectors, own_vectors, refuse_passages
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.progress import OnProgress, ignore
 from topiccli.storage.blobs import Draft, InMemory
-from topiccli.storage.layout import ORIGIN, VECTORS
+from topiccli.storage.layout import ORIGIN, VECTORS, WORD_LANGUAGES
 from topiccli.storage.manifest import fingerprint_of, to_json
 from topiccli.text.encoders.files import (
     ENGLISH,
@@ -145,18 +151,23 @@ def with_asked_vectors(store: Corpus, given: Given, draft: Draft) -> Corpus:
         _write_for_store(own, store, draft)
 
     config = store.vectorizer.config.changed({"embeddings": OWN if setting else None})
-    vectorizer_files = store.vectorizer.files.without([ORIGIN])
+    vectorizer_files = store.vectorizer.files.without([ORIGIN, WORD_LANGUAGES])
     vectorizer_files |= draft.files.only([ORIGIN])
     document_files = store.documents.files.without([VECTORS])
     document_files |= draft.files.only([VECTORS])
     request = fingerprint_of(store.fingerprints.request, content)
-    return replace(
+    corpus = replace(
         store,
         vectorizer=Vectorizer(config, vectorizer_files),
         documents=replace(store.documents, files=document_files),
         fingerprints=structs.replace(store.fingerprints, request=request),
         manifest=None,
     )
+    if not setting:
+        return corpus
+    table = store.documents
+    sample = islice(table.texts(), 0, None, 1 + len(table) // SAMPLE)
+    return with_word_languages(corpus, table.texts(), mixed_languages(sample))
 
 
 def _write_for_store(own: GivenVectors, store: Corpus, draft: Draft) -> None:

@@ -27,10 +27,23 @@ def key_words(topics: Topics, topic: int, vectorizer: Vectorizer) -> dict[int, f
     """
     counts = topics.word_counts(topic)
     drawn = np.flatnonzero(counts >= 0.5)
+    if vectorizer.languages:
+        drawn = _in_one_language(drawn, counts, vectorizer.languages)
     shares = np.minimum(counts[drawn] / np.maximum(vectorizer.term_frequencies[drawn], 1), 1)
     weights = counts[drawn] * shares
     best = np.argsort(-weights, kind="stable")[:_KEY_WORDS]
     return {int(drawn[at]): float(weights[at] / weights[best[0]]) for at in best}
+
+
+def _in_one_language(
+    drawn: np.ndarray, counts: np.ndarray, languages: dict[str, np.ndarray]
+) -> np.ndarray:
+    """Return the drawn words of a topic's main language. English counts triple, as most read it."""
+
+    def weight(code: str) -> float:
+        return float(counts[languages[code]].sum()) * (3 if code == "en" else 1)
+
+    return np.intersect1d(drawn, languages[max(languages, key=weight)])
 
 
 def word_weights(columns: dict[int, float], vectorizer: Vectorizer) -> dict[str, float]:

@@ -11,6 +11,7 @@ from topiccli.analysis.topics.top_documents import TopDocument, top_documents
 from topiccli.analysis.topics.top_words import (
     TOP_WORDS,
     Ranking,
+    by_language,
     rank_of_word,
     shown_words,
     top_spellings,
@@ -36,6 +37,10 @@ _NEAREST_TOPICS = 3
 _REMINDER_WORDS = 6
 
 
+Words = list[str] | tuple[str, ...]
+"""Some words, or a line of them for each language."""
+
+
 class TopWord(NamedTuple):
     word: str
     probability: float
@@ -52,7 +57,7 @@ class TopicRow(NamedTuple):
     topic: Number
     label: str
     share: Share
-    words: list[str]
+    words: Words
 
 
 class NearTopic(NamedTuple):
@@ -123,7 +128,7 @@ def listing(topics: Topics, top: int, ranking: Ranking, wide: bool = False) -> V
             words = _top_words(topics, topic, ranking(topic, top))
             yield TopicWords(id=topic, label=label, share=round7(topics.shares[topic]), words=words)
 
-    def rows(words_of: Callable[[int], list[str]]) -> Table:
+    def rows(words_of: Callable[[int], Words]) -> Table:
         found = (
             TopicRow(topic, label, share=round7(topics.shares[topic]), words=words_of(topic))
             for topic, label in enumerate(topics.labels)
@@ -134,7 +139,7 @@ def listing(topics: Topics, top: int, ranking: Ranking, wide: bool = False) -> V
         return [topics.vocabulary[column] for column in ranking(topic, top)]
 
     def for_people() -> list[Table]:
-        table = rows(lambda topic: shown_words(topics, topic, top, ranking) or [EMPTY])
+        table = rows(lambda topic: _words_for_people(topics, topic, top, ranking) or [EMPTY])
         return [table.headed(label="name", share=OF_WORDS, words="top words")]
 
     return View(
@@ -211,6 +216,16 @@ def word_view(model: Model, word: str, top: int = TOP_WORDS) -> View:
         label="name", share="share of its uses", words="top words"
     )
     return View(table, for_people=lambda: [headed])
+
+
+def _words_for_people(topics: Topics, topic: int, top: int, ranking: Ranking) -> Words:
+    if not topics.languages:
+        return shown_words(topics, topic, top, ranking)
+    groups = by_language(topics, ranking(topic, top * len(topics.languages)))
+    return tuple(
+        f"{code}: {', '.join(topics.vocabulary[column] for column in columns[:top])}"
+        for code, columns in groups.items()
+    )
 
 
 def _top_words(topics: Topics, topic: int, columns: Iterable[int]) -> list[TopWord]:

@@ -18,7 +18,8 @@ from topiccli.text.wordlists import function_words
 ENOUGH_CHARACTERS = 400
 """A text is judged by so much of its start."""
 _LEAST_SHARE, _FEWEST_TEXTS = 0.03, 3  # in a language, for it to count
-_FUNCTION_SHARE, _LEAD = 0.2, 2  # of a text's words, and over the languages that are found already
+_FUNCTION_SHARE = 0.2  # of a text's words
+_LEAD, _LEAD_FACTOR = 2, 1.5  # in function words, over the languages that are found already
 _UNSPACED = {
     "zh": regex.compile(r"\p{Han}"),
     "ja": regex.compile(r"[\p{Hiragana}\p{Katakana}]"),
@@ -42,11 +43,12 @@ def languages_in(texts: Iterable[str]) -> list[str]:
     """
     evidence, words = _evidence(texts)
     enough = max(min(_FEWEST_TEXTS, len(words)), _LEAST_SHARE * len(words), 1)
-    is_likely = evidence >= _FUNCTION_SHARE * words[:, None]
+    best_own = evidence[:, : len(NAMES)].max(axis=1)
+    is_likely = evidence >= np.maximum(_FUNCTION_SHARE * words, best_own)[:, None]
     explained = np.zeros((len(words), 1), np.int64)
     found: list[str] = []
     while True:
-        fits = is_likely & (evidence >= explained + _LEAD) & (evidence >= 2 * explained)
+        fits = is_likely & (evidence >= explained + _LEAD) & (evidence >= _LEAD_FACTOR * explained)
         gains = (evidence * fits).sum(axis=0) * (fits.sum(axis=0) >= enough)
         if not gains.any():
             return found
