@@ -216,13 +216,16 @@ def test_every_table_has_the_shares_of_a_row_with_no_word(cli):
 
     out = cli("infer", "model", *given, "--format", "jsonl", "--explain", "--similar", 1).out
     wordless, blank = map(json.loads, out.splitlines()[:2])
-    assert max(wordless["theta"]) > 0.5 and wordless["similar"] and blank["theta"] is None
-    assert cli("export", "model", "-o", "theta.csv").code == 0
-    _, wordless, blank, *_ = csv.reader(Path("theta.csv").read_text("utf-8-sig").splitlines())
+    assert max(wordless[f"topic_{topic}"] for topic in range(4)) > 0.5 and wordless["similar"]
+    assert blank["topic_0"] is None
+    assert cli("export", "model", "-o", "tables").code == 0
+    exported = Path("tables/theta.csv").read_text("utf-8-sig")
+    _, wordless, blank, *_ = csv.reader(exported.splitlines())
     assert sum(map(float, wordless[2:6])) == pytest.approx(1) and not any(blank[2:6])
 
     paragraph = topiccli.load("model").methods()
-    assert "Embeddings alone placed 1 document" in paragraph
+    assert "Embeddings alone placed 1 document" in paragraph and "4 layouts" in paragraph
+    assert "Annals of Eugenics" in paragraph and "Further settings" not in paragraph
 
 
 def test_group_shares_are_near_those_of_the_subjects():

@@ -3,10 +3,13 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
 from topiccli.analysis.quality.diagnostics import UNSTABLE_BELOW
+from topiccli.corpus.vectors.origin import origin_of
+from topiccli.engines.embedding.priors import EXTRA_TOKENS
 from topiccli.messages import counted
 from topiccli.model.model import Model
 from topiccli.present.methods.corpus import libraries, preparation
@@ -35,7 +38,7 @@ def methods(model: Model, is_markdown: bool = False, analysis: Analysis | None =
     """Return the paragraph, with the regression of `analysis`, and then each work that it cites."""
     given = Settings(model.config)
     sentences: list[str] = []
-    for part in (preparation, _fit, _priors, _edits):
+    for part in (preparation, _fit, _priors, _embeddings, _edits):
         sentences += part(model, given)
     sentences += given.others()
     sentences += _result(model)
@@ -110,6 +113,13 @@ def _vote(model: Model, given: Settings) -> Iterator[str]:
 
     if not _has_voted(model, given):
         return
+    if model.provenance.voters == "layout":
+        layouts = counted(model.provenance.runs or 1, "layout")
+        yield (
+            f"The sampler started from a consensus of the clusters in {layouts} of the graph of"
+            " nearest embeddings, made in the manner of UMAP (McInnes, Healy and Melville, 2018)."
+        )
+        return
     chains = counted(model.provenance.runs or 1, "short chain")
     if model.provenance.voters == "mixture":
         chains += " that gave each document one topic (Yin and Wang, 2014)"
@@ -153,9 +163,26 @@ def _priors(model: Model, given: Settings) -> Iterator[str]:
             f" regression (Mimno and McCallum, 2008) on the formula “{given.prevalence}”."
         )
         if _has_voted(model, given):
-            yield "The short chains did not use the metadata."
+            yield "The consensus did not use the metadata."
     if given.beta_file:
         yield "A list gave some words their own β."
+
+
+def _embeddings(model: Model, given: Settings) -> Iterator[str]:
+    origin = origin_of(model.vectorizer)
+    if not given.embeddings or origin is None:
+        return
+    source = f"given with the text ({origin.dimensions:,} dimensions)"
+    if origin.encoder:
+        # A folder's path is the user's own affair, and its hash tells more.
+        name = origin.encoder if origin.revision else Path(origin.encoder).name
+        version = (origin.revision or origin.sha256 or "")[:_FINGERPRINT_DIGITS]
+        source = f"from the encoder {name} ({version})"
+    yield (
+        f"Each document also had a sentence embedding {source}. A linear discriminant (Fisher,"
+        " 1936) turned it into probabilities of the topics, which were added to the document's α"
+        f" with the weight of its number of tokens plus {EXTRA_TOKENS}."
+    )
 
 
 def _edits(model: Model, given: Settings) -> Iterator[str]:

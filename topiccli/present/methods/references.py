@@ -11,6 +11,8 @@ REFERENCES = {
     " Dirichlet allocation. Journal of Machine Learning Research, 3, 993–1022.",
     "Broder, 1997": "Broder, A. Z. (1997). On the resemblance and containment of documents."
     " Proceedings of Compression and Complexity of Sequences, 21–29.",
+    "Fisher, 1936": "Fisher, R. A. (1936). The use of multiple measurements in taxonomic problems."
+    " Annals of Eugenics, 7, 179–188.",
     "Griffiths and Steyvers, 2004": "Griffiths, T. L. and Steyvers, M. (2004). Finding scientific"
     " topics. Proceedings of the National Academy of Sciences, 101(suppl. 1), 5228–5235.",
     "Hoffman, Blei and Bach, 2010": "Hoffman, M. D., Blei, D. M. and Bach, F. (2010). Online"
@@ -22,6 +24,8 @@ REFERENCES = {
     " reading tea leaves: Automatically evaluating topic coherence and topic model quality."
     " Proceedings of the 14th Conference of the European Chapter of the Association for"
     " Computational Linguistics, 530–539.",
+    "McInnes, Healy and Melville, 2018": "McInnes, L., Healy, J. and Melville, J. (2018). UMAP:"
+    " Uniform manifold approximation and projection for dimension reduction. arXiv:1802.03426.",
     "Mimno and McCallum, 2008": "Mimno, D. and McCallum, A. (2008). Topic models conditioned on"
     " arbitrary features with Dirichlet-multinomial regression. Proceedings of the 24th"
     " Conference on Uncertainty in Artificial Intelligence, 411–418.",
