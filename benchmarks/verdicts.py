@@ -106,7 +106,7 @@ def placebos(model: Model, runs: int, seed: int) -> None:
         groups = model.documents.column(name).as_written
         known[name] = np.array([*groups.values, ""])[groups.codes]
     president, speech = known["president"], known["source"]
-    by_effects(model, "president", "id")  # This leaves the bootstrap with the model.
+    effects(model, "year")  # This leaves the bootstrap with the model.
     coin = np.array(["heads", "tails"])
 
     def row(name: str, draw: Callable[..., np.ndarray], judge: Callable = by_effects) -> None:
@@ -152,7 +152,9 @@ def placebos(model: Model, runs: int, seed: int) -> None:
 
 def fitted(corpus: planted.Planted, seed: int) -> tuple[Model, np.ndarray]:
     """Return a model of the corpus, and the fitted topic of each true one."""
-    model = topiccli.TopicModel(planted.TOPICS, seed=seed, threads=1, max_share=1, runs=1)
+    model = topiccli.TopicModel(
+        planted.TOPICS, seed=seed, threads=1, max_share=1, runs=1, iterations=100
+    )
     model.fit(corpus.counts, metadata=corpus.metadata)
     return model.model_, corpus.order(model.phi, model.vocabulary)
 
@@ -192,8 +194,8 @@ def true_courses(corpora: int, seed: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path, help="the tutorial's, to save training one")
-    parser.add_argument("--runs", type=int, default=300, help="of each placebo on the speeches")
-    parser.add_argument("--corpora", type=int, default=30, help="of each planted kind")
+    parser.add_argument("--runs", type=int, default=200, help="of each placebo on the speeches")
+    parser.add_argument("--corpora", type=int, default=25, help="of each planted kind")
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--smoke", action="store_true", help="one planted corpus of each kind")
     given = parser.parse_args()

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from topiccli.analysis.effects import shrinkage
+from topiccli.present.figures import canvas
+
 TUTORIAL = Path(__file__).parent.parent / "docs/tutorial.md"
 
 
@@ -14,6 +17,8 @@ def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeyp
     text = TUTORIAL.read_text("utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setattr(canvas, "_DPI", 40)
+    monkeypatch.setattr(shrinkage, "_MOST_TOKENS", 10_000)  # Eight commands make this bootstrap.
     shown = ""
     for step in filter(None, re.split(r"(?m)^(topiccli .*)\n", script)):
         if step.startswith("topiccli "):  # in this process, which saves a start for each
@@ -37,4 +42,7 @@ def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeyp
     assert len(parties) == 21 and parties.estimate.abs().max() < 0.04
     assert parties.q_value.min() > 0.05
     assert (tmp_path / "effects.png").read_bytes().startswith(b"\x89PNG")
-    assert "we split topic 0" in (tmp_path / "methods.txt").read_text("utf-8")
+    assert "43 clusters by president" in shown and "--cluster" not in script
+    assert re.search(r"Health and schools +rises +0\.\d% at 18\d\d, [12]\d\.\d% at 20", shown)
+    methods = (tmp_path / "methods.txt").read_text("utf-8")
+    assert "we split topic 0" in methods and "clustered by president" in methods

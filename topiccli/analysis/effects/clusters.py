@@ -39,27 +39,37 @@ def clusters_of(model: Model, name: str | None = None) -> Clusters:
 
     Without a name, passages go with their source. Copies go with their original.
     """
-    table = model.documents
-    codes = np.where(table.tokens > 0, np.arange(len(table)), -1)
-    if name is not None and name.strip().casefold() == "id":
-        return Clusters("", codes)
-    sources = Clusters("original" if table.is_copy.any() else "", codes)
-    if {"source", "passage"} <= set(table.columns):
-        ids = table.column("source").as_written.without_blank()  # Ids have no spellings.
-        sources = Clusters("source", _or_else(ids.codes, codes))
-    sources = _with_originals(model, sources)
     if name is None:
-        return sources
-    column = table.column(name)
+        return _sources(model)
+    if name.strip().casefold() == "id":
+        return _documents(model)
+    column = model.documents.column(name)
     if not any(column.groups.values):
         raise InputError(f"'{column.name}' has no values to cluster by. Name another column.")
-    return clusters_by(model, column, sources)
+    return clusters_by(model, column)
 
 
-def clusters_by(model: Model, column: MetadataColumn, sources: Clusters) -> Clusters:
+def clusters_by(model: Model, column: MetadataColumn) -> Clusters:
     """Return a cluster for each value of a column. A source with no value is one by itself."""
-    codes = _or_else(column.groups.without_blank().codes, sources.codes)
+    codes = _or_else(column.groups.without_blank().codes, _sources(model).codes)
     return _with_originals(model, Clusters(column.name, codes))
+
+
+def _documents(model: Model) -> Clusters:
+    tokens = model.documents.tokens
+    return Clusters("", np.where(tokens > 0, np.arange(len(tokens)), -1))
+
+
+def _sources(model: Model) -> Clusters:
+    """Return the clusters that hold whatever is compared. The model keeps them, once read."""
+    cached, table = vars(model), model.documents
+    if "sources" not in cached:
+        sources = _documents(model)._replace(name="original" if table.is_copy.any() else "")
+        if {"source", "passage"} <= set(table.columns):
+            ids = table.column("source").as_written.without_blank()  # Ids have no spellings.
+            sources = Clusters("source", _or_else(ids.codes, sources.codes))
+        cached["sources"] = _with_originals(model, sources)
+    return cached["sources"]
 
 
 def _or_else(codes: np.ndarray, finer: np.ndarray) -> np.ndarray:

@@ -94,7 +94,7 @@ def _units_of(model: Model, compared: Compared, sources: Clusters) -> Iterator[C
     for other in _repeating_columns(model):
         if other.name == compared.column.name:
             continue
-        clusters = clusters_by(model, other, sources)
+        clusters = clusters_by(model, other)
         units = renumbered(clusters.codes[rows])
         if _is_constant_within(values, units) and not _is_recoded(values, units, compared, other):
             yield clusters._replace(constant=compared.column.name)
