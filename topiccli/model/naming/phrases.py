@@ -76,6 +76,9 @@ class PhraseReader:
 
     def __init__(self, vectorizer: Vectorizer) -> None:
         self._column_of = vectorizer.column_of
+        if vectorizer.languages:  # Its vocabulary has their function words too.
+            columns = chain.from_iterable(vectorizer.languages.values())
+            self._column_of = {vectorizer.keys[column]: column for column in columns}
         self._tokenizer = tokenizer = vectorizer.tokenizer
         self._analyzer = replace(tokenizer.analyzer, pos=(), lemmas=False)
         joined = chain(map("_".join, tokenizer.phrases), tokenizer.user_words)
