@@ -180,6 +180,29 @@ class ModelViews(Contents):
         """Return each topic's share in each group of a metadata column, or of a list of two."""
         return groups_view(self.model_, column, period, date_order, wide=wide).records()
 
+    def words_by(
+        self,
+        topic: int,
+        column: str,
+        period: str | None = None,
+        date_order: str | None = None,
+        top: int = 10,
+        cluster: str | None = None,
+    ) -> Records:
+        """Return the words of a topic that are distinctive of each group of a metadata column."""
+        from topiccli.present.tables.wording import wording_view
+
+        view = wording_view(self.model_, topic, column, period, date_order, _count(top), cluster)
+        return view.records()
+
+    def search(
+        self, query: str, top: int = 10, topic: int | None = None, where: str | Sequence[str] = ()
+    ) -> Records:
+        """Return the model's documents that match a query best, each with a passage."""
+        from topiccli.present.tables.search import search_view
+
+        return search_view(self.model_, query, _count(top), topic, where).records()
+
     def effects(
         self,
         formula: str | None = None,

@@ -21,6 +21,7 @@ from topiccli.version import __version__
 PANELS = {
     "Commands": ("prepare", "train", "infer", "topics"),
     "Judge and share": (
+        "search",
         "evaluate",
         "sweep",
         "edit",

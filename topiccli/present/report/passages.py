@@ -47,9 +47,11 @@ def word_forms(vectorizer: Vectorizer, texts: Iterable[str]) -> dict[str, list[s
 class Finder:
     """Finds a topic's words in a text, in any letter case and in any of their `forms`."""
 
-    def __init__(self, words: Iterable[str], forms: dict[str, list[str]]) -> None:
+    def __init__(
+        self, words: Iterable[str], forms: dict[str, list[str]], shortest: int = 2
+    ) -> None:
         # A lone Han character is mostly part of another word.
-        spellings = (word for word in words if len(word) > 1)
+        spellings = (word for word in words if len(word) >= shortest)
         self._word_of = {_plain(form): w for w in spellings for form in (*forms.get(w, ()), w)}
         longest_first = sorted(self._word_of, key=len, reverse=True)
         choices = (re.escape(form).replace(r"\ ", r"[\s_-]+") for form in longest_first)

@@ -1,0 +1,1 @@
+"""Ranking a model's own documents against a query."""
