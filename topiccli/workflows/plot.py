@@ -9,6 +9,7 @@ from topiccli.analysis.topics.top_words import word_ranking
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.model import Model
+from topiccli.present.captions import marked_topics
 from topiccli.present.tables.topics import check_topic
 from topiccli.runtime.extras import from_extra
 from topiccli.storage.guard import guard_output
@@ -60,7 +61,7 @@ def plot(model: Model, output: Path, options: Plot) -> None:
     from_extra("matplotlib", "plot", "A figure")
     from topiccli.present.figures.canvas import canvas_for
 
-    with canvas_for(model.named_topics) as canvas:
+    with canvas_for(marked_topics(model)) as canvas:
         if kind == "effects":
             _draw_effects(canvas, model, options)
         elif options.by:

@@ -228,3 +228,6 @@ def test_the_topics_not_to_trust_are_named_by_their_stability(visit, model, tmp_
     page.locator("#doubted a").click()
     assert "0.25 stability" in page.inner_text("#topic-facts")
     assert "Do not build on it" in page.inner_text("#cautions")
+    assert page.title().startswith("Topic 3: [unstable]")
+    page = visit("#about", file=tmp_path / "r.html")
+    assert page.locator("#scores tbody tr > :first-child .flag").all_inner_texts() == ["unstable"]

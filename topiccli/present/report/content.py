@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from topiccli.analysis.quality.diagnostics import Flag, exclusivity, model_flags
+from topiccli.analysis.quality.diagnostics import Flag, exclusivity, model_flags, unsound_topics
 from topiccli.analysis.topics.map import map_topics
 from topiccli.analysis.topics.matching import closest_topics
 from topiccli.analysis.topics.ranking import top_topic_counts
@@ -27,7 +27,7 @@ _CAUTIONS = {
     "duplicate": "It has nearly the same words as a larger topic.",
     "background": "It is spread thinly over most documents: more a manner than a subject.",
     "junk": "Its words seldom meet in the same documents, so it may be no subject at all.",
-    "unstable": "It seldom comes back when the program starts afresh. Do not build on it.",
+    "unstable": "It may not come back when the program starts afresh. Do not build on it.",
 }
 
 
@@ -44,6 +44,7 @@ def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, A
     closest = closest_topics(topics)
     circles = map_topics(topics, closest)
     flagged = model_flags(model, closest)
+    unsound = unsound_topics(model)
     leads = top_topic_counts(model.theta, model.has_top_topic)
     exclusive = exclusivity(topics)
 
@@ -65,7 +66,7 @@ def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, A
             "exclusivity": round(exclusive[topic], 6),
             "stability": topics.stability_of(topic),
             "cautions": [_caution(flag) for flag in flagged[topic]],
-            "isUnsound": any(flag.kind in ("unstable", "junk") for flag in flagged[topic]),
+            "unsound": unsound.get(topic),
             "leads": int(leads[topic]),
             "nearest": [match.b for match in closest[topic][:_NEAREST]],
             "documents": evidence.by_topic[topic],
@@ -75,6 +76,7 @@ def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, A
     step = len(history) // _CURVE_POINTS + 1
     return {
         "topics": [describe(topic) for topic in range(len(topics))],
+        "isStabilityByWords": model.provenance.is_stability_by_words,
         "words": words.content,
         "forms": evidence.forms if model.config.tokens.lemmas else {},
         "documents": evidence.documents,

@@ -14,7 +14,7 @@ from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, clusters_of
 from topiccli.analysis.effects.shrinkage import TRUSTED_TOKENS
 from topiccli.analysis.effects.units import why_the_unit
 from topiccli.analysis.effects.verdicts import CLEAR_BELOW
-from topiccli.analysis.quality.diagnostics import UNSTABLE_BELOW
+from topiccli.analysis.quality.diagnostics import NO_STRUCTURE, UNSTABLE_BELOW
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.messages import counted, option, some_of
 from topiccli.model.model import Model
@@ -71,6 +71,8 @@ def render(
         texts=_kept_text(model),
         text_limit=data["textLimit"],
         has_stability=data["topics"][0]["stability"] is not None,
+        is_stability_by_words=model.provenance.is_stability_by_words,
+        no_structure=None if model.provenance.has_structure else NO_STRUCTURE,
         unstable_below=UNSTABLE_BELOW,
         edits=edits_in_words(model, privacy),
         sources=_sources(model),

@@ -13,10 +13,11 @@ from topiccli.analysis.effects.curves import Curve
 from topiccli.analysis.effects.estimates import Effects, Unit, effects
 from topiccli.analysis.effects.units import why_the_unit
 from topiccli.analysis.effects.verdicts import is_clear, verdict_of
+from topiccli.analysis.quality.diagnostics import unsound_notes
 from topiccli.errors import InputError
 from topiccli.messages import counted
 from topiccli.model.model import Model
-from topiccli.present.captions import captions
+from topiccli.present.captions import captions, marked_topics
 from topiccli.present.table import Column, Table, round7
 from topiccli.present.tables.topics import check_topic
 from topiccli.present.view import View
@@ -65,6 +66,8 @@ def told_effects(
             log.info("%s", why_the_unit(unit.column, unit.constant))
     for caution in cautions(found):
         log.warning("%s", caution)
+    for note in unsound_notes(model):
+        log.info("%s", note)
     return found
 
 
@@ -151,7 +154,7 @@ def _clusters(unit: Unit, is_one_of_several: bool) -> str:
 
 
 def _for_people(model: Model, found: Effects, topics: list[int], top: int) -> Iterator[Table]:
-    caption = captions(model.named_topics)
+    caption = captions(marked_topics(model))
     if found.is_curve[1:].any():
         log.info("The coefficients of the curves are left out. --format csv gives them all.")
     title = "Differences in a topic's share, in percentage points, other terms held equal."

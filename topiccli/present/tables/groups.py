@@ -13,7 +13,7 @@ from topiccli.metadata.column import groupings_of
 from topiccli.metadata.groups import crossed
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import caption, captions, main_topics
+from topiccli.present.captions import caption, captions, main_topics, marked_topics
 from topiccli.present.table import Column, Row, Table, bars, distinct, round7
 from topiccli.present.tables.topics import check_topic
 from topiccli.present.view import View
@@ -62,8 +62,8 @@ def groups_view(
 
     def for_people() -> list[Table]:
         if topic is None:
-            return [_main_topics_table(topics, groups, top or _MAIN_TOPICS)]
-        return [_one_topic_table(topics, groups, topic)]
+            return [_main_topics_table(marked_topics(model), groups, top or _MAIN_TOPICS)]
+        return [_one_topic_table(marked_topics(model), groups, topic)]
 
     names = ["group"] if len(groups.columns) == 1 else ["group", "group_2"]
     columns = [Column(name, is_metadata=True) for name in names]

@@ -14,7 +14,7 @@ function comparedTopic(column, id, places) {
   const { verdict, isClear, isTested } = verdictOn(column, id, places);
   const said = pair.map((group) => `${group.name} ${percent(group.value)}${isMeasured(group) ? ` (${rangeOf(group)})` : ""}`);
   return {
-    id, pair, gap, verdict, isClear, isTested, name: `${id} ${nameOf(id)}`, text: points(gap), strong: isClear,
+    id, pair, gap, verdict, isClear, isTested, name: `${id} ${markedNameOf(id)}`, text: points(gap), strong: isClear,
     reading: `${titleOf(id)}. ${said.join(", ")}: ${verdict}.`,
   };
 }

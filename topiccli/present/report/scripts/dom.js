@@ -17,7 +17,9 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const bestOf = (items, score) => items.reduce((a, b) => (score(b) > score(a) ? b : a), items[0]);
 
 const nameOf = (id, size = 3) => topics[id].label || topics[id].top.slice(0, size).join(", ") || "(empty)";
-const titleOf = (id) => `Topic ${id}: ${nameOf(id)}`;
+/** The name beside a verdict, where a topic not to build on says so. */
+const markedNameOf = (id) => (topics[id].unsound ? `[${topics[id].unsound}] ${nameOf(id)}` : nameOf(id));
+const titleOf = (id) => `Topic ${id}: ${markedNameOf(id)}`;
 
 /** Attributes that are null or false are left out, as are such children. */
 function fill(node, attributes, children = []) {

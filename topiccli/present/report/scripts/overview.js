@@ -83,13 +83,13 @@ const MOST_DOUBTED = 8;
 
 /** The topics not to build on, the largest first. */
 function showDoubted() {
-  const doubted = allTopics().filter((topic) => topic.isUnsound);
+  const doubted = allTopics().filter((topic) => topic.unsound);
   const rest = doubted.sort((a, b) => b.share - a.share).length - MOST_DOUBTED;
   oneStop(put(byId("doubted"), doubted.length ? [
     html("b", {}, `Do not build on ${doubted.length > 1 ? `these ${doubted.length} topics` : "this topic"}:`),
     doubted.slice(0, MOST_DOUBTED).map(({ id }) => topicLink(id)),
     rest > 0 && html("span", {}, `and ${whole(rest)} more, marked unstable or junk in the list.`),
-  ] : topics.every(({ stability, cautions }) => stability !== null && !cautions.length) && "Every topic here is stable."));
+  ] : !data.isStabilityByWords && topics.every(({ stability, cautions }) => stability !== null && !cautions.length) && "Every topic here is stable."));
 }
 
 function showOverview() {

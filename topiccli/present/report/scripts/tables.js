@@ -11,9 +11,10 @@ const numberColumn = (name, of, format, more) =>
 
 /** For rows that have an `id`. The CSV has the number and the name apart. */
 const topicColumns = (choices) => [
-  textColumn("Topic", (row) => row.id, { show: (row) => topicLink(row.id, choices) }),
-  textColumn("Name", (row) => nameOf(row.id), { seen: false }),
+  textColumn("Topic", (row) => row.id, { show: (row) => [topicLink(row.id, choices), markOf(row.id)] }),
+  textColumn("Name", (row) => markedNameOf(row.id), { seen: false }),
 ];
+const markOf = (id) => topics[id].unsound && [" ", html("span", { class: "flag" }, topics[id].unsound)];
 
 function sorted(rows, column, direction) {
   const order = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
