@@ -42,6 +42,8 @@ class EmbeddingPriors(DocumentPriors):
     is_learned: np.ndarray
     anchors: np.ndarray | None = None
     """The topic that a document must start in, or -1. Such topics are the first ones."""
+    rare_topics: tuple[int, ...] = ()
+    """Those that start with their anchors alone, as their subject would not fill a cluster."""
     base: DocumentPriors | None = None
     discriminant: Discriminant | None = None
     """An earlier model's, or None, until the start has found this run's."""

@@ -58,10 +58,18 @@ def embedding_start(
     anchors = np.full(len(rows), -1) if priors.anchors is None else priors.anchors[rows]
     runs = runs_for(settings.topics, settings.training.runs, LAYOUT_RUNS)
     votes = _word_votes(sample, vectors, settings, workers, pause)
+    # The layouts look for all topics but the rare ones, whose anchors are put in afterwards.
+    sought = np.setdiff1d(np.arange(settings.topics), priors.rare_topics)
+    if not len(sought):
+        sought = np.arange(settings.topics)
+    own_anchors = np.where(np.isin(anchors, sought), sought.searchsorted(anchors), -1)
     ballots = cast_ballots(
-        vectors, votes, anchors, settings.topics, settings.seed, runs, workers.threads, pause
+        vectors, votes, own_anchors, len(sought), settings.seed, runs, workers.threads, pause
     )
-    topics = _anchored(pooling.pool_documents(ballots, settings.topics), anchors, settings.topics)
+    clusters = _anchored(pooling.pool_documents(ballots, len(sought)), own_anchors, len(sought))
+    topics = np.where(anchors >= 0, anchors, sought[clusters])
+    is_rare = (anchors >= 0) & (own_anchors < 0)
+    ballots = [np.where(is_rare, anchors, sought[each]).astype(each.dtype) for each in ballots]
     return Start(
         settings.alpha,
         word_topic_counts=pooling.count_words(sample.counts, topics, settings.topics),

@@ -9,6 +9,7 @@ from topiccli.engines.embedding.discriminant import Discriminant
 from topiccli.engines.embedding.priors import EmbeddingPriors
 from topiccli.errors import InputError
 from topiccli.messages import option
+from topiccli.training.priors.seed_guide import rare_topics
 from topiccli.training.priors.seeds import seed_anchors
 from topiccli.training.request import Request
 
@@ -30,6 +31,7 @@ def embedding_priors(
         lengths=table.tokens,
         is_learned=table.is_learned & table.has_vector,
         anchors=seed_anchors(request, corpus) if is_seeded else None,
+        rare_topics=rare_topics(request, corpus) if is_seeded else (),
         base=base,
         discriminant=_parent_discriminant(request, corpus),
     )

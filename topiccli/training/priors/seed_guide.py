@@ -19,8 +19,8 @@ REACH = 2
 """A subject is taken to have up to so many times the tokens of the documents with its seeds."""
 HOLD = 4
 """The least guiding count, for each token by which a subject falls short of an even share."""
-TOP_RANKS = 30
-"""An earlier topic is about some seed words if one of them is among so many of its top words."""
+MOST_INHERITED = 5
+"""A topic with over so many times the tokens of the documents with some seeds is not about them."""
 
 
 class Company(NamedTuple):
@@ -48,6 +48,18 @@ def shortfall(company: Company, corpus: Corpus, topics: int) -> float:
     return max(corpus.vectorizer.term_frequencies.sum() / topics - REACH * company.tokens, 0)
 
 
+def rare_topics(request: Request, corpus: Corpus) -> tuple[int, ...]:
+    """Return the seeded topics of a fresh run whose subjects fall short of an even share."""
+    model = request.config.model
+    rare = []
+    for topic, words in enumerate(model.seed_words.values()):
+        is_seed = np.zeros(corpus.sizes["words"], bool)
+        is_seed[[column for word in words for column in corpus.vectorizer.columns_of(word)]] = True
+        if shortfall(company_of(is_seed, corpus), corpus, model.topics):
+            rare.append(topic)
+    return tuple(rare)
+
+
 def seed_guide(
     request: Request, corpus: Corpus, seeds: np.ndarray, inherited: np.ndarray | None = None
 ) -> np.ndarray:
@@ -67,11 +79,16 @@ def seed_guide(
     return table
 
 
-def without_other_subjects(counts: np.ndarray, request: Request, seeds: np.ndarray) -> np.ndarray:
-    """Empty each seeded topic of an earlier model's counts that is not about its seeds."""
-    for topic in seeded_topics(request):
-        own = counts[:, topic]
-        best = own[seeds[:, topic] > 0]
-        if len(best) and np.count_nonzero(own > best.max()) >= TOP_RANKS:
-            own[:] = 0
+def without_other_subjects(
+    counts: np.ndarray, request: Request, corpus: Corpus, seeds: np.ndarray
+) -> np.ndarray:
+    """Empty each topic of the parent's counts that is far too large for the new seeds it gets."""
+    parent = request.parent
+    assert parent
+    tokens = corpus.vectorizer.term_frequencies.sum()
+    for topic, label in zip(seeded_topics(request), request.config.model.seed_words, strict=True):
+        if label not in parent.config.model.seed_words:
+            company = company_of(seeds[:, topic] > 0, corpus)
+            if parent.topics.shares[topic] * tokens > MOST_INHERITED * company.tokens:
+                counts[:, topic] = 0
     return counts

@@ -38,7 +38,7 @@ def engine_settings(
         kind = StartKind.FROM_MODEL
         guide_counts = parent_pseudocounts(parent, corpus)
         if seeds is not None:
-            guide_counts = without_other_subjects(guide_counts, request, seeds)
+            guide_counts = without_other_subjects(guide_counts, request, corpus, seeds)
             guide_counts += seed_guide(request, corpus, seeds, guide_counts)
     elif seeds is not None:
         kind = StartKind.SEEDED
