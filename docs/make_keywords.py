@@ -63,7 +63,7 @@ def annotation(kind: inspect.Type, is_path: bool) -> str:
 def parameter(key: str) -> str:
     kind = annotation(inspect.type_info(ANNOTATIONS[key]), ABOUT[key].is_path)
     if ABOUT[key].takes_auto:
-        kind += ' | Literal["auto"]'
+        kind += " | str | range | tuple[int, int]"
     if ABOUT[key].takes_array:
         kind = f"ArrayLike | {kind}"
     default = Config().get(key)

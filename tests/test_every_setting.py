@@ -54,6 +54,7 @@ SETTINGS = {
     "max_words": [6],
     "algorithm": ["plsa"],
     "topics": [3],
+    "themes": [2, "--topics=4"],
     "seed": [5],
     "alpha": [5],
     "beta": [5],
@@ -101,6 +102,7 @@ OPTIONS = {
     "effects date_order": ["dmy", "--formula=day"],
     "report date_order": ["dmy"],
     "summary": [True],
+    "themes": [True],
     "skipped": [True],
     "removed": [True],
     "title": ["Mine"],
@@ -167,7 +169,7 @@ def files(tmp_path_factory):
         (folder / name).write_text(text, "utf-8")
     np.save(folder / "vectors.npy", np.eye(3)[np.arange(41) % 3])
     (folder / "bad.txt").write_bytes(b"\xff moon")
-    topiccli.train(folder / "text", folder / "model", topics=3, iterations=20, runs=1)
+    topiccli.train(folder / "text", folder / "model", topics=3, themes=2, iterations=20, runs=1)
     topiccli.train(folder / "text", folder / "other", topics=2, iterations=20, runs=1, max_words=9)
     return folder
 

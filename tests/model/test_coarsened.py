@@ -70,7 +70,7 @@ def test_every_view_works_on_it(fine, tmp_path):
     assert sum(each["share"] for each in coarse.word_topics("w1")) == pytest.approx(1, abs=0.05)
     assert len(coarse.topic(2)["nearest"]) == 2
     assert len(fine.compare(coarse)) >= 6
-    assert "merged topics 2 and 3" in coarse.methods()
+    assert "Results are for the 3 themes" in coarse.methods()
     inferred = coarse.transform(TEXTS, metadata=METADATA)
     assert np.abs(inferred - coarse.theta).sum(axis=1).mean() < 0.2
     coarse.report(tmp_path / "report.html")
@@ -81,7 +81,7 @@ def test_names_follow_the_groups_into_a_folder_that_commands_read(fine, cli, tmp
     topiccli.TopicModel.of(fine.model_).save("fine")
     (tmp_path / "fine" / "names.txt").write_text("1: Alone\n3: Pair\n")
     topiccli.TopicModel.of(load("fine").coarsened([[3, 2], [0, 4, 5], [1]])).save("coarse")
-    assert load("coarse").named_topics.labels == ["Pair", fine.model_.topics.labels[0], "Alone"]
+    assert load("coarse").given_names == ["Pair", fine.model_.topics.labels[0], "Alone"]
     (tmp_path / "text.txt").write_text("\n".join(TEXTS))
     for line in ("verify coarse", "evaluate coarse text.txt --lines", "export coarse -o exported"):
         assert cli(*line.split()).code == 0

@@ -84,7 +84,7 @@ def test_a_quiet_sweep_with_one_seed_writes_only_its_file(cli, sample, tmp_path)
     assert [(row["topics"], row["stability"]) for row in rows] == [("2", ""), ("6", "")]
 
 
-@pytest.mark.parametrize("counts", ["10", "5,5", "0,5", "ten,20", "10-40", "2.5,4", "-3,4"])
+@pytest.mark.parametrize("counts", ["10", "5,5", "0,5", "ten,20", "40-10", "2.5,4", "-3,4"])
 def test_bad_counts_are_refused(cli, sample, counts):
     code, _, err = cli("sweep", sample / "en", "-k", counts)
     assert code == 2 and "two or more numbers" in err

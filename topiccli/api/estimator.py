@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable
 from copy import copy
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from topiccli.corpus.vectors.encoded import Encoding
 from topiccli.errors import InputError
 from topiccli.metadata.selection import NoRowsError
 from topiccli.model.model import Model
+from topiccli.model.themes import theme_model
 from topiccli.present.tables.sweep import sweep_view
 from topiccli.present.tables.topics import topics_view
 from topiccli.present.view import Records
@@ -185,7 +186,7 @@ class TopicModel(Keywords, Transformer, ModelViews):
     def sweep(
         self,
         X: Any,
-        counts: Iterable[int] | Literal["auto"] = SWEEP_COUNTS,
+        counts: Iterable[int] | str = SWEEP_COUNTS,
         seeds: int = SWEEP_SEEDS,
         *,
         metadata: Any = None,
@@ -219,6 +220,10 @@ class TopicModel(Keywords, Transformer, ModelViews):
         changed = {key: new.get(key) for key in ABOUT if new.get(key) != old.get(key)}
         edited._fitted_with = {**(self._fitted_with or {}), **changed}
         return edited.set_params(**changed)
+
+    def as_themes(self) -> Self:
+        """Return a model whose topics are this one's themes, for any view, figure or export."""
+        return self.of(theme_model(self.model_))
 
     def save(self, path: Location) -> Self:
         """Write the folder that every command reads, and return the model."""

@@ -15,7 +15,7 @@ class Keywords(Parameters):
     @keeps_given
     def __init__(
         self,
-        topics: int | Literal["auto"] = 20,
+        topics: int | str | range | tuple[int, int] = 20,
         *,
         lines: bool = False,
         encoding: str = "utf-8",
@@ -51,6 +51,7 @@ class Keywords(Parameters):
         max_share: float = 0.5,
         max_words: int = 100000,
         algorithm: Literal["lda", "lda-online", "lda-vb", "plsa"] = "lda",
+        themes: int | None = None,
         seed: int = 0,
         alpha: float | Sequence[float] = (),
         beta: float = 0.01,
@@ -76,7 +77,7 @@ class Keywords(Parameters):
         """Take any setting. One that is left out may come from `config` or an earlier model.
 
         Args:
-            topics: The number of topics, or `auto`.
+            topics: The number of topics, a range to choose in such as `6-10`, or `auto`.
             lines: Each line of a text file is a document. Only for files, which `train` reads.
             encoding: Encoding of text files, such as `gbk` or `latin-1`. Only for files, which
                 `train` reads.
@@ -116,6 +117,7 @@ class Keywords(Parameters):
             max_share: Keep words in at most this share of documents.
             max_words: Keep the N commonest words.
             algorithm: `lda` (collapsed Gibbs), `plsa`, `lda-vb` or `lda-online`.
+            themes: Put the topics under N broad themes.
             seed: Seed of all randomness.
             alpha: Prior of each topic: one number or K. Default: 4/K, at most 0.1.
             beta: Prior of each word in a topic.

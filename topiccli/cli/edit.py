@@ -32,7 +32,9 @@ def edit(
     drop_words: Annotated[
         Many, _edit("--drop-words", "A,B", "Remove these words for good.")
     ] = None,
-    name: Annotated[Many, _edit("--name", "N=NAME", "Name a topic.")] = None,
+    name: Annotated[
+        Many, _edit("--name", "N=NAME", "Name a topic, or a theme: 'theme 2=Cards'.")
+    ] = None,
     quiet: options.Quiet = False,
     **flags: Any,
 ) -> None:

@@ -29,14 +29,18 @@ def effects(
     topic: Annotated[int | None, typer.Option("--topic", metavar="N", help="One topic.")] = None,
     top: Annotated[int | None, options.count("--top", "The largest effects of each term.")] = None,
     date_order: options.DateOrder = None,
+    themes: options.Themes = False,
     format: options.Format = None,
     output: options.OutputFile = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Estimate how each topic's share goes with the metadata, with 95% intervals."""
     from topiccli.model.model import load
+    from topiccli.model.themes import at_level
     from topiccli.present.tables.effects import effects_view
+    from topiccli.present.tables.themes import headed_as_themes
 
     format = choose_format(format, output)
     with reporting(quiet):
-        show(effects_view(load(model), formula, cluster, topic, top, date_order), format, output)
+        view = effects_view(at_level(load(model), themes), formula, cluster, topic, top, date_order)
+        show(headed_as_themes(view) if themes else view, format, output)

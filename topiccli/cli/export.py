@@ -38,10 +38,12 @@ def export(
         str | None, typer.Option("--cluster", metavar="COLUMN", help="As for effects.")
     ] = None,
     date_order: options.DateOrder = None,
+    themes: options.Themes = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Write a model's θ and φ for other tools, its methods paragraph, or a store's counts."""
     from topiccli.model.model import load
+    from topiccli.model.themes import at_level
     from topiccli.present.methods.paragraph import methods
     from topiccli.present.methods.regression import Analysis
     from topiccli.workflows import export as workflow
@@ -51,8 +53,8 @@ def export(
     with reporting(quiet):
         if (format or "").strip().lower() == "methods" and is_standard_output(output):
             with destination(None) as stream:
-                stream.write(methods(load(source), analysis=analysis))
+                stream.write(methods(at_level(load(source), themes), analysis=analysis))
         elif output is None:
             raise InputError("Name the folder or file to write, as in -o tables.")
         else:
-            workflow.export(open_folder(source), output, format, analysis)
+            workflow.export(open_folder(source, themes), output, format, analysis)

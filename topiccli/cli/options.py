@@ -44,6 +44,7 @@ Threads = Annotated[
     ),
 ]
 Quiet = Annotated[bool, switch("-q", "--quiet", help="No progress or messages.")]
+Themes = Annotated[bool, switch("--themes", help="Work on the themes in place of the topics.")]
 Force = Annotated[bool, switch("--force", help="Run even if the output is up to date.")]
 Scheduler = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")

@@ -45,10 +45,12 @@ def plot(
     cluster: Annotated[
         str | None, typer.Option("--cluster", metavar="COLUMN", help="As for effects.")
     ] = None,
+    themes: options.Themes = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Draw top words, a word cloud, shares or effects, for a paper or a slide."""
     from topiccli.model.model import load
+    from topiccli.model.themes import at_level
     from topiccli.workflows import plot as workflow
 
     asked = workflow.Plot(
@@ -65,4 +67,4 @@ def plot(
         cluster=cluster,
     )
     with reporting(quiet):
-        workflow.plot(load(model), output, asked)
+        workflow.plot(at_level(load(model), themes), output, asked)

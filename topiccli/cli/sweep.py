@@ -22,7 +22,10 @@ def sweep(
     counts: Annotated[
         list[str] | None,
         typer.Option(
-            "-k", "--topics", metavar="N,N,...", help=f"The counts, or auto. Default: {_COUNTS}."
+            "-k",
+            "--topics",
+            metavar="N,N,...",
+            help=f"The counts, a range or auto. Default: {_COUNTS}.",
         ),
     ] = None,
     seeds: Annotated[

@@ -61,6 +61,7 @@ def topics(
     removed: Annotated[
         bool | None, options.switch("--removed", help="List the words that each filter removed.")
     ] = None,
+    themes: options.Themes = False,
     format: options.Format = None,
     output: options.OutputFile = None,
     quiet: options.Quiet = False,
@@ -83,8 +84,13 @@ def topics(
     }
     given = {name: value for name, value in asked.items() if value is not None}
     chosen = _choose_view(given.keys() - {"top"})
+    if themes and chosen in ("skipped", "removed"):
+        raise InputError(f"{option('themes')} does not go with {option(chosen)}. Leave one out.")
     with reporting(quiet):
-        show(_view(chosen, model, given), format, output)
+        from topiccli.present.tables.themes import headed_as_themes
+
+        view = _view(chosen, model, given, themes)
+        show(headed_as_themes(view) if themes else view, format, output)
 
 
 def _choose_view(given: set[str]) -> str | None:
@@ -101,14 +107,14 @@ def _choose_view(given: set[str]) -> str | None:
     raise InputError(f"{option(refused)} needs {' or '.join(needed)} with it.")
 
 
-def _view(chosen: str | None, path: Path, given: dict[str, Any]) -> "View":
+def _view(chosen: str | None, path: Path, given: dict[str, Any], themes: bool) -> "View":
     """Return the chosen view. Its function takes the `given` options as keywords."""
     from topiccli.model.model import Model
     from topiccli.present.tables import documents
     from topiccli.present.tables.topics import topic_view, topics_view, word_view
     from topiccli.workflows.inputs import open_folder
 
-    source = open_folder(path)
+    source = open_folder(path, themes)
     if chosen == "skipped":
         return documents.skipped_view(source, given.get("top"))
     if chosen == "removed":

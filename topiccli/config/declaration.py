@@ -32,7 +32,7 @@ class About(Struct, frozen=True):
     is_repeatable: bool = False
     read: Callable[[Any], Any] | None = None  # turns a value as people write it into its type
     is_verbatim: bool = False  # `--set` does not read its brackets as YAML.
-    takes_auto: bool = False  # The word `auto` gives the value AUTO.
+    takes_auto: bool = False  # The word `auto` gives AUTO, and a range a `TopicRange`.
     takes_array: bool = False  # Python may give an array in place of a file.
 
     # What its value is

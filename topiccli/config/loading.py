@@ -23,7 +23,7 @@ from topiccli.config.settings import (
     named,
 )
 from topiccli.config.small_files import MAX_CONFIG_BYTES, small_text
-from topiccli.config.values import AUTO, number, plain
+from topiccli.config.values import AUTO, number, plain, read_range
 from topiccli.config.values import names_a_language as names_a_language
 from topiccli.config.yaml_text import parse_yaml
 from topiccli.errors import InputError
@@ -147,6 +147,8 @@ def _checked(key: str, value: Any, name: str) -> Any:
         return AUTO
     kind = inspect.type_info(ANNOTATIONS[key])
     try:
+        if about.takes_auto and (span := read_range(plain(value))):
+            return span if span.fewest < span.most else span.most
         typed = about.read(plain(value)) if about.read else _as_typed(kind, plain(value))
         return msgspec.convert(typed, ANNOTATIONS[key], strict=False)
     except (ValueError, msgspec.ValidationError) as error:
@@ -155,7 +157,7 @@ def _checked(key: str, value: Any, name: str) -> Any:
         else:  # msgspec's message, without its marks and its place in the value
             wanted = re.sub(r"`| \| null|, got `\w+`| - at .*", "", str(error))
         if about.takes_auto:
-            wanted += ", or auto"
+            wanted += ". Give a number, a range or auto"
         raise InputError(f"{name} cannot be {value!r}. {wanted}.") from None
 
 

@@ -243,7 +243,7 @@ class ModelSettings(Struct, frozen=True):
     topics: Annotated[
         Count,
         modeling(
-            "The number of topics, or `auto`.",
+            "The number of topics, a range to choose in such as `6-10`, or `auto`.",
             "K",
             "-k",
             takes_auto=True,
@@ -251,6 +251,10 @@ class ModelSettings(Struct, frozen=True):
             inheritance=Inheritance.FIXED,
         ),
     ] = 20
+    themes: Annotated[
+        Annotated[int, Meta(ge=2, le=2**31 - 1)] | None,
+        modeling("Put the topics under N broad themes.", "N", commands=("train",)),
+    ] = None
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1), training("Seed of all randomness.", "N")] = 0
     alpha: Annotated[
         tuple[Prior, ...],

@@ -5,7 +5,7 @@ Each `read_` function is the `read` of some fields. It raises ValueError with wh
 
 import os
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from topiccli.config.languages import PARTS_OF_SPEECH, language_code, part_of_speech
 
@@ -13,6 +13,40 @@ AUTO = 0
 """The value of `model.topics` until `auto` has chosen."""
 SWEEP_COUNTS = (10, 20, 40, 80)
 SWEEP_SEEDS = 3
+_RANGE = re.compile(r"(\d{1,9})\s*(?:[-–—~～:]|\.\.|to)\s*(\d{1,9})")
+
+
+class TopicRange(NamedTuple):
+    """The numbers of topics to choose among, both ends included. A config has AUTO in its place."""
+
+    fewest: int
+    most: int
+
+    @property
+    def numbers(self) -> range:
+        return range(self.fewest, self.most + 1)
+
+    def __str__(self) -> str:
+        return f"{self.fewest}-{self.most}"
+
+
+ANY_NUMBER = TopicRange(fewest=1, most=2**31 - 1)
+"""What `auto` chooses in."""
+
+
+def read_range(value: Any) -> TopicRange | None:
+    """Return the range that a text such as `6-10`, a pair or a `range` gives, or else None."""
+    if isinstance(value, range) and value and value.step == 1:
+        value = [value[0], value[-1]]
+    if isinstance(value, list) and len(value) == 2:
+        value = "-".join(map(str, value))
+    found = _RANGE.fullmatch(value.strip()) if isinstance(value, str) else None
+    if found is None:
+        return None
+    span = TopicRange(fewest=int(found[1]), most=int(found[2]))
+    if not 1 <= span.fewest <= span.most:
+        raise ValueError("A range starts at 1 or more and goes up, as 6-10 does")
+    return span
 
 
 def plain(value: Any) -> Any:

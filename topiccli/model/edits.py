@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Edits(Struct, frozen=True):
+class Edits(Struct, frozen=True, omit_defaults=True):
     """All numbers are the parent's. Equal requests are equal values, however they were typed."""
 
     merges: list[list[int]]
@@ -11,6 +11,7 @@ class Edits(Struct, frozen=True):
     drops: list[int]
     words: list[str]  # to drop, as the model spells them
     names: dict[int, str]
+    theme_names: dict[int, str] = {}
 
     @property
     def renumbers(self) -> bool:

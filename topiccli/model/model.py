@@ -34,6 +34,7 @@ from topiccli.storage.layout import (
     FOUND_NAMES,
     HISTORY,
     HISTORY_CSV,
+    THEMES,
     THETA,
     Axis,
     Owner,
@@ -113,6 +114,11 @@ class Model(Value):
     def umass(self) -> np.ndarray:
         """The same on UMass's scale."""
         return self.results.array(COHERENCE)[:, 1]
+
+    @cached_property
+    def themes(self) -> np.ndarray | None:
+        """The theme of each topic, or None if it has one level."""
+        return self.results.array(THEMES) if THEMES in self.results else None
 
     def history(self) -> list[Measurement]:
         """Return the objective wherever training measured it."""

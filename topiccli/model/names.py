@@ -1,4 +1,4 @@
-"""The names that a user gives topics, in a file of the model folder that the manifest omits."""
+"""The names that a user gives topics and themes, in a file that the manifest omits."""
 
 import logging
 import re
@@ -14,6 +14,7 @@ from topiccli.storage.snapshot import locate
 log = logging.getLogger(__name__)
 
 _ENTRY = re.compile(r"(?:topic[ _]?)?(\d{1,10})(?:\s*[:：,，、;=]|[.)]?\s+(?:-\s)?|$)(.*)", re.I)
+_THEME = re.compile(r"theme[ _]?(?=\d)", re.I)
 _HEADER = re.compile(r"(?:topic|id|number)\W+(?:name|label)", re.I)
 
 
@@ -27,12 +28,36 @@ class Names(NamedTuple):
     def over(self, labels: list[str]) -> list[str]:
         if self.problem:
             log.warning("%s", self.problem)
-        names = dict(_entries(self.data, self.path, len(labels))) if self.data else {}
+        names = dict(_entries(self._lines(), self.path, len(labels), "topic"))
         return [names.get(topic) or label for topic, label in enumerate(labels)]
 
+    def of_themes(self, count: int) -> list[str]:
+        """Return the name of each of so many themes, with "" where it has none."""
+        names = dict(_entries(self._lines(), self.path, count, "theme"))
+        return [names.get(theme, "") for theme in range(count)]
+
     def rewritten(self, names: list[str]) -> "Names":
-        lines = (f"{topic}: {name}\n" for topic, name in enumerate(names) if name)
-        return Names("".join(lines).encode(), self.path)
+        """Return it with these names for the topics. Those of themes stay."""
+        lines = [f"{topic}: {name}" for topic, name in enumerate(names) if name]
+        return self._of_lines([*lines, *filter(_THEME.match, self._lines())])
+
+    def with_themes(self, names: list[str]) -> "Names":
+        """Return it with these names for the themes. All other lines stay."""
+        old = self._lines()
+        lines = [line for line in old if not _THEME.match(line)]
+        lines += [f"theme {theme}: {name}" for theme, name in enumerate(names) if name]
+        return self if lines == old else self._of_lines(lines)
+
+    def _of_lines(self, lines: list[str]) -> "Names":
+        return Names("".join(f"{line}\n" for line in lines).encode(), self.path)
+
+    def _lines(self) -> list[str]:
+        try:
+            text = as_text(self.data or b"", f"{self.path} is not applied")
+        except InputError as error:
+            log.warning("%s", error)
+            return []
+        return [line.strip() for line in text.splitlines()]
 
 
 def read_names(model: Path) -> Names:
@@ -49,23 +74,24 @@ def read_names(model: Path) -> Names:
         return Names(problem=problem if (folder / RETIRED_NAMES).exists() else "")
 
 
-def _entries(data: bytes, path: Path, topics: int) -> Iterator[tuple[int, str]]:
-    """A slip in this file costs a warning, not the run: a nightly job must not stop for a name."""
-    try:
-        text = as_text(data, f"{path} is not applied")
-    except InputError as error:
-        log.warning("%s", error)
-        return
+def _entries(lines: list[str], path: Path, count: int, kind: str) -> Iterator[tuple[int, str]]:
+    """Yield the number and name of each `topic`, or of each `theme`, that the lines name.
+
+    A slip in this file costs a warning, not the run: a nightly job must not stop for a name.
+    """
     named: set[int] = set()
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+    for number, line in enumerate(lines, 1):
         if not line.strip(",;") or line.startswith("#") or _HEADER.fullmatch(line):
             continue
-        if not (entry := _ENTRY.fullmatch(line)):
-            problem = "write a topic's number and its name, as in `0: Oil prices`"
-        elif (topic := int(entry[1])) >= topics:
-            problem = f"the topics are numbered 0 to {topics - 1}"
+        theme = _THEME.match(line)
+        if kind != ("theme" if theme else "topic"):
+            continue
+        if not (entry := _ENTRY.fullmatch(line, theme.end() if theme else 0)):
+            problem = f"write a {kind}'s number and its name, as in `0: Oil prices`"
+        elif (topic := int(entry[1])) >= count:
+            problem = f"the {kind}s are numbered 0 to {count - 1}"
         elif topic in named:
-            problem = f"topic {topic} already has a name"
+            problem = f"{kind} {topic} already has a name"
         else:
             named.add(topic)
             yield topic, _unquoted(entry[2].strip())

@@ -31,5 +31,6 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     has_structure: bool = True  # False if its text could not be told from shuffled text
     is_stability_by_words: bool = False  # measured on top words alone, common ones included
     tried: tuple[int, ...] = ()  # the numbers of topics that `auto` chose among
+    themes: str | None = None  # `divided` into the topics, or `grouped` from them
     edits: tuple[EditRecord, ...] = ()  # of this model and of those that it was trained from
     named: tuple[NameBasis, ...] = ()

@@ -25,6 +25,11 @@ def merged_topics(old: Topics, sources: Sources) -> Topics:
     return topics_from_counts(old, sources, old.vocabulary, by_word, alpha, old.beta)
 
 
+def topics_by_theme(themes: np.ndarray) -> list[list[int]]:
+    """Return the topics of each theme, given the theme of each topic."""
+    return [np.flatnonzero(themes == theme).tolist() for theme in range(themes.max() + 1)]
+
+
 def word_counts(topics: Topics, numbers: Sequence[int]) -> np.ndarray:
     """Return n[k,w] of some topics, as float32."""
     return np.array([topics.word_counts(topic) for topic in numbers], np.float32)

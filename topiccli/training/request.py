@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from topiccli.config.embeddings import OWN
 from topiccli.config.settings import ABOUT, AUTO, READING_KEYS, TEXT_KEYS, Config, Given, named
 from topiccli.config.small_files import small_bytes
+from topiccli.config.values import ANY_NUMBER, TopicRange
 from topiccli.corpus.build.recipe import Lists, Recipe, make_recipe
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.same_settings import check_text_settings
@@ -36,12 +37,25 @@ class Request:
     is_update: bool = False  # The corpus holds only what is new to the parent.
     lists: Lists = Lists()  # noqa: RUF009
     inherited: frozenset[str] = frozenset()  # the keys whose values are the parent's
-    is_auto: bool = False  # `auto` topics were asked for, and the parent's number stands.
+    choice: TopicRange | None = None  # that K was left open in, even if a parent's number stands
     keeps_metadata: bool = False  # The parent was joined to a table, and no other is given.
 
     @property
     def updated(self) -> Model | None:
         return self.parent if self.is_update else None
+
+    @property
+    def keeps_themes(self) -> bool:
+        """Whether the parent has the themes that are asked for, so that each topic's stays."""
+        asked = self.config.model.themes
+        return bool(asked and self.parent and self.parent.config.model.themes == asked)
+
+    @property
+    def fewest_topics(self) -> int:
+        """What the seed words and the themes need."""
+        model = self.config.model
+        is_divided = model.themes and not self.keeps_themes
+        return max(len(model.seed_words), (model.themes or 0) + 1 if is_divided else 1)
 
     @property
     def algorithm(self) -> Algorithm:
@@ -77,7 +91,7 @@ class Request:
 
     def fingerprint(self, corpus_request: str) -> str:
         """Return a hash of the input and the settings. The parent has a fingerprint of its own."""
-        topics = AUTO if self.is_auto else self.config.model.topics
+        topics = self.choice or self.config.model.topics
         config = self.config.changed({"beta_file": None, "topics": topics})
         beta = self.beta_text and hashlib.sha256(self.beta_text).hexdigest()
         labels = list(config.model.seed_words)
@@ -144,11 +158,13 @@ def make_request(
         check_text_settings(store.vectorizer, store.name, given, keys)
         if not store.vectorizer.config.input.excerpts and not is_update:
             given = {**given, "excerpts": False}
+    choice = _choice(given)
+    if choice:
+        given = {**given, "topics": AUTO}
     if parent is None:
-        request = Request(Config().changed(given))
+        request = Request(Config().changed(given), choice=choice)
     else:
-        is_auto = given.get("topics") == AUTO
-        given = _beside_parent(given, parent, is_update)
+        given = _beside_parent(given, parent, is_update, choice)
         unsuited = inputs if callable(inputs) else partial(unsuited_settings, inputs or [])
         if store:
             unsuited = partial(_settled_by_store, store, is_update)
@@ -162,13 +178,21 @@ def make_request(
             is_update=is_update,
             lists=inherited.lists,
             inherited=keys_inherited,
-            is_auto=is_auto,
+            choice=choice,
             keeps_metadata=is_joined and not is_update,
         )
     _check(request, given)
     if store and "embeddings" not in given:
         _check_stored_vectors(request, store)
     return request
+
+
+def _choice(given: Given) -> TopicRange | None:
+    """Return the range that the number of topics is to be chosen in, if it is not given."""
+    topics = given.get("topics")
+    if isinstance(topics, TopicRange):
+        return topics
+    return ANY_NUMBER if topics == AUTO else None
 
 
 def _check_stored_vectors(request: Request, store: Corpus) -> None:
@@ -205,7 +229,9 @@ def _settled_by_store(
     ]
 
 
-def _beside_parent(given: Given, parent: Model, is_update: bool) -> Given:
+def _beside_parent(
+    given: Given, parent: Model, is_update: bool, choice: TopicRange | None
+) -> Given:
     """Return the given settings as they go with a parent, or refuse a change that it forbids."""
     given = dict(given)
     algorithm = parent.config.model.algorithm
@@ -215,6 +241,8 @@ def _beside_parent(given: Given, parent: Model, is_update: bool) -> Given:
             f" Train on all of the text with {option('start_from')} instead."
         )
     topics = len(parent.topics)
+    if choice and not any(n in choice.numbers for n in (topics, *_counts_before_edits(parent))):
+        given["topics"] = choice  # It is refused below, as any other number is.
     if given.get("topics") in {AUTO, *_counts_before_edits(parent)}:
         log.info("%s has %d topics, and that number stands.", parent.name, topics)
         given["topics"] = topics
@@ -262,10 +290,16 @@ def _check(request: Request, given: Given) -> None:
             f"{named('alpha')} has {len(model.alpha)} numbers for {model.topics} topics. Give one,"
             " or one for each topic."
         )
-    elif len(model.seed_words) > model.topics:
+    most = request.choice.most if request.choice and model.topics == AUTO else model.topics
+    if len(model.seed_words) > most:
         raise InputError(
             f"{named('seed_words')} asks for {len(model.seed_words)} topics, and there are only"
-            f" {model.topics}. Raise {option('topics')}."
+            f" {most}. Raise {option('topics')}."
+        )
+    if request.fewest_topics > most:
+        raise InputError(
+            f"{model.themes} themes need more topics than that, and there are only {most}."
+            f" Raise {option('topics')}, or lower {option('themes')}."
         )
     if model.prevalence is not None:
         parse(model.prevalence)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from topiccli.progress import OnProgress, ignore
+from topiccli.progress import OnProgress, Progress, ignore
 from topiccli.runtime.cluster import DaskCluster
 from topiccli.storage.blobs import Draft
 
@@ -16,6 +16,17 @@ class Resources(NamedTuple):
     scratch: Path | None = None  # for θ and other results that may outgrow memory
     checkpoints: Path | None = None  # outlives a run that fails
     cluster: DaskCluster | None = None  # needs `scratch`
+
+    def within(self, stage: str) -> "Resources":
+        """Return those of a fit that is one step of the run. It is not resumed, but done again."""
+        scratch = self.scratch and self.scratch / stage.replace(" ", "-")
+        if scratch:
+            scratch.mkdir(parents=True, exist_ok=True)
+
+        def progress(record: Progress) -> None:
+            self.progress(record._replace(stage=stage.capitalize()))
+
+        return self._replace(progress=progress, scratch=scratch, checkpoints=None)
 
     def draft(self, name: str) -> Draft:
         return Draft(self.scratch / name if self.scratch else None)

@@ -12,8 +12,17 @@ from statistics import median
 from typing import NamedTuple
 
 from topiccli.analysis.quality.perplexity import held_out_batches, held_out_perplexity
-from topiccli.analysis.quality.selection import Trial, next_counts, recommend, seed_agreement
+from topiccli.analysis.quality.selection import (
+    CLEAN_STABILITY,
+    Trial,
+    first_counts,
+    next_counts,
+    recommend,
+    seed_agreement,
+    short_documents,
+)
 from topiccli.config.settings import Config
+from topiccli.config.values import ANY_NUMBER, TopicRange
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.documents import held_by_id
 from topiccli.errors import InputError
@@ -79,6 +88,7 @@ def trials(
         has_structure = scored[0].has_structure
         if agreement and not has_structure:
             agreement = 0.0
+        stability = scored[0].topics.stability
         trial = Trial(
             count,
             _median(each.perplexity for each in scored),
@@ -86,6 +96,8 @@ def trials(
             agreement and round(agreement, 7),
             round(_median(each.seconds for each in scored), 2),
             has_structure,
+            short_documents=short_documents(corpus.documents),
+            is_clean=stability is None or bool(stability.min() >= CLEAN_STABILITY),
         )
         yield trial, scored[0].model
 
@@ -96,13 +108,18 @@ def _median(values: Iterable[float]) -> float:
 
 
 def search(
-    corpus: Corpus, config: Config, score: Callable[[list[int]], Iterable[Trial]]
+    corpus: Corpus, request: Request, score: Callable[[list[int]], Iterable[Trial]]
 ) -> list[Trial]:
     """Return the trials that close in on the K to recommend, in ascending order."""
-    most = min(MOST_CHOSEN, corpus.sizes["words"], max(len(corpus.documents), 2))
-    fewest = max(min(2, most), len(config.model.seed_words))
-    found: list[Trial] = []
-    while counts := next_counts(found, fewest, max(most, fewest)):
+    asked = request.choice or ANY_NUMBER
+    most = min(asked.most, corpus.sizes["words"], max(len(corpus.documents), 2))
+    fewest = max(asked.fewest, request.fewest_topics)
+    if asked == ANY_NUMBER:
+        most = min(most, MOST_CHOSEN)
+        fewest = max(fewest, min(2, most))
+    span = TopicRange(fewest, max(most, fewest))
+    found = sorted(score(first_counts(span, short_documents(corpus.documents))))
+    while counts := next_counts(found, span):
         found = sorted([*found, *score(counts)])
     return found
 
@@ -120,18 +137,20 @@ def choose_topics(
                 shutil.rmtree(resources.scratch / _name(trial.topics, config), ignore_errors=True)
             yield trial
 
-    found = search(corpus, config, score)
+    found = search(corpus, request, score)
     topics = recommend(found).chosen.topics
     tried = tuple(trial.topics for trial in found)
-    message = "Chose %s by perplexity on held-out text and by coherence, among %d numbers up to %d."
-    log.info(message, option("topics", topics), len(tried), max(tried))
+    scores = "perplexity on held-out text"
+    scores += " and by the number of documents" if found[0].short_documents else " and by coherence"
+    message = "Chose %s by %s, among %d numbers up to %d."
+    log.info(message, option("topics", topics), scores, len(tried), max(tried))
     return topics, tried
 
 
 def _quick(request: Request) -> Config:
     """Return the config of a model that is only scored."""
     training = request.config.training
-    changes: dict[str, int | None] = {"prevalence": None}
+    changes: dict[str, int | None] = {"prevalence": None, "themes": None}
     most = QUICK_PASSES
     if request.algorithm.votes:
         changes["runs"] = min(training.runs or QUICK_RUNS, QUICK_RUNS)

@@ -15,12 +15,13 @@ from topiccli.model.model import Model
 from topiccli.storage.privacy import restrictions_of_files
 from topiccli.training import gate
 from topiccli.training.calibration.calibrate import calibrated
-from topiccli.training.fitting import fit
 from topiccli.training.inheritance import inheriting
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
 from topiccli.training.suggestion import suggest_embeddings
 from topiccli.training.sweep import choose_topics
+from topiccli.training.themes.assignment import with_theme_names
+from topiccli.training.themes.levels import fit_with_themes
 from topiccli.training.update import added_to_parent, inferred_only, with_summed_frequencies
 
 log = logging.getLogger(__name__)
@@ -52,7 +53,7 @@ def train(
     if request.config.model.topics == AUTO:
         model = _fit_with_chosen_topics(request, corpus, resources)
     else:
-        model = fit(request, corpus, resources)
+        model = fit_with_themes(request, corpus, resources)
     _report_fit(model)
     suggest_embeddings(request, corpus)
 
@@ -84,7 +85,7 @@ def _with_parent_metadata(request: Request, corpus: Corpus) -> Corpus:
 def _fit_with_chosen_topics(request: Request, corpus: Corpus, resources: Resources) -> Model:
     """Return the very model that the chosen number of topics would give."""
     topics, tried = choose_topics(request, corpus, resources)
-    model = fit(
+    model = fit_with_themes(
         replace(request, config=request.config.changed({"topics": topics})), corpus, resources
     )
     asked = request.fingerprints(corpus).request
@@ -102,7 +103,7 @@ def _handed_on(request: Request, corpus: Corpus, model: Model, resources: Resour
         model = inheriting(request.parent, model)
     if request.updated and corpus.plan:
         model = added_to_parent(request.updated, model, corpus.plan, resources)
-    return model
+    return with_theme_names(model, request.parent if request.keeps_themes else None)
 
 
 def _report_fit(model: Model) -> None:

@@ -92,7 +92,7 @@ def infer_documents(
     )
     pages = _with_summary(model, _pages(model, extras, batches, threads), ignore)
     if own_columns is None:
-        return inferred_view(model.named_topics, extras, pages)
+        return inferred_view(model, extras, pages)
 
     def with_own_cells() -> Iterator[InferredPage]:
         start = 0
@@ -102,7 +102,7 @@ def infer_documents(
             yield page._replace(own_cells=cells)
             start = rows.stop
 
-    return inferred_view(model.named_topics, extras, with_own_cells(), list(own_columns))
+    return inferred_view(model, extras, with_own_cells(), list(own_columns))
 
 
 @contextmanager
@@ -126,7 +126,7 @@ def infer_files(
         summed = _with_summary(model, pages, progress)
         # Input that cannot be read at all must fail before a header is out.
         first = list(islice(summed, 1))
-        yield inferred_view(model.named_topics, extras, chain(first, summed))
+        yield inferred_view(model, extras, chain(first, summed))
 
 
 @contextmanager
@@ -167,7 +167,7 @@ def infer_keeping_columns(
             own_rows = [waiting.popleft() for _ in range(page.inferred.batch.documents)]
             pickle.dump((page, own_rows), file)
             count += 1
-        yield inferred_view(model.named_topics, extras, read_back(file, count), list(names))
+        yield inferred_view(model, extras, read_back(file, count), list(names))
 
 
 def _whole_batches(

@@ -8,6 +8,7 @@ from pathlib import Path
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.errors import InputError
 from topiccli.model.model import Model, load
+from topiccli.model.themes import theme_model
 from topiccli.readers.sources import STDIN
 from topiccli.runtime.cluster import DaskCluster, connect
 from topiccli.storage.guard import trained_on
@@ -51,7 +52,10 @@ def training_inputs(model: Model) -> list[str]:
         return []
 
 
-def open_folder(path: Location) -> Corpus | Model:
+def open_folder(path: Location, themes: bool = False) -> Corpus | Model:
+    """Return the store or model in a folder, or the model of its `themes`."""
+    if themes:
+        return theme_model(load(path))
     snapshot = Snapshot(path)
     return load(snapshot) if snapshot.manifest.kind == "model" else open_store(snapshot)
 

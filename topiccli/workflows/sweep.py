@@ -5,7 +5,7 @@ import logging
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from topiccli.analysis.quality.selection import Trial, recommend
-from topiccli.config.settings import ABOUT, AUTO, Given, named
-from topiccli.config.values import listed
+from topiccli.config.settings import ABOUT, Given, named
+from topiccli.config.values import ANY_NUMBER, TopicRange, listed, read_range
 from topiccli.corpus.build.from_store import narrowed_store
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.vectors.sources import with_asked_vectors
@@ -37,6 +37,9 @@ from topiccli.workflows.prepare import read_corpus
 from topiccli.workflows.save import publish
 
 log = logging.getLogger(__name__)
+
+_MOST_TRIED_IN_FULL = 8
+"""In a longer range of numbers, a sweep searches."""
 
 
 class Swept(NamedTuple):
@@ -62,39 +65,43 @@ def workspace(output: Path | None) -> Iterator[Path]:
             raise
 
 
-def topic_counts(counts: str | Iterable[Any]) -> list[int] | None:
-    """Return the numbers of topics to try in ascending order, or None for `auto`."""
+def topic_counts(counts: str | Iterable[Any]) -> list[int] | TopicRange:
+    """Return the numbers of topics to try in ascending order, or a range to search in."""
     if isinstance(counts, str) and counts.strip().lower() == "auto":
-        return None
+        return ANY_NUMBER
+    with suppress(ValueError):  # A range that goes down is refused below.
+        if isinstance(counts, str) and (span := read_range(counts)) and len(span.numbers) > 1:
+            return list(span.numbers) if len(span.numbers) <= _MOST_TRIED_IN_FULL else span
     parts = listed(counts) if isinstance(counts, str | int) else list(counts)
     numbers = {int(part) if re.fullmatch(r"\d{1,9}", str(part)) else 0 for part in parts}
     if len(numbers) < 2 or 0 in numbers:
         name = "topics" if on_command_line() else "counts"
         example = option(name, "10,20,40" if on_command_line() else [10, 20, 40])
         raise InputError(
-            f"{option(name, counts)}: give two or more numbers of topics, as in {example}, or auto."
+            f"{option(name, counts)}: give two or more numbers of topics, as in {example}, a range"
+            " or auto."
         )
     return sorted(numbers)
 
 
-def sweep_settings(given: Given, counts: Sequence[int] | None) -> dict[str, Any]:
+def sweep_settings(given: Given, counts: Sequence[int]) -> dict[str, Any]:
     """Return the settings that a sweep takes, with its first number of topics."""
     settings = {key: given[key] for key in given if "sweep" in ABOUT[key].commands}
-    if counts and len(settings.get("alpha", ())) > 1:
+    if len(settings.get("alpha", ())) > 1:
         raise InputError(f"In a sweep, {named('alpha')} must be one number for all topics.")
-    return settings | {"topics": counts[0] if counts else AUTO}
+    return settings | {"topics": counts if isinstance(counts, TopicRange) else counts[0]}
 
 
 def try_counts(
     request: Request,
     corpus: Corpus,
-    counts: Sequence[int] | None,
+    counts: Sequence[int],
     seeds: int,
     resources: Resources,
     *,
     keep_models: bool = False,
 ) -> Swept:
-    """Score the ascending `counts`, or else search for the best.
+    """Score the ascending `counts`, or search for the best if the request has a range.
 
     If `resources` has a folder for checkpoints, an interrupted sweep resumes from the scores there.
     """
@@ -110,7 +117,7 @@ def try_counts(
     def record_of(topics: int) -> Path | None:
         if resources.checkpoints is None:
             return None
-        asked = replace(request, config=config.changed({"topics": topics}))
+        asked = replace(request, config=config.changed({"topics": topics}), choice=None)
         name = fingerprint_of(asked.fingerprint(corpus.fingerprint), seeds)
         return resources.checkpoints / f"trial-{name[:16]}.json"
 
@@ -132,13 +139,13 @@ def try_counts(
                 models[trial.topics] = model
             yield trial
 
-    trials = sorted(score(counts)) if counts else training.search(corpus, config, score)
+    trials = training.search(corpus, request, score) if request.choice else sorted(score(counts))
     return Swept(trials, models, corpus)
 
 
 def sweep(
     inputs: list[str],
-    counts: Sequence[int] | None,
+    counts: Sequence[int],
     seeds: int,
     given: Given,
     work: Path,

@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from topiccli.analysis.quality.diagnostics import UNSTABLE_BELOW
+from topiccli.analysis.quality.selection import short_documents
 from topiccli.corpus.vectors.origin import origin_of
 from topiccli.engines.embedding.priors import EXTRA_TOKENS
 from topiccli.messages import counted
 from topiccli.model.model import Model
 from topiccli.present.methods.corpus import libraries, preparation
+from topiccli.present.methods.levels import level_shown, levels
 from topiccli.present.methods.references import REFERENCES
 from topiccli.present.methods.regression import Analysis, regression_sentences
 from topiccli.present.methods.wording import Settings, listed, quoted
@@ -36,14 +38,17 @@ _FINGERPRINT_DIGITS = 12
 
 def methods(model: Model, is_markdown: bool = False, analysis: Analysis | None = None) -> str:
     """Return the paragraph, with the regression of `analysis`, and then each work that it cites."""
+    shown, model = model, model.finer or model
     given = Settings(model.config)
     sentences: list[str] = []
-    for part in (preparation, _fit, _priors, _embeddings, _edits):
+    for part in (preparation, _fit, _priors, _embeddings, _edits, levels):
         sentences += part(model, given)
     sentences += given.others()
     sentences += _result(model)
+    if shown is not model:
+        sentences.append(level_shown(shown))
     if analysis and any(analysis):
-        sentences += regression_sentences(model, analysis)
+        sentences += regression_sentences(shown, analysis)
     sentences.append(_software(model))
     text = one_line(" ".join(sentences))
     works = [work for cited, work in REFERENCES.items() if cited in text]
@@ -59,9 +64,12 @@ def _fit(model: Model, given: Settings) -> Iterator[str]:
     run = _iterations(model, given)
     yield f"We fitted {family} with {topics} by {estimator}, for {run} with seed {given.seed}."
     if tried := model.provenance.tried:
+        other = (
+            "the size of the corpus" if short_documents(model.documents) else "the fits' coherence"
+        )
         yield (
-            f"The number of topics was chosen among {listed(map(str, tried))}, by the coherence of"
-            " quick fits and their perplexity on a held-out tenth of the documents."
+            f"The number of topics was chosen among {listed(map(str, tried))}, by the perplexity of"
+            f" quick fits on a held-out tenth of the documents, and by {other}."
         )
     if most := given.max_count:
         yield f"A word counted at most {counted(most, 'time')} in a document."

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from topiccli.analysis.topics.explanations import MAIN_TOPICS, Explanations, Extras
 from topiccli.analysis.topics.ranking import largest
 from topiccli.model.inferred import Inferred, InferredBatch
+from topiccli.model.model import Model
+from topiccli.model.themes import theme_of_each_topic
 from topiccli.model.topics import Topics
 from topiccli.present.captions import caption, captions, main_topics
 from topiccli.present.table import AnyColumn, Column, Entries, Pages, Row, Table, Vector, round7
@@ -47,7 +49,7 @@ def theta_column(topics: Topics) -> Vector:
 
 
 def inferred_view(
-    topics: Topics,
+    model: Model,
     extras: Extras,
     pages: Iterable[InferredPage],
     own_columns: Sequence[str] | None = None,
@@ -56,7 +58,7 @@ def inferred_view(
 
     After the user's `own_columns`, a record has no id, and leads with the main topic.
     """
-    layout = _Layout(topics, extras, own_columns)
+    layout = _Layout(model, extras, own_columns)
     records = Table("documents", layout.columns(), Pages(map(layout.rows, pages)))
     shown = Table("documents", layout.shown_columns(), Pages(map(layout.shown_rows, pages)))
     return View(records, for_people=lambda: [shown])
@@ -65,8 +67,9 @@ def inferred_view(
 class _Layout:
     """The columns of the view, and the rows that fill them."""
 
-    def __init__(self, topics: Topics, extras: Extras, own_columns: Sequence[str] | None) -> None:
-        self._topics = topics
+    def __init__(self, model: Model, extras: Extras, own_columns: Sequence[str] | None) -> None:
+        topics = self._topics = model.named_topics
+        self._themes = theme_of_each_topic(model)
         self._extras = extras
         self._caption = captions(topics)
         self._keeps_columns = own_columns is not None
@@ -94,6 +97,8 @@ class _Layout:
             columns.append(Entries("predict", Prediction._fields, extras.predict))
         if extras.similar:
             columns.append(Entries("similar", SimilarDocument._fields, extras.similar))
+        if self._themes:
+            columns += [Column("top_theme"), Column("top_theme_label")]
         return [*columns, Column("fit")]
 
     def rows(self, page: InferredPage) -> list[Row]:
@@ -111,6 +116,8 @@ class _Layout:
                 row.append(None if top_topic is None else self._topics.labels[top_topic])
             if has_entries:
                 row += self._entries(found, page.explanations, at)
+            if self._themes:
+                row += [None, None] if top_topic is None else self._themes[top_topic]
             rows.append([*row, found.fit])
         return rows
 
@@ -165,6 +172,9 @@ class _Layout:
         ]
         if found.status == "no_fit":
             lines.insert(0, f"(no_fit: its fit is {found.fit:.3f}; the nearest topics follow)")
+        if self._themes and found.top_topic is not None:
+            theme = self._themes[found.top_topic]
+            lines.append(f"theme {theme.number}: {theme.label}")
         if likeliest := explained.predictions.get(at):
             lines.append("likeliest: " + ", ".join(word for word, _ in likeliest))
         if nearest := explained.similar.get(at):

@@ -13,9 +13,11 @@ from topiccli.messages import counted, option
 from topiccli.metadata.column import groupings_of
 from topiccli.metadata.groups import crossed
 from topiccli.model.model import Model
+from topiccli.model.themes import theme_of_each_topic
 from topiccli.present.captions import OF_DOCUMENTS, caption, marked_topics
 from topiccli.present.table import Column, Row, Table, round7
 from topiccli.present.tables.groups import BLANK
+from topiccli.present.tables.themes import THEME_COLUMNS, tree
 from topiccli.present.view import View
 
 OTHER = "Other"
@@ -48,19 +50,29 @@ def summary_view(
     columns += [Column("topic", "d"), Column("label"), Column("documents", ",")]
     columns.append(Column("document_share", ".1%"))
     columns += [Column(f"quote_{rank}", wraps=True) for rank in range(1, _QUOTES + 1)]
+    themes = theme_of_each_topic(model)
+    if themes:
+        columns += THEME_COLUMNS
 
     def row(line: SummaryLine) -> Row:
         blanks = [""] * (_QUOTES - len(line.quotes))
         figures = [line.documents, round7(line.share)]
-        return [*line.group, line.topic, line.label, *figures, *line.quotes, *blanks]
+        cells = [*line.group, line.topic, line.label, *figures, *line.quotes, *blanks]
+        if themes:
+            cells += [None, OTHER] if line.topic is None else themes[line.topic]
+        return cells
 
-    table = Table("summary", columns, map(row, lines))
     labels = marked_topics(model).labels
     marked = [
         line if line.topic is None else line._replace(label=labels[line.topic] or line.label)
         for line in lines
     ]
-    return View(table, for_people=lambda: _for_people(marked, names))
+
+    def for_people() -> Iterator[Table]:
+        for table in _for_people(marked, names):
+            yield tree(table, themes) if themes else table
+
+    return View(Table("summary", columns, map(row, lines)), for_people=for_people)
 
 
 def _groups(
@@ -88,8 +100,12 @@ def _lines(model: Model, keys: Sequence[Sequence[str]], codes: np.ndarray) -> li
     other = len(topics)
     top_topics = np.full(len(codes), other)
     top_shares = model.has_shares.astype(np.float32)
-    for rows, theta in theta_blocks(model.theta, model.has_top_topic):
-        top_topics[rows] = theta.argmax(axis=1)
+    # Among themes, a document counts for that of its largest topic.
+    finer, numbers = model, np.arange(other)
+    if model.finer and model.finer.themes is not None:
+        finer, numbers = model.finer, model.finer.themes
+    for rows, theta in theta_blocks(finer.theta, model.has_top_topic):
+        top_topics[rows] = numbers[theta.argmax(axis=1)]
         top_shares[rows] = theta.max(axis=1)
 
     cells = codes * (other + 1) + top_topics

@@ -67,6 +67,11 @@ def _reasons(advice: Recommendation) -> Iterator[str]:
             f" lower at {enough.topics}. Take that if programs, not people, will use the topics."
         )
         return
+    if useful := advice.useful:
+        yield (
+            f"On so many short documents, {useful.fewest} to {useful.most:,} topics are useful, and"
+            " the choice keeps as near to that as it can."
+        )
     close = (
         f"{chosen.topics} is the fewest topics whose perplexity is within {PERPLEXITY_MARGIN:.0%}"
     )
@@ -77,7 +82,7 @@ def _reasons(advice: Recommendation) -> Iterator[str]:
             f"{close} of that at {advice.plateau.topics}. Beyond that, each further topic lowers it"
             f" by less than {TOPIC_COST:.1%}."
         )
-    if not advice.is_fewest_tried:
+    if not (advice.is_fewest_tried or chosen.short_documents):
         yield "Fewer topics are not clearly more coherent."
 
 

@@ -22,9 +22,11 @@ from topiccli.analysis.topics.top_words import (
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.model import Model
+from topiccli.model.themes import theme_of_each_topic
 from topiccli.model.topics import Topics
 from topiccli.present.captions import EMPTY, OF_WORDS, description, marked_topics, stability_meaning
 from topiccli.present.table import Column, Count, Number, Row, Share, Table, bars, round7
+from topiccli.present.tables.themes import with_themes_shown
 from topiccli.present.view import View
 from topiccli.present.writers.text import delimited, markdown
 
@@ -109,7 +111,9 @@ def topics_view(
     topics = model.named_topics
     ranking = word_ranking(topics, rank, relevance)
     marked = listing(marked_topics(model), top, ranking)
-    return replace(listing(topics, top, ranking, wide), for_people=marked.for_people)
+    view = replace(listing(topics, top, ranking, wide), for_people=marked.for_people)
+    themes = theme_of_each_topic(model)
+    return with_themes_shown(view, themes) if themes else view
 
 
 def unsound_view(model: Model) -> View:

@@ -21,6 +21,7 @@ from topiccli.training.calibration.calibrate import calibrated
 from topiccli.training.edit.own_text import own_counts
 from topiccli.training.edit.reassignment import TopicTokens
 from topiccli.training.edit.vector_splitting import Halves, smaller_shares, split_discriminant
+from topiccli.training.themes.assignment import with_edited_themes
 
 
 def edit(model: Model, edits: Edits, text: Iterable[Batch] | None, draft: Draft) -> Model:
@@ -30,17 +31,22 @@ def edit(model: Model, edits: Edits, text: Iterable[Batch] | None, draft: Draft)
     """
     counts = None if text is None else own_counts(model, text)
     edited = model
+    learned = []
     if edits.needs_text:
         if counts is None:
             raise InputError(
                 f"These edits need the text or store that {model.name} was trained on."
             )
-        edited = _with_tokens_moved(model, edits, counts, draft)
-    return edited.as_edit_of(model, edits, edits.sources(len(model.topics)))
+        edited, kept = _with_tokens_moved(model, edits, counts, draft)
+        learned.append(kept)
+    edited = edited.as_edit_of(model, edits, edits.sources(len(model.topics)))
+    return with_edited_themes(model, edited, edits, learned)
 
 
-def _with_tokens_moved(model: Model, edits: Edits, counts: Counts, draft: Draft) -> Model:
-    """Return the model with its new topics, θ and vocabulary, but its old record."""
+def _with_tokens_moved(
+    model: Model, edits: Edits, counts: Counts, draft: Draft
+) -> tuple[Model, Counts]:
+    """Return the model with new topics, θ and words but its old record, and the learned counts."""
     tokens = TopicTokens(model, counts)
     vectorizer = model.vectorizer
     if edits.words:
@@ -78,7 +84,8 @@ def _with_tokens_moved(model: Model, edits: Edits, counts: Counts, draft: Draft)
     )
     blocks = row_slices(counts.documents, len(topics))
     results.write_array(THETA, (tokens.theta(rows, edited.own_priors(rows)) for rows in blocks))
-    return calibrated(replace(edited, results=results.files, finer=None), counts, draft.folder)
+    edited = replace(edited, results=results.files, finer=None)
+    return calibrated(edited, counts, draft.folder), learned
 
 
 def _halves(edits: Edits, old_count: int) -> dict[int, Halves]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any
 
@@ -12,6 +12,7 @@ from topiccli.model.edits import Edits
 from topiccli.model.model import Model
 
 _SEPARATORS = re.compile("[,，、;]")
+_THEME_NUMBER = re.compile(r"\s*theme[ _]?(\d{1,9})\s*", re.I)
 _TOPIC_NUMBER = re.compile(r"#?(\d{1,9})")
 
 
@@ -36,10 +37,15 @@ def checked_edits(
     if len(drops) == len(model.topics):
         raise InputError(f"{option('drop')} would leave no topic. Keep at least one.")
 
-    names = _names(model, name, merges, drops)
+    pairs = _name_pairs(name)
+    of_topics = [(key, text) for key, text in pairs if not _THEME_NUMBER.fullmatch(key)]
+    names = _names(model, of_topics, merges, drops)
+    theme_names = _theme_names(model, pairs)
     words = _words(model, drop_words)
-    edits = Edits(merges=merges, splits=splits, drops=drops, words=words, names=names)
-    if not (edits.needs_text or edits.names):
+    edits = Edits(
+        merges=merges, splits=splits, drops=drops, words=words, names=names, theme_names=theme_names
+    )
+    if not (edits.needs_text or names or theme_names):
         kinds = ", ".join(map(option, ("merge", "split", "drop", "drop_words")))
         raise InputError(f"Give an edit: {kinds} or {option('name')}.")
     if len(model.vectorizer.words) - len(words) < len(edits.sources(len(model.topics))):
@@ -72,10 +78,16 @@ def _merges(model: Model, value: Any) -> list[list[int]]:
     return sorted(map(list, groups))
 
 
-def _names(model: Model, value: Any, merges: list[list[int]], drops: list[int]) -> dict[int, str]:
+def _names(
+    model: Model, pairs: list[tuple[str, str]], merges: list[list[int]], drops: list[int]
+) -> dict[int, str]:
     """Return the names by topic. That of a merged topic stands under its lowest number."""
     names: dict[int, str] = {}
-    for topic, name in _name_pairs(model, value):
+    for key, name in pairs:
+        topics = _topics(model, "name", key)
+        if len(topics) != 1:
+            raise _misnamed(key)
+        (topic,) = topics
         if topic in drops:
             raise InputError(
                 f"{option('name')}: topic {topic} is also dropped. Keep one of these edits."
@@ -88,19 +100,39 @@ def _names(model: Model, value: Any, merges: list[list[int]], drops: list[int]) 
     return dict(sorted(names.items()))
 
 
-def _name_pairs(model: Model, value: Any) -> Iterator[tuple[int, str]]:
+def _theme_names(model: Model, pairs: list[tuple[str, str]]) -> dict[int, str]:
+    """Return the names that are given to themes, as in `theme 2=Cards`."""
+    count = 0 if model.themes is None else int(model.themes.max()) + 1
+    names: dict[int, str] = {}
+    for key, name in pairs:
+        if not (found := _THEME_NUMBER.fullmatch(key)):
+            continue
+        theme = int(found[1])
+        if theme >= count:
+            has = f"themes 0 to {count - 1}" if count else "no themes"
+            raise InputError(f"{option('name')} {key}: {model.name} has {has}.")
+        if names.setdefault(theme, name) != name:
+            raise InputError(
+                f"{option('name')}: theme {theme} would have two names. Keep one of these edits."
+            )
+    return dict(sorted(names.items()))
+
+
+def _name_pairs(value: Any) -> list[tuple[str, str]]:
+    """Return what is to be named, as it was typed, with each name."""
     if isinstance(value, Mapping):
-        entries = [(number, "=", name) for number, name in value.items()]
+        entries = [(str(key), "=", str(name)) for key, name in value.items()]
     else:
         entries = [str(each).partition("=") for each in _listed(value)]
-    for number, equals, name in entries:
-        topics = _topics(model, "name", number) if equals else []
-        if len(topics) != 1:
-            raise InputError(
-                f"{option('name')} {number}: give a topic and its name, as in"
-                f" {option('name', '2=Treaties')}."
-            )
-        yield topics[0], " ".join(str(name).split())
+    for key, equals, _ in entries:
+        if not equals:
+            raise _misnamed(key)
+    return [(key, " ".join(name.split())) for key, _, name in entries]
+
+
+def _misnamed(key: str) -> InputError:
+    example = option("name", "2=Treaties")
+    return InputError(f"{option('name')} {key}: give a topic and its name, as in {example}.")
 
 
 def _words(model: Model, value: Any) -> list[str]:

@@ -1,0 +1,1 @@
+"""Broad themes above the topics."""
