@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from benchmarks import planted_effects as planted
-from benchmarks.verdicts import by_effects, by_report, dealt, with_columns
+from benchmarks.verdicts import SHAPES, by_effects, by_report, dealt, with_columns
 from tests.present.report.cases import data_of
 from topiccli import TopicModel
-from topiccli.analysis.effects.courses import courses_of
+from topiccli.analysis.effects.courses import Shape, courses_of
 from topiccli.analysis.effects.differences import Differences, differences_between, pairs_of
 from topiccli.analysis.effects.estimates import effects
 from topiccli.analysis.effects.regression import Estimates
@@ -45,6 +45,7 @@ def column_of(model, name):
         (SPEAKER, {"party": SPEAKER % 4, "name": 100 + SPEAKER}, ""),  # coarser, and renamed
         (SPEAKER % 3 > 0, {"arm": SPEAKER % 3, "speaker": SPEAKER}, "speaker"),  # merged arms
         ((SPEAKER % 3).clip(0, 2), {"full": np.where(SPEAKER % 3 < 2, SPEAKER % 3, SPEAKER)}, ""),
+        (SPEAKER == 3, {"speaker": SPEAKER}, ""),  # one against the rest
         (N % 10 > 6, {"rating": N % 10}, ""),
         (N % 10 > 6, {"class": N % 10}, "class"),
         (N % 2, {"name": np.where(N < 8, N % 2, N)}, ""),  # a few names that happen to repeat
@@ -59,6 +60,13 @@ def test_the_unit_is_the_coarsest_column_that_the_compared_one_belongs_to(
 ):
     model = with_columns(speakers[0], {"x": x, **others})
     assert unit_for(model, [Compared(model.documents.column("x"))]).name == unit
+
+
+def test_a_finer_level_of_a_coding_scheme_is_the_unit_only_of_other_columns(speakers):
+    columns = {"label": SPEAKER % 4, "coin": SPEAKER % 2, "subtopic": SPEAKER}
+    model = with_columns(speakers[0], columns)
+    units = [effects(model, name).support.units[0].column for name in ("C(label)", "coin")]
+    assert units == ["", "label"]
 
 
 def test_terms_share_the_coarsest_unit_unless_their_own_cuts_across_it(speakers):
@@ -135,6 +143,19 @@ def test_no_figure_goes_past_what_is_possible():
             least = -1 if row["term"] in ("side[T.sky]", "age") else 0
             assert least <= row["low"] <= row["estimate"] <= row["high"] <= 1
     assert max(row["estimate"] for row in model.effects("side")) == 1
+
+
+def test_a_hump_is_told_alike_by_effects_and_the_report(cli, tmp_path):
+    corpus = planted.with_course(0, SHAPES[Shape.HUMP], documents=400)
+    model = TopicModel(6, iterations=40, runs=1, threads=1, max_share=1)
+    model.fit(corpus.counts, metadata=corpus.metadata).report("r.html", cluster="id")
+    topic = corpus.order(model.phi, model.vocabulary)[0]
+    first = model.courses("bs(x, df=5)")[0]
+    assert (first["topic"], first["course"]) == (topic, "rises, then falls")
+    assert first["turns"] in cli("effects", model.save("m").path, "--formula=bs(x, df=5)").out
+    told = data_of(tmp_path / "r.html")["stretches"]["x"]["courses"][0]
+    assert (told["id"], told["shape"]) == (topic, "rises, then falls")
+    assert "course along x" in model.methods("bs(x, df=5)")
 
 
 def compared(shares, errors):

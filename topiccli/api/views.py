@@ -14,6 +14,7 @@ from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.present.methods.paragraph import methods
+from topiccli.present.methods.regression import Analysis
 from topiccli.present.table import Table
 from topiccli.present.tables.comparison import comparison_view
 from topiccli.present.tables.documents import removed_view, skipped_view, top_documents_view
@@ -215,13 +216,23 @@ class ModelViews(Contents):
 
         return effects_view(self.model_, formula, cluster, topic, date_order=date_order).records()
 
+    def courses(
+        self, formula: str | None = None, cluster: str | None = None, date_order: str | None = None
+    ) -> Records:
+        """Return what each topic does along each curve of a formula, such as `bs(year, df=5)`."""
+        from topiccli.present.tables.effects import courses_view
+
+        return courses_view(self.model_, formula, cluster, date_order).records()
+
     def compare(self, later: "ModelViews", top: int = 10, min_similarity: float = 0.5) -> Records:
         """Return this model's topics, matched with those of another."""
         return comparison_view(self.model_, later.model_, _count(top), min_similarity).records()
 
-    def methods(self) -> str:
-        """Return the paragraph that a paper needs, with its references."""
-        return methods(self.model_)
+    def methods(
+        self, formula: str | None = None, cluster: str | None = None, date_order: str | None = None
+    ) -> str:
+        """Return the paragraph that a paper needs; with a `formula`, also on that regression."""
+        return methods(self.model_, analysis=Analysis(formula, cluster, date_order))
 
     def plot(self, output: Location, kind: str | None = None, **options: Any) -> None:
         """Write a figure. The options are the command's; `topic` and `by` may be lists."""
@@ -239,13 +250,14 @@ class ModelViews(Contents):
         title: str | None = None,
         date_order: str | None = None,
         by: str | Sequence[str] = (),
+        cluster: str | None = None,
     ) -> None:
         """Write the HTML report. It also charts the columns of `by`, even if they look private."""
         from topiccli.present.report.page import render
 
         guard_output(Path(output), [self.path])
         names = [by] if isinstance(by, str) else by
-        page = render(self.model_, "Topics" if title is None else title, date_order, names)
+        page = render(self.model_, "Topics" if title is None else title, date_order, names, cluster)
         with writing_results(Path(output), restrictions=self.model_.restrictions) as (draft,):
             draft.write_text(page, "utf-8", newline="")
 

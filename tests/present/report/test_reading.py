@@ -110,10 +110,13 @@ def test_the_overview_ranks_what_differs_and_what_rises_and_falls(visit, cli, mo
     assert cells("#gaps", 0)[-1] == "may be chance"
 
 
-def test_two_groups_are_compared_in_every_topic_at_once(visit, sky):
+def test_two_groups_are_compared_in_every_topic_at_once(visit, model, sky):
     page = visit("#topic-0/compare?by=party&a==Sky&b=Rest")
     assert page.locator("#differences .interval").count() == 2 * 12
     assert re.fullmatch(f"Topic {sky}: .*: clear.", page.inner_text("#differences .reading"))
+    clear = [row for row in topiccli.load(model).effects("party") if row["term"] == "party[T.Rest]"]
+    count = sum(row["q_value"] < 0.05 for row in clear)
+    assert f"Clear for {count} of 12 topics" in page.inner_text("#compare-note")
     assert "at different times" in page.inner_text("#compare-note")
     page.select_option("#group-b", index=2)
     assert "Tiny has too few documents" in page.inner_text("#compare-note")

@@ -32,6 +32,7 @@ _MEASURE = re.compile(
     r"(?<![a-z])(?:age|rating|stars?|score|nps|satisfaction)(?![a-z])|年[龄齡]|[评評]分|星[级級]",
     re.IGNORECASE,
 )
+_SCHEME = re.compile(r"label|topic|categor|theme|genre|intent|[类類][别別]|分[类類]", re.IGNORECASE)
 
 
 class Compared(NamedTuple):
@@ -121,11 +122,14 @@ def _is_recoded(
     size = units.max() + 1
     if size <= FEWEST_CLUSTERS or (other.are_all_numbers and _MEASURE.search(other.name)):
         return True
+    if _SCHEME.search(other.name) and _SCHEME.search(compared.column.name):
+        return True  # Two levels of one coding scheme: its kinds are fixed, and no sample.
     if compared.is_trend and size > _LONGEST_SCALE and other.type is not ColumnType.DATES:
         return False  # Each unit may have a number of its own, as each speaker has an age.
     cells = np.unique(values * size + units)
     is_one_unit = np.bincount(cells // size) == 1
-    return bool(is_one_unit.mean() > 0.5 or is_one_unit[values].mean() > 0.5)
+    is_mostly_one = max(is_one_unit.mean(), is_one_unit[values].mean()) > 0.5
+    return bool(is_mostly_one or np.count_nonzero(~is_one_unit) < 2)
 
 
 def _repeating_columns(model: Model) -> list[MetadataColumn]:
