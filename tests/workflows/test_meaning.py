@@ -76,6 +76,14 @@ def test_words_decide_what_the_vectors_hardly_tell_apart(monkeypatch):
         topic_of_subjects(fitted(texts, vectors).theta)
 
 
+def test_words_get_no_say_in_text_of_two_languages(monkeypatch):
+    """Here they follow the subject too, and so would earn their weight."""
+    monkeypatch.delattr(start, "mixture_voter")
+    starts = ["it is in the", "это не так и в"]
+    texts = [f"{starts[row % 3 % 2]} l{row % 3 % 2}s{own}" for row, own in enumerate(SUBJECTS)]
+    assert sorted(topic_of_subjects(fitted(texts).theta)) == [0, 1, 2, 3]
+
+
 def test_a_row_with_no_known_word_gets_the_topic_of_its_vector():
     model = fitted(["the of", "", *TEXTS[2:]])
     topics = topic_of_subjects(model.theta)

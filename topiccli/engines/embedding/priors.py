@@ -44,6 +44,8 @@ class EmbeddingPriors(DocumentPriors):
     """The topic that a document must start in, or -1. Such topics are the first ones."""
     rare_topics: tuple[int, ...] = ()
     """Those that start with their anchors alone, as their subject would not fill a cluster."""
+    is_multilingual: bool = False
+    """Then words get no say in the start, as they would keep the languages apart."""
     base: DocumentPriors | None = None
     discriminant: Discriminant | None = None
     """An earlier model's, or None, until the start has found this run's."""

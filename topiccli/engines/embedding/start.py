@@ -57,7 +57,10 @@ def embedding_start(
 
     anchors = np.full(len(rows), -1) if priors.anchors is None else priors.anchors[rows]
     runs = runs_for(settings.topics, settings.training.runs, LAYOUT_RUNS)
-    votes = _word_votes(sample, vectors, settings, workers, pause)
+    if priors.is_multilingual:
+        votes = WordVotes.none(len(rows))
+    else:
+        votes = _word_votes(sample, vectors, settings, workers, pause)
     # The layouts look for all topics but the rare ones, whose anchors are put in afterwards.
     sought = np.setdiff1d(np.arange(settings.topics), priors.rare_topics)
     if not len(sought):

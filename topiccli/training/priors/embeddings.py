@@ -32,6 +32,7 @@ def embedding_priors(
         is_learned=table.is_learned & table.has_vector,
         anchors=seed_anchors(request, corpus) if is_seeded else None,
         rare_topics=rare_topics(request, corpus) if is_seeded else (),
+        is_multilingual=bool(corpus.vectorizer.languages),
         base=base,
         discriminant=_parent_discriminant(request, corpus),
     )
