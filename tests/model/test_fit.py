@@ -2,6 +2,7 @@
 
 import csv
 import io
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -108,6 +109,25 @@ def test_a_model_saved_without_a_scale_judges_by_its_word_frequencies(model):
 
     fit = old.partial_fit(texts(100, 6)).document_fit()
     assert np.isnan(fit).tolist() == [True] * 600 + [False] * 100
+
+
+def vectors_of(some, seed):
+    """Noisy vectors that point to the subject of each text."""
+    subjects = [int(min(text.split())[1]) for text in some]
+    return np.eye(24)[subjects] + np.random.default_rng(seed).normal(0, 0.15, (len(some), 24))
+
+
+def test_vectors_refuse_what_the_words_let_through_and_place_what_they_do_not_know():
+    more = texts(10, 7)
+    model = TopicModel(**SETTINGS).fit(OWN, embeddings=vectors_of(OWN, 0))
+    near, far = vectors_of(NEW, 1), np.roll(vectors_of(NEW, 1), 12, axis=1)
+    updated = copy(model).partial_fit(more, embeddings=vectors_of(more, 2))
+    for each in (model, updated, model.edit(OWN, merge=[3, 4])):
+        assert 0.02 <= np.mean(each.document_fit(NEW, embeddings=near) < 0.05) <= 0.085
+        assert np.mean(each.document_fit(NEW, embeddings=far) < 0.05) > 0.8
+
+    rows = model.infer(["other words"] * 2, embeddings=np.eye(24)[[0, 20]])
+    assert [row["status"] for row in rows] == ["ok", "no_fit"]
 
 
 @pytest.mark.parametrize("options", [[], ["--keep-columns"]])

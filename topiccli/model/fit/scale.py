@@ -38,14 +38,14 @@ class Scale(NamedTuple):
         return cls(np.array(rows, np.float32))
 
     def fit(self, scores: np.ndarray, tokens: np.ndarray) -> np.ndarray:
-        """Return the fit of documents of these lengths. It is 0 where the score is."""
+        """Return the fit of documents of these lengths. It is 0 only where the score is."""
         lengths = LENGTHS[: len(self.quantiles)]
         nearest = np.searchsorted(np.sqrt(lengths[:-1] * lengths[1:]), tokens)
         scores = scores.astype(np.float32)
         fit = np.zeros(len(scores))
         for row in set(nearest.tolist()):
             chosen = (nearest == row) & (scores > 0)
-            fit[chosen] = _ranks(self.quantiles[row], scores[chosen])
+            fit[chosen] = np.maximum(_ranks(self.quantiles[row], scores[chosen]), 10.0**-_DIGITS)
         return fit.round(_DIGITS)
 
     def pooled(self, other: "Scale", share: float) -> "Scale":

@@ -4,8 +4,8 @@ A document's tokens are taken out of its topic, and a word that would be too rar
 unknown. Passages are left out with their whole source, as a new passage comes from a new source.
 """
 
-from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,25 +14,38 @@ from topiccli.engines.inference import Inference
 from topiccli.kernels.randomness import key_of
 from topiccli.model.fit.words import Learned, word_scores
 from topiccli.model.model import Model
-from topiccli.storage.blobs import release
 from topiccli.training.calibration.samples import cut_down
 
 _FEWEST_SOURCES = 10
 _BLOCK_CELLS = 2**17
 _BLOCK_SHARES = 2**20
+_BLOCK_DOCUMENTS = 2**12
 
 
-class Block:
+class Span(NamedTuple):
     """Consecutive documents of a model, which are whole sources."""
 
-    def __init__(self, model: Model, counts: Counts, rows: slice, sources: np.ndarray) -> None:
-        self.rows = rows
+    rows: slice
+    sources: np.ndarray  # of each document, numbered from 0
+
+    @property
+    def has_passages(self) -> bool:
+        """Whether any source has several documents."""
+        return bool(self.sources[-1] < len(self.sources) - 1)
+
+
+class LeftOut:
+    """The words of a span's documents."""
+
+    def __init__(self, model: Model, counts: Counts, span: Span) -> None:
+        rows, sources = span
+        self._rows = rows
         self._model = model
         self._sources = sources
         self._theta = model.theta[rows]
         counts = counts.rows(rows.start, rows.stop)
         lengths = counts.lengths()
-        self.tokens = np.maximum(model.documents.unfiltered_tokens[rows], lengths)
+        self._tokens = np.maximum(model.documents.unfiltered_tokens[rows], lengths)
 
         # A copy is judged as its original is. A held-out document shaped the vocabulary alone.
         is_learned = ~model.documents.held_out[rows]
@@ -41,7 +54,7 @@ class Block:
         word_documents = np.ones(len(documents), np.int64)
         self._lengths = lengths * is_learned
         self._source_lengths = np.bincount(sources, self._lengths)[sources]
-        if sources[-1] < len(sources) - 1:
+        if span.has_passages:
             keys = sources[documents] * counts.vocabulary_size + counts.words
             _, pair = np.unique(keys, return_inverse=True)
             word_tokens = np.bincount(pair, word_tokens)[pair]
@@ -59,12 +72,12 @@ class Block:
         """Return the score of each document."""
         rows = np.arange(self._counts.documents)
         main_topics = self._theta.argmax(axis=1)
-        return self._scores(self._counts, self.tokens, main_topics, rows, self._word_tokens)
+        return self._scores(self._counts, self._tokens, main_topics, rows, self._word_tokens)
 
     def cut_scores(self, rows: np.ndarray, lengths: np.ndarray, inference: Inference) -> np.ndarray:
-        """Return the scores of some of the block's rows, each cut down to so many tokens."""
-        key = key_of(0, "fit cuts", self.rows.start)
-        counts, cells = cut_down(self._counts, self.tokens, rows, lengths, key)
+        """Return the scores of some of the span's rows, each cut down to so many tokens."""
+        key = key_of(0, "fit cuts", self._rows.start)
+        counts, cells = cut_down(self._counts, self._tokens, rows, lengths, key)
         pieces = counts.batches(documents=1 + _BLOCK_SHARES // self._theta.shape[1])
         main_topics = np.concatenate([inference.theta(piece).argmax(axis=1) for _, piece in pieces])
         return self._scores(counts, lengths, main_topics, rows, self._word_tokens[cells])
@@ -83,15 +96,16 @@ class Block:
         return word_scores(model.topics, model.vectorizer, counts, tokens, main_topics, learned)
 
 
-def blocks(model: Model, counts: Counts) -> Iterator[Block]:
-    """Yield all of the model's documents, whose counts these are, in bounded memory."""
+def spans_of(model: Model, counts: Counts) -> list[Span]:
+    """Return all of the model's documents, whose counts these are, in spans of a bounded size."""
     is_first = _starts_a_source(model)
     firsts = np.append(np.flatnonzero(is_first), len(is_first))
-    bounds = counts.bounds(_BLOCK_CELLS, 1 + _BLOCK_SHARES // len(model.topics))
-    for start, stop in pairwise(np.unique(firsts[np.searchsorted(firsts, bounds)]).tolist()):
-        yield Block(model, counts, slice(start, stop), np.cumsum(is_first[start:stop]) - 1)
-        counts.release()
-        release(model.theta)
+    most = min(_BLOCK_DOCUMENTS, 1 + _BLOCK_SHARES // len(model.topics))
+    bounds = np.unique(firsts[np.searchsorted(firsts, counts.bounds(_BLOCK_CELLS, most))])
+    return [
+        Span(slice(start, stop), np.cumsum(is_first[start:stop]) - 1)
+        for start, stop in pairwise(bounds.tolist())
+    ]
 
 
 def _starts_a_source(model: Model) -> np.ndarray:

@@ -27,8 +27,12 @@ class Samples(NamedTuple):
     steps: np.ndarray  # the place of its length in `LENGTHS`
     is_cut: np.ndarray
 
+    def by_length(self, scores: np.ndarray) -> list[np.ndarray]:
+        """Return the samples' scores for each length in turn."""
+        return [scores[self.steps == step] for step in range(self.steps.max() + 1)]
 
-def choose_samples(tokens: np.ndarray, is_eligible: np.ndarray) -> Samples:
+
+def choose_samples(tokens: np.ndarray, is_eligible: np.ndarray, may_cut: bool = True) -> Samples:
     """Return, for each length that enough documents reach, the shortest of those that do."""
     eligible = np.flatnonzero(is_eligible)
     by_chance = random_bits(key_of(0, "fit samples"), eligible)
@@ -42,9 +46,10 @@ def choose_samples(tokens: np.ndarray, is_eligible: np.ndarray) -> Samples:
         wanted = min(max(_TOKENS // length, _ENOUGH), _MOST)
         near = np.searchsorted(tokens[by_length[first:]], length * _NEAR, "right")
         rows = by_length[first : first + max(wanted, near)]
-        if length <= _LONGEST_CUT and near < len(rows) / 2:
+        cuts = may_cut and length <= _LONGEST_CUT
+        if cuts and near < len(rows) / 2:
             rows = np.tile(rows, min(max(wanted // len(rows), 1), _MOST_CUTS))
-        is_cut = (tokens[rows] > length * _NEAR) & (length <= _LONGEST_CUT)
+        is_cut = (tokens[rows] > length * _NEAR) & cuts
         parts.append(Samples(rows, np.full(len(rows), step), is_cut))
     fields = [np.concatenate(field) for field in zip(*parts, strict=True)]
     order = np.argsort(fields[0], kind="stable")
