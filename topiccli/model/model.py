@@ -17,13 +17,13 @@ from topiccli.corpus.documents import DocumentTable
 from topiccli.corpus.migrations import migrated
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.engines.embedding.priors import vector_counts
-from topiccli.model import embedding, regrouping
+from topiccli.model import embedding, name_drift, regrouping
 from topiccli.model.edits import Edits
 from topiccli.model.fit.judge import Judge
 from topiccli.model.fit.scale import LEAST_FIT
 from topiccli.model.inferred import InferredBatch
 from topiccli.model.names import Names, read_names
-from topiccli.model.provenance import EditRecord, Provenance
+from topiccli.model.provenance import EditRecord, NameBasis, Provenance
 from topiccli.model.topics import Topics
 from topiccli.storage.blobs import Draft, Files, Value, blocks_of, npy_sha256
 from topiccli.storage.layout import (
@@ -143,15 +143,26 @@ class Model(Value):
 
         return find_names(self.topics, self.vectorizer, self.documents, self.theta, earlier, given)
 
+    @cached_property
+    def loose_names(self) -> dict[int, NameBasis]:
+        """The topics that are no longer what their given names were for."""
+        bases = self.provenance.named
+        return name_drift.loose_names(bases, self.given_names, self.topics, self.vectorizer)
+
     def named_after(self, earlier: Sequence[str]) -> "Model":
         """Return it with names yet to be found, which will be the `earlier` where those hold."""
         return replace(self, results=self.results.without([FOUND_NAMES]), earlier_names=earlier)
 
     @cached_property
     def named_topics(self) -> Topics:
-        """The topics as they are shown: each one's label is its given name, or else its found."""
+        """The topics as they are shown: each one's label is its given name, or else its found.
+
+        A given name that has come loose is shown as a former one.
+        """
         given = self.given_names
         labels = [name or self.found_names[topic] for topic, name in enumerate(given)]
+        for topic in self.loose_names:
+            labels[topic] = name_drift.loose_label(given[topic], self.found_names[topic])
         unnamed = frozenset(topic for topic, name in enumerate(given) if not name)
         return replace(
             self.topics, labels=labels, unnamed=unnamed, languages=self.vectorizer.languages
@@ -312,6 +323,8 @@ class Model(Value):
         records = parent.provenance.edits
         if edits.needs_text or edits.names:  # Groups of one topic each are no edit to tell of.
             records += (record,)
+        bases = parent.provenance.named
+        named = name_drift.bases_after(edits, sources, bases, parent.loose_names, len(old))
         found = [
             parent.found_names[first] if not others and first not in edits.splits else ""
             for first, *others in sources
@@ -322,7 +335,7 @@ class Model(Value):
             vectorizer=self.vectorizer.configured(config),
             names=parent.names if keeps_names_file else parent.names.rewritten(names),
             fingerprints=fingerprints,
-            provenance=msgspec.structs.replace(parent.provenance, edits=records, named=()),
+            provenance=msgspec.structs.replace(parent.provenance, edits=records, named=named),
             path=None,
             manifest=None,
         )

@@ -7,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from topiccli.analysis.quality.diagnostics import Flag, unsound_topics
+from topiccli.analysis.quality.seeded import scarce_topics
 from topiccli.analysis.topics.ranking import largest
 from topiccli.analysis.topics.top_words import shown_words
 from topiccli.model.model import Model
@@ -32,7 +33,8 @@ def marked_topics(model: Model) -> Topics:
     """
     topics = model.named_topics
     labels = list(topics.labels)
-    for topic, kind in unsound_topics(model).items():
+    marks = unsound_topics(model) | dict.fromkeys(scarce_topics(model), "scarce")
+    for topic, kind in marks.items():
         labels[topic] = f"[{kind}] {caption(topics, topic)}"
     return replace(topics, labels=labels)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from topiccli.analysis.quality.diagnostics import NO_STRUCTURE, unsound_topics
+from topiccli.analysis.quality.seeded import scarce_topics
 from topiccli.config.settings import AUTO
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.transforms import capped, private, without_dropped
@@ -116,6 +117,12 @@ def _report_fit(model: Model) -> None:
         sum((model.seconds or {}).values()),
         last.objective,
     )
+    for topic in scarce_topics(model):
+        log.info(
+            "Topic %d, seeded as '%s', stays small: the text has little or nothing on its seeds.",
+            topic,
+            model.topics.labels[topic],
+        )
     if not model.provenance.has_structure:
         log.warning(NO_STRUCTURE)
         return
