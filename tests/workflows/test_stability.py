@@ -122,6 +122,7 @@ def test_a_merged_topic_does_not_take_the_stability_of_a_small_part(real):
 
 def test_the_figure_of_an_old_model_is_told_for_what_it_is(cli):
     old = topiccli.load(Path(__file__).parents[1] / "formats/v2/edited")
+    assert "top words alone" in old.methods()
     assert "top words alone" in cli("topics", old.path, "--topic", 0).out
 
 

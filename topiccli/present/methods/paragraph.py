@@ -224,13 +224,21 @@ def _result(model: Model) -> Iterator[str]:
         "The mean coherence of the topics' ten top words in the training text was"
         f" {np.nanmean(model.npmi):.3f} (NPMI; Lau, Newman and Baldwin, 2014)."
     )
-    if (stability := model.topics.stability) is not None:
+    if not model.provenance.has_structure:
+        yield (
+            "Words shared documents no more than in shuffled copies of the text, so the topics"
+            " may reflect chance alone."
+        )
+    elif (stability := model.topics.stability) is not None:
         is_own = model.provenance.runs is not None
-        chains = "short chains" if is_own else "chains of the first training"
+        chains = "the short chains" if is_own else "the short chains of the first training"
+        measure = f"its agreement with {chains} on documents and on distinctive words"
+        if model.provenance.is_stability_by_words:
+            measure = f"the share of {chains} that found it, by top words alone"
         unstable = counted(int(np.count_nonzero(stability < UNSTABLE_BELOW)), "topic")
         yield (
-            f"A topic's stability, the share of the {chains} that found it, had a mean of"
-            f" {stability.mean():.2f}, with {unstable} below {UNSTABLE_BELOW}."
+            f"A topic's stability, {measure}, had a mean of {stability.mean():.2f},"
+            f" with {unstable} below {UNSTABLE_BELOW}."
         )
 
 
