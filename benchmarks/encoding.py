@@ -25,6 +25,7 @@ from benchmarks.process import thread_limits
 from topiccli.corpus.vectors.compact import unit_rows
 from topiccli.corpus.vectors.encoded import EncodedVectors, Encoding
 from topiccli.text.encoders.files import ENGLISH, EncoderFiles, find_encoder
+from topiccli.text.encoders.libraries import piece_tokenizer
 
 DRIVER = Path(__file__).parent / "drivers/sentence_transformers_encode.py"
 
@@ -36,14 +37,12 @@ class Seconds(NamedTuple):
 
 def within_window(texts: list[str], files: EncoderFiles) -> list[str]:
     """Return the distinct texts, each less the last words that would not fit in one window."""
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(str(files.tokenizer)).compile()
+    tokenizer = piece_tokenizer(files.tokenizer)
     window = files.usage.window
     fitting = []
     for text in texts:
         words = text.split()[:window]
-        while len(tokenizer.encode(" ".join(words), padding=None, truncation=None)) > window:
+        while len(tokenizer.encode(" ".join(words))) > window:
             words.pop()
         fitting.append(" ".join(words))
     return list(dict.fromkeys(filter(None, fitting)))

@@ -6,19 +6,16 @@ A text's vector depends on that text alone: windows of one length are run togeth
 padded, and each run has one thread, so no sum is split.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from types import ModuleType
 
 import numpy as np
 
 from topiccli.errors import InputError
-from topiccli.messages import option
-from topiccli.runtime.extras import from_extra
 from topiccli.text.encoders.files import EncoderFiles
+from topiccli.text.encoders.libraries import library, piece_tokenizer
 
 MOST_WINDOWS = 4
 """A long text is judged by so many windows, spread evenly over it."""
@@ -31,15 +28,15 @@ class Encoder:
     """It is safe to call from several threads."""
 
     def __init__(self, files: EncoderFiles) -> None:
-        runtime = _runtime()
-        tokenizers = from_extra("tokenizers", "embeddings", option("embeddings"))
+        runtime = library("onnxruntime")
+        runtime.disable_telemetry_events()
         self._name = files.name
         self._usage = files.usage
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # Faults come as exceptions.
         with self._running():
-            self._tokenizer = tokenizers.Tokenizer.from_file(str(files.tokenizer)).compile()
+            self._tokenizer = piece_tokenizer(files.tokenizer)
             self._network = runtime.InferenceSession(
                 str(files.network), options, providers=["CPUExecutionProvider"]
             )
@@ -104,10 +101,7 @@ class Encoder:
 
     def _pieces(self, text: str, with_marks: bool = False) -> list[int]:
         text = text.lower() if self._usage.lowers_case else text
-        encoding = self._tokenizer.encode(
-            text, add_special_tokens=with_marks, padding=None, truncation=None
-        )
-        pieces: list[int] = encoding.ids
+        pieces: list[int] = self._tokenizer.encode(text, add_special_tokens=with_marks).ids
         return pieces
 
     def _pooled(self, windows: list[list[int]]) -> np.ndarray:
@@ -139,7 +133,7 @@ class Encoder:
         """Both libraries raise plain exceptions at a file that they cannot use."""
         try:
             yield
-        except MemoryError:
+        except (MemoryError, InputError):
             raise
         except Exception as error:
             cause = " ".join(str(error).split())[:300].rstrip(".")
@@ -159,11 +153,3 @@ def sampled(text: str, window: int) -> str:
 def load_encoder(files: EncoderFiles) -> Encoder:
     """Return the encoder. The last one stays loaded, for the next call or task."""
     return Encoder(files)
-
-
-def _runtime() -> ModuleType:
-    """Return ONNX Runtime, which would by default report its use to its makers."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    runtime = from_extra("onnxruntime", "embeddings", option("embeddings"))
-    runtime.disable_telemetry_events()
-    return runtime

@@ -2,16 +2,14 @@
 
 import io
 import logging
-import os
 from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from topiccli.errors import InputError, RunError
 from topiccli.messages import option
 from topiccli.progress import OnProgress, Progress
-from topiccli.runtime.extras import from_extra
+from topiccli.text.encoders.libraries import library
 
 log = logging.getLogger(__name__)
 _MEGABYTE = 10**6
@@ -22,11 +20,10 @@ class Repository:
     """One revision of a model. What the cache knows, even that a file is absent, is never asked."""
 
     def __init__(self, name: str, revision: str | None, progress: OnProgress) -> None:
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        self._hub: ModuleType = from_extra("huggingface_hub", "embeddings", option("embeddings"))
+        self._hub = library("huggingface_hub")
         self._name = name
         self._progress = progress
-        self._has_downloaded = False
+        self._has_asked = False
         self._snapshot: Path | None = None
         self.revision = revision
         """A commit. If none was asked for, the first file that is found settles it."""
@@ -46,6 +43,10 @@ class Repository:
     def _download(self, name: str) -> str | None:
         from huggingface_hub import errors
 
+        if not self._has_asked:
+            self._has_asked = True
+            library("onnxruntime")  # Without it, the download would be in vain.
+            log.info("Downloading the encoder %s. Later runs need no network.", self._name)
         logger = logging.getLogger("huggingface_hub")
         level = logger.level
         logger.setLevel(logging.ERROR)  # It warns of each retry, and advertises its tokens.
@@ -67,7 +68,7 @@ class Repository:
             cause = str(reason).strip().partition("\n")[0].rstrip(".")
             raise RunError(
                 f"The encoder {self._name} could not be downloaded ({cause}). It needs the network"
-                f" once. Connect and run again, or give {option('embeddings')} a folder that has"
+                f" once. Check that and its name, or give {option('embeddings')} a folder that has"
                 " the encoder's files."
             ) from None
         finally:
@@ -86,20 +87,20 @@ class Repository:
         from tqdm import tqdm
 
         report = self._report
+        done = 0  # A download may have two bars, one for the network and one for the disk.
 
         class Bar(tqdm):
-            def __init__(self, *args: Any, **kwargs: Any) -> None:
-                super().__init__(*args, **kwargs | {"file": io.StringIO(), "disable": False})
+            def __init__(self, total: int | None = None, initial: int = 0, **_: Any) -> None:
+                super().__init__(total=total, initial=initial, file=io.StringIO())
 
             def display(self, *args: Any, **kwargs: Any) -> None:
-                report(self.n, self.total)
+                nonlocal done
+                done = max(done, self.n)
+                report(done, self.total)
 
         return Bar
 
     def _report(self, done: float, total: float | None) -> None:
-        if not self._has_downloaded:
-            self._has_downloaded = True
-            log.info("Downloading the encoder %s. Later runs need no network.", self._name)
         if total and total >= _MEGABYTE:
             megabytes = round(done / _MEGABYTE)
             self._progress(Progress("Downloading, in MB", megabytes, round(total / _MEGABYTE)))
