@@ -2,6 +2,7 @@
 
 import signal
 
+import numpy as np
 import pytest
 
 import topiccli
@@ -25,6 +26,7 @@ OLD_CPU = {
     "NUMBA_CPU_NAME": "generic",
     "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
     "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA",
+    "OPENBLAS_CORETYPE": "Nehalem",
 }
 
 
@@ -58,6 +60,19 @@ def test_on_an_old_cpu(settings, store, tmp_path):
     assert files_of(tmp_path / "old") == files_of(
         topiccli.train(store, tmp_path / "new", **settings).path
     )
+
+
+@pytest.mark.slow
+def test_with_embeddings_on_an_old_cpu(tmp_path):
+    """The texts are short, so that their words vote too."""
+    table = planted(400, 100, 6, 6)
+    vectors = np.random.default_rng(0).normal(size=(400, 100)) + 3 * table
+    text = write_lines(tmp_path / "text.txt", table)
+    store = topiccli.prepare(text, tmp_path / "store", embeddings=vectors, **AS_IS).path
+    done = run("train", store, "-o", tmp_path / "old", "-k", 20, "--runs", 3, env=OLD_CPU)
+    assert done.returncode == 0, done.stderr
+    new = topiccli.train(store, tmp_path / "new", topics=20, runs=3)
+    assert files_of(tmp_path / "old") == files_of(new.path)
 
 
 def interrupt_at(share, stage="Training"):
