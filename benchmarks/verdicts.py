@@ -6,9 +6,9 @@ Every run uses the defaults, so topiccli has to find the unit by itself.
 import argparse
 import logging
 import tempfile
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +23,11 @@ from topiccli.analysis.effects.estimates import effects
 from topiccli.analysis.effects.shares import shares_with_intervals
 from topiccli.analysis.effects.units import Compared, unit_for
 from topiccli.analysis.effects.verdicts import is_clear
-from topiccli.corpus.documents import DocumentRow
+from topiccli.corpus.documents import DocumentTable
+from topiccli.metadata.column import MetadataColumn
 from topiccli.model.model import Model
-from topiccli.storage.blobs import Draft
-from topiccli.storage.layout import COLUMNS, DOCUMENTS
 
-Columns = Mapping[str, np.ndarray]
+Columns = Mapping[str, np.ndarray | MetadataColumn]
 SHAPES: dict[Shape, Callable[[np.ndarray], np.ndarray]] = {
     Shape.RISES: lambda time: time,
     Shape.FALLS: lambda time: np.exp(-4 * time),
@@ -39,13 +38,31 @@ SHAPES: dict[Shape, Callable[[np.ndarray], np.ndarray]] = {
 """A topic's true course, from 0 to 1, over a time from 0 to 1."""
 
 
+@dataclass(frozen=True)
+class _Documents(DocumentTable):
+    """A table whose columns are already read, which spares a placebo most of its time."""
+
+    known: dict[str, MetadataColumn]
+
+    @cached_property
+    def metadata_columns(self) -> list[str]:
+        return list(self.known)
+
+    def columns_named(self, names: list[str], with_empty: bool = False) -> Iterator[MetadataColumn]:
+        return (self.known[name] for name in names)
+
+
 def with_columns(model: Model, columns: Columns) -> Model:
     """Return the same topics and θ, with these columns as the only metadata."""
-    cells = zip(*(column.astype(str).tolist() for column in columns.values()), strict=True)
-    draft = Draft(files=model.documents.files)
-    draft.write_records(COLUMNS, list(columns))
-    draft.write_records(DOCUMENTS, (DocumentRow(str(n), list(row)) for n, row in enumerate(cells)))
-    changed = replace(model, documents=replace(model.documents, files=draft.files))
+    table = model.documents
+    known = {}
+    for name, column in columns.items():
+        if isinstance(column, np.ndarray):
+            values, codes = np.unique(column, return_inverse=True)
+            codes[table.tokens == 0] = -1
+            column = MetadataColumn(name, values.astype(str).tolist(), codes)
+        known[name] = column
+    changed = replace(model, documents=_Documents(table.files, table.size, known))
     if "inverse_confusion" in vars(model):  # It takes a second, and does not depend on metadata.
         vars(changed)["inverse_confusion"] = vars(model)["inverse_confusion"]
     return changed
@@ -101,11 +118,11 @@ def speeches() -> Model:
 
 
 def placebos(model: Model, runs: int, seed: int) -> None:
-    known = {}
-    for name in ("source", "passage", "year", "president"):
-        groups = model.documents.column(name).as_written
-        known[name] = np.array([*groups.values, ""])[groups.codes]
-    president, speech = known["president"], known["source"]
+    table = model.documents
+    known = {name: table.column(name) for name in ("source", "passage", "year", "president")}
+    speech, year, president = (
+        table.column(name, with_empty=True).groups.codes for name in ("source", "year", "president")
+    )
     effects(model, "year")  # This leaves the bootstrap with the model.
     coin = np.array(["heads", "tails"])
 
@@ -146,7 +163,7 @@ def placebos(model: Model, runs: int, seed: int) -> None:
     row("A number for each president", years)
     row("A year for each president, as a spline", years, partial(by_effects, formula="bs(x, df=5)"))
     row("The same, in the report", years, has_course)
-    row("A coin for each year", partial(dealt, units=known["year"], values=coin))
+    row("A coin for each year", partial(dealt, units=year, values=coin))
     row("A coin for each speech", partial(dealt, units=speech, values=coin))
 
 

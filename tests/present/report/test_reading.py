@@ -107,7 +107,7 @@ def test_the_overview_ranks_what_differs_and_what_rises_and_falls(visit, cli, mo
         topic, course, _, peak, *_ = cells("#trends", row)
         assert (int(topic.split()[0]), course, peak.split()[0]) == expected
     page.select_option("#overview select.by", "author")  # Authors were dealt out in turn.
-    assert cells("#gaps", 0)[-1] == "may be chance"
+    assert cells("#gaps", 0)[-1] == "could be chance"
 
 
 def test_two_groups_are_compared_in_every_topic_at_once(visit, model, sky):
