@@ -96,6 +96,7 @@ def test_prepare_and_infer_give_the_local_bytes(address, text, cli, tmp_path):
         assert remote.out == cli("infer", "m", *inputs).out
 
 
+@pytest.mark.parametrize("address", [1], indirect=True)
 def test_workers_encode_to_the_local_bytes(address, cli, tmp_path, monkeypatch):
     pytest.importorskip("onnxruntime")
     monkeypatch.setattr(encoded, "JOB_CHARACTERS", 100)
