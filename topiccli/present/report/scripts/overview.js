@@ -55,7 +55,7 @@ const gapTable = (column, limit) => [column.unit && note(unitNote(column)), tabl
 })].filter(Boolean);
 
 /** The share in each stretch where a topic's moves start and end. */
-const turnsOf = (row) => row.turns.map((turn) => `${percent(turn.value)} in ${turn.name}`).join(" → ");
+const turnsOf = (row) => row.turns.map((turn) => `${percent(turn.value)} in ${turn.name}`);
 
 /** Those that mainly rise and those that mainly fall take turns, so that the first rows have both. */
 function trendTable(column, limit) {
@@ -63,7 +63,7 @@ function trendTable(column, limit) {
   const courses = stretches.courses.map((course) => courseRow(column, course));
   const [rising, falling] = [true, false].map((up) => courses.filter((row) => row.isClear && row.change > 0 === up));
   const mixed = courses.flatMap((_, at) => [rising[at], falling[at]]).filter(Boolean);
-  const rule = `A course is told from ${whole(stretches.values.length)} stretches of time, if some two of them differ clearly.`;
+  const rule = `A course is told from ${whole(stretches.values.length)} stretches of time, if they differ clearly.`;
   return [note(`${rule} ${unitNote(stretches)}`), table({
     title: `Topics that rise and fall, by ${column.title}`,
     rows: [...mixed, ...courses.filter((row) => !row.isClear)],
@@ -73,7 +73,9 @@ function trendTable(column, limit) {
       verdictColumn("Course", (row) => row.shape),
       { name: "Over time", saved: false, wide: true, of: (row) => row.peak.position, show: (row) => sparkline(column, row.id) },
       ...groupColumns("Peak", (row) => row.peak),
-      textColumn("Shares", turnsOf, { wide: true, show: (row) => html("span", { class: "note" }, turnsOf(row)) }),
+      textColumn("At its turns", (row) => turnsOf(row).join(", "), {
+        wide: true, show: (row) => turnsOf(row).map((turn) => html("span", { class: "note under" }, turn)),
+      }),
       numberColumn("Largest move", (row) => row.change, points),
     ],
   })];
