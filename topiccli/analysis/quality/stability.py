@@ -13,18 +13,20 @@ from topiccli.engines.engine import Vote
 from topiccli.engines.signatures import SIGNATURE_WORDS, Signatures
 from topiccli.engines.start.pooling import cosines_of
 from topiccli.model.topics import Topics
+from topiccli.runtime.ragged import offsets_of
 
-DOCUMENTS_A_TOPIC = 10
+DOCUMENTS_A_TOPIC = 5
 """With fewer, some of a chain's topics have the same documents by luck, so they count for less."""
 LEAST_CEILING = 0.5
 """A topic that is seldom a document's largest gains at most a factor of 2 for that."""
 
 
 def stability(topics: Topics, theta: np.ndarray, vote: Vote) -> np.ndarray:
-    """Return each topic's agreement with the half of the voters that agree best, from 0 to 1.
+    """Return each topic's agreement with half of the voters, from 0 to 1.
 
-    A voter is far noisier than a whole run, which keeps what only some of its voters find. The
-    better half agree about as well as a run with another seed does.
+    It is the half that agrees about as well as a run with another seed does. A chain is far noisier
+    than a whole run, so of chains that is the better half. Layouts all start from one graph of
+    neighbours, which another seed changes, so of layouts it is the worse.
     """
     if len(topics) == 1:
         return np.ones(1)
@@ -35,8 +37,10 @@ def stability(topics: Topics, theta: np.ndarray, vote: Vote) -> np.ndarray:
         (words + weight * documents).max(axis=1) / (1 + weight)
         for words, documents in zip(by_words, by_documents, strict=True)
     ]
-    better_half = np.sort(closest, axis=0)[len(closest) // 2 :]
-    return np.clip(better_half.mean(axis=0), 0, 1)
+    ascending = np.sort(closest, axis=0)
+    middle = len(closest) // 2
+    half = ascending[:middle] if vote.voters == "layout" else ascending[middle:]
+    return np.clip(half.mean(axis=0), 0, 1)
 
 
 def _document_agreements(theta: np.ndarray, clusterings: np.ndarray) -> Iterator[np.ndarray]:
@@ -57,8 +61,9 @@ def _correlations(centred: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """Return topics x clusters, given shares whose columns have the mean 0 and the length 1."""
     documents, topic_count = centred.shape
     sizes = np.bincount(clusters, minlength=topic_count)
-    members = np.split(np.argsort(clusters, kind="stable"), np.cumsum(sizes)[:-1])
-    sums = np.array([centred[rows].sum(axis=0) for rows in members])
+    sums = np.zeros((topic_count, topic_count), np.float32)
+    by_cluster = centred[np.argsort(clusters, kind="stable")]
+    sums[sizes > 0] = np.add.reduceat(by_cluster, offsets_of(sizes)[:-1][sizes > 0])
     return sums.T / np.sqrt(np.maximum(sizes * (1 - sizes / documents), 0.5))
 
 

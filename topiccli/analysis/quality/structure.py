@@ -30,7 +30,7 @@ class _Look(NamedTuple):
 
 _LOOKS = (
     _Look(tokens=2**13, words=64, shuffles=10, least_excess=12),
-    _Look(tokens=2**18, words=400, shuffles=24, least_excess=5),
+    _Look(tokens=2**18, words=400, shuffles=24, least_excess=4),
 )
 """A glance settles it for most real text. The closer look is for the rest."""
 

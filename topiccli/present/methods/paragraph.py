@@ -229,7 +229,7 @@ def _result(model: Model) -> Iterator[str]:
             "Words shared documents no more than in shuffled copies of the text, so the topics"
             " may reflect chance alone."
         )
-    elif (stability := model.topics.stability) is not None:
+    if (stability := model.topics.stability) is not None:
         is_own = model.provenance.runs is not None
         chains = "the short chains" if is_own else "the short chains of the first training"
         measure = f"its agreement with {chains} on documents and on distinctive words"
