@@ -94,6 +94,8 @@ OPTIONS = {
     "topic": [1],
     "relevance": [0],
     "word": ["moon"],
+    "words": [True, "--topic=0", "--by=team"],
+    "topics cluster": ["id", "--topic=0", "--by=team", "--words"],
     "search where": ["team=north side"],
     "by": ["team"],
     "report by": ["code"],

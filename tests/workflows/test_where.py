@@ -123,6 +123,7 @@ def test_own_vectors_have_a_row_for_every_document_of_the_input(run, cli):
     assert "has 30 rows, and the input has 60 documents" in refused.err
 
 
+@pytest.mark.slow
 def test_a_nightly_model_of_one_party_stays_one(run, cli):
     write("first.csv", ROWS[:40])
     write("blue.csv", ROWS[41::2])
@@ -141,11 +142,12 @@ def test_a_nightly_model_of_one_party_stays_one(run, cli):
     assert "--where '' lifts" in cli("train", "texts.csv", "--from", "model", "-o", "x").err
 
 
-def test_one_topic_gets_a_model_of_its_own(run):
-    run("train", "all.csv", "-o", "model", *QUICK)
+@pytest.mark.parametrize("level", ["top_topic", "top_theme"])
+def test_one_topic_or_theme_gets_a_model_of_its_own(run, level):
+    run("train", "all.csv", "-o", "model", "--themes", 2, *QUICK)
     run("infer", "model", "all.csv", "--keep-columns", "-o", "coded.csv")
-    tops = column(Path("coded.csv").read_text("utf-8-sig"), "top_topic")
-    run("train", "coded.csv", "-o", "one", "--where", "top_topic=1", "--max-share=1", *QUICK)
+    tops = column(Path("coded.csv").read_text("utf-8-sig"), level)
+    run("train", "coded.csv", "-o", "one", "--where", f"{level}=1", "--max-share=1", *QUICK)
     assert ids("one") == [row["id"] for row, top in zip(ROWS, tops, strict=True) if top == "1"]
 
 

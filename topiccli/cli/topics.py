@@ -23,6 +23,7 @@ _VIEWS: dict[str | None, set[str]] = {
     "topic": {"rank", "relevance"},
     "by": {"topic", "period", "date_order", "wide"},
     "summary": {"by", "period", "date_order"},
+    "words": {"topic", "by", "period", "date_order", "cluster"},
     "skipped": set(),
     "removed": set(),
 }
@@ -55,6 +56,13 @@ def topics(
     by: options.By = None,
     period: options.Period = None,
     date_order: options.DateOrder = None,
+    words: Annotated[
+        bool | None,
+        options.switch("--words", help="With --topic and --by: how each group words the topic."),
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option("--cluster", metavar="COLUMN", help="For --words; as for effects.")
+    ] = None,
     skipped: Annotated[
         bool | None, options.switch("--skipped", help="List skipped files and emptied documents.")
     ] = None,
@@ -79,6 +87,8 @@ def topics(
         "by": by or None,
         "period": period,
         "date_order": date_order,
+        "words": words,
+        "cluster": cluster,
         "skipped": skipped,
         "removed": removed,
     }
@@ -132,6 +142,10 @@ def _view(chosen: str | None, path: Path, given: dict[str, Any], themes: bool) -
         return word_view(source, **given)
     if chosen == "topic":
         return topic_view(source, **given)
+    if chosen == "words":
+        from topiccli.present.tables.wording import wording_view
+
+        return wording_view(source, **{key: given[key] for key in given if key != chosen})
     if chosen == "by":
         from topiccli.present.tables.groups import groups_view
 

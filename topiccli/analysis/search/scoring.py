@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.analysis.own_text import has_words, why_no_text
+from topiccli.analysis.own_text import has_words, why_no_text, without_masks
 from topiccli.analysis.search.query import Query, read_query
 from topiccli.analysis.search.words import WordScores, searched_blocks, word_scores
 from topiccli.analysis.topics.top_words import word_probabilities
@@ -37,7 +37,8 @@ def score_documents(model: Model, text: str) -> Scored:
     if not text.strip() or len(text) > LONGEST_QUERY:
         raise InputError(f"A query needs some text, of at most {LONGEST_QUERY:,} characters.")
     query = read_query(text, model.vectorizer)
-    vector = _vector_of(model, text)
+    public = masked(text, model.vectorizer.person_names)
+    vector = _vector_of(model, without_masks(public))  # The documents' vectors know what is masked.
     table = model.documents
     if not has_words(table):
         scores = _by_topics(model, text) if vector is None else by_meaning(model, vector)
@@ -52,7 +53,7 @@ def score_documents(model: Model, text: str) -> Scored:
         raise InputError(f"The query {quoted(text)} has no word or number to look for.")
 
     words = word_scores(query, searched_blocks(table, query.reading), len(table))
-    if masked(text, model.vectorizer.person_names) != text:
+    if public != text:
         log.warning("The query has a private detail. The model's text has those masked.")
     elif absent := [word for word in (*query.keys, *query.literals) if word not in words.weights]:
         log.info("No document has %s.", some_of(absent))
