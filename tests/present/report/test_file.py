@@ -7,8 +7,8 @@ import pytest
 
 import topiccli
 from tests.present.report.cases import LABEL, MARKUP, data_of, listed
+from topiccli.present.passages import Finder, best_passage, word_forms
 from topiccli.present.report import evidence
-from topiccli.present.report.passages import Finder, best_passage, word_forms
 
 pytestmark = pytest.mark.xdist_group("report")  # One model and one browser serve them all.
 COFFEE = ["コーヒー", "กาแฟ", "커피"]

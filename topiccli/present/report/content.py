@@ -10,11 +10,11 @@ from topiccli.analysis.topics.top_words import TOP_WORDS
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.present.captions import flag_text
+from topiccli.present.passages import Weights
 from topiccli.present.report.charts import charts_of
 from topiccli.present.report.columns import Charted
 from topiccli.present.report.evidence import strongest_documents
 from topiccli.present.report.lexicon import absent_words, rankings, word_index
-from topiccli.present.report.passages import Weights
 from topiccli.present.report.privacy import Privacy
 from topiccli.text.cleaning.masking import masked
 

@@ -11,7 +11,7 @@ from topiccli.corpus.documents import DocumentTable
 from topiccli.corpus.stored_text import TEXT_CHARACTERS
 from topiccli.metadata.groups import Grouping
 from topiccli.model.model import Model
-from topiccli.present.report.passages import Finder, Weights, best_passage, stretches, word_forms
+from topiccli.present.passages import Finder, Weights, best_passage, stretches, word_forms
 from topiccli.present.report.privacy import Privacy
 from topiccli.text.pieces import numbering, split_and_number
 from topiccli.text.tokens import Tokens

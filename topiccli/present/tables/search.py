@@ -12,7 +12,7 @@ from topiccli.config.loading import given_settings
 from topiccli.corpus.build.narrowing import kept_of_table
 from topiccli.model.model import Model
 from topiccli.present.captions import caption
-from topiccli.present.report.passages import Finder, best_passage
+from topiccli.present.passages import Finder, best_passage
 from topiccli.present.table import Column, Table, round7
 from topiccli.present.tables.topics import check_topic
 from topiccli.present.view import View
