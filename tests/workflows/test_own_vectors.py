@@ -152,6 +152,7 @@ def test_python_takes_an_array_wherever_it_takes_text():
     assert model.transform(TEXTS[:2], embeddings=VECTORS[:2]).shape == (2, 3)
     assert len(model.infer(TEXTS[:2], embeddings=VECTORS[:2])) == 2
     assert model.score(TEXTS, embeddings=VECTORS) < 0
+    assert len(model.edit(TEXTS, embeddings=VECTORS, merge=[0, 1]).topics) == 2
     with pytest.raises(topiccli.TopiccliError, match="own vectors"):
         model.transform(TEXTS[:2])
 

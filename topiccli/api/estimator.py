@@ -201,8 +201,10 @@ class TopicModel(Keywords, Transformer, ModelViews):
         swept = sweeping.try_counts(request, corpus, numbers, seeds, self._resources())
         return sweep_view(swept.trials).records()
 
-    def edit(self, X: Any = None, **edits: Any) -> Self:
+    def edit(self, X: Any = None, *, embeddings: Any = None, **edits: Any) -> Self:
         """Return a repaired copy. `X` is what was fitted, and is not needed for `name` alone.
+
+        The model has the vectors of `X`, so `embeddings` are only checked for their shape.
 
         >>> model.edit(texts, merge=[1, 3], split=7, drop=0, drop_words="mr", name={2: "Treaties"})
         """
@@ -213,7 +215,10 @@ class TopicModel(Keywords, Transformer, ModelViews):
         batches = None
         if X is not None:
             documents = self._new_text(X).documents
-            batches = document_batches(self.model_.vectorizer, documents, needs_vectors=False)
+            setting = _setting(embeddings)
+            batches = document_batches(
+                self.model_.vectorizer, documents, setting, needs_vectors=bool(setting)
+            )
         edited = copy(self)
         edited._model = edit(self.model_, asked, batches, Draft())
         old, new = self.model_.config, edited.model_.config

@@ -22,9 +22,8 @@ def check_text_settings(made: Vectorizer, name: str, given: Given, keys: Iterabl
             old = made.config.get(key)
             if key == "embeddings":
                 raise InputError(
-                    f"{name} was made with {origin_of(made) or 'no embeddings'}, and"
-                    f" {option(key, given[key] or 'none')} is not the same. Drop the setting, or"
-                    " start again from the text."
+                    f"{name} was made with {origin_of(made) or 'no embeddings'}, and cannot take"
+                    f" {_described(given[key])}. Drop {option(key)}, or start again from the text."
                 )
             if ABOUT[key].is_path or key == "extra_stopwords":
                 was = "a different list"
@@ -59,6 +58,12 @@ def is_same(key: str, given: Given, made: Vectorizer) -> bool:
     if ABOUT[key].ignores_case:
         return repr(value).lower() == repr(old).lower()
     return bool(value == old)
+
+
+def _described(embeddings: str | None) -> str:
+    if names_an_encoder(embeddings):
+        return f"those of {embeddings}"
+    return "your own vectors" if embeddings else "text without them"
 
 
 def _names_origin(value: str | None, origin: Origin | None) -> bool:
