@@ -38,10 +38,10 @@ def effect_intervals(canvas: Canvas, found: Effects, asked: Sequence[int], top: 
     notes = []
     if terms:
         notes.append(
-            "Points are changes in the topic's share, in percentage points, with 95% intervals."
+            "Points are changes in the share of words, in percentage points, with 95% intervals."
         )
     if found.curves:
-        notes.append("Curves are the share itself, in a 95% band.")
+        notes.append("Curves are the share of words itself, in a 95% band.")
     canvas.below(*notes, f"Blue is clear: q < {CLEAR_BELOW}{clustered}.")
 
 

@@ -31,7 +31,7 @@ _MOST_ROWS = 50
 _MOST_PERIODS = 5000
 _MOST_MARKED_PERIODS = 40
 _FEW_GROUPS = 4  # So many fit in one panel, as its colours.
-_SHARE = "Share of the tokens"
+_SHARE = "Share of the words"
 
 
 class _Series(NamedTuple):

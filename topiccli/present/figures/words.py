@@ -8,12 +8,13 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from topiccli.analysis.topics.ranking import largest
-from topiccli.analysis.topics.top_words import Ranking
+from topiccli.analysis.topics.top_words import Ranking, shown_words
 from topiccli.present.captions import EMPTY
 from topiccli.present.figures.canvas import COLOURS, GREY, USUAL_PANELS, Canvas, label_rows, percent
 
 _CLOUD_SHAPE = 1.5  # its width to its height
 _LARGEST, _SMALLEST, _GAP = 40, 9, 1.6  # points, before a cloud is fitted to its panel
+_HEADING_NOTE = "A heading gives the topic's share of all words."
 
 
 def word_bars(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
@@ -30,7 +31,7 @@ def word_bars(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) 
         percent(panel.xaxis, 3)
         panel.set_xlim(left=0)
         panel.set_title(_heading(canvas, topic, int(8.6 * width)))
-    canvas.below("Probability of the word in the topic")
+    canvas.below("Probability of the word in the topic", _HEADING_NOTE)
 
 
 def topic_sizes(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
@@ -39,13 +40,13 @@ def topic_sizes(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int
     chosen = [chosen[at] for at in largest(topics.shares[chosen], len(chosen))]
     (panel,) = canvas.panels(1, 8, 0.3 + 0.25 * len(chosen))
     bars = panel.barh(range(len(chosen)), topics.shares[chosen], 0.72, color=COLOURS[0])
-    words = (", ".join(topics.vocabulary[word] for word in ranking(k, top)) for k in chosen)
+    words = (", ".join(shown_words(topics, topic, top, ranking)) for topic in chosen)
     panel.bar_label(bars, [canvas.text(each or EMPTY, 55) for each in words], padding=4)
     label_rows(panel, [canvas.text(_title(canvas, topic), 36) for topic in chosen])
     percent(panel.xaxis, 8)
     panel.xaxis.grid(False)
     panel.set_xlim(0, 2 * max(topics.shares[chosen].max(), 1e-3))
-    panel.set_xlabel("Share of all tokens")
+    panel.set_xlabel("Share of all words")
 
 
 def clouds(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
@@ -55,7 +56,7 @@ def clouds(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> 
     for panel, topic in zip(panels, chosen, strict=True):
         panel.set_title(_heading(canvas, topic, int(10 * width), 1), loc="center")
         panel.set_axis_off()
-    canvas.below("A word's size grows with its probability in the topic.")
+    canvas.below("A word's size grows with its probability in the topic.", _HEADING_NOTE)
     for panel, topic in zip(panels, chosen, strict=True):
         columns = sorted(ranking(topic, top), key=lambda word: -canvas.topics.phi[topic, word])
         words = [canvas.text(canvas.topics.vocabulary[word], 30) for word in columns] or [EMPTY]

@@ -9,6 +9,7 @@ from topiccli.analysis.topics.ranking import best
 from topiccli.analysis.topics.top_documents import top_documents
 from topiccli.corpus.corpus import Corpus
 from topiccli.model.model import Model
+from topiccli.present.captions import OF_DOCUMENTS
 from topiccli.present.table import Count, Number, Share, Table, round7
 from topiccli.present.view import View
 
@@ -74,7 +75,8 @@ def commonest_words_view(store: Corpus, top: int = 50) -> View:
         )
         for column in best(documents, top, words)
     )
-    return View(Table.of("words", CommonWord, records))
+    table = Table.of("words", CommonWord, records)
+    return View(table, for_people=lambda: [table.headed(share=OF_DOCUMENTS)])
 
 
 def skipped_view(source: Corpus | Model, top: int | None = None) -> View:
