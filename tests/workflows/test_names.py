@@ -51,6 +51,13 @@ def test_a_name_is_a_whole_phrase_of_its_topic_alone(model):
     assert "We named" not in model.methods()
 
 
+def test_the_rest_of_a_question_is_no_name():
+    texts = answers(
+        ["How long is delivery?", "How long is delivery to you?", "Express delivery?"], ""
+    )
+    assert names(fitted(texts, 1)) == ["express delivery"]
+
+
 def test_chinese_names_are_phrases_without_spaces(sample):
     texts = [file.read_text("utf-8") for file in sorted(sample.glob("zh/*/*.txt"))]
     found = names(fitted(texts, 6))

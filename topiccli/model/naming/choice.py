@@ -6,7 +6,7 @@ and square roots, so every machine chooses alike.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import sqrt
 from typing import NamedTuple
 
@@ -68,26 +68,30 @@ def find_names(
     names = [""] * len(topics)
     owners = {_plain_key(name): topic for topic, name in enumerate(given) if name}
 
-    def offer(topic: int, candidate: _Candidate) -> None:
-        keys = (candidate.key, _plain_key(candidate.name))
-        if not names[topic] and all(owners.get(key, topic) == topic for key in keys):
-            names[topic] = candidate.name
-            owners.update(dict.fromkeys(keys, topic))
+    def offer(topic: int, candidates: Iterable[_Candidate]) -> None:
+        """Give the topic the first of these that is free, unless it has a name."""
+        for candidate in () if names[topic] else candidates:
+            keys = (candidate.key, _plain_key(candidate.name))
+            if all(owners.get(key, topic) == topic for key in keys):
+                names[topic] = candidate.name
+                owners.update(dict.fromkeys(keys, topic))
+                return
 
-    def of_words(topic: int) -> list[_Candidate]:
-        found = names_of_words(columns[topic], vectorizer)
-        return [_Candidate(name, _plain_key(name), 0) for name in found]
+    def of_words(topic: int) -> Iterator[_Candidate]:
+        for name in names_of_words(columns[topic], vectorizer):
+            yield _Candidate(name, _plain_key(name), score=0)
 
     for topic, name in enumerate(earlier):
-        for candidate in phrases[topic] or of_words(topic):
-            if set(candidate.name.split(JOINT)) == set(name.split(JOINT)):
-                offer(topic, candidate._replace(name=name))
+        if name:
+            parts = set(name.split(JOINT))
+            holding = phrases[topic] or of_words(topic)
+            same = (each for each in holding if set(each.name.split(JOINT)) == parts)
+            offer(topic, (each._replace(name=name) for each in same))
     offers = [(topic, candidate) for topic, own in enumerate(phrases) for candidate in own]
     for topic, candidate in sorted(offers, key=lambda offered: -offered[1].score):
-        offer(topic, candidate)
+        offer(topic, [candidate])
     for topic in range(len(topics)):
-        for candidate in [] if names[topic] else of_words(topic):
-            offer(topic, candidate)
+        offer(topic, of_words(topic))
     return names
 
 

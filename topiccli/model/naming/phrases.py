@@ -63,7 +63,7 @@ class Phrase(NamedTuple):
     weight: float  # of the texts that have it
     open_starts: float  # the share of its uses that another word leads into
     open_ends: float  # the share that go on with a word, a number, or an object as `amend the`
-    after_numbers: float  # the share that follow a number, as a unit does
+    after_numbers: float  # the share that follow a number, as a unit does, or follow `how`
 
 
 class Phrases(NamedTuple):
@@ -220,7 +220,8 @@ def _starts_sentence(use: Use) -> bool:
 
 
 def _follows_number(use: Use) -> bool:
-    return use.start > 0 and use.pieces[use.start - 1][-1].isdigit()
+    before = use.pieces[use.start - 1] if use.start else "."
+    return before[-1].isdigit() or before.lower() == "how"
 
 
 def parts_of(key: str) -> list[str]:

@@ -11,7 +11,7 @@ from topiccli.storage.blobs import release
 
 _POOL = 30_000  # documents, spread over the corpus, of which each topic gets some
 _BYTES = 300_000  # of text, for all topics together
-_FEWEST_BYTES, _MOST_BYTES = 4_000, 30_000  # for one topic
+_FEWEST_BYTES, _MOST_BYTES = 3_000, 30_000  # for one topic
 _OPENING = 250  # bytes of a document that are read even if its topic has many
 _BYTES_A_TOKEN = 10  # with the stop words around it
 _MOST_DOCUMENTS = 300
