@@ -144,6 +144,10 @@ def test_names_follow_edits_and_groups(cli, sample, sample_model):
 
     groups = load(sample_model).model_.coarsened([[0], [1, 4], [2, 3, 5]]).named_topics
     assert groups.labels[0] == before[0] and all(groups.labels) and not any(groups.given_labels)
+    fine = load(sample_model).model_
+    words = groups.labels[2].replace(" &", ",").split(", ")
+    leaders = {fine.topics.phi[:, fine.vectorizer.column_of[word]].argmax() for word in words}
+    assert leaders == {2, 3, 5}
 
 
 def test_a_users_name_wins_and_no_other_topic_keeps_it(cli, sample_model):

@@ -75,6 +75,7 @@ class Model(Value):
     restrictions: Restrictions = frozenset()  # who may not read it, or what is made from it
     earlier_names: Sequence[str] = ()  # found for the topics before; each stays while it holds
     finer: "Model | None" = None  # what it was coarsened from, which says how documents fit
+    groups: regrouping.Sources = ()  # the topics of `finer` that each of its own is made of
 
     @property
     def config(self) -> Config:
@@ -140,7 +141,18 @@ class Model(Value):
             if shown.isdisjoint(name.casefold() for name in given if name):
                 return earlier
         from topiccli.model.naming.choice import find_names
+        from topiccli.model.naming.groups import names_of_groups
 
+        if finer := self.finer:
+            return names_of_groups(
+                self.topics,
+                finer.topics,
+                self.groups,
+                self.vectorizer,
+                finer.found_names,
+                earlier,
+                given,
+            )
         return find_names(self.topics, self.vectorizer, self.documents, self.theta, earlier, given)
 
     @cached_property
@@ -281,7 +293,7 @@ class Model(Value):
         merges = sorted(group for group in sources if len(group) > 1)
         edits = Edits(merges=merges, splits=[], drops=[], words=[], names={})
         files = results.files.without([FIT_SCALE])
-        coarse = replace(self, topics=topics, results=files, finer=self)
+        coarse = replace(self, topics=topics, results=files, finer=self, groups=sources)
         return coarse.as_edit_of(self, edits, sources)
 
     def results_for(self, sources: regrouping.Sources, folder: Path | None = None) -> Draft:

@@ -62,8 +62,8 @@ def vague_words() -> frozenset[str]:
     return frozenset(map(without_number, listed.split()))
 
 
-def names_of_words(columns: dict[int, float], vectorizer: Vectorizer) -> Iterator[str]:
-    """Yield names such as `card & activate`, the best first. They need no text, and quote none."""
+def plain_words(columns: dict[int, float], vectorizer: Vectorizer) -> dict[int, str]:
+    """Return those of the key words that may stand in a name, with the doubtful ones last."""
     documents = vectorizer.document_frequencies
     spellings = {
         column: " ".join(parts_of(vectorizer.words[column]))
@@ -76,9 +76,14 @@ def names_of_words(columns: dict[int, float], vectorizer: Vectorizer) -> Iterato
         is_vague = len(word) == 1 or without_number(word) in vague_words()
         return any(map(str.isdigit, word)), documents[column] < LEAST_SOURCES, is_vague
 
-    words: dict[str, str] = {}
+    first_forms: dict[str, int] = {}
     for column in sorted(spellings, key=doubts):
-        words.setdefault(without_number(spellings[column]), spellings[column])
-    first = list(words.values())[:_IN_NAMES]
+        first_forms.setdefault(without_number(spellings[column]), column)
+    return {column: spellings[column] for column in first_forms.values()}
+
+
+def names_of_words(columns: dict[int, float], vectorizer: Vectorizer) -> Iterator[str]:
+    """Yield names such as `card & activate`, the best first. They need no text, and quote none."""
+    first = list(plain_words(columns, vectorizer).values())[:_IN_NAMES]
     for size in (2, 3, 1):
         yield from map(JOINT.join, combinations(first, size))
