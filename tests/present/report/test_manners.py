@@ -126,7 +126,7 @@ def test_a_table_saves_with_users_text_as_text(visit):
     topics = (page := visit()) and rows("#all-topics")
     assert [row["Name"] for row in topics[:2]] == [LABEL, "'=Cosmic gossip"]
     assert sum(float(row["Share"]) for row in topics) == pytest.approx(1, abs=1e-3)
-    assert min(float(row["Change"]) for row in rows("#trends")) < 0
+    assert min(float(row["Largest move"]) for row in rows("#trends")) < 0
 
 
 def test_printing_gives_every_topic_within_the_paper(visit):
