@@ -19,14 +19,15 @@ def with_stability(model: Model, request: Request, counts: Counts, vote: Vote | 
     """Return the model with its topics' stability, and with whether `counts` have any structure.
 
     Without structure no topic is stable. An update adds to text that may have shown one already.
+    Where the text has only now grown enough to show one, the zeros of the parent say nothing.
     """
     parent, updated = request.parent, request.updated
     is_structured = bool(updated and updated.provenance.has_structure) or has_structure(counts)
     figures = None
-    if parent:
-        figures = _carried_over(parent, model)
-    elif vote:
+    if parent is None and vote:
         figures = stability(model.topics, model.theta, vote)
+    elif parent and (parent.provenance.has_structure or not is_structured):
+        figures = _carried_over(parent, model)
     if figures is not None and not is_structured:
         figures = np.zeros(len(figures))
     provenance = structs.replace(
@@ -42,7 +43,7 @@ def _carried_over(parent: Model, model: Model) -> np.ndarray | None:
 
     Chains that start from the parent's topics would find them again, whatever they are worth.
     """
-    if parent.topics.stability is None or not parent.provenance.has_structure:
+    if parent.topics.stability is None:
         return None
     alignment = align(parent.vectorizer, model.vectorizer)
     likeness = likeness_by_number(parent.topics, model.topics, alignment)

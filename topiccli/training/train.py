@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from topiccli.analysis.quality.diagnostics import NO_STRUCTURE, unsound_topics
+from topiccli.analysis.quality.diagnostics import unsound_notes
 from topiccli.analysis.quality.seeded import scarce_topics
 from topiccli.config.settings import AUTO
 from topiccli.corpus.corpus import Corpus
@@ -26,12 +26,6 @@ from topiccli.training.themes.levels import fit_with_themes
 from topiccli.training.update import added_to_parent, inferred_only, with_summed_frequencies
 
 log = logging.getLogger(__name__)
-
-_MOST_NAMED = 40
-_WARNINGS = {
-    "unstable": "Unstable topics, which may not come back with another seed",
-    "junk": "Junk topics, whose top words meet less often than by chance",
-}
 
 
 class Trained(NamedTuple):
@@ -123,13 +117,5 @@ def _report_fit(model: Model) -> None:
             topic,
             model.topics.labels[topic],
         )
-    if not model.provenance.has_structure:
-        log.warning(NO_STRUCTURE)
-        return
-    found = unsound_topics(model)
-    for kind, meaning in _WARNINGS.items():
-        if topics := [str(topic) for topic, own in found.items() if own == kind]:
-            shown = ", ".join(topics[:_MOST_NAMED])
-            if len(topics) > _MOST_NAMED:
-                shown += f" and {len(topics) - _MOST_NAMED:,} more"
-            log.info("%s: %s. Do not build on them.", meaning, shown)
+    for note in unsound_notes(model):
+        log.log(logging.INFO if model.provenance.has_structure else logging.WARNING, note)
