@@ -6,7 +6,7 @@ from topiccli.analysis.quality.diagnostics import Flag, exclusivity, model_flags
 from topiccli.analysis.topics.map import map_topics
 from topiccli.analysis.topics.matching import closest_topics
 from topiccli.analysis.topics.ranking import top_topic_counts
-from topiccli.analysis.topics.top_words import TOP_WORDS
+from topiccli.analysis.topics.top_words import TOP_WORDS, with_plurals
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.present.captions import flag_text
@@ -51,10 +51,11 @@ def report_data(model: Model, columns: Charted, privacy: Privacy) -> dict[str, A
     def describe(topic: int) -> dict[str, Any]:
         uses = topics.word_counts(topic)
         own = ranked[topic]
+        families = with_plurals(topics.vocabulary, own[-1])
         return {
             "label": masked(topics.labels[topic]),
             "share": round(float(topics.shares[topic]), 5),
-            "top": [topics.vocabulary[word] for word in own[-1][:TOP_WORDS]],
+            "top": [topics.vocabulary[first] for first, *_ in families[:TOP_WORDS]],
             "rankings": [[position[word] for word in ranking] for ranking in own],
             "uses": {position[word]: round(uses[word], 1) for ranking in own for word in ranking},
             "x": round(circles[topic].x, 4),

@@ -157,7 +157,7 @@ def _for_people(model: Model, found: Effects, topics: list[int], top: int) -> It
     caption = captions(marked_topics(model))
     if found.is_curve[1:].any():
         log.info("The coefficients of the curves are left out. --format csv gives them all.")
-    title = "Differences in a topic's share, in percentage points, other terms held equal."
+    title = "Differences in the share of words, in percentage points, other terms held equal."
     yield Table("effects", [], [], f"{title} {_basis(found)}.")
 
     terms = np.flatnonzero(~found.is_curve).tolist()

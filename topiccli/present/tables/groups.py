@@ -13,7 +13,7 @@ from topiccli.metadata.column import groupings_of
 from topiccli.metadata.groups import crossed
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
-from topiccli.present.captions import caption, captions, main_topics, marked_topics
+from topiccli.present.captions import OF_WORDS, caption, captions, main_topics, marked_topics
 from topiccli.present.table import Column, Row, Table, bars, distinct, round7
 from topiccli.present.tables.topics import check_topic
 from topiccli.present.view import View
@@ -95,7 +95,7 @@ def _wide_table(topics: Topics, groups: _GroupShares, chosen: Iterable[int]) -> 
     names = distinct((", ".join(_shown(key)) for key in groups.keys), ["topic", "label"])
     columns = [Column("topic", "d"), Column("label"), *(Column(name, ".1%") for name in names)]
     rows = ([k, caption(topics, k), *map(round7, groups.shares[:, k])] for k in chosen)
-    return Table("topics", columns, rows)
+    return Table("topics", columns, rows, "Each topic's share of each group's words")
 
 
 def _main_topics_table(topics: Topics, groups: _GroupShares, top: int) -> Table:
@@ -104,7 +104,11 @@ def _main_topics_table(topics: Topics, groups: _GroupShares, top: int) -> Table:
         [*_shown(key), count, tuple(main_topics(shares, top, caption_of).values())]
         for key, count, shares in zip(groups.keys, groups.documents, groups.shares, strict=True)
     )
-    columns = [*map(Column, groups.columns), Column("documents", ","), Column("main topics")]
+    columns = [
+        *map(Column, groups.columns),
+        Column("documents", ","),
+        Column(f"main topics, by {OF_WORDS}"),
+    ]
     return Table("groups", columns, rows)
 
 
@@ -112,7 +116,7 @@ def _one_topic_table(topics: Topics, groups: _GroupShares, topic: int) -> Table:
     shares = groups.shares[:, topic].tolist()
     cells = zip(groups.keys, groups.documents, shares, bars(shares), strict=True)
     rows = ([*_shown(key), count, share, bar] for key, count, share, bar in cells)
-    figures = [Column("documents", ","), Column("share", ".1%"), Column("")]
+    figures = [Column("documents", ","), Column(OF_WORDS, ".1%"), Column("")]
     title = f"Topic {topic}: {caption(topics, topic)}"
     return Table("groups", [*map(Column, groups.columns), *figures], rows, title)
 
