@@ -90,7 +90,7 @@ def figures(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", type=Path, nargs="+", help="with the columns label and text")
+    parser.add_argument("tables", type=Path, nargs="+", help="of label and text, shuffled")
     parser.add_argument("--vectors", type=Path)
     parser.add_argument("--documents", type=int, default=3000, help="the most to train on")
     parser.add_argument("--algorithm", default="lda")

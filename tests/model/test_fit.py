@@ -147,3 +147,16 @@ def test_an_export_has_the_fit_of_the_training_documents(cli, sample_model, tmp_
     rows = csv.DictReader(io.StringIO((tmp_path / "out/theta.csv").read_text()))
     stored = topiccli.load(sample_model).document_fit()
     assert [float(row["fit"]) for row in rows] == stored.tolist()
+
+
+def test_a_store_keeps_count_of_its_rare_words_through_where_and_an_update(tmp_path):
+    def store(name, some):
+        rows = (f"{number % 2},{text}\n" for number, text in enumerate(some))
+        (tmp_path / f"{name}.csv").write_text("half,text\n" + "".join(rows))
+        return topiccli.prepare(tmp_path / f"{name}.csv", tmp_path / name, pretokenized=True)
+
+    more = texts(200, 8)
+    model = topiccli.train(store("a", OWN), tmp_path / "m", topics=5, iterations=20, where="half=0")
+    model = topiccli.train(store("b", more), tmp_path / "n", update=model, where="half=0")
+    written = [len(text.split()) for text in OWN[::2] + more[::2]]
+    assert model.model_.documents.unfiltered_tokens.tolist() == written

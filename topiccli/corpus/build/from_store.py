@@ -47,12 +47,13 @@ def narrowed_store(store: Corpus, asked: Config, draft: Draft) -> Corpus:
     vectors = for_kept(corpus_source(recipe, read, None, store, DEFAULT_ENCODING), is_kept)
     corpus = vectorize(read, store.fingerprints.request, recipe, None, draft, signatures, vectors)
 
-    documents = Draft(files=corpus.documents.files)
-    documents.write_array(layout.UNFILTERED_LENGTHS, table.unfiltered_tokens[is_kept])
+    files = corpus.documents.files
+    if layout.UNFILTERED_LENGTHS not in table.files:  # What the store left out is not known.
+        files = files.without([layout.UNFILTERED_LENGTHS])
     return replace(
         corpus,
         vectorizer=replace(corpus.vectorizer, files=_with_earlier_lists(corpus, store)),
-        documents=replace(corpus.documents, files=documents.files),
+        documents=replace(corpus.documents, files=files),
         fingerprints=structs.replace(corpus.fingerprints, input=store.fingerprints.input),
         restrictions=store.restrictions,
     )

@@ -12,6 +12,7 @@ from topiccli.analysis.quality.selection import short_documents
 from topiccli.corpus.vectors.origin import origin_of
 from topiccli.engines.embedding.priors import EXTRA_TOKENS
 from topiccli.messages import counted
+from topiccli.model.fit.scale import LEAST_FIT
 from topiccli.model.model import Model
 from topiccli.present.methods.corpus import libraries, preparation
 from topiccli.present.methods.levels import level_shown, levels
@@ -224,6 +225,11 @@ def _result(model: Model) -> Iterator[str]:
         "The mean coherence of the topics' ten top words in the training text was"
         f" {np.nanmean(model.npmi):.3f} (NPMI; Lau, Newman and Baldwin, 2014)."
     )
+    if unfit := int(np.count_nonzero(model.has_shares & ~model.has_top_topic)):
+        yield (
+            f"Counts of documents by topic leave out {counted(unfit, 'document')} whose"
+            f" leave-one-out fit was in the lowest {LEAST_FIT:.0%} for their length."
+        )
     if not model.provenance.has_structure:
         yield (
             "Words shared documents no more than in shuffled copies of the text, so the topics"

@@ -11,7 +11,7 @@ from topiccli.model.fit.scale import LENGTHS, Scale
 from topiccli.model.model import Model
 from topiccli.storage.blobs import Draft, release
 from topiccli.storage.layout import FIT, FIT_SCALE, UNFILTERED_LENGTHS
-from topiccli.training.calibration.left_out import LeftOut, Span, spans_of
+from topiccli.training.calibration.left_out import LeftOut, SourceSpan, spans_of
 from topiccli.training.calibration.samples import Samples, choose_samples
 from topiccli.training.calibration.vectors import measure_vectors
 
@@ -55,7 +55,7 @@ def calibrated(
 
 
 def _scores(
-    model: Model, counts: Counts, spans: list[Span], samples: Samples
+    model: Model, counts: Counts, spans: list[SourceSpan], samples: Samples
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the score of each document's words, and of each sample's."""
     inference = Inference(model.topics.phi, model.topics.alpha)

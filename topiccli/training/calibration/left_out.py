@@ -22,7 +22,7 @@ _BLOCK_SHARES = 2**20
 _BLOCK_DOCUMENTS = 2**12
 
 
-class Span(NamedTuple):
+class SourceSpan(NamedTuple):
     """Consecutive documents of a model, which are whole sources."""
 
     rows: slice
@@ -37,7 +37,7 @@ class Span(NamedTuple):
 class LeftOut:
     """The words of a span's documents."""
 
-    def __init__(self, model: Model, counts: Counts, span: Span) -> None:
+    def __init__(self, model: Model, counts: Counts, span: SourceSpan) -> None:
         rows, sources = span
         self._rows = rows
         self._model = model
@@ -96,14 +96,14 @@ class LeftOut:
         return word_scores(model.topics, model.vectorizer, counts, tokens, main_topics, learned)
 
 
-def spans_of(model: Model, counts: Counts) -> list[Span]:
+def spans_of(model: Model, counts: Counts) -> list[SourceSpan]:
     """Return all of the model's documents, whose counts these are, in spans of a bounded size."""
     is_first = _starts_a_source(model)
     firsts = np.append(np.flatnonzero(is_first), len(is_first))
     most = min(_BLOCK_DOCUMENTS, 1 + _BLOCK_SHARES // len(model.topics))
     bounds = np.unique(firsts[np.searchsorted(firsts, counts.bounds(_BLOCK_CELLS, most))])
     return [
-        Span(slice(start, stop), np.cumsum(is_first[start:stop]) - 1)
+        SourceSpan(slice(start, stop), np.cumsum(is_first[start:stop]) - 1)
         for start, stop in pairwise(bounds.tolist())
     ]
 

@@ -10,13 +10,13 @@ from topiccli.model.fit.scale import Scale
 from topiccli.model.fit.vectors import VectorEvidence, joint_scores, vector_scores
 from topiccli.model.model import Model
 from topiccli.storage.blobs import release
-from topiccli.training.calibration.left_out import Span
+from topiccli.training.calibration.left_out import SourceSpan
 from topiccli.training.calibration.samples import choose_samples
 
 
 def measure_vectors(
     model: Model,
-    spans: list[Span],
+    spans: list[SourceSpan],
     word_fit: np.ndarray,
     tokens: np.ndarray,
     earlier: VectorEvidence | None,
@@ -50,7 +50,7 @@ def measure_vectors(
     return evidence, evidence.fit(word_fit, scores, tokens)
 
 
-def _centres(model: Model, spans: Iterable[Span]) -> np.ndarray:
+def _centres(model: Model, spans: Iterable[SourceSpan]) -> np.ndarray:
     """Return the sum of the unit vectors of each topic's learned documents."""
     is_learned = model.documents.is_learned
     topics = len(model.topics)
@@ -61,7 +61,7 @@ def _centres(model: Model, spans: Iterable[Span]) -> np.ndarray:
     return sums
 
 
-def _left_out_scores(model: Model, span: Span, centres: np.ndarray) -> np.ndarray:
+def _left_out_scores(model: Model, span: SourceSpan, centres: np.ndarray) -> np.ndarray:
     """Return each document's score against its topic's centre, less what its source put there."""
     points = _points(model, span)
     main_topics = model.theta[span.rows].argmax(axis=1)
@@ -72,7 +72,7 @@ def _left_out_scores(model: Model, span: Span, centres: np.ndarray) -> np.ndarra
     return vector_scores(points, centres[main_topics] - own)
 
 
-def _points(model: Model, span: Span) -> np.ndarray:
+def _points(model: Model, span: SourceSpan) -> np.ndarray:
     vectors = model.documents.vectors
     assert vectors is not None
     points = unit_rows(vectors[span.rows])
