@@ -77,7 +77,7 @@ def questions(corpus: Labelled, known: int, count: int, seed: int) -> Iterator[Q
     for text, label in zip(corpus.texts[known:], corpus.labels[known:], strict=True):
         yield Question("rows", space.join(cut(text)[:ROW_WORDS]), labels == label)
     for label in sorted(set(labels))[:count]:
-        if bool(HAN_RUN.search(label)) == is_chinese(corpus):
+        if not label.isdigit() and bool(HAN_RUN.search(label)) == is_chinese(corpus):
             yield Question("labels", label.replace("_", " "), labels == label)
     generator = np.random.default_rng(seed)
     for row in generator.choice(known, count):

@@ -52,6 +52,7 @@ def found(model, query, **options):
         ("SUGAR", ["sugar"]),
         ("sugar prices", ["sugar", "peanuts"]),
         ("prices", ["peanuts", "sugar"]),
+        ("sugar peanut peanut", ["peanuts", "sugar"]),
         ("attacks on tankers", ["long"]),
         ("4471", ["code"]),
         ("c++", ["code"]),

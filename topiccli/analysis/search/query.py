@@ -1,6 +1,7 @@
 """What a query asks for: its words, their other forms, and the pairs that they make."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -46,7 +47,7 @@ class Reading(NamedTuple):
 
 class Query(NamedTuple):
     reading: Reading
-    keys: list[str]  # of its words, function words aside
+    keys: Counter[str]  # of its words, function words aside
     pairs: list[tuple[str, str]]  # the keys of neighbouring words, function words too
     literals: list[str]  # what is no word to the tokenizer, such as `1987` and `c++`
 
@@ -70,7 +71,7 @@ def read_query(text: str, vectorizer: Vectorizer) -> Query:
         telling, telling_literals = keys, literals
     return Query(
         reading=reading,
-        keys=list(dict.fromkeys(filter(None, telling))),
+        keys=Counter(filter(None, telling)),
         pairs=list(dict.fromkeys(filter(all, pairwise(keys)))),
         literals=list(dict.fromkeys(telling_literals)),
     )

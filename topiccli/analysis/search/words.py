@@ -88,7 +88,8 @@ def word_scores(query: Query, blocks: Iterable[SearchedBlock], documents: int) -
     for term, parts in found.items():
         rows = np.concatenate([part.rows for part in parts])
         counts = np.concatenate([part.counts for part in parts])
-        weight = _WEIGHTS[term.match] * np.log((documents + 1) / (len(rows) + 0.5))
+        repeats = 1 if term.match is _Match.PAIR else query.keys.get(term.word, 1)
+        weight = repeats * _WEIGHTS[term.match] * np.log((documents + 1) / (len(rows) + 0.5))
         scores[rows] += weight * (SATURATION + 1) * counts / (counts + halfway[rows])
         if term.match is not _Match.PAIR:
             has_a_word[rows] = True

@@ -21,7 +21,7 @@ from topiccli.storage.blobs import blocks_of
 TOP_MATCHES = 10
 
 
-class Match(NamedTuple):
+class FoundDocument(NamedTuple):
     rank: int
     id: str
     score: float
@@ -61,10 +61,10 @@ def search_view(
         cells = [[m.rank, m.id, m.score, shown(m.top_topic), m.text] for m in matches]
         return [Table("documents", columns, cells)]
 
-    return View(Table.of("documents", Match, matches), for_people=for_people)
+    return View(Table.of("documents", FoundDocument, matches), for_people=for_people)
 
 
-def _matches(model: Model, scored: Scored, ranked: list[tuple[int, float]]) -> list[Match]:
+def _matches(model: Model, scored: Scored, ranked: list[tuple[int, float]]) -> list[FoundDocument]:
     table = model.documents
     rows = {row for row, _ in ranked}
     ids = {row: name for row, name in enumerate(table.ids()) if row in rows}
@@ -80,7 +80,7 @@ def _matches(model: Model, scored: Scored, ranked: list[tuple[int, float]]) -> l
 
     passages = {row: passage(text) for row, text in table.texts_at(rows)}
     return [
-        Match(
+        FoundDocument(
             rank=rank,
             id=ids[row],
             score=round7(score),
