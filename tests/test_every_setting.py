@@ -61,6 +61,8 @@ SETTINGS = {
     "beta_file": ["beta.txt"],
     "fixed_priors": [True],
     "seed_words": ["{sky: heat}", "--max-words=6"],
+    "labels": ["team"],
+    "codebook": ["codes.csv"],
     "max_count": [1],
     "prevalence": ["team"],
     "iterations": [7],
@@ -165,6 +167,7 @@ def files(tmp_path_factory):
         "meta.csv": "id,file,year\nnote.txt,rows.csv:1,2020",
         "bare": "text\nmoon soup\ngoal",
         "words.txt": "interest rate",
+        "codes.csv": "code,example\nsky,moon\nfood,soup",
         "beta.txt": "moon 5",
         "config.yaml": "vocabulary: {max_words: 6}",
     }.items():

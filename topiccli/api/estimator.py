@@ -27,7 +27,7 @@ from topiccli.model.model import Model
 from topiccli.model.themes import theme_model
 from topiccli.present.tables.sweep import sweep_view
 from topiccli.present.tables.topics import topics_view
-from topiccli.present.view import Records
+from topiccli.present.view import Records, View
 from topiccli.present.writers.text import readable_pages
 from topiccli.runtime.machine import usable_threads
 from topiccli.storage.blobs import Draft
@@ -165,8 +165,19 @@ class TopicModel(Keywords, Transformer, ModelViews):
         view = infer_documents(self.model_, documents, extras, threads, own, _setting(embeddings))
         return view.nested_records()
 
-    def evaluate(self, X: Any, *, metadata: Any = None, embeddings: Any = None) -> Records:
+    def evaluate(
+        self, X: Any, *, metadata: Any = None, embeddings: Any = None, labels: str | None = None
+    ) -> Records:
         """Return each topic's scores on text that it has not seen, beside the whole model's."""
+        return self._evaluation(X, metadata, embeddings, labels).records()
+
+    def agreement(
+        self, X: Any, labels: str, *, metadata: Any = None, embeddings: Any = None
+    ) -> dict[str, Any]:
+        """Return `accuracy`, `kappa` and `nmi` with a column, its `labels` and the `confusions`."""
+        return dict(self._evaluation(X, metadata, embeddings, labels).remarks["agreement"])
+
+    def _evaluation(self, X: Any, metadata: Any, embeddings: Any, labels: str | None) -> View:
         documents = self._new_text(X, metadata).documents
         batches = document_batches(
             self.model_.vectorizer,
@@ -174,7 +185,7 @@ class TopicModel(Keywords, Transformer, ModelViews):
             _setting(embeddings),
             encoding=self._encoding(self.model_),
         )
-        return evaluate(self.model_, batches, self._resources().threads).records()
+        return evaluate(self.model_, batches, self._resources().threads, labels=labels)
 
     def score(
         self, X: Any, y: Any = None, *, metadata: Any = None, embeddings: Any = None

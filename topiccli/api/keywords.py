@@ -58,6 +58,8 @@ class Keywords(Parameters):
         beta_file: File | None = None,
         fixed_priors: bool = False,
         seed_words: Mapping[str, str | Sequence[str]] | None = None,
+        labels: str | None = None,
+        codebook: File | None = None,
         max_count: int | None = None,
         prevalence: str | None = None,
         iterations: int | None = None,
@@ -126,6 +128,8 @@ class Keywords(Parameters):
             fixed_priors: Keep alpha and beta as given; do not learn them.
             seed_words: Topics to ask for, as `{label: [word, word]}`. They come first, in this
                 order. Only for lda, lda-vb, lda-online.
+            labels: A column of codes given by hand, blank where a row has none. Only for lda.
+            codebook: A table of `code` with any of `description` and `example`. Only for lda.
             max_count: Count a word at most N times a document.
             prevalence: Metadata that shapes each document's prior. Only for lda.
             iterations: The most sweeps or passes. Default: by algorithm and corpus size.

@@ -36,5 +36,7 @@ def evaluate(
         batches = read_batches(
             fitted.vectorizer, inputs, given, output, progress, encoding=encoding
         )
-        view = workflow.evaluate(fitted, batches, usable_threads(threads), inputs)
+        view = workflow.evaluate(
+            fitted, batches, usable_threads(threads), inputs, given.get("labels")
+        )
     show(view, format, output)

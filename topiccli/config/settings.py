@@ -289,6 +289,29 @@ class ModelSettings(Struct, frozen=True):
             algorithms=_WITH_PRIORS,
         ),
     ] = field(default_factory=dict)
+    labels: Annotated[
+        str | None,
+        modeling(
+            "A column of codes given by hand, blank where a row has none.",
+            "COLUMN",
+            commands=("train", "evaluate"),
+            algorithms=("lda",),
+            excludes=("seed_words",),
+            inheritance=Inheritance.UNLESS_GIVEN,
+        ),
+    ] = None
+    codebook: Annotated[
+        str | None,
+        modeling(
+            "A table of `code` with any of `description` and `example`.",
+            "FILE",
+            is_path=True,
+            commands=("train",),
+            algorithms=("lda",),
+            excludes=("seed_words",),
+            inheritance=Inheritance.NONE,
+        ),
+    ] = None
     max_count: Annotated[
         Count | None, modeling("Count a word at most N times a document.", "N")
     ] = None

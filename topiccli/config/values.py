@@ -32,6 +32,8 @@ class TopicRange(NamedTuple):
 
 ANY_NUMBER = TopicRange(fewest=1, most=2**31 - 1)
 """What `auto` chooses in."""
+ONE_A_CODE = TopicRange(fewest=AUTO, most=AUTO)
+"""What a run with codes and no number of topics asks for."""
 
 
 def read_range(value: Any) -> TopicRange | None:

@@ -157,13 +157,14 @@ def _endings(path: str) -> list[str]:
 
 def read_metadata(settings: InputSettings) -> Metadata:
     """Return the table that the settings name."""
-    from topiccli.readers.keyed_table import keyed_rows
+    from topiccli.readers.keyed_table import id_columns, keyed_rows
 
     privacy.note_files([str(settings.metadata)])
     columns: dict[str, None] = {}
     rows: dict[str, tuple[str, ...]] = {}
     given = 0
-    for key, cells in keyed_rows(str(settings.metadata), settings):
+    path = str(settings.metadata)
+    for key, cells in keyed_rows(path, settings, option("metadata", path), id_columns(settings)):
         name = unguard(key)
         if name in rows:
             raise InputError(f"{settings.metadata}: the id '{name}' is repeated. Keep one row.")

@@ -16,8 +16,11 @@ from topiccli.corpus.batches import Batch
 from topiccli.corpus.documents import DocumentTable
 from topiccli.corpus.migrations import migrated
 from topiccli.corpus.vectorizer import Vectorizer
+from topiccli.engines.coding.priors import prior_counts
+from topiccli.engines.coding.words import WordCoder
 from topiccli.engines.embedding.priors import vector_counts
 from topiccli.model import embedding, name_drift, regrouping
+from topiccli.model.codes import Codes, word_coder
 from topiccli.model.edits import Edits
 from topiccli.model.fit.judge import Judge
 from topiccli.model.fit.scale import LEAST_FIT
@@ -27,9 +30,11 @@ from topiccli.model.provenance import EditRecord, NameBasis, Provenance
 from topiccli.model.topics import Topics
 from topiccli.storage.blobs import Draft, Files, Value, blocks_of, npy_sha256
 from topiccli.storage.layout import (
+    CODE_NAMES,
     COHERENCE,
     DESIGN,
     DISCRIMINANT,
+    DOCUMENT_CODES,
     FIT_SCALE,
     FOUND_NAMES,
     HISTORY,
@@ -98,13 +103,29 @@ class Model(Value):
 
     @cached_property
     def has_shares(self) -> np.ndarray:
-        """Whether each document's θ says anything of it: it has a known word, or a vector."""
-        return (self.documents.tokens > 0) | self.documents.has_vector
+        """Whether each document's θ says anything: it has a known word, a vector or a code."""
+        return (self.documents.tokens > 0) | self.documents.has_vector | self.is_coded
 
     @cached_property
     def has_top_topic(self) -> np.ndarray:
-        """Whether each document counts for its largest topic: it is not empty, and it fits."""
-        return self.has_shares & ~(self.fit < LEAST_FIT)
+        """Whether each document counts for its largest topic: it was coded so, or it fits."""
+        return self.has_shares & ~(self.fit < LEAST_FIT) | self.is_coded
+
+    @cached_property
+    def codes(self) -> Codes | None:
+        return Codes.read(self.results) if CODE_NAMES in self.results else None
+
+    @cached_property
+    def is_coded(self) -> np.ndarray:
+        """Whether each document was given a code that has a topic."""
+        if self.codes is None:
+            return np.zeros(len(self.documents), bool)
+        return np.append(self.codes.topics.any(axis=1), False)[self.results.array(DOCUMENT_CODES)]
+
+    @cached_property
+    def _word_coder(self) -> "WordCoder":
+        assert self.codes
+        return word_coder(self.topics, self.vectorizer, len(self.documents), self.codes)
 
     @cached_property
     def npmi(self) -> np.ndarray:
@@ -233,9 +254,19 @@ class Model(Value):
     def own_priors(self, documents: np.ndarray | slice) -> np.ndarray | None:
         """Return α[d,k] of some of its own documents, or None if all have the α of `topics`."""
         priors, vectors = self.metadata_priors(documents), self.documents.vectors
+        if self.codes:
+            chances = self.codes.chances(self.results.array(DOCUMENT_CODES)[documents])
+            priors = self._with_chances(priors, chances, self.documents.tokens[documents])
         if vectors is None:
             return priors
         return self._with_vectors(priors, vectors[documents], self.documents.tokens[documents])
+
+    def _with_chances(
+        self, priors: np.ndarray | None, chances: np.ndarray, lengths: np.ndarray
+    ) -> np.ndarray:
+        """Return the priors, or the shared α, plus what these chances of each topic add."""
+        assert self.topics.alpha is not None
+        return (self.topics.alpha if priors is None else priors) + prior_counts(chances, lengths)
 
     def _with_vectors(
         self, priors: np.ndarray | None, vectors: np.ndarray, lengths: np.ndarray
@@ -267,6 +298,9 @@ class Model(Value):
     def infer(self, batch: Batch, threads: int = 1) -> InferredBatch:
         """Return θ and the fit of new documents. It is the one way there, and thread-safe."""
         priors, lacking = self.priors(batch.metadata)
+        if self.codes and batch.documents:
+            chances = np.concatenate(list(self._word_coder.probabilities(batch.counts)))
+            priors = self._with_chances(priors, chances, batch.counts.lengths())
         if batch.vectors is not None:
             priors = self._with_vectors(priors, batch.vectors, batch.counts.lengths())
         theta = self._inference.theta(batch.counts, threads, priors)
@@ -299,12 +333,14 @@ class Model(Value):
     def results_for(self, sources: regrouping.Sources, folder: Path | None = None) -> Draft:
         """Return a draft of the results for new topics, each made of these `sources`.
 
-        Of the files that run along topics it has only the prevalence, made anew. So whatever the
+        Of the files that run along topics it has only what gives priors, made anew. So whatever the
         caller does not write is missing, and never stale.
         """
         results = Draft(folder, self.results.without(running_along(Axis.TOPICS)))
         if self.prevalence and self.topics.alpha is not None:
             self.prevalence.regrouped(sources, self.topics.alpha, self.covariates).write(results)
+        if self.codes:
+            self.codes.regrouped(sources).write(results)
         if self.discriminant:
             embedding.write_discriminant(self.discriminant.regrouped(sources), results)
         return results

@@ -22,6 +22,25 @@ class NameBasis(Struct, frozen=True):
     weight: float  # the probability of those words in the topic
 
 
+class HeldOutCoding(Struct, frozen=True):
+    """How coded rows fared when their codes were hidden."""
+
+    rows: int
+    right: int
+
+    @property
+    def accuracy(self) -> float:
+        return self.right / self.rows
+
+
+class CodingRecord(Struct, frozen=True):
+    """What the last run learned its codes from."""
+
+    coded_rows: int
+    codebook_texts: int
+    held_out: HeldOutCoding | None
+
+
 class Provenance(Struct, frozen=True, omit_defaults=True):
     algorithm: str
     iterations: int
@@ -32,5 +51,6 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     is_stability_by_words: bool = False  # measured on top words alone, common ones included
     tried: tuple[int, ...] = ()  # the numbers of topics that `auto` chose among
     themes: str | None = None  # `divided` into the topics, or `grouped` from them
+    coding: CodingRecord | None = None
     edits: tuple[EditRecord, ...] = ()  # of this model and of those that it was trained from
     named: tuple[NameBasis, ...] = ()

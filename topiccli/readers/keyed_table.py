@@ -1,4 +1,4 @@
-"""A table of metadata, whose rows are known by a column of ids."""
+"""A table beside the text, such as metadata or a codebook, whose rows are known by one column."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,8 +15,10 @@ from topiccli.readers.tables.columns import Record, WantedColumns, column_named
 from topiccli.text.entries import Skipped, Unreadable, cannot_read
 
 
-def keyed_rows(path: str, settings: InputSettings) -> Iterator[tuple[str, Record]]:
-    """Yield each row's id with its other cells. No fault in the table can be skipped."""
+def keyed_rows(
+    path: str, settings: InputSettings, name: str, wanted: WantedColumns
+) -> Iterator[tuple[str, Record]]:
+    """Yield each row's first `wanted` cell with the others. A fault has `name`, and stops it."""
     try:
         source = file_source(str(Path(path).absolute()), path)
         if source.kind in ("", "bare", "text"):
@@ -24,15 +26,22 @@ def keyed_rows(path: str, settings: InputSettings) -> Iterator[tuple[str, Record
         elif KINDS[source.kind].holds != "rows":
             raise Unreadable("not a table", "Use CSV, TSV, JSON Lines, JSON, xlsx or Parquet")
         with Stream(source, encoding_name(settings.encoding)) as stream:
-            yield from _keyed_rows(stream, settings)
+            yield from _keyed_rows(stream, settings, wanted)
     except (OSError, Unreadable) as error:
         fault = error if isinstance(error, Unreadable) else cannot_read(error)
-        raise fault.error(option("metadata", path), skippable=False) from None
+        raise fault.error(name, skippable=False) from None
 
 
-def _keyed_rows(stream: Stream, settings: InputSettings) -> Iterator[tuple[str, Record]]:
+def id_columns(settings: InputSettings) -> WantedColumns:
+    """Return the columns that a table of metadata may have its ids in."""
     named = [settings.metadata_id] if settings.metadata_id else [settings.id_column, "id"]
-    wanted = WantedColumns(tuple(filter(None, named)), is_default=False, is_ids=True)
+    fix = f"Name the column of ids or file names with {option('metadata_id')}"
+    return WantedColumns(tuple(filter(None, named)), is_default=False, is_ids=True, fix=fix)
+
+
+def _keyed_rows(
+    stream: Stream, settings: InputSettings, wanted: WantedColumns
+) -> Iterator[tuple[str, Record]]:
     for number, record in enumerate(module_of(stream.source.kind).records(stream, wanted)):
         check_expansion(stream.size, rows=number)
         if isinstance(record, Unreadable):

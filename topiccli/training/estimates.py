@@ -39,8 +39,8 @@ def topics_of(
 ) -> tuple[Topics, np.ndarray]:
     """Return the topics as users number them, and the engine's number for each.
 
-    An earlier model's topics keep their numbers. Otherwise seeded ones come first, and the others
-    from the largest down.
+    An earlier model's topics keep their numbers, as do codes. Otherwise seeded ones come first, and
+    the others from the largest down.
     """
     parent = request.parent
     tokens = column_sums(estimate.word_topic_sums, settings.topics) / estimate.samples
@@ -48,7 +48,7 @@ def topics_of(
     if parent and request.is_update:
         tokens = tokens + parent.topics.shares * settings.prior_totals().sum()
     order = np.arange(settings.topics)
-    if parent is None:
+    if not settings.start_kind.inherits_topics:
         seeded = len(request.config.model.seed_words)
         order[seeded:] = seeded + np.argsort(-tokens[seeded:], kind="stable")
 

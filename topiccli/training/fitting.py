@@ -1,14 +1,21 @@
 """One run of an engine, from a corpus to a model of just its documents."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 from msgspec import structs
 
 from topiccli.analysis.quality.coherence import coherence
 from topiccli.config.settings import named
 from topiccli.corpus.corpus import Corpus
+from topiccli.engines.coding.priors import CodePriors
 from topiccli.engines.document_priors import DocumentPriors
+from topiccli.engines.embedding.discriminant import Discriminant
 from topiccli.engines.embedding.priors import EmbeddingPriors
+from topiccli.engines.engine import Start, StartKind
 from topiccli.errors import InputError
+from topiccli.kernels.layout import padded
 from topiccli.model.embedding import write_discriminant
 from topiccli.model.model import Measurement, Model
 from topiccli.model.names import Names
@@ -30,7 +37,17 @@ from topiccli.training.resources import Resources
 from topiccli.training.stability import with_stability
 
 
-def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
+class Guidance(NamedTuple):
+    """What is known of each document's topics before the engine runs. It takes a vote's place."""
+
+    prior_counts: np.ndarray  # added to α[d,k]
+    word_topic_counts: np.ndarray  # n[w,k], if each document lay wholly in its likeliest topic
+    discriminant: Discriminant | None  # for the vectors
+
+
+def fit(
+    request: Request, corpus: Corpus, resources: Resources, guidance: Guidance | None = None
+) -> Model:
     """Return the model that the engine finds, for a number of topics that is known.
 
     Copies and held-out documents are not learned, and their θ is inferred.
@@ -43,9 +60,19 @@ def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
     document_priors: DocumentPriors | None = None
     if config.model.prevalence is not None:
         prevalence, document_priors = starting_prevalence(request, corpus)
+    if guidance:
+        document_priors = CodePriors(guidance.prior_counts, document_priors)
     if corpus.documents.vectors is not None:
         document_priors = embedding_priors(request, corpus, document_priors)
+        if guidance and guidance.discriminant:
+            document_priors = replace(document_priors, discriminant=guidance.discriminant)
     settings = engine_settings(request, corpus, document_priors)
+    start = None
+    if guidance:
+        start = Start(settings.alpha, word_topic_counts=guidance.word_topic_counts)
+    if guidance and parent is None:
+        guide = padded(guidance.word_topic_counts.astype(np.float32))
+        settings = replace(settings, start_kind=StartKind.FROM_MODEL, guide_counts=guide)
 
     is_learned = corpus.documents.is_learned
     counts, store = corpus.counts, corpus.path
@@ -58,7 +85,7 @@ def fit(request: Request, corpus: Corpus, resources: Resources) -> Model:
 
     run = fingerprint_of(fingerprints, corpus.fingerprint)
     estimate, history, seconds = run_engine(
-        request.algorithm, counts, settings, resources, store=store, fingerprint=run
+        request.algorithm, counts, settings, resources, store=store, fingerprint=run, start=start
     )
 
     resources.progress(Progress("Writing", 0))
@@ -104,6 +131,8 @@ def _write_priors(
     if isinstance(priors, EmbeddingPriors):
         assert priors.discriminant
         write_discriminant(priors.discriminant.regrouped(order[:, None].tolist()), results)
+        priors = priors.base
+    if isinstance(priors, CodePriors):
         priors = priors.base
     if prevalence:
         learned_prevalence(prevalence, priors, order).write(results)

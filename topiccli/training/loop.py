@@ -54,11 +54,12 @@ def run_engine(
     *,
     store: Path | None = None,
     fingerprint: str = "",
+    start: Start | None = None,
 ) -> EngineRun:
     """Run an algorithm to its end, going on from a checkpoint if this run has left one.
 
     A cluster reads the counts from the folder `store`. A checkpoint is known by the `fingerprint`
-    of the counts and settings.
+    of the counts and settings. Without a `start`, one is sought.
     """
     workers = _workers(resources, store)
     checkpoints = Checkpoints(resources.checkpoints, fingerprint) if resources.checkpoints else None
@@ -77,6 +78,8 @@ def run_engine(
     if saved and saved.stage == TRAINING:
         start = Start(settings.alpha, vote=Vote.restored(saved.state))
         engine = algorithm.engine(counts, settings, start, workers, saved.state)
+    elif start:
+        engine = algorithm.engine(counts, settings, start, workers)
     else:
         with pauses() as pause:
             if isinstance(settings.document_priors, EmbeddingPriors):

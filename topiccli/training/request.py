@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from topiccli.config.embeddings import OWN
 from topiccli.config.settings import ABOUT, AUTO, READING_KEYS, TEXT_KEYS, Config, Given, named
 from topiccli.config.small_files import small_bytes
-from topiccli.config.values import ANY_NUMBER, TopicRange
+from topiccli.config.values import ANY_NUMBER, ONE_A_CODE, TopicRange
 from topiccli.corpus.build.recipe import Lists, Recipe, make_recipe
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.same_settings import check_text_settings
@@ -22,6 +22,7 @@ from topiccli.messages import option
 from topiccli.metadata.formulas.syntax import parse
 from topiccli.model.model import Model
 from topiccli.readers.applicable import unsuited_settings
+from topiccli.readers.codebook import Codebook, read_codebook
 from topiccli.storage.layout import BETA_FILE
 from topiccli.storage.manifest import Fingerprints, fingerprint_of
 from topiccli.training.inherited_settings import Unsuited, inherit, is_fixed, why_no_effect
@@ -39,10 +40,17 @@ class Request:
     inherited: frozenset[str] = frozenset()  # the keys whose values are the parent's
     choice: TopicRange | None = None  # that K was left open in, even if a parent's number stands
     keeps_metadata: bool = False  # The parent was joined to a table, and no other is given.
+    codebook: Codebook | None = None
 
     @property
     def updated(self) -> Model | None:
         return self.parent if self.is_update else None
+
+    @property
+    def is_coded(self) -> bool:
+        """Whether codes shape it: those that are given, or the parent's."""
+        has_parent_codes = self.parent and self.parent.codes and self.algorithm.name == "lda"
+        return bool(self.config.model.labels or self.config.model.codebook or has_parent_codes)
 
     @property
     def keeps_themes(self) -> bool:
@@ -92,11 +100,13 @@ class Request:
     def fingerprint(self, corpus_request: str) -> str:
         """Return a hash of the input and the settings. The parent has a fingerprint of its own."""
         topics = self.choice or self.config.model.topics
-        config = self.config.changed({"beta_file": None, "topics": topics})
+        config = self.config.changed({"beta_file": None, "codebook": None, "topics": topics})
         beta = self.beta_text and hashlib.sha256(self.beta_text).hexdigest()
         labels = list(config.model.seed_words)
         sections = config.model, labels, config.training, config.gate, config.input.excerpts
-        return fingerprint_of(__version__, corpus_request, sections, beta, self.is_update)
+        return fingerprint_of(
+            __version__, corpus_request, sections, beta, self.is_update, self.codebook
+        )
 
     def fingerprints(self, corpus: Corpus) -> Fingerprints:
         """Return the fingerprints of its model of this corpus, but for the lineage."""
@@ -159,6 +169,8 @@ def make_request(
         if not store.vectorizer.config.input.excerpts and not is_update:
             given = {**given, "excerpts": False}
     choice = _choice(given)
+    if parent is None and "topics" not in given and (given.get("labels") or given.get("codebook")):
+        choice = ONE_A_CODE
     if choice:
         given = {**given, "topics": AUTO}
     if parent is None:
@@ -184,6 +196,8 @@ def make_request(
     _check(request, given)
     if store and "embeddings" not in given:
         _check_stored_vectors(request, store)
+    if path := request.config.model.codebook:
+        request = replace(request, codebook=read_codebook(path, request.config.input))
     return request
 
 
@@ -290,7 +304,23 @@ def _check(request: Request, given: Given) -> None:
             f"{named('alpha')} has {len(model.alpha)} numbers for {model.topics} topics. Give one,"
             " or one for each topic."
         )
-    most = request.choice.most if request.choice and model.topics == AUTO else model.topics
+    if request.updated and request.is_coded and request.updated.codes is None:
+        raise InputError(
+            f"{request.updated.name} was trained without codes, and {option('update')} cannot add"
+            " them. Train on all of the text instead."
+        )
+    if request.is_coded and model.seed_words:
+        raise InputError(f"{named('seed_words')} cannot go with codes. Put them in a codebook.")
+    if model.prevalence is not None:
+        parse(model.prevalence)
+    if request.choice != ONE_A_CODE:
+        is_open = request.choice and model.topics == AUTO
+        check_room(request, request.choice.most if request.choice and is_open else model.topics)
+
+
+def check_room(request: Request, most: int) -> None:
+    """Refuse seed words or themes that need more than so many topics."""
+    model = request.config.model
     if len(model.seed_words) > most:
         raise InputError(
             f"{named('seed_words')} asks for {len(model.seed_words)} topics, and there are only"
@@ -301,8 +331,6 @@ def _check(request: Request, given: Given) -> None:
             f"{model.themes} themes need more topics than that, and there are only {most}."
             f" Raise {option('topics')}, or lower {option('themes')}."
         )
-    if model.prevalence is not None:
-        parse(model.prevalence)
 
 
 def _read_beta(path: str) -> bytes:

@@ -9,6 +9,7 @@ from msgspec import structs
 from topiccli.analysis.quality.diagnostics import unsound_notes
 from topiccli.analysis.quality.seeded import scarce_topics
 from topiccli.config.settings import AUTO
+from topiccli.config.values import ONE_A_CODE, TopicRange
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.transforms import capped, private, without_dropped
 from topiccli.messages import counted, option
@@ -16,11 +17,13 @@ from topiccli.model.model import Model
 from topiccli.storage.privacy import restrictions_of_files
 from topiccli.training import gate
 from topiccli.training.calibration.calibrate import calibrated
+from topiccli.training.coding.coded_fit import with_coded_rows
+from topiccli.training.coding.examples import code_count
 from topiccli.training.inheritance import inheriting
-from topiccli.training.request import Request
+from topiccli.training.request import Request, check_room
 from topiccli.training.resources import Resources
 from topiccli.training.suggestion import suggest_embeddings
-from topiccli.training.sweep import choose_topics
+from topiccli.training.sweep import MOST_CHOSEN, choose_topics
 from topiccli.training.themes.assignment import with_theme_names
 from topiccli.training.themes.levels import fit_with_themes
 from topiccli.training.update import added_to_parent, inferred_only, with_summed_frequencies
@@ -41,7 +44,7 @@ def train(
     corpus = gate.holding_out(request.config.gate, corpus)
 
     if request.updated and not corpus.documents.tokens[corpus.documents.is_learned].any():
-        batch = inferred_only(request, corpus, resources)
+        batch = with_coded_rows(inferred_only(request, corpus, resources), request, corpus)
         return Trained(_handed_on(request, corpus, batch, resources), {})
 
     gate.check_corpus(request.config.gate, corpus)
@@ -79,7 +82,7 @@ def _with_parent_metadata(request: Request, corpus: Corpus) -> Corpus:
 
 def _fit_with_chosen_topics(request: Request, corpus: Corpus, resources: Resources) -> Model:
     """Return the very model that the chosen number of topics would give."""
-    topics, tried = choose_topics(request, corpus, resources)
+    topics, tried = _number_of_topics(request, corpus, resources)
     model = fit_with_themes(
         replace(request, config=request.config.changed({"topics": topics})), corpus, resources
     )
@@ -89,6 +92,22 @@ def _fit_with_chosen_topics(request: Request, corpus: Corpus, resources: Resourc
         fingerprints=structs.replace(model.fingerprints, request=asked),
         provenance=structs.replace(model.provenance, tried=tried),
     )
+
+
+def _number_of_topics(
+    request: Request, corpus: Corpus, resources: Resources
+) -> tuple[int, tuple[int, ...]]:
+    """Return the number of topics, and those that were tried. Each code has one."""
+    if not request.is_coded:
+        return choose_topics(request, corpus, resources)
+    assert request.choice
+    codes, most = code_count(request, corpus), request.choice.most
+    if request.choice == ONE_A_CODE:
+        check_room(request, codes)
+    if codes >= min(most, MOST_CHOSEN):
+        return min(codes, most or codes), ()
+    span = TopicRange(max(request.choice.fewest, codes), min(most, MOST_CHOSEN))
+    return choose_topics(replace(request, choice=span), corpus, resources)
 
 
 def _handed_on(request: Request, corpus: Corpus, model: Model, resources: Resources) -> Model:

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from topiccli.analysis.quality import evaluation
+from topiccli.analysis.quality.agreement import LabelTally
 from topiccli.corpus.batches import Batch
 from topiccli.errors import InputError
+from topiccli.messages import counted
 from topiccli.model.model import Model
+from topiccli.present.tables.agreement import with_agreement
 from topiccli.present.tables.evaluation import evaluation_view
 from topiccli.present.view import View
 from topiccli.workflows.inputs import training_inputs
@@ -19,10 +22,18 @@ _FEW_DOCUMENTS_A_TOPIC = 20
 
 
 def evaluate(
-    model: Model, batches: Iterable[Batch], threads: int, inputs: Sequence[str] = ()
+    model: Model,
+    batches: Iterable[Batch],
+    threads: int,
+    inputs: Sequence[str] = (),
+    labels: str | None = None,
 ) -> View:
-    """Return the scores on the batches. `inputs` are their paths, for a suggested `edit`."""
-    found = evaluation.evaluate(model, batches, threads)
+    """Return the scores on the batches. `inputs` are their paths, for a suggested `edit`.
+
+    With the name of a column of `labels`, it also tells how the topics agree with that.
+    """
+    tally = LabelTally(model, labels, threads) if labels else None
+    found = evaluation.evaluate(model, tally.watching(batches) if tally else batches, threads)
     text = found.text
     model.report_lacking(text.lacking_metadata, text.documents)
     if found.perplexity is None:
@@ -43,4 +54,12 @@ def evaluate(
     if text.trained_on < text.documents < _FEW_DOCUMENTS_A_TOPIC * len(model.topics):
         log.info("So few documents make npmi and umass rough; training_npmi is steadier.")
     is_own_text = text.trained_on >= np.count_nonzero(model.documents.tokens)
-    return evaluation_view(model, found, inputs if is_own_text else training_inputs(model))
+    view = evaluation_view(model, found, inputs if is_own_text else training_inputs(model))
+    if tally is None:
+        return view
+    agreement = tally.agreement()
+    if agreement.has_those:
+        log.warning("The model was given all of these codes, so it agrees better than it would.")
+    elif coded := agreement.coded_in_training:
+        log.info("The agreement leaves out %s that it learned from.", counted(coded, "coded row"))
+    return with_agreement(view, agreement, model.named_topics)

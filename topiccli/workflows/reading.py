@@ -39,10 +39,10 @@ _METADATA_KEYS = ["metadata", "metadata_id"]
 def check_reading_settings(vectorizer: Vectorizer, names: list[str], given: Given) -> None:
     """Refuse every setting but those for reading files, which a store has no use for either."""
     allowed = list(READING_KEYS)
-    if vectorizer.config.model.prevalence or given.get("where"):
+    if vectorizer.config.model.prevalence or given.get("where") or given.get("labels"):
         allowed += _METADATA_KEYS
     for key in given:
-        if key in allowed or key in ("where", "embeddings"):  # `_source` checks the last.
+        if key in allowed or key in ("where", "labels", "embeddings"):  # `_source` checks the last.
             continue
         if key in _METADATA_KEYS and given[key]:
             cause = f"the model was not trained with {option('prevalence')}"

@@ -85,10 +85,15 @@ class EmbeddingPriors(DocumentPriors):
     def measure(self, alpha: np.ndarray, counts: np.ndarray, steps: int = 0) -> float:
         if self.base and steps:
             self.base.measure(alpha, counts, steps)
-        evidence = 0.0
-        for rows in row_slices(*counts.shape):
-            alphas, own = self.alphas(alpha, rows), counts[rows, : self.topics]
-            is_used = own != 0
-            evidence += RisingFactorials(alphas[is_used], own[is_used]).evidence()
-            evidence -= RisingFactorials(alphas.sum(axis=1), own.sum(axis=1)).evidence()
-        return evidence
+        return evidence_of(self, alpha, counts)
+
+
+def evidence_of(priors: DocumentPriors, alpha: np.ndarray, counts: np.ndarray) -> float:
+    """Return the log evidence of n[d,k] (documents x width) under these priors."""
+    evidence = 0.0
+    for rows in row_slices(*counts.shape):
+        alphas, own = priors.alphas(alpha, rows), counts[rows, : len(alpha)]
+        is_used = own != 0
+        evidence += RisingFactorials(alphas[is_used], own[is_used]).evidence()
+        evidence -= RisingFactorials(alphas.sum(axis=1), own.sum(axis=1)).evidence()
+    return evidence

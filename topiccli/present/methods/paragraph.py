@@ -14,6 +14,7 @@ from topiccli.engines.embedding.priors import EXTRA_TOKENS
 from topiccli.messages import counted
 from topiccli.model.fit.scale import LEAST_FIT
 from topiccli.model.model import Model
+from topiccli.present.methods.coding import coding
 from topiccli.present.methods.corpus import libraries, preparation
 from topiccli.present.methods.levels import level_shown, levels
 from topiccli.present.methods.references import REFERENCES
@@ -42,7 +43,7 @@ def methods(model: Model, is_markdown: bool = False, analysis: Analysis | None =
     shown, model = model, model.finer or model
     given = Settings(model.config)
     sentences: list[str] = []
-    for part in (preparation, _fit, _priors, _embeddings, _edits, levels):
+    for part in (preparation, _fit, _priors, _embeddings, coding, _edits, levels):
         sentences += part(model, given)
     sentences += given.others()
     sentences += _result(model)

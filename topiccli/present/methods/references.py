@@ -30,6 +30,8 @@ REFERENCES = {
     " arbitrary features with Dirichlet-multinomial regression. Proceedings of the 24th"
     " Conference on Uncertainty in Artificial Intelligence, 411–418.",
     "Minka, 2000": "Minka, T. P. (2000). Estimating a Dirichlet distribution. Technical report.",
+    "Nigam et al., 2000": "Nigam, K., McCallum, A., Thrun, S. and Mitchell, T. (2000). Text"
+    " classification from labeled and unlabeled documents using EM. Machine Learning, 39, 103–134.",
     "Porter, 2001": "Porter, M. F. (2001). Snowball: A language for stemming algorithms.",
     "Simes, 1986": "Simes, R. J. (1986). An improved Bonferroni procedure for multiple tests of"
     " significance. Biometrika, 73(3), 751–754.",
@@ -38,4 +40,7 @@ REFERENCES = {
     "Yin and Wang, 2014": "Yin, J. and Wang, J. (2014). A Dirichlet multinomial mixture model-based"
     " approach for short text clustering. Proceedings of the 20th ACM SIGKDD International"
     " Conference on Knowledge Discovery and Data Mining, 233–242.",
+    "Zhou et al., 2004": "Zhou, D., Bousquet, O., Lal, T. N., Weston, J. and Schölkopf, B. (2004)."
+    " Learning with local and global consistency. Advances in Neural Information Processing"
+    " Systems, 16, 321–328.",
 }

@@ -32,6 +32,7 @@ class WantedColumns(NamedTuple):
     columns: tuple[str, ...] = ()  # the names of all columns, if the table has no header
     header_rows: int | None = None
     is_quoted: bool = False  # Quotes always pair up, even between tabs.
+    fix: str = ""  # what to do about a table that has none of the choices
 
     @classmethod
     def of(cls, settings: InputSettings) -> "WantedColumns":
@@ -58,7 +59,7 @@ class WantedColumns(NamedTuple):
         absent = [name for name in self.names if folded(name) not in map(folded, names)]
         cause = f"no column is named {some_of(absent)}. The columns are {some_of(names, 40)}"
         if self.is_ids:
-            fix = f"Name the column of ids or file names with {option('metadata_id')}"
+            fix = self.fix
         else:
             fix = (
                 f"Name the one with the text by {option('text_column')}."

@@ -34,11 +34,11 @@ def embedding_priors(
         rare_topics=rare_topics(request, corpus) if is_seeded else (),
         is_multilingual=bool(corpus.vectorizer.languages),
         base=base,
-        discriminant=_parent_discriminant(request, corpus),
+        discriminant=parent_discriminant(request, corpus),
     )
 
 
-def _parent_discriminant(request: Request, corpus: Corpus) -> Discriminant | None:
+def parent_discriminant(request: Request, corpus: Corpus) -> Discriminant | None:
     """Return that of an earlier model, if it was made for vectors like these."""
     if request.parent is None:
         return None

@@ -9,7 +9,7 @@ from topiccli.analysis.topics.matching import best_pairs
 from topiccli.corpus.corpus import Corpus
 from topiccli.model.model import Model
 from topiccli.runtime.threads import row_slices
-from topiccli.training.fitting import fit
+from topiccli.training.coding.coded_fit import fit_with_codes
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
 from topiccli.training.themes.assignment import with_themes
@@ -17,18 +17,18 @@ from topiccli.training.themes.division import divided, flat_model
 
 
 def fit_with_themes(request: Request, corpus: Corpus, resources: Resources) -> Model:
-    """Return a model with themes above its topics, or what `fit` gives if none are asked for."""
+    """Return a model with themes above its topics, if any are asked for."""
     parent, asked = request.parent, request.config.model
     if asked.themes is None:
-        return fit(request, corpus, resources)
+        return fit_with_codes(request, corpus, resources)
 
     if parent and parent.themes is not None and request.keeps_themes:
-        model = fit(request, corpus, resources)
+        model = fit_with_codes(request, corpus, resources)
         themes, method = parent.themes, parent.provenance.themes
     else:
         broad = flat_model(request, asked.themes, corpus, resources.within("themes"))
-        if parent or asked.seed_words:  # The topics are spoken for, and can only be grouped.
-            model = fit(request, corpus, resources)
+        if parent or asked.seed_words or request.is_coded:  # The topics can only be grouped.
+            model = fit_with_codes(request, corpus, resources)
             themes, method = _grouped(model, broad), "grouped"
         else:
             model, themes = divided(request, broad, corpus, resources)

@@ -1,0 +1,1 @@
+"""From a few coded examples to a prior over topics for every document."""
