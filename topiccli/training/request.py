@@ -40,6 +40,7 @@ class Request:
     inherited: frozenset[str] = frozenset()  # the keys whose values are the parent's
     choice: TopicRange | None = None  # that K was left open in, even if a parent's number stands
     keeps_metadata: bool = False  # The parent was joined to a table, and no other is given.
+    is_structured: bool = False  # The corpus is part of one that has shown a structure.
     codebook: Codebook | None = None
 
     @property

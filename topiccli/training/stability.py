@@ -22,7 +22,8 @@ def with_stability(model: Model, request: Request, counts: Counts, vote: Vote | 
     Where the text has only now grown enough to show one, the zeros of the parent say nothing.
     """
     parent, updated = request.parent, request.updated
-    is_structured = bool(updated and updated.provenance.has_structure) or has_structure(counts)
+    has_shown_one = request.is_structured or bool(updated and updated.provenance.has_structure)
+    is_structured = has_shown_one or has_structure(counts)
     figures = None
     if parent is None and vote:
         figures = stability(model.topics, model.theta, vote)

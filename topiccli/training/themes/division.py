@@ -28,6 +28,8 @@ from topiccli.training.resources import Resources
 
 LEAST_PASSAGE = 10
 """A document lends a theme so many tokens or none. Fewer stay with the theme that leads it."""
+_TESTABLE_TOKENS = 2000
+"""In fewer, the test for structure misses even a clear one, so a theme has the whole text's."""
 _CELL_THEMES = "cell-themes.npy"
 
 
@@ -42,7 +44,11 @@ def flat_model(request: Request, topics: int, corpus: Corpus, resources: Resourc
         "prevalence": None,
         "beta_file": None,
     }
-    return fit(Request(request.config.changed(changes)), corpus, resources)
+    return fit(
+        Request(request.config.changed(changes), is_structured=request.is_structured),
+        corpus,
+        resources,
+    )
 
 
 def divided(
@@ -63,7 +69,9 @@ def divided(
         own = resources.within(f"theme {theme}")
         text = _text_of_theme(corpus, cell_themes, theme, leaders == theme, own.draft("counts"))
         if size > 1 and np.diff(text.counts.offsets)[text.documents.is_learned].any():
-            part = flat_model(request, size, text, own)
+            is_small = text.counts.counts.sum() < _TESTABLE_TOKENS
+            is_structured = bool(is_small and broad.provenance.has_structure)
+            part = flat_model(replace(request, is_structured=is_structured), size, text, own)
             parts.append(part.topics)
             within = np.concatenate([block.argmax(axis=1) for block in blocks_of(part.theta)])
             top_topics += within * (leaders == theme)
