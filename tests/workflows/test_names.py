@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks import names as blind
 from topiccli import TopicModel, load
 from topiccli.model.naming import sample as sampling
 from topiccli.text.languages.plurals import without_number
@@ -190,3 +191,11 @@ def test_plurals():
     assert all(len(set(map(without_number, pair.split()))) == 1 for pair in same.split(","))
     apart = "new news, plan plane, rat rates, good goods, it its, los loss"
     assert all(len(set(map(without_number, pair.split()))) == 2 for pair in apart.split(","))
+
+
+def test_the_blind_test_counts_right_answers(tmp_path):
+    blind.ask(answers(CARDS) + answers(RATES), tmp_path, "names", seed=1)
+    _, *others = key = json.loads((tmp_path / "key.json").read_text())
+    assert len((tmp_path / "questions.txt").read_text().splitlines()) == blind.TOPICS + len(key)
+    (tmp_path / "answers.txt").write_text(" ".join(["Z", *others]))
+    assert blind.score(tmp_path) == f"{len(others)} of {len(key)}"

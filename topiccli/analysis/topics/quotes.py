@@ -23,6 +23,7 @@ _FEW_DOCUMENTS = 20  # Of more, the quarter with least of the topic is not quote
 _READ_CHARACTERS = 1000
 _SHORT, _COMFORTABLE, _LONGEST = 30, 140, 220  # in bytes, which say about as much in any script
 _TOO_ALIKE = 0.75
+_NAME_BONUS = 2
 
 _SENTENCE_END = re.compile(
     r"(?<=[a-z]{3}[.!?])\s+(?=[^a-z])|(?<=[!?])\s+|(?<=[。！？])(?![。！？”）])|\n\s*\n|\n(?=\s\s)"
@@ -80,7 +81,8 @@ def quotes_of(model: Model, sets: Sequence[Quoted], count: int) -> list[list[str
         similarity = by_words
         if documents.vectors is not None:
             similarity = (by_words + 2 * np.maximum(_cosines(documents.vectors[rows]), 0)) / 3
-        quotes.append(_representatives(own, similarity, by_words, count))
+        name = reader.words_of("" if each.topic is None else model.found_names[each.topic])
+        quotes.append(_representatives(own, similarity, by_words, frozenset(name), count))
     return quotes
 
 
@@ -142,18 +144,26 @@ def _cosines(whole_numbers: np.ndarray) -> np.ndarray:
 
 
 def _representatives(
-    passages: list[_Passage], similarity: np.ndarray, overlap: np.ndarray, count: int
+    passages: list[_Passage],
+    similarity: np.ndarray,
+    overlap: np.ndarray,
+    name: frozenset[str],
+    count: int,
 ) -> list[str]:
-    """Return the passages that cover the others best. One that is like an earlier comes last."""
+    """Return the passages that cover the others best. One that is like an earlier comes last.
+
+    The first stands next to the topic's name, so one with the words of the `name` is preferred.
+    """
     steps = np.rint(1000 * similarity).astype(np.int64)
     covered = np.zeros(len(passages), np.int64)
     typicality = np.sqrt(steps.sum(axis=1) - steps.diagonal() + 1)
     appeal = typicality * [passage.readability for passage in passages]
     spellings = np.array([re.sub(r"\W", "", passage.text.casefold()) for passage in passages])
+    bonus = np.array([_NAME_BONUS if name <= each.words else 1 for each in passages])
     chosen: list[str] = []
     while len(chosen) < count and appeal.any():
         gains = np.maximum(steps - covered, 0).sum(axis=1) + 1
-        best = int(np.argmax(gains * appeal))
+        best = int(np.argmax(gains * appeal * (1 if chosen else bonus)))
         chosen.append(passages[best].text)
         covered = np.maximum(covered, steps[best])
         appeal[overlap[best] > _TOO_ALIKE] /= 100
