@@ -193,7 +193,8 @@ def test_plurals():
     assert all(len(set(map(without_number, pair.split()))) == 2 for pair in apart.split(","))
 
 
-def test_the_blind_test_counts_right_answers(tmp_path):
+def test_the_blind_test_counts_right_answers(tmp_path, monkeypatch):
+    monkeypatch.setattr(blind, "TOPICS", 2)
     blind.ask(answers(CARDS) + answers(RATES), tmp_path, "names", seed=1)
     _, *others = key = json.loads((tmp_path / "key.json").read_text())
     assert len((tmp_path / "questions.txt").read_text().splitlines()) == blind.TOPICS + len(key)
