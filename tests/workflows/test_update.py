@@ -12,7 +12,7 @@ from topiccli.analysis.topics.top_words import top_words
 from topiccli.corpus.alignment import align
 from topiccli.corpus.corpus import open_store
 from topiccli.model.names import NAMES, RETIRED_NAMES
-from topiccli.training import priors
+from topiccli.training.priors.parent import parent_counts
 
 LDA = pytest.mark.parametrize("algorithm", ["lda", "lda-vb", "lda-online"])
 
@@ -249,7 +249,7 @@ def test_from_starts_at_the_alpha_that_is_given(sample, sample_model, tmp_path):
 def test_from_matches_stems_with_words(stems, sample, tmp_path):
     old, new = (topiccli.prepare(sample / "en", tmp_path / f"s{s}", stem=s) for s in stems)
     parent = topiccli.train(old, tmp_path / "m", topics=6, iterations=20)
-    kept = priors._counts_of(parent.model_, open_store(new)).sum() / parent.topics.mass.sum()
+    kept = parent_counts(parent.model_, open_store(new)).sum() / parent.topics.mass.sum()
     assert 0.93 < kept < 1.0001
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.analysis.effects.shares import group_shares
 from topiccli.analysis.topics.ranking import largest
 from topiccli.errors import InputError
 from topiccli.messages import option
@@ -74,6 +73,8 @@ def groups_view(
 def _shares_by(
     model: Model, by: Sequence[str], period: str | None, date_order: str | None
 ) -> _GroupShares:
+    from topiccli.analysis.effects.shares import group_shares  # It loads SciPy.
+
     groupings = groupings_of([model.documents.column(name) for name in by], period, date_order)
     columns = [each.name for each in groupings]
     keys, codes = crossed(groupings)
