@@ -12,6 +12,7 @@ from topiccli.text.cleaning.masking import has_contact_details, masked
         "büro@example.com",
         "user＠example.com",
         "user%40example.com",
+        "user @ mail.example.com",
         "user [at] example [dot] com",
     ],
 )
@@ -34,6 +35,9 @@ def test_an_address_is_masked(address):
         "+1-555-0143",
         "+12025550143",
         "555-0143",
+        "202-555-\n0143",
+        "202-\r\n555-0143",
+        "(202) \n555-0143",
         "+44 (0)20 7946 0958",
         "0044 20 7946 0958",
         "020 7946 0958",
@@ -64,6 +68,8 @@ def test_numbers_side_by_side_and_announced_ones():
     [
         "on 2024-03-04 10:30:00, 04.03.2024 10:30 and 03/04/2024",
         "04/09/87 03/09/87",
+        "in 1986-\n1987, on 2024-03-\n04, and a list:\n202\n555\n1234",
+        "meet me @ home.Then 100 @ 4.50",
         "from 1986-1987, and in 1985 1986 1987",
         "net 1,234,567,890 dlrs, 12345678 shares and 1000000000 yen",
         "pi is 3.14159265358, and 0.000123456789 is small",

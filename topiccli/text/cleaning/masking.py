@@ -13,7 +13,8 @@ _LETTER = r"A-Za-z0-9\u00c0-\u024f\u0370-\u04ff\uff10-\uff19\uff21-\uff3a\uff41-
 _AT_SIGNS = ("@", "＠", "%40", "[at]", "(at)")
 _EMAIL = re.compile(
     rf"""(?<![{_LETTER}._+'=-]) [{_LETTER}._+'=-]++
-    (?: [@＠] | %40 | \ ?[\[(]at[\])]\ ? )
+    (?: [@＠] | %40 | \ ?[\[(]at[\])]\ ?
+      | \ @\ (?= [{_LETTER}.-]{{1,80}} \. (?:com|org|net|edu|gov) (?![a-z]) ) )
     [{_LETTER}-]++
     (?: (?: (?: [.．] | \ ?[\[(]dot[\])]\ ? ) [{_LETTER}-]++ )++ (?<!\d)
       | \.?(?=…) )  # An excerpt may end in the middle of one.""",
@@ -23,7 +24,10 @@ _EMAIL = re.compile(
 _SEPARATORS = " \t\xa0\u202f.()（）/-－‐‑‒–"
 _FEWEST_DIGITS = 7
 _AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
-_DIGIT_RUN = re.compile(rf"[+＋(（]{{0,2}}\d(?:[{re.escape(_SEPARATORS)}]{{0,3}}+\d){{6,}}+")
+_WRAP = re.compile(r"(?<=[-)])[ ]?\r?\n")  # A mail or a PDF may break a line inside a number.
+_DIGIT_RUN = re.compile(
+    rf"[+＋(（]{{0,2}}\d(?:(?:[-)] ?\r?\n|[{re.escape(_SEPARATORS)}]{{0,3}}+)\d){{6,}}+"
+)
 _IN_ASCII = str.maketrans("\t\xa0\u202f（）＋－‐‑‒–０１２３４５６７８９", "   ()+-----0123456789")
 _PHONE = re.compile(
     r"""(?<!\d) (?<!\d[.,]) (?:
@@ -77,17 +81,18 @@ def _may_hold_a_phone_number(text: str) -> bool:
     """Most texts have no run of digits, and this finds that several times as fast as a pattern."""
     if not text.isascii():
         return True
-    digits = text.encode().translate(_AS_ZEROS, b" \t.()/-")
+    digits = text.encode().translate(_AS_ZEROS, b" \t\r\n.()/-")
     return b"0" * _FEWEST_DIGITS in digits
 
 
 def _without_phone_numbers(run: re.Match[str]) -> str:
     """Return a run of digits and separators, with the phone numbers in it masked."""
-    written, plain = run[0], run[0].translate(_IN_ASCII)
+    written = _WRAP.sub("", run[0])
+    plain = written.translate(_IN_ASCII)
     pieces, done = [], 0
     for found in _PHONE.finditer(plain):
         if found["date"] and found[0] == plain.lstrip("("):
-            return written
+            return run[0]
         if not found["date"]:
             pieces += [written[done : found.start()], PHONE_MASK]
             done = found.end()
@@ -95,7 +100,7 @@ def _without_phone_numbers(run: re.Match[str]) -> str:
         return "".join(pieces) + written[done:]
     before = run.string[max(0, run.start() - _CUE_CHARACTERS) : run.start()]
     is_announced = _PHONE_CUE.search(before) and sum(map(str.isdigit, plain)) <= _MOST_DIGITS
-    return PHONE_MASK if is_announced else written
+    return PHONE_MASK if is_announced else run[0]
 
 
 def _without_names(text: str, names: frozenset[str]) -> str:
