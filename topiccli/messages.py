@@ -33,6 +33,8 @@ def option(keyword: str, value: object = None) -> str:
     flag = _IRREGULAR_FLAGS.get(keyword, "--" + keyword.replace("_", "-"))
     if value is False:
         return f"--no-{flag.removeprefix('--')}"
+    if value == "":
+        return f"{flag} ''"
     return flag if value is None or value is True else f"{flag} {value}"
 
 

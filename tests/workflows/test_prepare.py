@@ -174,6 +174,7 @@ def test_a_repeated_id(cli, prepared):
     write({"t.csv": "id,text,tokens\n1,tea,a\n1,rye,b\n"})
     result = cli("prepare", "t.csv", "-o", "store", *ALL)
     assert (result.code, "'1' is repeated" in result.err) == (2, True)
+    assert "give --id-column '' to number" in result.err
     assert prepared("t.csv", "--id-column", "").columns == ["id", "tokens", "id_2", "tokens_2"]
 
 
