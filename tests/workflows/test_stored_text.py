@@ -57,7 +57,8 @@ def test_contact_details_in_text_are_masked(flags, survey, cli):
 
 
 def test_dropped_names_are_masked(survey, cli):
-    assert cli("train", survey, *QUICK, "--drop-names", "-o", "m").code == 0
+    code, _, err = cli("train", survey, *QUICK, "--drop-names", "-o", "m")
+    assert code == 0 and "people.txt lists dropped names" in err
     stored = Path("m/texts.jsonl").read_text() + Path("m/excerpts.txt").read_text()
     assert "[name] said" in stored and "Darcy" not in stored and "Wickham" not in stored
 

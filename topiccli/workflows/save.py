@@ -13,6 +13,7 @@ from topiccli.model.model import Model, load
 from topiccli.model.names import Names, read_names
 from topiccli.present.tables.topics import write_topic_files
 from topiccli.storage import privacy
+from topiccli.storage.layout import PERSON_NAMES
 from topiccli.storage.manifest import NAMES, RETIRED_NAMES, Manifest
 from topiccli.storage.publish import Output, claim, seal
 from topiccli.workflows.inputs import Location
@@ -59,13 +60,15 @@ def publish(model: Model, output: Output, run: dict[str, Any]) -> Model:
 
 def what_it_holds(config: Config, documents: DocumentTable) -> str:
     """Return a sentence or two for someone who may pass a store or model on."""
-    held = _what_it_holds_of_text(config, documents)
-    if documents.vectors is None:
-        return held
-    return (
-        f"{held} It also holds a vector of each unmasked text, from which much of a short text,"
-        " names included, can be recovered."
-    )
+    sentences = [_what_it_holds_of_text(config, documents)]
+    if config.tokens.drop_names:
+        sentences.append(f"{PERSON_NAMES} lists dropped names, to drop them from new text too.")
+    if documents.vectors is not None:
+        sentences.append(
+            "It also holds a vector of each unmasked text, from which much of a short text,"
+            " names included, can be recovered."
+        )
+    return " ".join(sentences)
 
 
 def _what_it_holds_of_text(config: Config, documents: DocumentTable) -> str:
