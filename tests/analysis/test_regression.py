@@ -19,13 +19,19 @@ def textbook_cr2(design, outcomes, clusters):
     return np.square(loads @ outcomes).sum(axis=1), freedom
 
 
+def unweighted(design, outcomes, clusters):
+    """Return the estimates of the design's own coefficients."""
+    q, r = np.linalg.qr(design)
+    return regress(q, np.linalg.inv(r), outcomes, clusters, np.ones(len(design)))
+
+
 @pytest.mark.parametrize("sizes", [[1] * 30, [1, 1, 2, 2, 3, 5, 8, 13, 4, 4]])
 def test_errors_are_never_below_cr2_and_often_equal_it(sizes):
     random, clusters = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)
     random.shuffle(clusters)
     design = np.c_[np.ones(len(clusters)), clusters % 2, random.normal(size=len(clusters))]
     outcomes = random.normal(size=(len(clusters), 40))
-    found = regress(*np.linalg.qr(design), outcomes, clusters)
+    found = unweighted(design, outcomes, clusters)
     variance, freedom = textbook_cr2(design, outcomes, clusters)
     assert found.estimate == pytest.approx(np.linalg.lstsq(design, outcomes)[0])
     assert found.degrees_of_freedom[:, 0] == pytest.approx(freedom)
@@ -41,7 +47,7 @@ def test_false_alarms_with_sixteen_unequal_clusters_and_skewed_shares(treated):
     design = np.c_[np.ones(len(clusters)), clusters < treated]
     shares = random.beta(2 * means, 2 * (1 - means))
     clustered, naive = (
-        (regress(*np.linalg.qr(design), shares, each).p_values()[1] < 0.05).mean()
+        (unweighted(design, shares, each).p_values()[1] < 0.05).mean()
         for each in (clusters, np.arange(len(clusters)))
     )
     assert 0.005 < clustered < 0.06 and naive > 0.3

@@ -113,7 +113,8 @@ def test_rules_on_text_are_counted_and_hold_in_python(cli):
     pd.DataFrame({"text": TEXTS}).to_csv("a.csv", index=False)
     err = cli("train", "a.csv", *ALL, "-k2", "-o", "model").err
     assert all(rule in err for rule in ("were joined", "missing-value mark", "list of tokens"))
-    assert "Warning" not in err
+    (warning,) = (line for line in err.splitlines() if line.startswith("Warning"))
+    assert "no structure" in warning  # of so few rows; no rule on text is a warning
     fitted = topiccli.TopicModel(topics=2, min_docs=1, max_share=1).fit(TEXTS)
     assert sorted(fitted.vocabulary) == ["comet", "moon", "salt", "soup"]
     assert (fitted.phi == topiccli.load("model").phi).all()

@@ -28,7 +28,7 @@ def test_a_fresh_run_sets_the_old_model_aside_whole(command, work, sample, sampl
     code, _, err = cli(*command)
     assert code == 0 and "m.old-1" in err
     assert files_of(Path("m.old-1")) == before
-    assert not any(topiccli.load("m").model_.named_topics.labels)
+    assert not any(topiccli.load("m").model_.given_names)
     assert cli(*command).code == 0
     assert not Path("m.old-2").exists()
 

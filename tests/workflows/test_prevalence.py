@@ -57,7 +57,8 @@ def test_infer_uses_the_metadata_and_says_where_there_is_none(cli, model):
     metadata = {"desk": ["sky", "food", "law", "sky"], "year": [2001, 2001, 2001, None]}
     assert model.transform(["today"] * 4, metadata=metadata) == pytest.approx(theta, abs=1e-6)
     assert next(topiccli.infer(model, "new.csv")).theta == pytest.approx(sky, abs=1e-6)
-    assert model.infer(["today"] * 4, metadata=metadata)[1]["top_topic"] == food.argmax()
+    record = model.infer(["today"] * 4, metadata=metadata)[1]
+    assert record[f"topic_{food.argmax()}"] == pytest.approx(food.max(), abs=1e-6)
     cli("prepare", "new.csv", "-o", "store", "--max-share=1")
     assert (theta_of(cli("infer", model.path, "store").out) == theta).all()
 
