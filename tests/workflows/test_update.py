@@ -271,3 +271,12 @@ def test_results_serve_as_inputs(sample, tmp_path):
     store = topiccli.prepare(sample / "en", tmp_path / "store")
     model = topiccli.train(store, tmp_path / "m", topics=2, iterations=5)
     assert len([*topiccli.infer(model, store)]) == 84
+
+
+@pytest.mark.parametrize("settings", [{}, {"labels": "code"}])
+def test_lost_words_are_warned_of_once(settings, caplog):
+    old = ["tea rye oat", "fig nut pea"] * 6
+    parent = topiccli.TopicModel(topics=2, iterations=3, runs=1, **settings)
+    parent.fit(old, metadata={"code": ["Grain", "Snack"] * 6})
+    topiccli.TopicModel().fit(["tea rye", "fig nut"] * 6, start_from=parent)
+    assert caplog.text.count("Words that made up 33% of the text") == 1

@@ -20,6 +20,7 @@ from topiccli.training.calibration.calibrate import calibrated
 from topiccli.training.coding.coded_fit import with_coded_rows
 from topiccli.training.coding.examples import code_count
 from topiccli.training.inheritance import inheriting
+from topiccli.training.priors.parent import warn_of_lost_words
 from topiccli.training.request import Request, check_room
 from topiccli.training.resources import Resources
 from topiccli.training.suggestion import suggest_embeddings
@@ -48,6 +49,8 @@ def train(
         return Trained(_handed_on(request, corpus, batch, resources), {})
 
     gate.check_corpus(request.config.gate, corpus)
+    if request.parent and not request.is_update:
+        warn_of_lost_words(request.parent, corpus)
     if request.config.model.topics == AUTO:
         model = _fit_with_chosen_topics(request, corpus, resources)
     else:

@@ -43,21 +43,26 @@ def _inherits_priors(request: Request) -> bool:
     return request.is_update or not request.config.model.fixed_priors
 
 
-def parent_counts(parent: Model, corpus: Corpus) -> np.ndarray:
-    """Return its n[w,k] over the new vocabulary. Words of one stem share counts by frequency."""
-    old_terms, new_terms, term_count = align(parent.vectorizer, corpus.vectorizer)
+def warn_of_lost_words(parent: Model, corpus: Corpus) -> None:
+    """Warn if the new vocabulary lacks much of the parent's text. To lack all is an error later."""
+    old_terms, new_terms, _ = align(parent.vectorizer, corpus.vectorizer)
     is_matched = np.isin(old_terms, new_terms)
-    if not is_matched.any():
-        raise InputError(
-            f"{parent.name} shares no word with this text. Train without {option('start_from')}."
-        )
     unmatched = np.average(~is_matched, weights=parent.vectorizer.term_frequencies)
-    if unmatched > MOST_UNMATCHED:
+    if is_matched.any() and unmatched > MOST_UNMATCHED:
         log.warning(
             "Words that made up %.0f%% of the text of %s are not in the new vocabulary, so its"
             " topics may change.",
             100 * unmatched,
             parent.name,
+        )
+
+
+def parent_counts(parent: Model, corpus: Corpus) -> np.ndarray:
+    """Return its n[w,k] over the new vocabulary. Words of one stem share counts by frequency."""
+    old_terms, new_terms, term_count = align(parent.vectorizer, corpus.vectorizer)
+    if not np.isin(old_terms, new_terms).any():
+        raise InputError(
+            f"{parent.name} shares no word with this text. Train without {option('start_from')}."
         )
 
     frequencies = np.maximum(corpus.vectorizer.term_frequencies, 1)
