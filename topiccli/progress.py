@@ -15,4 +15,4 @@ OnProgress = Callable[[Progress], None]
 
 
 def ignore(_: Progress) -> None:
-    """The listener of a caller that wants no progress."""
+    """Do nothing. This is the listener of a caller that wants no progress."""

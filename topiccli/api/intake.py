@@ -114,7 +114,7 @@ def _joined(columns: list[list[Any]]) -> list[Any]:
 
 
 def _refuse_numbers(values: list[Any]) -> None:
-    """A number among texts is an answer such as 42, but several numbers and no text are a slip."""
+    """Refuse several numbers with no text. One among texts is an answer, such as 42."""
     present = (value for value in values if isinstance(value, str) or not frames.is_missing(value))
     numbers = 0
     for value in present:

@@ -16,7 +16,10 @@ class Alignment(NamedTuple):
 
 
 def align(first: Vectorizer, second: Vectorizer) -> Alignment:
-    """By stem if either side is stemmed, so that one word may match several; else by spelling."""
+    """Return the terms that two vocabularies share.
+
+    Words match by stem if either side is stemmed, so one may match several; else by spelling.
+    """
     stem = first.config.tokens.stem or second.config.tokens.stem
     terms: dict[str, int] = {}
 

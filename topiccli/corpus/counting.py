@@ -35,7 +35,7 @@ def count_tokens(tokens: Tokens, columns: np.ndarray, size: int) -> Counts:
 
 
 def from_counts(counts: Counts, vocabulary: list[str], tokenizer: Tokenizer) -> Tokens:
-    """The counted words as weighted tokens, keyed by `tokenizer`."""
+    """Return the counted words as weighted tokens, keyed by `tokenizer`."""
     is_used = np.bincount(counts.words, minlength=len(vocabulary)) > 0
     words = [vocabulary[column] for column in np.flatnonzero(is_used).tolist()]
     sequence = (np.cumsum(is_used) - 1).astype(np.uint32)[counts.words]

@@ -23,7 +23,7 @@ class Counts(NamedTuple):
         return len(self.offsets) - 1
 
     def rows(self, start: int, stop: int) -> "Counts":
-        """A view of consecutive documents."""
+        """Return a view of consecutive documents."""
         offsets = self.offsets[start : stop + 1]
         span = slice(offsets[0], offsets[-1])
         return Counts(
@@ -31,7 +31,7 @@ class Counts(NamedTuple):
         )
 
     def take(self, documents: np.ndarray) -> "Counts":
-        """A copy of the numbered documents, in that order."""
+        """Return a copy of the numbered documents, in that order."""
         starts = self.offsets[documents]
         sizes = self.offsets[documents + 1] - starts
         offsets = offsets_of(sizes)
@@ -50,17 +50,17 @@ class Counts(NamedTuple):
         return Counts(offsets, words, counts, self.vocabulary_size)
 
     def recounted(self, values: np.ndarray) -> "Counts":
-        """The same documents with `values` as their counts, less the cells that become 0."""
+        """Return the same documents with `values` as their counts, less the cells that become 0."""
         kept = values > 0
         offsets, counts = offsets_of(kept)[self.offsets], values[kept].astype(np.uint32)
         return Counts(offsets, self.words[kept], counts, self.vocabulary_size)
 
     def capped(self, most: int | None) -> "Counts":
-        """The same documents, with no word counted more often."""
+        """Return the same documents, with no word counted more often."""
         return self._replace(counts=np.minimum(self.counts, np.uint32(most))) if most else self
 
     def without_words(self, is_dropped: np.ndarray) -> "Counts":
-        """The same documents over a vocabulary that lacks these words."""
+        """Return the same documents over a vocabulary that lacks these words."""
         offsets, words, counts, _ = self.recounted(self.counts * ~is_dropped[self.words])
         columns = offsets_of(~is_dropped)
         return Counts(offsets, columns[words].astype(np.uint32), counts, int(columns[-1]))
@@ -85,7 +85,7 @@ class Counts(NamedTuple):
             release(array)
 
     def cell_documents(self) -> np.ndarray:
-        """The document of each cell."""
+        """Return the document of each cell."""
         return np.repeat(np.arange(self.documents, dtype=np.uint32), np.diff(self.offsets))
 
     def lengths(self) -> np.ndarray:

@@ -51,7 +51,7 @@ def migrated(snapshot: Snapshot) -> Folder:
 
 
 def _record_held_out(folder: Folder) -> None:
-    """A gated model of format 1 has no record of what it held out, which its ids decide."""
+    """Add what a gated model held out. Format 1 has no record of that, but the ids decide it."""
     files = Files(folder.files)
     if folder.kind == "model" and _yaml_config(files).gate.max_perplexity is not None:
         folder.files[layout.HELD_OUT] = Derived.of_array(

@@ -97,7 +97,7 @@ def without_text(files: Files) -> Files:
         return sorted(totals.items())
 
     def recurring_names() -> list[str]:
-        """A name in one document could not have become a word, so inference need not know it."""
+        """Return the names of several documents. No other could have become a word."""
         removals = files.records(REMOVED, RemovedWord)
         one_off = {each.word for each in removals if each.documents < 2}
         return [name for name in files.lines(PERSON_NAMES) if name not in one_off]

@@ -147,7 +147,10 @@ def _period_named(value: str, order: str) -> tuple[str, str] | None:
 
 
 def _verdict(moment: Moment, test: _Test, period: str, name: str) -> bool | None:
-    """A date that is too vague for the period can still lie wholly before or after it."""
+    """Return whether a date passes the test against a period, or None if it cannot be told.
+
+    A date that is too vague for the period can still lie wholly before or after it.
+    """
     if own := moment.within(period):
         return test(own, name)
     time = start_of(name.replace("W53", "W52"))  # Not every year has that week.
@@ -158,7 +161,7 @@ def _verdict(moment: Moment, test: _Test, period: str, name: str) -> bool | None
 
 
 def _number(text: str) -> Decimal | float:
-    """A float would take two ids of 19 digits for one."""
+    """Return the number that is written. A float would take two ids of 19 digits for one."""
     return Decimal(text) if text.isdecimal() else float(text)
 
 

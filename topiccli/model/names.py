@@ -100,6 +100,6 @@ def _entries(lines: list[str], path: Path, count: int, kind: str) -> Iterator[tu
 
 
 def _unquoted(name: str) -> str:
-    """A name as typed, or as a spreadsheet saves one that holds a comma."""
+    """Return a name without the quotes that a spreadsheet puts around one with a comma."""
     quoted = re.fullmatch(r'"((?:[^"]|"")*)"', name)
     return quoted[1].replace('""', '"') if quoted else name

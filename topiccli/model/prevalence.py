@@ -46,7 +46,7 @@ class Prevalence(NamedTuple):
         return self._covariates(columns)
 
     def of_rows(self, rows: Sequence[Mapping[str, str]]) -> Covariates:
-        """Of new documents. A column is known by its name in any letter case."""
+        """Return the covariates of new documents. A column's name matches in any letter case."""
         given, columns = dict.fromkeys(key for row in rows for key in row), {}
         for name in self.names:
             keys = sorted((k for k in given if _spelled(k) == _spelled(name)), key=name.__ne__)

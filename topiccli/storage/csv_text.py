@@ -24,7 +24,7 @@ def unguard(cell: str) -> str:
 
 
 def csv_cell(text: str, mark: str = ",") -> str:
-    """The csv module's quoting of `\\r` differs between Pythons."""
+    """Return a cell as it is written. The csv module's quoting of `\\r` varies by Python."""
     if not _MAY_NEED_CARE.search(text):
         return text
     text = guard(text)
@@ -32,12 +32,12 @@ def csv_cell(text: str, mark: str = ",") -> str:
 
 
 def csv_row(cells: Iterable[str]) -> str:
-    """One row, without its end."""
+    """Return one row, without its end."""
     return ",".join([csv_cell(cell) if _MAY_NEED_CARE.search(cell) else cell for cell in cells])
 
 
 def csv_lines(columns: Iterable[list[str]]) -> Iterator[str]:
-    """The rows of equally long columns, with their ends. Most columns need no quoting at all."""
+    """Return the rows of equally long columns, with their ends. Most columns need no quoting."""
     quoted = (
         map(csv_cell, cells) if _ANY_NEEDS_CARE.search("\0".join(["", *cells])) else cells
         for cells in columns

@@ -66,7 +66,7 @@ def to_json(value: Any) -> bytes:
 
 
 def is_ours(folder: Path) -> bool:
-    """Whether topiccli wrote this folder, even if its manifest has since been cut short."""
+    """Return whether topiccli wrote this folder, even if its manifest has since been cut short."""
     try:
         with (folder / MANIFEST).open("rb") as file:
             return b'"tool":"topiccli"' in b"".join(file.read(256).split())

@@ -90,12 +90,12 @@ def trials(
             agreement = 0.0
         stability = scored[0].topics.stability
         trial = Trial(
-            count,
-            _median(each.perplexity for each in scored),
-            _median(each.npmi for each in scored),
-            agreement and round(agreement, 7),
-            round(_median(each.seconds for each in scored), 2),
-            has_structure,
+            topics=count,
+            perplexity=_median(each.perplexity for each in scored),
+            npmi=_median(each.npmi for each in scored),
+            seed_agreement=agreement and round(agreement, 7),
+            seconds=round(_median(each.seconds for each in scored), 2),
+            has_structure=has_structure,
             short_documents=short_documents(corpus.documents),
             is_clean=stability is None or bool(stability.min() >= CLEAN_STABILITY),
         )
@@ -178,12 +178,18 @@ def _score(corpus: Corpus, resources: Resources, config: Config) -> _Scored:
     assert perplexity
     if scratch:
         shutil.rmtree(scratch / "learned", ignore_errors=True)
-    npmi = float(model.npmi.mean())
-    return _Scored(model.topics, perplexity, npmi, seconds, model.provenance.has_structure, model)
+    return _Scored(
+        topics=model.topics,
+        perplexity=perplexity,
+        npmi=float(model.npmi.mean()),
+        seconds=seconds,
+        has_structure=model.provenance.has_structure,
+        model=model,
+    )
 
 
 def _score_remotely(folder: Path, fingerprints: Fingerprints, config: Config) -> _Scored:
-    """A task may run twice, so each has a folder of its own."""
+    """Return the scores of one trial. A task may run twice, so each has a folder of its own."""
     files = Files({path.name: OnDisk(path) for path in folder.iterdir()})
     corpus = Corpus.of(files, fingerprints, {}, None)
     scratch = folder.with_name(uuid.uuid4().hex)

@@ -305,5 +305,5 @@ def _worker_explainer(folder: _Folder, extras: Extras) -> BatchExplainer:
 
 @lru_cache(maxsize=1)
 def _worker_store(folder: _Folder) -> Corpus:
-    """Its first use checks the store's hashes, so a worker opens it once."""
+    """Return the store, which a worker opens once, as its first use checks the hashes."""
     return open_store(folder.snapshot())

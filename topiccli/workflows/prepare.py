@@ -81,7 +81,7 @@ def prepare(
 
 
 def request_fingerprint(names: list[str], recipe: Recipe, output: Path | None) -> str | None:
-    """The `request` fingerprint that a corpus of this input would get; None if it is a pipe."""
+    """Return the `request` fingerprint that a corpus of this input would get; None for a pipe."""
     entries = find_sources(names, recipe.config.input, output, recipe.sources)
     return None if has_pipe(entries) else recipe.fingerprint(input_fingerprint(entries))
 

@@ -50,7 +50,7 @@ class Swept(NamedTuple):
 
 @contextmanager
 def workspace(output: Path | None) -> Iterator[Path]:
-    """A locked folder beside the output file, or else here. It stays until the block succeeds."""
+    """Give a locked folder beside the output file, or here. It stays until the block succeeds."""
     is_file = output and str(output) != "-" and (output.is_file() or not output.exists())
     if output and is_file:
         refuse_unless_result(output)
@@ -132,7 +132,7 @@ def try_counts(
                 new.append(topics)
         for trial, model in training.trials(corpus, config, new, seeds, resources):
             if record := record_of(trial.topics):
-                record.write_text(json.dumps(trial), "utf-8")
+                record.write_text(json.dumps(trial._asdict()), "utf-8")
             message = "%d topics: perplexity %.1f, NPMI %.3f."
             log.info(message, trial.topics, trial.perplexity, trial.npmi)
             if keep_models and model:
@@ -191,6 +191,6 @@ def sweep(
 def _recall(record: Path) -> Trial | None:
     """Return a recorded trial, or None. One that a kill cut short is not valid JSON."""
     try:
-        return Trial(*json.loads(record.read_bytes()))
+        return Trial(**json.loads(record.read_bytes()))
     except (FileNotFoundError, ValueError):
         return None

@@ -78,12 +78,18 @@ def read_query(text: str, vectorizer: Vectorizer) -> Query:
 
 
 def _stands_alone(code: str, text: str) -> bool:
-    """The `t` of `été` is a run of ASCII too."""
+    """Return whether the run is no piece of a longer word.
+
+    The `t` of `été` is a run of ASCII too.
+    """
     return not code.isalpha() or bool(re.search(rf"(?i)(?<![a-zà-ɏ]){code}(?![a-zà-ɏ])", text))
 
 
 def _reading(vectorizer: Vectorizer, query: str) -> Reading:
-    """The model's stems, segmenter and user words are kept, and none of its filters."""
+    """Return how a query and the texts are cut into words.
+
+    The model's stems, segmenter and user words are kept, and none of its filters.
+    """
     own = vectorizer.tokenizer
     is_segmented = own.language in SEGMENTERS
     tokenizer = Tokenizer(

@@ -53,7 +53,10 @@ def fit_cleaners(recipe: Recipe, read: Texts, base: Vectorizer | None) -> Recipe
 
 
 def _is_mostly_chinese(texts: Iterable[str]) -> bool:
-    """A Han character says about as much as three letters."""
+    """Return whether most of the text is Chinese.
+
+    A Han character says about as much as three letters.
+    """
     han = total = 0
     for text in texts:
         han += 0 if text.isascii() else sum(map(len, HAN_RUN.findall(text)))

@@ -60,7 +60,10 @@ def narrowed_store(store: Corpus, asked: Config, draft: Draft) -> Corpus:
 
 
 def _with_earlier_lists(corpus: Corpus, store: Corpus) -> Files:
-    """The store's rare words may be those of documents that were left out, so none is listed."""
+    """Return the corpus's files, with the store's removed words and metadata table added.
+
+    The store's rare words may be those of documents that were left out, so none is listed.
+    """
     own = corpus.vectorizer
     earlier = replace(store.vectorizer, files=without_text(store.vectorizer.files))
     listed = [*earlier.removed(), *own.removed()]

@@ -85,13 +85,13 @@ def _line_parts(source: Source, settings: InputSettings) -> list[Part]:
 
 
 def _record(entry: Source | Skipped, digest: bytes = b"") -> bytes:
-    """What one entry adds to the fingerprint of the input."""
+    """Return what one entry adds to the fingerprint of the input."""
     fact = entry.reason if isinstance(entry, Skipped) else f"{entry.kind} {entry.folder!a}"
     return hashlib.sha256(f"{entry.id}\0{fact}\0".encode() + digest).digest()
 
 
 def input_fingerprint(entries: list[Source | Skipped]) -> str:
-    """What hashing the `records` of every part would give, without reading any as text."""
+    """Return the hash of the `records` of every part, without reading any as text."""
     total = hashlib.sha256()
     for entry in entries:
         total.update(_record(entry, digest_of(entry) if isinstance(entry, Source) else b""))

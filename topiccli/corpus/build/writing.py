@@ -82,7 +82,7 @@ def write_documents(
 
 
 def _with_joined_metadata(segment: Segment, recipe: Recipe) -> Segment:
-    """A passage gets the row of its source."""
+    """Return the segment with the joined cells. A passage gets the row of its source."""
     if recipe.metadata is None:
         return segment
     joined = map(recipe.metadata.row, segment.source_ids(bool(recipe.config.input.chunk)))

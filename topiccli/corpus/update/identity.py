@@ -76,7 +76,7 @@ class KnownDocuments:
         return len(self.by_content.get(content, ())) == 1
 
     def _add_namesake(self, name: str, document: WholeDocument, is_chunked: bool) -> None:
-        """The passages of one source need not stand together in a model."""
+        """Record a document under an id, joining a source's passages that stand apart."""
         namesakes = self.by_id[name]
         for place, earlier in enumerate(namesakes if is_chunked else ()):
             if earlier.id == document.id and earlier.content[0] != document.content[0]:

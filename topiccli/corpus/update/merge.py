@@ -69,7 +69,7 @@ def _merged_blocks(old: np.ndarray, new: np.ndarray, plan: UpdatePlan) -> Iterat
 def _merged_items(
     old: Iterable[Item], new: list[Item], old_size: int, plan: UpdatePlan
 ) -> Iterator[Item]:
-    """The model's rows keep their order, so they can be streamed."""
+    """Yield the items in the plan's order. The model's keep theirs, so they can be streamed."""
     numbered = enumerate(old)
     for place in map(int, plan.order):
         if place < old_size:
@@ -79,7 +79,10 @@ def _merged_items(
 
 
 def _merged_originals(old: DocumentTable, new: DocumentTable, plan: UpdatePlan) -> np.ndarray:
-    """A copy of an edited document stays its copy. A copy of a passage that is gone is its own."""
+    """Return the row of the original of each row of the updated model.
+
+    A copy of an edited document stays its copy. A copy of a passage that is gone is its own.
+    """
     own_rows = np.arange(len(plan.order))
     row_of = np.full(len(old) + len(new), -1)
     row_of[plan.order] = own_rows

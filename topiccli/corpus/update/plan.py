@@ -125,7 +125,14 @@ def _lay_out(
     kept = np.flatnonzero(is_kept)
     places = np.concatenate([kept, len(table) + np.arange(len(sources))])
     order = places[np.argsort(np.concatenate([kept, np.array(after, np.int64)]), kind="stable")]
-    return UpdatePlan(is_taken, sources, replaced_rows, np.array(is_reread, bool), order, edited)
+    return UpdatePlan(
+        is_taken=is_taken,
+        sources=sources,
+        replaced=replaced_rows,
+        is_reread=np.array(is_reread, bool),
+        order=order,
+        edited=edited,
+    )
 
 
 def _free_id(name: str, known: KnownDocuments, used_ids: set[str]) -> str:

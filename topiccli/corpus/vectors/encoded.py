@@ -150,7 +150,10 @@ def check_unchanged(files: EncoderFiles, origin: Origin) -> None:
 
 
 def _encode_on_worker(origin: Origin, texts: list[str]) -> np.ndarray:
-    """A worker finds the encoder for itself, in the same folder or in its own cache."""
+    """Return the vectors of the texts.
+
+    A worker finds the encoder for itself, in the same folder or in its own cache.
+    """
     assert origin.encoder
     files = find_encoder(origin.encoder, origin.revision)
     check_unchanged(files, origin)

@@ -128,7 +128,7 @@ def refuse_passages(chunk: int | None) -> None:
 
 
 def _as_array(value: object, name: str) -> np.ndarray:
-    """A column of a data frame holds its vectors as objects."""
+    """Return the vectors as numbers. A column of a data frame holds its vectors as objects."""
     try:
         array = np.asarray(value)
         return np.array(array.tolist(), float) if array.dtype == object else array
@@ -137,7 +137,7 @@ def _as_array(value: object, name: str) -> np.ndarray:
 
 
 def _mapped(path: Path) -> np.ndarray:
-    """Only the header is parsed, so a pickle in the file is never run."""
+    """Return the array of a file. Only its header is parsed, so a pickle in it is never run."""
     privacy.note_files([str(path)])
     try:
         with path.open("rb") as file:

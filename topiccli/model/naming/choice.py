@@ -149,9 +149,8 @@ def _readability(key: Key, phrase: Phrase) -> float:
     factor = 1 - (1 - _ALWAYS_OPEN_START) * phrase.open_starts
     factor *= 1 - (1 - _ALWAYS_OPEN_END) * phrase.open_ends
     if len(key) == 1:
-        factor = _ONE_WORD * sqrt(
-            sqrt(factor)
-        )  # A word is no fragment for being in longer phrases.
+        # A word is no fragment for being in longer phrases.
+        factor = _ONE_WORD * sqrt(sqrt(factor))
     factor *= 1 - (1 - _ALWAYS_AFTER_NUMBER) * phrase.after_numbers
     for word in (*key, key[-1]):
         if word in vague_words():

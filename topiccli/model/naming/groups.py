@@ -43,9 +43,8 @@ def names_of_groups(
         columns = _telling_words(coarse, number, vectorizer)
         words = dict(list(plain_words(columns, vectorizer).items())[:_AMONG])
         before = earlier[number] if number < len(earlier) else ""
-        holds = JOINT in before and set(before.replace(JOINT, ", ").split(", ")) <= {
-            *words.values()
-        }
+        words_before = set(before.replace(JOINT, ", ").split(", "))
+        holds = JOINT in before and words_before.issubset(words.values())
         offers = chain([before] if holds else [], _names(words, fine, group))
         names[number] = next((name for name in offers if name.casefold() not in taken), "")
         taken.add(names[number].casefold())

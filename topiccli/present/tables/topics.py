@@ -29,6 +29,7 @@ from topiccli.present.table import Column, Count, Number, Row, Share, Table, bar
 from topiccli.present.tables.themes import with_themes_shown
 from topiccli.present.view import View
 from topiccli.present.writers.text import delimited, markdown
+from topiccli.storage.layout import TOPICS_CSV, TOPICS_MARKDOWN
 
 FILE_WORDS = 20
 """How many of a topic's words a saved or exported list has."""
@@ -157,7 +158,8 @@ def write_topic_files(folder: Path, topics: Topics) -> None:
     """Write the lists of top words that a model's folder holds."""
     view = listing(topics, FILE_WORDS, word_ranking(topics))
     (for_people,) = view.tables_for_people()
-    for name, text in (("topics.md", markdown(for_people)), ("topics.csv", delimited(view.flat()))):
+    texts = {TOPICS_MARKDOWN: markdown(for_people), TOPICS_CSV: delimited(view.flat())}
+    for name, text in texts.items():
         with (folder / name).open("w", encoding="utf-8", newline="") as file:
             file.writelines(text)
 

@@ -183,6 +183,6 @@ def _sha256(path: Path) -> str:
 
 @lru_cache(maxsize=16)
 def _sha256_of_version(path: Path, *_: int) -> str:
-    """The other arguments tell the cache when the file has changed."""
+    """Return a file's hash. The other arguments tell the cache when the file has changed."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -51,9 +51,11 @@ def choose_samples(tokens: np.ndarray, is_eligible: np.ndarray, may_cut: bool = 
             rows = np.tile(rows, min(max(wanted // len(rows), 1), _MOST_CUTS))
         is_cut = (tokens[rows] > length * _NEAR) & cuts
         parts.append(Samples(rows, np.full(len(rows), step), is_cut))
-    fields = [np.concatenate(field) for field in zip(*parts, strict=True)]
-    order = np.argsort(fields[0], kind="stable")
-    return Samples(*(field[order] for field in fields))
+    rows = np.concatenate([part.rows for part in parts])
+    steps = np.concatenate([part.steps for part in parts])
+    is_cut = np.concatenate([part.is_cut for part in parts])
+    order = np.argsort(rows, kind="stable")
+    return Samples(rows[order], steps[order], is_cut[order])
 
 
 def cut_down(
