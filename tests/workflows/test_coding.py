@@ -74,6 +74,12 @@ def test_a_coded_row_keeps_its_code_whatever_it_says():
             assert each.model_.has_top_topic[-2:].all()
 
 
+def test_a_code_is_not_junk_though_its_words_never_meet():
+    texts = [f"{word} {word}s" for words in WORDS.values() for word in words.split()] * 3
+    model = coder([code for code in CODES for _ in range(8)] * 3, texts)
+    assert model.model_.npmi.max() < 0 and model.unsound_topics() == []
+
+
 def test_a_free_topic_takes_a_missed_subject_and_no_more():
     model = coder([code if code != "Login" else "" for code in SOME], topics=6)
     top = model.theta.argmax(axis=1)
@@ -118,6 +124,18 @@ def test_a_codebook_as_a_spreadsheet_saves_it(cli):
     assert "up to date" in cli(*train).err
     write("book.csv", header, lines[:-1])
     assert cli(*train).code == 0 and len(load("model").topics) == 4
+
+
+def test_a_chinese_codebook_is_read_or_its_encoding_is_named(cli):
+    texts = ["快递 送货 包裹 很慢", "房间 干净 前台 安静", "包裹 快递 破损", "房间 前台 早餐"] * 5
+    Path("text.txt").write_text("\n".join(texts), "utf-8")
+    train = ["train", "text.txt", "--lines", "--codebook=book.csv", "--iterations=5", "-o", "model"]
+    book = ["编码", "描述"], [["住宿", "酒店的房间"], ["物流", "快递和送货"]]
+    write("book.csv", *book, "gbk")
+    assert "another encoding" in cli(*train).err
+    write("book.csv", *book)
+    assert cli(*train).code == 0
+    assert load("model").theta.argmax(axis=1).tolist() == [1, 0] * 10
 
 
 @pytest.mark.parametrize("way", ["--from", "--update"])

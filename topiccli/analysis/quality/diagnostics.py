@@ -71,13 +71,15 @@ def spread(theta: np.ndarray, tokens: np.ndarray) -> np.ndarray:
 def unsound_topics(model: Model) -> dict[int, FlagKind]:
     """Return the topics not to build on, each with `unstable` or `junk`. All views mark these.
 
-    A topic that comes back is never junk, and one that is empty has nothing to judge.
+    A topic that comes back is never junk, and one that is empty has nothing to judge. A code
+    is a person's category, which holds however seldom its top words meet.
     """
     topics = model.topics
     found: dict[int, FlagKind] = {}
     for topic in range(len(topics)):
         is_stable = topics.stability is not None and topics.stability[topic] >= UNSTABLE_BELOW
-        if is_stable or topics.is_empty(topic):
+        is_code = model.codes is not None and model.codes.topics[:, topic].any()
+        if is_stable or is_code or topics.is_empty(topic):
             continue
         if model.npmi[topic] < 0:
             found[topic] = "junk"

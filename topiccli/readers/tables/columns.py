@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from topiccli.config.settings import InputSettings
 from topiccli.messages import option, some_of
-from topiccli.readers.encodings import zero_bytes
+from topiccli.readers.encodings import BAD_BYTES, zero_bytes
 from topiccli.text.entries import Skipped, Unreadable
 
 Record = dict[str, str]
@@ -56,6 +56,9 @@ class WantedColumns(NamedTuple):
         """Return the fault of a table that has these columns, and not the wanted ones."""
         if "\0" in "".join(names):
             return Unreadable(zero_bytes().text, f"Try {option('encoding', 'utf-16le')}")
+        if self.is_ids and BAD_BYTES in "".join(names):
+            fix = f"Save it as UTF-8, or name the encoding of all files with {option('encoding')}"
+            return Unreadable("its header is in another encoding", fix)
         absent = [name for name in self.names if folded(name) not in map(folded, names)]
         cause = f"no column is named {some_of(absent)}. The columns are {some_of(names, 40)}"
         if self.is_ids:

@@ -27,6 +27,10 @@ MOST_CODED = 2**14
 """The coded rows that join the sample. The topics learn from all of them."""
 FOLDS = 5
 FEWEST_TESTED, ENOUGH_TESTED = 50, 150
+SIZE_WEIGHT = 1.5
+"""Of the log of a code's size. It is over 1, as the scores of words are too sure."""
+SUBJECT_BIAS = -1.5
+"""Of a new subject found by words alone, whose cluster is often partly a code's."""
 SMALL_BIAS = -6.0
 """Of a free topic that is no new subject, so that it takes only what fits nothing else."""
 _NEVER = -1000.0
@@ -67,11 +71,11 @@ def fresh_chances(
         free = free_topics(sample, known, chances, clusters, model.topics - codes)
         for topic, members in enumerate(free.subjects, codes):
             known[members] = topic
-        bias = np.append(bias, np.zeros(len(free.subjects)))
+        bias = np.append(bias, [0.0 if sample.meanings else SUBJECT_BIAS] * len(free.subjects))
         if free.subjects:
             coded = self_trained(sample, known, bias)
         chances = with_small_topics(coded.chances, free.others)
-        _report_free(len(free.subjects), len(free.others))
+        _report_free(chances[: len(rows)], codes, len(free.subjects))
 
     table = np.zeros((len(corpus.documents), model.topics), np.float32)
     if len(rows) < len(table):
@@ -88,7 +92,7 @@ def fresh_chances(
 def _bias(document_codes: np.ndarray, codes: int) -> np.ndarray:
     """Return how much likelier each code is by its number of coded rows."""
     sizes = np.bincount(document_codes[document_codes >= 0], minlength=codes) + 5
-    return portable.log(sizes / sizes.mean()) / 2
+    return SIZE_WEIGHT * portable.log(sizes / sizes.mean())
 
 
 def _sampled_rows(corpus: Corpus, examples: Examples, topics: int, seed: int) -> np.ndarray:
@@ -137,10 +141,13 @@ def _held_out(
     return HeldOutCoding(rows=tested, right=right)
 
 
-def _report_free(subjects: int, others: int) -> None:
-    message = f"Beside the codes, {counted(subjects, 'free topic')} found a subject that they miss."
-    if others:
-        message += (
-            f" The last {counted(others, 'topic')} found none, and kept to a few unsure rows."
-        )
-    log.info("%s", message)
+def _report_free(chances: np.ndarray, codes: int, subjects: int) -> None:
+    free = chances.shape[1] - codes
+    log.info(
+        "About %.0f%% of the rows went to the %s. Of those topics, %d began from a subject that is"
+        " unlike every code, and %d from rows that the codes were unsure of.",
+        100 * np.mean(chances.argmax(axis=1) >= codes),
+        counted(free, "free topic"),
+        subjects,
+        free - subjects,
+    )
