@@ -56,6 +56,17 @@ def test_contact_details_in_text_are_masked(flags, survey, cli):
     ]
 
 
+@pytest.mark.parametrize("detail", ["+44 20 7946 0958", "(202) 555 0143", "u7 [at] example.com"])
+@pytest.mark.parametrize("chunk", [2, 5])
+def test_a_contact_detail_is_masked_wherever_a_passage_ends(detail, chunk, cli):
+    lines = [f"{'tea ' * n}{detail} rye {detail} fig" for n in range(6)]
+    flags = ["--lines", f"--chunk={chunk}", "--max-share=1", "-o", "store"]
+    assert cli("prepare", "-", *flags, stdin="\n".join(lines)).code == 0
+    words = Path("store/excerpts.txt").read_text().replace("][", "] [").split()
+    kept = [word for word in words if word not in ("[phone]", "[email]")]
+    assert kept == [word for n in range(6) for word in [*["tea"] * n, "rye", "fig"]]
+
+
 def test_dropped_names_are_masked(survey, cli):
     code, _, err = cli("train", survey, *QUICK, "--drop-names", "-o", "m")
     assert code == 0 and "people.txt lists dropped names" in err

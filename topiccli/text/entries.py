@@ -29,6 +29,7 @@ class Document(NamedTuple):
     metadata: dict[str, str]
     counts: dict[str, int] | None = None  # in place of the text, from a count file
     notes: tuple[Note, ...] = ()
+    shown: str = ""  # to store in place of a passage that holds only part of a contact detail
 
     def noted(self, *notes: Note) -> "Document":
         """Return the document with these notes added."""

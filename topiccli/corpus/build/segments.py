@@ -156,11 +156,12 @@ def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -
     documents = raw.documents
     texts = [document.text.strip() for document in documents]
     bags = [document.counts for document in documents if document.counts is not None]
+    shown = (document.shown or text for document, text in zip(documents, texts, strict=True))
     listed = ["".join(f"{word}\n{bag[word]}\n" for word in sorted(bag)) for bag in bags]
     return Segment(
         ids=[document.id for document in documents],
         metadata=[document.metadata for document in documents],
-        texts=[stored_text(text, tokenizer.names) if settings.excerpts else "" for text in texts],
+        texts=[stored_text(text, tokenizer.names) if settings.excerpts else "" for text in shown],
         notes=[document.notes for document in documents],
         fingerprints=hashes(listed or texts),
         tokens=_tokens(documents, tokenizer),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 
 from topiccli.text.lazy import Lazy
@@ -75,6 +76,16 @@ def masked(text: str, names: frozenset[str] = frozenset()) -> str:
 def has_contact_details(text: str) -> bool:
     """Return whether the text holds an e-mail address or a phone number."""
     return masked(text) != text
+
+
+def contact_details(text: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Yield each address, and each run of digits that holds a phone number, with its mask."""
+    if any(sign in text for sign in _AT_SIGNS):
+        yield from ((found, EMAIL_MASK) for found in _EMAIL.finditer(text))
+    if _may_hold_a_phone_number(text):
+        for run in _DIGIT_RUN.finditer(text):
+            if _without_phone_numbers(run) != run[0]:
+                yield run, PHONE_MASK
 
 
 def _may_hold_a_phone_number(text: str) -> bool:
