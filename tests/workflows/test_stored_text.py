@@ -94,6 +94,20 @@ def test_a_private_model_holds_no_passage_and_no_rare_word(way, survey, cli):
     assert topiccli.load("m").model_.vectorizer.removed_counts()["min_docs"] >= 30
 
 
+@pytest.mark.parametrize("chunk", [None, 2])
+def test_a_private_model_leaves_out_columns_that_are_text_too(chunk):
+    frame = {
+        "text": [SUBJECTS[n % 3] for n in range(12)],
+        "more": [f"And a second thing went wrong on day {n}" if n % 2 else "" for n in range(12)],
+        "ward": [f"Ward {n // 4} for the care of the elderly" for n in range(12)],
+        "sent": [f"Mon, {n + 1} Jan 2024 10:00:00 GMT" for n in range(12)],
+    }
+    settings = {"topics": 2, "iterations": 2, "runs": 1, "excerpts": False, "chunk": chunk}
+    model = topiccli.TopicModel(**settings).fit(frame)
+    assert model.columns[:4] == ["id", "tokens", "ward", "sent"]
+    assert "second thing" not in str(list(model.documents()))
+
+
 def test_an_old_model_is_masked_as_it_loads(cli):
     from topiccli.storage.manifest import describe_file
 

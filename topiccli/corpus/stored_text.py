@@ -1,8 +1,10 @@
 """What a folder keeps of a user's text: a masked copy to show, or none at all."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 
+from topiccli.corpus.documents import DocumentTable
 from topiccli.corpus.removals import (
     DROPPED_WORD,
     STOP_WORD,
@@ -10,6 +12,7 @@ from topiccli.corpus.removals import (
     RemovedWord,
     unlisted_counts,
 )
+from topiccli.metadata.column import ColumnType
 from topiccli.storage.blobs import Derived, Draft, Files
 from topiccli.storage.layout import EXCERPTS, PERSON_NAMES, REMOVED, TEXTS, UNLISTED
 from topiccli.text.cleaning.masking import masked
@@ -18,6 +21,8 @@ EXCERPT_CHARACTERS, TEXT_CHARACTERS = 200, 20_000
 _MARGIN = 300
 """So much is masked past a cut, since half of an address would not be known for one."""
 _SHORTEST_PROSE, _PROSE_SPACES = 16, 4
+_ROWS_STUDIED, _FEWEST_PROSE_CELLS = 10_000, 5
+_PATHS = ("folder", "source")
 _COMMON_WORD_FILTERS = (STOP_WORD, TOO_COMMON, DROPPED_WORD)
 
 
@@ -41,6 +46,26 @@ def stored_cells(cells: list[str], names: frozenset[str]) -> list[str]:
         return kept if kept is cell or _is_prose(kept) else cell
 
     return [cell if len(cell) < _SHORTEST_PROSE else stored(cell) for cell in cells]
+
+
+def prose_columns(table: DocumentTable) -> list[str]:
+    """Return the columns that are text themselves, such as a second answer or a subject line.
+
+    Over a third of their filled cells are prose, and no two of those alike.
+    """
+    names = table.metadata_columns
+    rows: Iterable[list[str]] = (row.metadata for row in table.rows())
+    if "passage" in names:  # The passages of a document repeat its cells.
+        rows = (cells for cells in rows if cells[names.index("passage")] == "1")
+    columns = zip(*islice(rows, _ROWS_STUDIED), strict=True)
+    found = []
+    for name, column in zip(names, columns, strict=False):
+        filled = [cell for cell in column if cell]
+        prose = {cell for cell in filled if _is_prose(cell)}
+        is_text = len(prose) >= _FEWEST_PROSE_CELLS and 3 * len(prose) > len(filled)
+        if is_text and name not in _PATHS and table.column(name).type is not ColumnType.DATES:
+            found.append(name)
+    return found
 
 
 def _is_prose(cell: str) -> bool:

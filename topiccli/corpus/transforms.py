@@ -1,6 +1,7 @@
 """Changes to a corpus that is built: fewer words, fewer repeats, no text, or more metadata."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, compress
 
@@ -10,12 +11,15 @@ from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.documents import DocumentRow, DocumentTable, SkipRecord
 from topiccli.corpus.removals import DROPPED_WORD, RemovedWord
-from topiccli.corpus.stored_text import without_text
+from topiccli.corpus.stored_text import prose_columns, without_text
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
+from topiccli.messages import some_of
 from topiccli.runtime.ragged import offsets_of
 from topiccli.storage import layout
-from topiccli.storage.blobs import Draft, Files
+from topiccli.storage.blobs import Derived, Draft, Files
+
+log = logging.getLogger(__name__)
 
 
 def without_words(old: Vectorizer, is_dropped: np.ndarray, dropped: list[str]) -> Vectorizer:
@@ -89,8 +93,24 @@ def private(corpus: Corpus) -> Corpus:
     """Return the corpus with no passage and no rare word of its text."""
     config = corpus.vectorizer.config.changed({"excerpts": False})
     vectorizer = Vectorizer(config, without_text(corpus.vectorizer.files))
-    documents = replace(corpus.documents, files=without_text(corpus.documents.files))
+    table = corpus.documents
+    if prose := prose_columns(table):
+        log.info("These columns are text too, and so are left out: %s.", some_of(prose))
+        table = _without_columns(table, prose)
+    documents = replace(table, files=without_text(table.files))
     return replace(corpus, vectorizer=vectorizer, documents=documents)
+
+
+def _without_columns(table: DocumentTable, names: list[str]) -> DocumentTable:
+    is_kept = [name not in names for name in table.metadata_columns]
+
+    def rows() -> Iterator[DocumentRow]:
+        return (DocumentRow(row.id, list(compress(row.metadata, is_kept))) for row in table.rows())
+
+    draft = Draft(files=table.files)
+    draft.write_records(layout.COLUMNS, compress(table.metadata_columns, is_kept))
+    draft.files[layout.DOCUMENTS] = Derived.of_records(rows)
+    return replace(table, files=draft.files)
 
 
 def with_joined_columns(corpus: Corpus, made: Vectorizer, earlier: DocumentTable) -> Corpus:
