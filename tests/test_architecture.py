@@ -28,6 +28,7 @@ def imports(file):
         yield from (name for name in names if name.split(".")[0] == "topiccli")
 
 
+@pytest.mark.slow
 def test_imports_point_down():
     files = set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py", PACKAGE / "__main__.py"}
     uses = {
@@ -44,6 +45,7 @@ def test_imports_point_down():
     assert locking == {"workflows", "storage"}
 
 
+@pytest.mark.slow
 def test_no_imports_go_in_a_circle():
     """Those inside functions and those for type checking count too."""
     files = {
@@ -71,6 +73,7 @@ def test_folders_stay_small_and_class_names_distinct():
     assert [name for name, uses in classes.items() if uses > 1] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "absent"),
     [

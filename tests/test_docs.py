@@ -13,6 +13,7 @@ def test_the_reference_is_current():
     assert REFERENCE.read_text("utf-8") == reference(), "run python docs/make_reference.py"
 
 
+@pytest.mark.slow
 def test_the_python_page(cli, sample, capsys):
     Path("sample_data").symlink_to(sample)
     page = (PROJECT / "docs/python.md").read_text("utf-8")

@@ -40,6 +40,7 @@ def test_a_store_opens_whole_and_trains(kept, cli):
     assert list(model.documents()) == list(topiccli.load(kept / "lda").documents())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["lda", "plsa"])
 def test_a_model_opens_whole_and_infers(name, kept, cli):
     model = kept / name

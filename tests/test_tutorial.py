@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from topiccli.analysis.effects import shrinkage
 from topiccli.present.figures import canvas
@@ -13,6 +14,7 @@ from topiccli.present.figures import canvas
 TUTORIAL = Path(__file__).parent.parent / "docs/tutorial.md"
 
 
+@pytest.mark.slow
 def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeypatch):
     text = TUTORIAL.read_text("utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))

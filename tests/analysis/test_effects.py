@@ -52,6 +52,7 @@ def test_a_prevalence_makes_no_more_of_a_shuffled_column():
     assert shaped < 1.15 * plain
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("algorithm", "steps"), [("lda", 100), ("lda-vb", 15), ("plsa", 50)])
 def test_the_correction_finds_the_sample_s_own_difference(algorithm, steps, monkeypatch):
     corpus = planted.with_effect(0, 30, documents=800)

@@ -8,6 +8,7 @@ def distances(circles):
     return np.linalg.norm(circles[:, None, :2] - circles[:, :2], axis=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1, 2, 3, 20, 150])
 @pytest.mark.parametrize("alike", [0, 1, None])
 def test_circles_stay_inside_and_apart(size, alike):

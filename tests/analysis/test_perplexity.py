@@ -83,6 +83,7 @@ def test_halves_hold_every_token():
     assert not scored[4].any()
 
 
+@pytest.mark.slow
 def test_the_scored_half_is_unseen(score):
     # Topics of one word each would score about 2 if theta were fitted on the scored token too.
     size = len(WORDS)

@@ -86,6 +86,7 @@ def test_terms_share_the_coarsest_unit_unless_their_own_cuts_across_it(speakers)
     assert set(units("party + paid", "id").values()) == {""}
 
 
+@pytest.mark.slow
 def test_a_coin_for_each_speaker_is_seldom_clear_and_a_true_effect_is(speakers):
     model, order = speakers
     assert by_effects(model)[order[:2]].all()

@@ -58,6 +58,7 @@ def test_fit_gives_the_commands_bytes_and_opens_no_file_to_write(
     assert set(modes) <= {"r", "rb"} and modes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["plsa", "lda-vb", "lda-online"])
 def test_so_do_the_other_algorithms(algorithm, frame, sample, tmp_path):
     settings = {"topics": 3, "iterations": 2, "algorithm": algorithm}
@@ -65,6 +66,7 @@ def test_so_do_the_other_algorithms(algorithm, frame, sample, tmp_path):
     assert np.array_equal(TopicModel(**settings).fit(frame.text).phi, trained.phi)
 
 
+@pytest.mark.slow
 def test_every_container_gives_the_same_model(frame):
     texts = [*frame.text, None]
     expected = TopicModel(**QUICK).fit_transform([*frame.text, ""])
@@ -80,6 +82,7 @@ def test_every_container_gives_the_same_model(frame):
         assert np.array_equal(TopicModel(**QUICK).fit_transform(data), expected)
 
 
+@pytest.mark.slow
 def test_token_lists_and_counts_give_the_same_model(frame):
     counter = CountVectorizer()
     counts, lists = counter.fit_transform(frame.text), [*map(counter.build_analyzer(), frame.text)]
@@ -114,6 +117,7 @@ def test_slips_are_named(attempt, message):
         attempt()
 
 
+@pytest.mark.slow
 def test_in_a_grid_search_over_a_pipeline(frame):
     pipeline = make_pipeline(TopicModel(iterations=60), LogisticRegression())
     search = GridSearchCV(pipeline, {"topicmodel__topics": [1, 6]}, cv=2).fit(
@@ -143,6 +147,7 @@ def test_a_clone_has_the_settings_and_no_model(frame, tmp_path):
     assert np.array_equal(clone(loaded).fit(frame.text).phi, model.phi)
 
 
+@pytest.mark.slow
 def test_a_pickle_outlives_its_folder(sample_model, tmp_path):
     (shutil.copytree(sample_model, tmp_path / "m") / "names.txt").write_text("0: Mine")
     model = topiccli.load(tmp_path / "m")

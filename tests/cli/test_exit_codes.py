@@ -30,6 +30,7 @@ def shell(line, folder):
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("streams", ["2>&1 | true", ">/dev/full 2>/dev/full", "<&- >&- 2>&-"])
 def test_train_publishes_whatever_becomes_of_its_streams(streams, sample, tmp_path):
     line = f"train {sample}/en -k 2 --iterations 2 --threads 1 -o m {streams}"
@@ -37,6 +38,7 @@ def test_train_publishes_whatever_becomes_of_its_streams(streams, sample, tmp_pa
     assert (tmp_path / "m/phi.npy").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rest", "code", "message"),
     [
@@ -52,12 +54,14 @@ def test_data_that_is_lost_is_a_failure(rest, code, message, sample_model, tmp_p
     assert (done.returncode, done.stderr) == (code, message)
 
 
+@pytest.mark.slow
 def test_a_signal_during_publishing_is_too_late(sample_model, tmp_path):
     command = [sys.executable, "-c", SIGNAL_AT_RENAME, "topics", sample_model, "-o", tmp_path / "t"]
     assert subprocess.run(command).returncode == 0
     assert "share" in (tmp_path / "t").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["prepare", "export", "plot"])
 def test_a_full_disk_names_the_output(command, sample, sample_model, tmp_path):
     def limit():

@@ -32,6 +32,7 @@ def test_paths_are_relative_to_the_file():
     }
 
 
+@pytest.mark.slow
 def test_flags_beat_set_which_beats_the_file_and_zero_and_false_count(cli, sample, tmp_path):
     (tmp_path / "c.yaml").write_text("model: {seed: 7, topics: 9, fixed_priors: true, beta: 0.5}")
     sets = ["--set=model.seed=3", "--set=model.topics=2", "--set=model.fixed_priors=false"]

@@ -11,6 +11,7 @@ def originals(texts):
     return find_originals(signatures_of_texts(texts, Tokenizer())).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("letters", "length"), [(4, 1), (2, 2), (2, 3)])
 def test_no_two_of_many_short_texts_are_copies(letters, length):
     words = list(map("".join, product("abcdefghijklmnopqrstuvwxyz", repeat=letters)))

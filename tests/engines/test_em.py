@@ -115,6 +115,7 @@ def variational_case(topics, **more):
     return settings, counts, beta + extra.T
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("topics", [3, 17])
 def test_twin_of_variational(topics, fixed_gamma_steps):
     settings, counts, prior = variational_case(topics)
@@ -177,6 +178,7 @@ def test_inference_ends_at_a_fixed_point_whatever_the_batch(alpha):
         assert (inference.theta(COUNTS.rows(document, document + 1)) == theta[document]).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("topics", [1, 3, 16, 100])
 @pytest.mark.parametrize("prior", ["none", "shared", "own"])
 def test_a_few_documents_get_the_kernels_bits_without_it(topics, prior, monkeypatch):

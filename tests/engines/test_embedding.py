@@ -111,6 +111,7 @@ def test_a_sample_is_bounded_and_keeps_rare_anchors():
     assert not (rows % 2).any() and rows.mean() == pytest.approx(100_000, rel=0.02)
 
 
+@pytest.mark.slow
 def test_the_chain_reaches_the_exact_posterior_under_the_prior_of_vectors():
     """The third document has no word, and the last has no vector."""
     table = np.array([[2, 1, 0], [0, 1, 1], [0, 0, 0], [1, 0, 0]])

@@ -116,6 +116,7 @@ def test_objective_and_estimate_follow_from_the_assignments(uneven):
     assert np.vstack(list(estimate.theta)) == pytest.approx(posterior / posterior.sum(1)[:, None])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tolerance", [0, 1e6])
 @pytest.mark.parametrize(
     ("kind", "tables"),

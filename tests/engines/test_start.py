@@ -82,6 +82,7 @@ def test_the_last_chain_sees_every_token_though_the_voters_do_not(monkeypatch):
     assert estimate.word_topic_sums.sum() == counts.counts.sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", CORPORA)
 def test_any_threads_and_any_resume_give_one_result(kind, monkeypatch):
     documents, length = CORPORA[kind]

@@ -135,6 +135,7 @@ def lists_of(by_document, topics):
     return TopicLists(entries, np.stack([starts, starts + used], 1), bits)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kernel", "case"),
     [
@@ -153,6 +154,7 @@ def test_chains_reach_the_exact_posterior(kernel, case):
     assert fits(observed, posterior(case, all_states(case)))
 
 
+@pytest.mark.slow
 def test_streams_in_different_documents_reach_the_exact_posterior():
     """As in a real corpus, the streams share only topic totals, which 16 tokens hardly move."""
     states, others = np.zeros((CHAINS, 5), int), np.array([30_000, 20_000, 50_000])
@@ -191,6 +193,7 @@ def planted_conditional(bug, case, state, token):
     return weights / weights.sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "bug", [None, "own count kept", "total kept", "K for V", "first alpha", "no denominator"]
 )
@@ -218,6 +221,7 @@ def crowded(topics):
     return case, states
 
 
+@pytest.mark.slow
 @KERNELS
 @pytest.mark.parametrize("topics", [15, 16, 17, 33, 255, 257])
 def test_one_draw_around_the_lane_and_page_width(kernel, topics):
@@ -256,6 +260,7 @@ def test_uniforms_of_zero_and_just_under_one(kernel, topics):
     assert highest in (topics - 1, max(range(topics), key=lambda k: (k % 8, k % LANES, k)))
 
 
+@pytest.mark.slow
 def test_with_bounds_checks():
     here = Path(__file__).parent.parent
     chosen = "(just_under_one and 17) or (recount and 40) or twin_of_plsa or twin_of_variational"

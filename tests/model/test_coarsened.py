@@ -31,6 +31,7 @@ def coarse_of(fine):
     return topiccli.TopicModel.of(fine.model_.coarsened(GROUPS))
 
 
+@pytest.mark.slow
 def test_its_numbers_are_the_sums_of_the_parts(fine):
     old, new = fine.model_, fine.model_.coarsened(GROUPS)
     members = np.array([np.isin(range(6), group) for group in GROUPS], float)

@@ -52,12 +52,14 @@ def test_a_twentieth_of_new_and_of_own_text_is_refused_and_most_of_another_subje
     assert np.median(model.document_fit(NEW)) == pytest.approx(0.5, abs=0.07)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lengths", [(5, 6), (12, 14), (35, 40)])
 def test_the_rate_holds_at_any_length_even_if_training_had_only_long_texts(lengths):
     model = TopicModel(**SETTINGS).fit(texts(400, 3, (35, 45)))
     assert 0.02 <= refused(model, texts(600, 4, lengths)) <= 0.085
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "more",
     [

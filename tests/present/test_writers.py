@@ -36,6 +36,7 @@ def shares(topics):
     return Vector([f"t{topic}" for topic in range(topics)], sums_to_one=True)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, max_examples=60)
 @given(TEXTS, TEXTS)
 def test_any_text_survives_every_format_for_programs(header, text):

@@ -135,6 +135,7 @@ def test_python_keeps_the_same_rule(name, home):
     assert (home / name).read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_notes_do_not_stop_a_model_or_its_gate_and_are_set_aside(cli, home, sample):
     rows = (home / "m/documents.csv").read_text().splitlines()
     edited = "\ufeff" + "".join(f"{row.replace(',', ';')};note\r\n" for row in rows)

@@ -52,6 +52,7 @@ def listing(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("*"))
 
 
+@pytest.mark.slow
 def test_a_kill_at_each_step_of_publishing_leaves_the_old_or_the_new(tmp_path):
     model, seen, gaps = tmp_path / "model", [], 0
     publish(model, "old")
@@ -82,6 +83,7 @@ def test_a_failed_run_after_a_kill_in_the_gap_restores_the_old(tmp_path):
     assert (tmp_path / "model" / "a").read_text() == "old"
 
 
+@pytest.mark.slow
 def test_readers_never_see_a_mix(tmp_path):
     publish(tmp_path / "model", "0")
     writer = threading.Thread(

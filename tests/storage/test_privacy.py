@@ -43,6 +43,7 @@ def shared_bits(path):
     return bits
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

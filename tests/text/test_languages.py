@@ -23,6 +23,7 @@ def words(text, keep=(), **settings):
     return " ".join(keys_of(text, tokenizer))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "text", "expected"),
     [
@@ -57,6 +58,7 @@ def test_other_lists_add_to_a_language(stopwords, expected):
     assert words("the und der Wald", language="de", stopwords=stopwords) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "text", "expected"),
     [

@@ -114,6 +114,7 @@ def test_a_file_adds_to_the_default_and_a_language_replaces_it(tmp_path):
         stop_words(TokenSettings(stopwords=("qq",)))
 
 
+@pytest.mark.slow
 def test_english_text_loads_no_heavy_library(tmp_path):
     script = (
         "import sys, topiccli; open('a.txt', 'wb').write('café tea'.encode());"

@@ -16,6 +16,7 @@ def test_levelling_off_is_judged_per_iteration_over_a_window():
     assert not has_levelled_off([(step, -1.0) for step in range(20)], 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_tolerance_stops_early_and_zero_never_does(algorithm):
     def last_iteration(tolerance):

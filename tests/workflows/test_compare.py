@@ -60,6 +60,7 @@ def test_the_table_for_people(cli):
     assert lines[-4:] == ["No match", "A B share of words top words", "2 20.0% yen", "1 45.0% golf"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stem", [None, "en"])
 @pytest.mark.parametrize(
     ("setting", "value"), [("max_share", 0.9), ("extra_stopwords", ["reports"])]

@@ -51,6 +51,7 @@ def edit(cli, made):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_split_undoes_a_merge(edit, algorithm):
     edit(f"{algorithm} text.txt --merge 1,7 -o merged")
@@ -60,6 +61,7 @@ def test_a_split_undoes_a_merge(edit, algorithm):
     assert alike.argmax(axis=1).tolist() in ([*range(8)], [0, 7, 2, 3, 4, 5, 6, 1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_edits_combine_and_the_rest_holds_still(edit, cli, algorithm):
     old = topiccli.load(algorithm)
@@ -122,6 +124,7 @@ def test_a_name_needs_no_text_and_changes_no_number(edit, tmp_path):
     assert topiccli.load("named").topics.labels[2] == "Trade, tariffs = taxes"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flag", ["start_from", "update"])
 def test_the_repair_lasts_five_nights(edit, tmp_path, flag):
     word = topiccli.load("lda").top_words(1)[0]["word"]
@@ -163,6 +166,7 @@ def test_a_bad_edit_changes_nothing(edit, tmp_path, line, cause):
     assert files_of(tmp_path / "lda") == before
 
 
+@pytest.mark.slow
 def test_from_inherits_the_settings_for_words(cli, sample, tmp_path):
     (tmp_path / "stop.txt").write_text("bank\n")
     (tmp_path / "own.txt").write_text("interest rate\n")
@@ -178,6 +182,7 @@ def test_from_inherits_the_settings_for_words(cli, sample, tmp_path):
     assert keys(plain) == plain.vocabulary and "bank" not in keys(plain)
 
 
+@pytest.mark.slow
 def test_from_warns_when_a_name_no_longer_fits(edit, cli, tmp_path):
     edit("lda --name 0=Mine -o named")
     assert "drifted" not in cli("train", "text.txt", "--lines", "--from=named", "-o", "named").err

@@ -43,6 +43,7 @@ def test_people_get_points_and_missing_values_are_counted(cli, model):
     assert "Only 10 clusters of 'speaker'" in err
 
 
+@pytest.mark.slow
 def test_the_unit_is_found_and_named_in_every_command_unless_it_is_given(cli, model):
     for command in (["plot", "--by=party", "-o=f.svg"], ["report"], ["effects", "--formula=party"]):
         assert "goes with 'speaker'" in cli(command[0], model, *command[1:]).err

@@ -98,6 +98,7 @@ def test_a_passage_has_its_own_vector(cli, read):
     assert sorted(read) == sorted(TEXTS[:6])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", [["--update", "model"], ["--from", "model"], ["--embeddings=auto"]])
 def test_a_later_run_encodes_only_new_text(cli, model, read, way):
     assert cli("train", write("old.txt", TEXTS), *way, "-o", "model", *QUICK).code == 0
@@ -118,6 +119,7 @@ def test_a_store_spares_the_encoder_and_stands_for_its_text(cli, model, read):
     assert sorted(read) == sorted(TEXTS[12:])
 
 
+@pytest.mark.slow
 def test_a_model_takes_its_own_encoder_from_any_place_and_no_other(cli, model):
     files = find_encoder(ENGLISH)
     Path("copy").mkdir()

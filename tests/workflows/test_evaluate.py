@@ -87,6 +87,7 @@ def test_coherence_agrees_with_gensim(cli, sample_model, sample):
     assert [topic["npmi"] for topic in found["topics"]] == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["lda", "plsa", "lda-vb", "lda-online"])
 @pytest.mark.parametrize("topics", [1, 40])
 def test_no_score_is_nan_on_a_tiny_corpus(cli, tmp_path, algorithm, topics):

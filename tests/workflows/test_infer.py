@@ -145,6 +145,7 @@ def test_the_output_is_not_read_as_input(cli, model, tmp_path):
         assert len((tmp_path / "new/theta.csv").read_text().splitlines()) == 2
 
 
+@pytest.mark.slow
 def test_a_row_leaves_while_the_pipe_is_open_and_a_closed_pipe_ends_quietly(model):
     command = [sys.executable, "-m", "topiccli", "infer", model, "-", "--lines"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -193,6 +194,7 @@ def test_a_document_with_no_known_word_has_no_shares_in_any_table(cli, model, ke
         assert shares.mean().tolist() == pytest.approx(theta[0].tolist(), abs=1e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["lda", "plsa", "lda-vb", "lda-online"])
 def test_the_training_text_comes_back_close_to_theta(sample, tmp_path, algorithm):
     model = topiccli.train(sample / "en", tmp_path / "m", topics=6, algorithm=algorithm)
@@ -200,6 +202,7 @@ def test_the_training_text_comes_back_close_to_theta(sample, tmp_path, algorithm
     assert np.abs(again - model.theta).sum(axis=1).max() / 2 < 0.05
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_bytes(cli, model, tmp_path, monkeypatch):
     from distributed import LocalCluster
 

@@ -56,6 +56,7 @@ def ids(model):
     return [row[0] for row in model.documents()]
 
 
+@pytest.mark.slow
 @WAYS
 @pytest.mark.parametrize(
     "flags",
@@ -91,6 +92,7 @@ def test_lines_last(way, train):
     assert "stdin:12" in ids(train("-", way, "old", stdin="\n".join(answers(70)), output="c")[0])
 
 
+@pytest.mark.slow
 @WAYS
 @pytest.mark.parametrize("stdin", [False, True])
 @pytest.mark.parametrize(
@@ -105,6 +107,7 @@ def test_each_column_is_used_if_it_is_there(header, kept, stdin, way, train):
     assert ids(new)[-12].endswith(kept)
 
 
+@pytest.mark.slow
 @WAYS
 @pytest.mark.parametrize(
     "flags",
@@ -210,6 +213,7 @@ def test_a_joined_table_stays_with_its_documents(train):
     assert "--prevalence does not suit" in said
 
 
+@pytest.mark.slow
 @WAYS
 @pytest.mark.parametrize("output", ["old", "new"])
 def test_the_second_night_is_up_to_date(way, output, train):

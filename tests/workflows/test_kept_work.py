@@ -15,6 +15,7 @@ FRESH_RUNS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", FRESH_RUNS, ids=["train", "sweep"])
 @pytest.mark.parametrize("work", ["names.txt", "--name=0=Mine", "--merge=0,1"])
 def test_a_fresh_run_sets_the_old_model_aside_whole(command, work, sample, sample_model, cli):

@@ -66,6 +66,7 @@ def test_long_texts_of_few_words_are_no_copies():
     assert originals(texts) == [*range(50)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["lda", "plsa", "lda-online"])
 def test_copies_change_no_topic_and_keep_their_rows(algorithm):
     texts = [prose(n) for n in range(40)]

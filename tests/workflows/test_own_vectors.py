@@ -164,6 +164,7 @@ LANGUAGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["text", "store", "update"])
 def test_a_topic_shows_its_words_in_each_language(cli, way):
     texts = [f"{LANGUAGES[code][n % 2]} {code}{n}" for code in LANGUAGES for n in range(10)]

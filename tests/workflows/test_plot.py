@@ -92,12 +92,14 @@ def test_effects_are_those_of_the_table(draw, model):
     assert "percentage points" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("topics", [[], ["--topic=0"]])
 @pytest.mark.parametrize("formula", ["bs(year, df=3)", "party + poly(year, 2)"])
 def test_a_curve_is_drawn_with_its_course(draw, formula, topics):
     assert "no clear change" in draw("--formula", formula, *topics)[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("end", "start"), [("png", b"\x89PNG"), ("SVG", b"<?xml"), ("pdf", b"%PDF")]
 )

@@ -69,6 +69,7 @@ def test_a_cluttered_folder(prepared, output):
     assert "up to date" in prepared("in", output=output).said
 
 
+@pytest.mark.slow
 def test_marks_and_spellings_in_any_locale(prepared):
     text = "résumé 天气\r\n"
     write({"in/bom": text.encode("utf-8-sig"), "in/天": text, "in/wide": text.encode("utf-16")})

@@ -82,6 +82,7 @@ def test_a_slow_pipe_gets_its_rows(tmp_path, monkeypatch, header, options):
 NAMES = st.text(st.characters(codec="utf-8", exclude_characters="/\0"), max_size=20)
 
 
+@pytest.mark.slow
 @settings(
     max_examples=20,
     derandomize=True,

@@ -54,6 +54,7 @@ def twice_and_backwards(function, items):
     return [(function(item), function(item))[1] for item in reversed(items)][::-1]
 
 
+@pytest.mark.slow
 def test_bytes_do_not_depend_on_the_split(monkeypatch):
     rng = random.Random(0)
     words = ["interest rates", "the", "café", "rise,", "rises", *(f"w{n}" for n in range(60))]

@@ -13,6 +13,8 @@ from topiccli.engines.gibbs.partition import groups_for
 from topiccli.engines.start import sample as sampling
 from topiccli.training import checkpoints
 
+pytestmark = pytest.mark.slow
+
 RUNS = {
     "lda": {"topics": 20, "iterations": 40},
     "lda, sparse": {"topics": 400, "iterations": 24, "runs": 1},
@@ -62,7 +64,6 @@ def test_on_an_old_cpu(settings, store, tmp_path):
     )
 
 
-@pytest.mark.slow
 def test_with_embeddings_on_an_old_cpu(tmp_path):
     """The texts are short, so that their words vote too."""
     table = planted(400, 100, 6, 6)

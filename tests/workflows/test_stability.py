@@ -38,6 +38,7 @@ def real():
     return TopicModel(6, **WHOLE).fit(texts_of(300, 20))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("documents, length, topics", [(600, 4, 8), (100, 4, 2), (40, 200, 12)])
 def test_no_topic_of_shuffled_text_is_stable_or_matched(documents, length, topics):
     noise = shuffled(texts_of(documents, length), 0)
@@ -47,12 +48,14 @@ def test_no_topic_of_shuffled_text_is_stable_or_matched(documents, length, topic
     assert {pair["status"] for pair in a.compare(a)} == {"matched"}
 
 
+@pytest.mark.slow
 def test_real_topics_are_stable_and_matched(real):
     assert real.topics.stability.min() > 0.7 and not real.unsound_topics()
     other = TopicModel(6, seed=1, **WHOLE).fit(texts_of(300, 20))
     assert {pair["status"] for pair in real.compare(other)} == {"matched"}
 
 
+@pytest.mark.slow
 def test_stability_ranks_topics_as_other_seeds_do():
     found = judged(texts_of(200, 12), 12, seeds=4, stopwords="none", max_share=1.0)
     assert spearmanr(found.stability, found.returns).statistic >= 0.7
@@ -72,6 +75,7 @@ def test_neither_lengths_nor_compounds_nor_huge_counts_pass_for_structure():
     assert has_structure(counts_of(planted(12) * 10**6))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["-k4", "-k4 --runs=1", "-k4 -aplsa", "-kauto --iterations=9"])
 def test_train_says_that_it_found_no_structure(flags, cli):
     texts = texts_of(120, 10, topics=3)
@@ -82,6 +86,7 @@ def test_train_says_that_it_found_no_structure(flags, cli):
     assert len(topiccli.load("noise").unsound_topics()) == len(topiccli.load("noise").phi)
 
 
+@pytest.mark.slow
 def test_a_sweep_of_shuffled_text_recommends_nothing(cli):
     text = written("noise.txt", shuffled(texts_of(150, 6), 0))
     found = json.loads(cli("sweep", *text, "-k2,4", "--seeds=2", "--format=json").out)
@@ -98,6 +103,7 @@ def test_common_words_alone_make_no_match(cli, tmp_path):
     assert "Matched: 2 of 2" in cli("compare", "a", "b", "--min-similarity=0").out
 
 
+@pytest.mark.slow
 def test_a_later_model_keeps_stability_only_while_its_topics_hold(real, cli):
     real.save("first")
 
@@ -126,6 +132,7 @@ def test_the_figure_of_an_old_model_is_told_for_what_it_is(cli):
     assert "top words alone" in cli("topics", old.path, "--topic", 0).out
 
 
+@pytest.mark.slow
 def test_an_unsound_topic_is_marked_beside_every_verdict(cli):
     texts = texts_of(200, 20, topics=3)
     model = TopicModel(3, **WHOLE).fit(texts, metadata={"side": ["a", "b"] * 100})

@@ -74,6 +74,7 @@ def test_dropped_names_are_masked(survey, cli):
     assert "[name] said" in stored and "Darcy" not in stored and "Wickham" not in stored
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["text", "store", "from", "update"])
 def test_a_private_model_holds_no_passage_and_no_rare_word(way, survey, cli):
     words = ["--drop-names", "--drop-boilerplate", "--max-share=1"]

@@ -31,6 +31,7 @@ def interrupt(cli, monkeypatch, *arguments):
         assert cli("sweep", *arguments, *QUICK).code == 130
 
 
+@pytest.mark.slow
 def test_twelve_planted_topics_are_found(cli, tmp_path):
     rng = np.random.default_rng(0)
     mixtures = rng.dirichlet(np.full(12, 0.1), 500) @ rng.dirichlet(np.full(600, 0.04), 12)
@@ -45,6 +46,7 @@ def test_twelve_planted_topics_are_found(cli, tmp_path):
     assert max(found["results"], key=lambda row: row["stability"])["topics"] == 12
 
 
+@pytest.mark.slow
 def test_an_interrupted_sweep_trains_only_what_is_left(cli, sample, tmp_path, monkeypatch):
     unbroken = findings(cli("sweep", sample / "en", *QUICK))
     interrupt(cli, monkeypatch, sample / "en")
@@ -61,6 +63,7 @@ def test_an_interrupted_sweep_trains_only_what_is_left(cli, sample, tmp_path, mo
     assert not list(tmp_path.glob(".*.topiccli"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [("--exclude", "music/*"), ("--set", "model.beta=0.5")])
 def test_results_of_other_input_or_settings_are_not_used(cli, sample, monkeypatch, change):
     fresh = findings(cli("sweep", sample / "en", *change, *QUICK))
@@ -69,6 +72,7 @@ def test_results_of_other_input_or_settings_are_not_used(cli, sample, monkeypatc
     assert findings(result) == fresh and "resuming" not in result.err
 
 
+@pytest.mark.slow
 def test_a_store_and_a_config_with_a_gate_give_the_same(cli, sample, tmp_path):
     (tmp_path / "night.yaml").write_text("model: {topics: 50}\ngate: {min_documents: 9999}\n")
     cli("prepare", sample / "en", "-o", "store")

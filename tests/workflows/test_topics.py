@@ -107,6 +107,7 @@ def test_shares_by_date(cli):
     assert shares(cli, "slashed", "--date-order", "mdy")[0] == ("2024-03", 3, 0.6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["table", "csv", "tsv", "json", "jsonl", "markdown"])
 @pytest.mark.parametrize(
     "view",

@@ -24,6 +24,7 @@ def subjects_found(model):
     return len({topic for topic, count in best if count >= 10})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_defaults_find_the_samples_subjects(algorithm, language, sample, tmp_path):
@@ -37,6 +38,7 @@ def test_the_defaults_find_the_samples_subjects(algorithm, language, sample, tmp
     assert (model.topics.alpha is None) == (algorithm == "plsa")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["lda", "plsa", "chinese"])
 def test_the_shipped_configs(name, sample, cli):
     config, text = (
@@ -83,6 +85,7 @@ def test_priors_are_learned_unless_fixed(sample, sample_model, cli):
     assert learned.beta[0] != 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("flags", [[], ["--fixed-priors"], ["--iterations=1"]])
 def test_tiny_priors_on_five_short_documents(algorithm, flags, cli):
@@ -92,6 +95,7 @@ def test_tiny_priors_on_five_short_documents(algorithm, flags, cli):
     assert np.append(model.theta.sum(1), model.phi.sum(1)) == pytest.approx(1, abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("topics", [2, 400])
 def test_one_word_70000_times_is_counted_exactly(topics, tmp_path):
     (tmp_path / "text").write_text("echo " * 70_000 + "\n" + " ".join(f"w{n}" for n in range(400)))
@@ -180,6 +184,7 @@ def test_a_damaged_or_later_model_says_which(name, spoil, message, sample_model,
     assert message in err
 
 
+@pytest.mark.slow
 def test_online_learns_as_well_from_a_corpus_sorted_by_subject(tmp_path):
     table = planted(1500)
     subjects = topiccli.train(

@@ -47,6 +47,7 @@ def test_max_count_equals_text_with_fewer_repeats(cli, tmp_path):
     assert (model.transform(["w1 " * 50 + "w2"]) == model.transform(["w1 w1 w2"])).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("topics", [5, 12])
 def test_auto_finds_planted_topics_and_trains_that_model(topics, cli, tmp_path):
     write_lines(tmp_path / "text.txt", planted(600, 600, topics))

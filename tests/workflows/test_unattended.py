@@ -15,6 +15,8 @@ from tests import kill_trial
 from tests.corpora import TOPICCLI, files_of, run
 from topiccli.corpus.documents import held_by_id
 
+pytestmark = pytest.mark.slow
+
 PROJECT = Path(__file__).parents[2]
 
 

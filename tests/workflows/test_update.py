@@ -31,6 +31,7 @@ def cosines(old, new):
     ).diagonal()
 
 
+@pytest.mark.slow
 @LDA
 def test_with_one_topic_an_update_equals_training_on_both(algorithm, tmp_path):
     first, second = (
@@ -48,6 +49,7 @@ def test_with_one_topic_an_update_equals_training_on_both(algorithm, tmp_path):
     assert new.theta.shape == (50, 1)
 
 
+@pytest.mark.slow
 @LDA
 def test_a_growing_folder_is_learned_once(algorithm, sample, cli, tmp_path):
     shutil.copytree(sample / "en", "text", ignore=shutil.ignore_patterns("1*"))
@@ -67,6 +69,7 @@ def test_a_growing_folder_is_learned_once(algorithm, sample, cli, tmp_path):
         assert files_of(tmp_path / output) == files
 
 
+@pytest.mark.slow
 @LDA
 def test_a_small_batch_on_one_subject_barely_moves_the_priors(algorithm, sample, cli):
     cli("train", sample / "en", "-k6", "-a", algorithm, "-o", "old")
@@ -92,6 +95,7 @@ def test_plsa_cannot_be_updated(sample, cli):
     assert "--from" in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["lda", "plsa", "lda-vb", "lda-online"])
 def test_from_keeps_the_topic_numbers(algorithm, sample, sample_model, tmp_path):
     inputs, old = [sample / "en", sample / "new"], topiccli.load(sample_model)
@@ -101,6 +105,7 @@ def test_from_keeps_the_topic_numbers(algorithm, sample, sample_model, tmp_path)
     assert new.model_.manifest.fingerprints["parent"] == old.model_.manifest.fingerprint
 
 
+@pytest.mark.slow
 def test_from_holds_topics_that_the_text_alone_would_let_drift(tmp_path):
     table = planted(330, topics=3)
     texts = [write_lines(tmp_path / f"{size}.txt", table[:size]) for size in (300, 330)]
@@ -110,6 +115,7 @@ def test_from_holds_topics_that_the_text_alone_would_let_drift(tmp_path):
     assert cosines(old, new).min() > 0.9
 
 
+@pytest.mark.slow
 def test_from_finds_room_for_a_new_subject(sample, tmp_path):
     known = [folder for folder in sorted((sample / "en").iterdir()) if folder.name != "music"]
     old = topiccli.train(known, tmp_path / "old", topics=8)
@@ -117,6 +123,7 @@ def test_from_finds_room_for_a_new_subject(sample, tmp_path):
     assert any({"music", "piano"} <= best_words(new, topic) for topic in range(8))
 
 
+@pytest.mark.slow
 def test_names_follow_the_numbers(sample, sample_model, cli, tmp_path):
     (shutil.copytree(sample_model, tmp_path / "m") / NAMES).write_text("2: Second thoughts\n")
     assert "Second thoughts" in cli("train", sample / "en", "-k6", "-o", "m", "--force").out
@@ -130,6 +137,7 @@ def test_names_follow_the_numbers(sample, sample_model, cli, tmp_path):
     assert (tmp_path / "m" / RETIRED_NAMES).read_text() == "2: Second thoughts\n"
 
 
+@pytest.mark.slow
 @LDA
 def test_seeded_topics_come_first_with_their_labels(algorithm, sample, cli, tmp_path):
     seeds = (
@@ -149,6 +157,7 @@ def test_seeded_topics_come_first_with_their_labels(algorithm, sample, cli, tmp_
         assert "garden" in best_words(model, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_one_seed_word_draws_its_whole_subject(seed, sample, tmp_path):
     seeds = {"a": ["piano"], "b": ["compost"], "c": ["referee"]}
@@ -157,6 +166,7 @@ def test_one_seed_word_draws_its_whole_subject(seed, sample, tmp_path):
         assert word in best_words(model, topic)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [
@@ -208,6 +218,7 @@ def test_an_edited_file_takes_its_old_row_and_the_lists_grow(sample, cli, tmp_pa
     assert after == before | {"zeppelin"}
 
 
+@pytest.mark.slow
 def test_numbered_lines_of_another_night_are_other_documents(sample_model, cli):
     shutil.copytree(sample_model, "m")
     for text in ("moon star", "soil compost", "piano band"):
@@ -215,6 +226,7 @@ def test_numbered_lines_of_another_night_are_other_documents(sample_model, cli):
     assert ids(topiccli.load("m"))[84:] == ["stdin:1", "stdin:1~2", "stdin:1~3"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["kept.txt", "held-4.txt"])
 def test_one_new_document_meets_the_gate(name, sample_model, cli, tmp_path):
     (tmp_path / name).write_text("The telescope shows the moon, the stars and the night sky.")
@@ -224,6 +236,7 @@ def test_one_new_document_meets_the_gate(name, sample_model, cli, tmp_path):
     assert len(topiccli.load("m").theta) == 85
 
 
+@pytest.mark.slow
 def test_what_the_gate_held_out_is_not_learned_until_it_is(sample, cli, tmp_path):
     shutil.copytree(sample / "en", "text")
     old = topiccli.train("text", "m", topics=6, max_perplexity=1e9)

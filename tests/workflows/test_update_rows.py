@@ -70,6 +70,7 @@ def templated(number, seed):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [answers, stock_answers, templated])
 def test_a_wave_that_reuses_the_ids_is_added_whole_and_once(make):
     first, second = make(120, 1), make(100, 2)
@@ -139,6 +140,7 @@ def test_only_a_plain_edit_takes_a_row():
     assert (len(alone.theta), texts(alone)[4][:4]) == (32, "typo")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("excerpts", [True, False])
 def test_a_shortened_or_longer_file_has_just_its_passages(excerpts, cli):
     documents = answers(4, 1, words=40)
@@ -151,6 +153,7 @@ def test_a_shortened_or_longer_file_has_just_its_passages(excerpts, cli):
     assert cli("edit", "m", "text", "--merge", "0,1", "-o", "merged").code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "change", "added"),
     [

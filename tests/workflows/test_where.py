@@ -58,6 +58,7 @@ def run(cli):
     return succeed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--chunk", 3], ["--dedupe", "--drop-boilerplate"]])
 def test_text_and_store_give_the_model_of_those_rows(run, flags):
     run("train", "red.csv", "-o", "plain", *QUICK, *flags)
@@ -151,6 +152,7 @@ def test_one_topic_or_theme_gets_a_model_of_its_own(run, level):
     assert ids("one") == [row["id"] for row, top in zip(ROWS, tops, strict=True) if top == "1"]
 
 
+@pytest.mark.slow
 def test_in_python():
     texts = [row["text"] for row in ROWS]
     metadata = {"year": [int(row["year"]) for row in ROWS]}

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.xdist_group("report")  # One model and one browser serv
 COFFEE = ["コーヒー", "กาแฟ", "커피"]
 
 
+@pytest.mark.slow
 def test_only_columns_that_group_or_date_are_charted(report):
     data = data_of(report)
     assert [chart["name"] for chart in data["times"]] == ["year"]

@@ -37,6 +37,7 @@ def charted(page="report.html"):
     return [chart["name"] for chart in data_of(Path(page))["groups"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{}, {"chunk": 8}, {"chunk": 8, "excerpts": False}])
 def test_only_columns_that_sources_share_and_that_are_not_private_become_groups(cli, settings):
     write_table([answer(n) for n in range(24)])
