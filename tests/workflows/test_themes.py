@@ -131,6 +131,13 @@ def test_themes_and_their_names_last(way, folder, cli):
     assert names_of_themes(cli, "next")[1] == "Mine"
 
 
+def test_themes_can_be_read_after_training_goes_on_from_named_topics(folder, cli):
+    Path("model/names.txt").write_text("5: Last\ntheme 1: Mine\n")
+    assert cli("train", "text.txt", "--lines", "--from", "model", "-o", "next").code == 0
+    assert load("next").provenance.named
+    assert names_of_themes(cli, "next")[1] == "Mine"
+
+
 def test_topics_that_are_spoken_for_are_grouped():
     earlier = topiccli.TopicModel(topics=6, iterations=20).fit(TEXTS)
     model = topiccli.TopicModel(themes=3, iterations=20).fit(TEXTS, start_from=earlier)

@@ -6,6 +6,8 @@ A document's theme is that of its largest topic, so the counts of documents add 
 from dataclasses import replace
 from typing import NamedTuple
 
+from msgspec import structs
+
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.model.model import Model
@@ -48,7 +50,7 @@ def theme_model(model: Model) -> Model:
         topics=replace(coarse.topics, labels=given_theme_names(model)),
         vectorizer=coarse.vectorizer.configured(config),
         results=results,
-        provenance=model.provenance,
+        provenance=structs.replace(model.provenance, named=()),  # Those are of topics' names.
         names=Names(),
         earlier_names=(),
         path=model.path,
