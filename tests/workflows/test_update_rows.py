@@ -189,3 +189,15 @@ def test_dedupe_finds_copies_of_what_was_learned(as_store):
     assert new.model_.documents.originals.tolist() == [*range(60), *range(50), 110, 111, 112]
     assert {"id": "61", "reason": "not learned: a copy of 1"} in new.skipped()
     assert new.topics.mass.sum() <= old.topics.mass.sum() + 90.01
+
+
+@pytest.mark.parametrize("settings", [{}, {"chunk": 5}, {"excerpts": False}])
+def test_changed_cells_of_known_rows_are_not_ignored_in_silence(settings, caplog):
+    train(table("a.csv", answers(12, 1)), **settings)
+    update("a.csv")
+    update(table("a.csv", answers(15, 1)))
+    assert "since changed" not in caplog.text
+    update(table("a.csv", answers(15, 1), wave="2"))
+    known = "30 passages" if "chunk" in settings else "15 documents"
+    assert f"has {known} whose 'wave' you have since changed" in caplog.text
+    assert "start_from" in caplog.text

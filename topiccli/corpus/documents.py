@@ -136,9 +136,13 @@ class DocumentTable(Value):
         """Return the document that each of these rows is a passage of, if there are passages."""
         if not {"source", "passage"} <= set(self.metadata_columns):
             return {}
-        place = self.metadata_columns.index("source")
+        return {row: cells["source"] for row, cells in self.metadata_at(rows).items()}
+
+    def metadata_at(self, rows: Collection[int]) -> dict[int, dict[str, str]]:
+        """Return the cells of each of these rows, by column."""
         records = self.files.records(DOCUMENTS, DocumentRow, self._mask_of(rows))
-        return {row: each.metadata[place] for row, each in zip(sorted(rows), records, strict=True)}
+        cells = (dict(zip(self.metadata_columns, each.metadata, strict=True)) for each in records)
+        return dict(zip(sorted(set(rows)), cells, strict=True))
 
     def _mask_of(self, rows: Collection[int]) -> bytearray:
         mask = bytearray(self.size)

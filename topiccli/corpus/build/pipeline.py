@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from topiccli.corpus.build.changed_cells import warn_of_changed_cells
 from topiccli.corpus.build.cleaners import fit_cleaners, needs_text_pass
 from topiccli.corpus.build.dedupe import HASHES, find_originals, signatures_of
 from topiccli.corpus.build.hints import hint_at_language, hint_at_noise
@@ -102,6 +103,8 @@ def vectorize(
     corpus = with_word_languages(corpus, texts_of(read()), languages, known)
 
     summarize(corpus, vocabulary)
+    if base and plan:
+        warn_of_changed_cells(whole_input(), base.documents, plan, recipe)
     if base is None and not recipe.is_of_store:  # Neither can take other options.
         hint_at_noise(corpus, survey.sample.texts(), config.tokens, recipe.tokenizer)
     return corpus if config.input.excerpts else private(corpus)

@@ -41,7 +41,7 @@ def write_documents(
     """Add the counts and the table of documents to `draft`."""
     joined_columns = recipe.metadata.columns if recipe.metadata else []
     columns = list(dict.fromkeys([*survey.columns, *joined_columns]))
-    draft.write_records(layout.COLUMNS, _distinct_from_own(columns))
+    draft.write_records(layout.COLUMNS, distinct_from_own(columns))
     with ExitStack() as stack:
         add_offsets = stack.enter_context(draft.rows(layout.OFFSETS, "<i8"))
         add_words = stack.enter_context(draft.rows(layout.WORDS, "<u4"))
@@ -58,7 +58,7 @@ def write_documents(
         cells = 0
         with draft.records(layout.DOCUMENTS) as add_rows:
             for segment, rows in with_rows(segments):
-                segment = _with_joined_metadata(segment, recipe)
+                segment = with_joined_metadata(segment, recipe)
                 if plan:
                     segment = segment.renamed(plan.sources[rows], bool(recipe.config.input.chunk))
                 counts = vectorizer.counts(segment.tokens)
@@ -81,7 +81,7 @@ def write_documents(
             add_skipped(list(_left_out_as_copies(ids, copies)))
 
 
-def _with_joined_metadata(segment: Segment, recipe: Recipe) -> Segment:
+def with_joined_metadata(segment: Segment, recipe: Recipe) -> Segment:
     """Return the segment with the joined cells. A passage gets the row of its source."""
     if recipe.metadata is None:
         return segment
@@ -100,7 +100,7 @@ def _rows(segment: Segment, columns: list[str], names: frozenset[str]) -> list[o
     return list(zip(segment.ids, by_row, strict=True))
 
 
-def _distinct_from_own(columns: list[str]) -> list[str]:
+def distinct_from_own(columns: list[str]) -> list[str]:
     """Return the user's columns, renamed where they would pass for `id` or `tokens`."""
     names: dict[str, None] = {}
     for name in columns:

@@ -29,6 +29,8 @@ class UpdatePlan(NamedTuple):
     """Each row of the updated model, as a place among the model's rows followed by those taken."""
     edited: int
     """How many documents are edits of the model's."""
+    known_rows: np.ndarray
+    """For each row of the batch, the model's row that it is, or -1 if it is taken."""
 
     def is_idle(self, is_gated: bool) -> bool:
         """Return whether the update would change nothing.
@@ -98,6 +100,7 @@ def _lay_out(
     is_waiting = table.held_out & (table.tokens > 0)
     is_kept = np.ones(len(table), bool)
     is_taken = np.zeros(sum(len(document.rows) for document in batch), bool)
+    known_rows = np.full(len(is_taken), -1)
     used_ids = {document.id for document in batch}
     sources, replaced, is_reread = list[str](), list[int](), list[bool]()
     after = list[int]()  # The model's row that each taken one comes after, or in place of.
@@ -113,6 +116,7 @@ def _lay_out(
             old_row = old_rows[passage] if passage < len(old_rows) else -1
             is_same = old_row >= 0 and table.fingerprints[old_row] == document.content[passage]
             if is_same and not is_waiting[old_row]:
+                known_rows[row] = old_row
                 continue
             is_taken[row] = True
             sources.append(source)
@@ -132,6 +136,7 @@ def _lay_out(
         is_reread=np.array(is_reread, bool),
         order=order,
         edited=edited,
+        known_rows=known_rows,
     )
 
 
