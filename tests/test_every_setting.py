@@ -323,6 +323,6 @@ def test_infer_refuses_the_keywords_that_it_cannot_use(source, here):
     model = topiccli.load("model")
     assert len([*topiccli.infer(model, source)]) == 41
     for key in ABOUT.keys() - {"where"} - set(READING_KEYS if source == "text" else ()):
-        value = 99 if key == "topics" else SETTINGS[key][0]
+        value = 99 if key in ("topics", "themes") else SETTINGS[key][0]
         with pytest.raises(topiccli.TopiccliError, match=rf"(?<![-.\w]){key}\b"):
             list(topiccli.infer(model, source, **{key: value}))

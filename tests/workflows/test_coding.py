@@ -59,7 +59,7 @@ def test_three_rows_a_code_are_enough_for_old_and_new_text(fitted):
     assert names(fitted, fitted.transform(NEW_TEXTS)) == NEW_TRUTH
     alone = fitted.transform(NEW_TEXTS[5:6])
     assert alone.tobytes() == fitted.transform(NEW_TEXTS)[5].tobytes()
-    assert "12 coded" in fitted.methods()
+    assert "12 coded" in fitted.methods() and "We named" not in fitted.methods()
 
 
 def test_a_coded_row_keeps_its_code_whatever_it_says():

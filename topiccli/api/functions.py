@@ -8,6 +8,7 @@ from topiccli.api.views import Store
 from topiccli.config.loading import given_settings
 from topiccli.corpus.corpus import open_store
 from topiccli.corpus.vectors.encoded import Encoding
+from topiccli.errors import InputError
 from topiccli.model import model as models
 from topiccli.model.inferred import Inferred
 from topiccli.runtime.machine import usable_threads
@@ -73,6 +74,8 @@ def infer(
     """Yield each document's topics as it is read. `settings` say how to read, as `lines=True`."""
     fitted = model.model_ if isinstance(model, TopicModel) else models.load(model)
     given = given_settings(None, settings)
+    if given.get("labels"):
+        raise InputError("labels has no effect on infer. Give it to `TopicModel.agreement`.")
     encoding = Encoding(threads, earlier=[fitted])
     batches = read_batches(fitted.vectorizer, as_inputs(inputs), given, encoding=encoding)
     inferred = inferring.infer(fitted, batches, usable_threads(threads))

@@ -22,7 +22,7 @@ AGREEMENT_MARGIN = 0.1
 FIRST_COUNTS = (3, 6, 12, 24)
 RESOLUTION = 1.12  # a search ends when the best count's neighbours are within this ratio of it
 SHORT_TOKENS = 20  # a document, on average; in shorter ones, most pairs of top words never meet
-MOST_USUAL = 30
+MOST_USUAL = 20
 DOCUMENTS_A_TOPIC = 20
 CLEAN_STABILITY = 0.9
 

@@ -12,6 +12,8 @@ from topiccli.engines.coding.self_training import Sample, likeness
 
 MOST_LIKENESS = 0.75
 """Of a new subject to its nearest code, against that of the median cluster."""
+LARGE_SHARE, MOST_LIKENESS_IF_LARGE = 0.02, 0.5
+"""Words alone judge less well, so there a large cluster, costly if wrong, must differ more."""
 MOST_EXAMPLES = 0.4
 """In a new subject, against the number that the codes' guesses would put there."""
 EXAMPLES = 8
@@ -42,14 +44,17 @@ def free_topics(
     if codes > 2:
         to_codes -= to_codes.mean(axis=1, keepdims=True)
     members = [np.flatnonzero((clusters == cluster) & ~is_example) for cluster in range(size)]
-    is_filled = np.array([len(rows) >= FEWEST_DOCUMENTS for rows in members])
+    sizes = np.array([len(rows) for rows in members])
+    is_filled = sizes >= FEWEST_DOCUMENTS
     nearness = np.array([to_codes[rows].sum(axis=0).max() / max(len(rows), 1) for rows in members])
     usual = np.median(np.sort(nearness)[count // 2 :])
-    is_new = is_filled & (nearness < MOST_LIKENESS * usual) & (observed <= MOST_EXAMPLES * expected)
+    is_risky = (sizes > LARGE_SHARE * len(clusters)) & (sample.meanings is None)
+    most = usual * np.where(is_risky, MOST_LIKENESS_IF_LARGE, MOST_LIKENESS)
+    is_new = is_filled & (nearness < most) & (observed <= MOST_EXAMPLES * expected)
 
     chosen = np.lexsort((nearness, ~is_filled, ~is_new))[:count]
     subjects = []
-    for cluster in sorted(chosen[is_new[chosen]], key=lambda cluster: -len(members[cluster])):
+    for cluster in sorted(chosen[is_new[chosen]], key=lambda cluster: -sizes[cluster]):
         rows = members[cluster]
         typical = rows[np.argsort(-to_clusters[rows, cluster], kind="stable")]
         subjects.append(typical[np.unique(np.arange(EXAMPLES) * len(rows) // (2 * EXAMPLES))])
@@ -60,7 +65,7 @@ def with_small_topics(chances: np.ndarray, clusters: list[np.ndarray]) -> np.nda
     """Return the chances with a topic for each cluster, made of its least sure rows."""
     result = np.pad(chances, ((0, 0), (0, len(clusters))))
     for topic, rows in enumerate(clusters, chances.shape[1]):
-        most = min(1 + int(SMALL_SHARE * len(chances) / len(clusters)), len(rows) // 2)
+        most = min(round(SMALL_SHARE * len(chances) / len(clusters)), len(rows) // 2)
         taken = rows[np.argsort(chances[rows].max(axis=1), kind="stable")[:most]]
         result[taken] = 0
         result[taken, topic] = 1

@@ -210,7 +210,7 @@ def _edits(model: Model, given: Settings) -> Iterator[str]:
     if rounds:
         left = counted(given.topics, "topic")
         yield f"After reading the topics, we {'; then '.join(rounds)}, which left {left}."
-    seeded = set(given.seed_words)
+    seeded = {*given.seed_words, *(model.codes.names if model.codes else ())}
     if named := sum(bool(name) and name not in seeded for name in model.given_names):
         yield f"We named {counted(named, 'topic')} after fitting."
     if not all(model.given_names):

@@ -29,7 +29,7 @@ FOLDS = 5
 FEWEST_TESTED, ENOUGH_TESTED = 50, 150
 SIZE_WEIGHT = 1.5
 """Of the log of a code's size. It is over 1, as the scores of words are too sure."""
-SUBJECT_BIAS = -1.5
+SUBJECT_BIAS = -1.0
 """Of a new subject found by words alone, whose cluster is often partly a code's."""
 SMALL_BIAS = -6.0
 """Of a free topic that is no new subject, so that it takes only what fits nothing else."""
