@@ -94,6 +94,25 @@ def test_held_out_accuracy_is_not_that_of_the_rows_it_was_given():
     assert coder(random_codes).model_.provenance.coding.held_out.accuracy < 0.4
 
 
+def test_passages_of_one_document_do_not_give_its_code_away():
+    own_words = [f"q{first}{second}x" for first in "bcdfghjklm" for second in "bcdfghjk"]
+    texts = [" ".join([word, "order", "service"] * 4) for word in own_words]
+    coins = np.random.default_rng(0).choice(["Heads", "Tails"], len(texts)).tolist()
+    held_out = coder(coins, texts, chunk=3, max_share=1.0).model_.provenance.coding.held_out
+    assert held_out.rows == len(texts)
+    assert held_out.accuracy < 0.7
+
+
+def test_an_update_with_no_new_text_says_that_it_used_no_codebook(cli):
+    write("a.csv", ["text", "code"], zip(TEXTS, SOME, strict=True))
+    write("book.csv", ["code", "description"], WORDS.items())
+    assert cli("train", "a.csv", "--codebook", "book.csv", "--iterations", "5", "-o", "m").code == 0
+    update = ["train", "a.csv", "--update", "m", "-o", "m"]
+    assert "Warning" not in cli(*update).err
+    assert "uses --codebook only for new text" in cli(*update, "--codebook", "book.csv").err
+    assert "uses --labels only for new text" in cli(*update, "--labels", "code").err
+
+
 def test_a_codebook_as_a_spreadsheet_saves_it(cli):
     Path("text.txt").write_text("\n".join(TEXTS))
     lines = [

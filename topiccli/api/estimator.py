@@ -104,7 +104,9 @@ class TopicModel(Keywords, Transformer, ModelViews):
             if parent is None or request.has_new_conditions:
                 raise
             return self
-        if not request.is_idle(corpus):
+        if request.is_idle(corpus):
+            request.warn_of_unused_codes()
+        else:
             self._train(request, corpus, found)
         return self
 

@@ -122,6 +122,20 @@ class Request:
         is_gated = self.config.gate.max_perplexity is not None
         return corpus.plan is not None and corpus.plan.is_idle(is_gated)
 
+    def warn_of_unused_codes(self) -> None:
+        """Warn of a codebook, or another column of codes, that an idle update has no text for."""
+        model = self.config.model
+        unused = [option("codebook")] if model.codebook else []
+        if model.labels and self.parent and model.labels != self.parent.config.model.labels:
+            unused.append(option("labels"))
+        if unused:
+            log.warning(
+                "An update uses %s only for new text, and there is none. To code the model's own"
+                " documents anew, train on all of your text again, afresh or with %s.",
+                " and ".join(unused),
+                option("start_from"),
+            )
+
     def with_parent_metadata(self, corpus: Corpus) -> Corpus:
         """Return the corpus with the cells that the parent's table gave the same documents."""
         if (

@@ -104,6 +104,7 @@ def train(
                 if standing and _is_up_to_date(standing, request, corpus.fingerprints.request):
                     return standing
             if request.updated and request.is_idle(corpus):
+                request.warn_of_unused_codes()
                 return _unchanged(request.updated, claimed, threads)
 
             # Only now are the kernels loaded, so that a run with nothing to do ends at once.

@@ -104,8 +104,8 @@ def _check_room(request: Request, codes: int) -> None:
     topics = request.config.model.topics
     if topics < codes:
         raise InputError(
-            f"There are {codes} codes, and only {topics} topics. Raise {option('topics')}, or leave"
-            " it out."
+            f"There are {codes} codes, and only {counted(topics, 'topic')}. Raise"
+            f" {option('topics')}, or leave it out."
         )
     if topics < 2:
         raise InputError(

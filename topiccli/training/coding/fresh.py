@@ -84,8 +84,8 @@ def fresh_chances(
             table[start : start + len(block), : len(bias)] = block
             start += len(block)
     table[rows] = (chances * is_usable[:, None])[: len(rows)]
-    tested = np.flatnonzero(examples.document_codes[rows] >= 0)
-    held_out = _held_out(sample, known, tested, is_usable, bias, model.seed)
+    documents = _coded_documents(corpus, rows, examples)
+    held_out = _held_out(sample, known, documents, is_usable, bias, model.seed)
     return Chances(table, np.append(bias, [SMALL_BIAS] * (model.topics - len(bias))), held_out)
 
 
@@ -113,26 +113,40 @@ def _sample(corpus: Corpus, rows: np.ndarray, examples: Examples, threads: int) 
     return Sample(features, text, meanings)
 
 
+def _coded_documents(corpus: Corpus, rows: np.ndarray, examples: Examples) -> list[list[int]]:
+    """Return the places among `rows` of each coded document: its own, or its passages'."""
+    places = np.flatnonzero(examples.document_codes[rows] >= 0)
+    coded = rows[places].tolist()
+    sources = corpus.documents.sources_at(coded)
+    documents: dict[str | int, list[int]] = {}
+    for place, row in zip(places.tolist(), coded, strict=True):
+        documents.setdefault(sources.get(row, row), []).append(place)
+    return list(documents.values())
+
+
 def _held_out(
     sample: Sample,
     known: np.ndarray,
-    coded: np.ndarray,
+    documents: list[list[int]],
     is_usable: np.ndarray,
     bias: np.ndarray,
     seed: int,
 ) -> HeldOutCoding | None:
-    """Return how many of the `coded` rows get their code back when a fifth of them is hidden.
+    """Return how many coded `documents` get their code back when a fifth of them is hidden.
 
     Further fifths are tried until there are enough rows. Each takes evenly from every code.
+    A document's passages would give each other away, so all are hidden, and one is tested.
     """
-    if len(coded) < FEWEST_TESTED:
+    if len(documents) < FEWEST_TESTED:
         return None
-    order = coded[np.lexsort((random_bits(key_of(seed, "folds"), coded), known[coded]))]
+    coded = np.array([places[number % len(places)] for number, places in enumerate(documents)])
+    order = np.lexsort((random_bits(key_of(seed, "folds"), coded), known[coded]))
     tested = right = 0
     for fold in range(FOLDS):
-        hidden = order[fold::FOLDS]
+        numbers = order[fold::FOLDS]
+        hidden = coded[numbers]
         rest = known.copy()
-        rest[hidden] = -1
+        rest[[place for number in numbers for place in documents[number]]] = -1
         guesses = self_trained(sample, rest, bias).chances[hidden].argmax(axis=1)
         right += int(np.count_nonzero((guesses == known[hidden]) & is_usable[hidden]))
         tested += len(hidden)
