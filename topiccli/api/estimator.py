@@ -32,7 +32,8 @@ from topiccli.present.writers.text import readable_pages
 from topiccli.runtime.machine import usable_threads
 from topiccli.storage.blobs import Draft
 from topiccli.training.inherited_settings import is_fixed, portable_settings
-from topiccli.training.request import Request, make_request
+from topiccli.training.request import Request
+from topiccli.training.requesting import make_request
 from topiccli.training.resources import Resources
 from topiccli.workflows import sweep as sweeping
 from topiccli.workflows.evaluate import evaluate

@@ -21,7 +21,8 @@ from topiccli.training.coding.coded_fit import with_coded_rows
 from topiccli.training.coding.examples import code_count
 from topiccli.training.inheritance import inheriting
 from topiccli.training.priors.parent import warn_of_lost_words
-from topiccli.training.request import Request, check_room
+from topiccli.training.request import Request
+from topiccli.training.requesting import check_room
 from topiccli.training.resources import Resources
 from topiccli.training.suggestion import suggest_embeddings
 from topiccli.training.sweep import MOST_CHOSEN, choose_topics

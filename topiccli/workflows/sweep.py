@@ -30,7 +30,8 @@ from topiccli.storage.manifest import fingerprint_of
 from topiccli.storage.publish import claim
 from topiccli.storage.results import refuse_unless_result
 from topiccli.storage.snapshot import work_folder
-from topiccli.training.request import Request, make_request
+from topiccli.training.request import Request
+from topiccli.training.requesting import make_request
 from topiccli.training.resources import Resources
 from topiccli.workflows.inputs import cluster_for, recorded_inputs, store_among
 from topiccli.workflows.prepare import read_corpus

@@ -20,7 +20,8 @@ from topiccli.storage import privacy
 from topiccli.storage.blobs import Draft
 from topiccli.storage.publish import Output, claim
 from topiccli.storage.snapshot import locate
-from topiccli.training.request import Request, make_request
+from topiccli.training.request import Request
+from topiccli.training.requesting import make_request
 from topiccli.training.resources import Resources
 from topiccli.workflows.inputs import (
     Inputs,
