@@ -145,6 +145,28 @@ def test_a_codebook_as_a_spreadsheet_saves_it(cli):
     assert cli(*train).code == 0 and len(load("model").topics) == 4
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
+def test_a_models_config_trains_with_its_codebook_again(cli, encoding):
+    write("a.csv", ["text"], zip(TEXTS), encoding)
+    book = [
+        ["=账单", WORDS["Billing"]],
+        ["Delivery", "parcel, says jo@example.com"],
+        ["Locked", ""],
+    ]
+    write("book.csv", ["code", "description"], book, encoding)
+    train = ["train", "a.csv", "--codebook=book.csv", "--iterations=5", f"--encoding={encoding}"]
+    assert cli(*train, "-o", "m").code == 0
+    assert "example.com" not in Path("m/codebook.csv").read_text("utf-8")
+    assert cli(*train, "--no-excerpts", "-o", "private").code == 0
+    Path("book.csv").unlink()
+
+    assert cli("train", "a.csv", "-c", "m/config.yaml", "-o", "again").code == 0
+    assert load("again").given_names == ["=账单", "Delivery", "Locked"]
+    assert np.array_equal(load("again").theta, load("m").theta)
+    refused = cli("train", "a.csv", "-c", "private/config.yaml", "-o", "again")
+    assert refused.code == 2 and "codebook.csv" in refused.err
+
+
 def test_a_chinese_codebook_is_read_or_its_encoding_is_named(cli):
     texts = ["快递 送货 包裹 很慢", "房间 干净 前台 安静", "包裹 快递 破损", "房间 前台 早餐"] * 5
     Path("text.txt").write_text("\n".join(texts), "utf-8")

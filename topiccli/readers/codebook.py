@@ -9,7 +9,8 @@ from topiccli.messages import option, some_of
 from topiccli.readers.keyed_table import keyed_rows
 from topiccli.readers.tables.columns import WantedColumns
 from topiccli.storage import privacy
-from topiccli.storage.csv_text import unguard
+from topiccli.storage.csv_text import csv_row, unguard
+from topiccli.text.cleaning.masking import masked
 
 MOST_CHARACTERS = 2**24
 _CODE_COLUMN = WantedColumns(
@@ -26,6 +27,13 @@ _TEXT_COLUMN = re.compile(
 class Codebook(NamedTuple):
     texts: dict[str, list[str]]  # each code's descriptions and examples, in the order of the file
     unused_columns: list[str]
+
+    def as_csv(self) -> bytes:
+        """Return the copy that a model keeps. Its byte order mark outranks any `encoding`."""
+        rows = [["code", "example"]]
+        for code, texts in self.texts.items():
+            rows += [[code, masked(text)] for text in texts or [""]]
+        return "".join(csv_row(row) + "\n" for row in rows).encode("utf-8-sig")
 
 
 def read_codebook(path: str, settings: InputSettings) -> Codebook:

@@ -10,7 +10,7 @@ from topiccli.storage import layout
 from topiccli.storage.manifest import DamagedError, Manifest
 from topiccli.storage.snapshot import Snapshot
 
-_LISTS = (layout.STOP_WORDS, layout.USER_WORDS, layout.METADATA, layout.BETA_FILE)
+_LISTS = (layout.STOP_WORDS, layout.USER_WORDS, layout.METADATA, layout.BETA_FILE, layout.CODEBOOK)
 _CONFIGS = (layout.SETTINGS_FILE, layout.CONFIG_YAML)
 
 

@@ -19,8 +19,8 @@ from topiccli.messages import counted, option, some_of
 from topiccli.model.codes import Codes, code_key, topics_by_key
 from topiccli.model.model import Model
 from topiccli.model.provenance import CodingRecord, HeldOutCoding
-from topiccli.storage.blobs import Draft
-from topiccli.storage.layout import DOCUMENT_CODES, THETA
+from topiccli.storage.blobs import Draft, InMemory
+from topiccli.storage.layout import CODEBOOK, DOCUMENT_CODES, THETA
 from topiccli.training.coding.examples import Examples, examples_of
 from topiccli.training.coding.fresh import Chances, fresh_chances
 from topiccli.training.fitting import Guidance, fit
@@ -55,6 +55,9 @@ def fit_with_codes(request: Request, corpus: Corpus, resources: Resources) -> Mo
     results = Draft(files=model.results)
     codes.write(results)
     results.write_array(DOCUMENT_CODES, examples.document_codes)
+    config = model.config.changed({"codebook": CODEBOOK if request.codebook else None})
+    if request.codebook and config.input.excerpts:  # Its examples may be documents.
+        results.files[CODEBOOK] = InMemory(request.codebook.as_csv())
     labels = model.topics.labels if parent else codes.names + [""] * (topics - len(codes.names))
     texts = sum(map(len, request.codebook.texts.values())) if request.codebook else 0
     _report(len(codes.names), len(rows), texts, found.held_out)
@@ -62,7 +65,7 @@ def fit_with_codes(request: Request, corpus: Corpus, resources: Resources) -> Mo
     return replace(
         model,
         topics=replace(model.topics, labels=labels),
-        vectorizer=model.vectorizer.configured(model.config.changed({"codebook": None})),
+        vectorizer=model.vectorizer.configured(config),
         results=results.files,
         provenance=structs.replace(model.provenance, coding=record),
     )
