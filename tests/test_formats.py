@@ -16,13 +16,14 @@ import topiccli
 from topiccli.corpus.documents import held_by_id
 from topiccli.model.edits import Edits
 from topiccli.storage.blobs import Draft
+from topiccli.storage.layout import LAYOUT
 from topiccli.storage.manifest import FORMAT_VERSION, describe_file
 from topiccli.workflows.save import save
 
 FORMATS = Path(__file__).parent / "formats"
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION))
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def kept(request, tmp_path):
     return shutil.copytree(FORMATS / f"v{request.param}", tmp_path / "kept")
 
@@ -71,6 +72,24 @@ def test_what_format_2_added_opens_whole(cli):
     (row,) = model.infer(["comet " * 9], metadata={"year": [2023]})
     assert (row["known_tokens"], row["top_topic"]) == (2, 0)
     assert model.model_.prevalence.coefficients.any()
+
+
+def test_what_format_3_added_opens_whole(cli):
+    folder = shutil.copytree(FORMATS / "v3/coded", "coded")
+    assert cli("verify", folder).code == 0
+    model = topiccli.load(folder)
+    assert model.model_.codes.names == ["Sky", "Soup", "Bread"]
+    assert model.model_.is_coded.tolist() == [True, False, False, True, False, True, False]
+    sky, soup, bread = model.model_.themes.tolist()
+    assert sky != soup == bread
+    (row,) = model.infer(["comet moon"], embeddings=np.array([[1.0, 0.1, 0.0]]))
+    assert row["top_label"] == "Sky" and 0 < row["fit"] <= 1
+    assert "crossed the moon" in cli("search", folder, "comet").out
+
+
+def test_every_file_of_the_layout_is_documented():
+    page = (Path(__file__).parents[1] / "docs/formats.md").read_text("utf-8")
+    assert [name for name in LAYOUT if f"`{name}`" not in page] == []
 
 
 def manifest_changed(folder, change):
