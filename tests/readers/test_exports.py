@@ -149,9 +149,8 @@ def test_a_whole_input_read_as_one_text_is_reported(read):
 def test_marks_for_no_text(read):
     marks = ["NA", "nan", "#N/A", "NULL", "None", "\\N", "[deleted]", "[No abstract available]"]
     found = read("a.csv", "land,text\n" + "".join(f"NA,{each}\n" for each in [*marks, "null set"]))
-    assert [each[1:] for each in found[:-1]] == [("", {"land": "NA"}, None, (MISSING,))] * len(
-        marks
-    )
+    marked = [(each.text, each.metadata, each.notes) for each in found[:-1]]
+    assert marked == [("", {"land": "NA"}, (MISSING,))] * len(marks)
     assert found[-1].text == "null set"
 
 
