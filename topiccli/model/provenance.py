@@ -13,6 +13,15 @@ class EditRecord(Struct, frozen=True):
     edits: Edits
 
 
+class Growth(Struct, frozen=True):
+    """One run that added topics for new subjects."""
+
+    parent: str  # the fingerprint of the model that grew
+    topics: int  # how many topics that model had
+    added: tuple[int, ...]  # as they are numbered today
+    date: str | None = None  # the latest in the run's text, as 2024-03-04, if it has dates
+
+
 class NameBasis(Struct, frozen=True):
     """What a topic was about when it got its name, so that slow drift shows too."""
 
@@ -54,3 +63,9 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     coding: CodingRecord | None = None
     edits: tuple[EditRecord, ...] = ()  # of this model and of those that it was trained from
     named: tuple[NameBasis, ...] = ()
+    growth: tuple[Growth, ...] = ()  # of this model and of those that it was trained from
+
+    @property
+    def added_topics(self) -> dict[int, Growth]:
+        """The topics that a later run added for a new subject, each with that run."""
+        return {topic: run for run in self.growth for topic in run.added}
