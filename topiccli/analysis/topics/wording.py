@@ -6,11 +6,11 @@ by the share θ[d,k] φ[k,w] / Σ_j θ[d,j] φ[j,w]. The score is the root of th
 chance gives is found by shuffling the groups (Tusher, Tibshirani and Chu, 2001).
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from topiccli.analysis.effects.clusters import Clusters
 from topiccli.analysis.own_text import text_blocks
 from topiccli.corpus.counts import Counts
 from topiccli.metadata.groups import Grouping
@@ -39,53 +39,84 @@ class Wording(NamedTuple):
         return Wording(self.groups[is_wanted], self.words[is_wanted], self.scores[is_wanted])
 
 
-class _Cells(NamedTuple):
-    """The topic's tokens of a word in a row, which is a document or a unit."""
+_NO_WORDS = Wording(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+
+
+class TopicTokens(NamedTuple):
+    """A topic's tokens of a word in a row, which is a document or a unit."""
 
     rows: np.ndarray
     words: np.ndarray
     tokens: np.ndarray
 
+    def only(self, is_wanted: np.ndarray) -> "TopicTokens":
+        return TopicTokens(self.rows[is_wanted], self.words[is_wanted], self.tokens[is_wanted])
+
 
 def distinctive_words(model: Model, topic: int, groups: Grouping, units: np.ndarray) -> Wording:
     """Return each group's distinctive words. Documents of one of `units` are not independent."""
-    table = model.documents
-    shares = np.concatenate([block[:, topic].copy() for block in blocks_of(model.theta)])
-    is_read = (shares * table.tokens >= _LEAST_TOKENS) & (groups.codes >= 0) & ~table.is_copy
-    parts = list(_topic_cells(model, topic, is_read))
-    if not any(len(part.rows) for part in parts):
-        return Wording(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
-    cells = _Cells(*map(np.concatenate, zip(*parts, strict=True)))
+    (cells,) = topic_tokens(model, [topic], groups.codes >= 0)
+    return wording_of(cells, groups, units)
 
+
+def topic_tokens(model: Model, topics: list[int], is_wanted: np.ndarray) -> list[TopicTokens]:
+    """Return the tokens of each of these topics in the wanted documents. The text is read once."""
+    table, phi = model.documents, model.topics.phi
+    most = np.concatenate([block[:, topics].max(axis=1) for block in blocks_of(model.theta)])
+    is_read = (most * table.tokens >= _LEAST_TOKENS) & is_wanted & ~table.is_copy
+    none = TopicTokens(np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0, np.float32))
+    parts = [[none] for _ in topics]
+    step = max(1, _BLOCK_CELLS // len(phi))
+    for block in text_blocks(table, is_read):
+        counts = _counted(model, block.texts)
+        documents = block.rows[counts.cell_documents()].astype(np.uint32)
+        for start in range(0, len(documents), step):
+            some = slice(start, start + step)
+            rows, words = documents[some], counts.words[some]
+            theta = model.theta[rows]
+            joint = theta * phi[:, words].T
+            totals = np.maximum(joint.sum(axis=1), np.finfo(np.float32).tiny)
+            shares = joint[:, topics].T / totals
+            is_kept = theta[:, topics].T * table.tokens[rows] >= _LEAST_TOKENS
+            is_kept &= shares >= _LEAST_SHARE
+            for place in np.flatnonzero(is_kept.any(axis=1)).tolist():
+                tokens = (shares[place] * counts.counts[some]).astype(np.float32)
+                parts[place].append(TopicTokens(rows, words, tokens).only(is_kept[place]))
+    return [TopicTokens(*map(np.concatenate, zip(*own, strict=True))) for own in parts]
+
+
+def wording_of(cells: TopicTokens, groups: Grouping, units: np.ndarray) -> Wording:
+    """Return the `distinctive_words` among one topic's tokens."""
+    cells = cells.only(groups.codes[cells.rows] >= 0)
+    if not len(cells.rows):
+        return _NO_WORDS
     # A unit that lies in several groups is one unit in each.
     width = len(groups.values)
-    pairs, places = np.unique((units * width + groups.codes)[cells.rows], return_inverse=True)
+    units_in_groups = units[cells.rows] * width + groups.codes[cells.rows]
+    pairs, places = np.unique(units_in_groups, return_inverse=True)
     return _beyond_chance(_summed(cells._replace(rows=places)), pairs % width)
 
 
-def _beyond_chance(cells: _Cells, group_of_unit: np.ndarray) -> Wording:
+def wording_units(unit: Clusters, groups: Grouping, is_named: bool) -> np.ndarray:
+    """Return the codes of the unit that `effects` takes, unless single sources are compared."""
+    if unit.constant or is_named or np.median(unit.in_each(groups)) >= FEWEST_UNITS:
+        return unit.codes
+    return np.arange(len(groups.codes))
+
+
+def _beyond_chance(cells: TopicTokens, group_of_unit: np.ndarray) -> Wording:
     sizes = np.bincount(cells.rows, cells.tokens)
+    cells = cells.only(np.bincount(cells.words)[cells.words] >= FEWEST_UNITS)
+    if not len(cells.rows):
+        return _NO_WORDS
+    columns, places = np.unique(cells.words, return_inverse=True)
+    cells = cells._replace(words=places)
     found = _scored(cells, sizes, group_of_unit)
     generator = np.random.default_rng(0)
     shuffled = (generator.permutation(group_of_unit) for _ in range(SHUFFLES))
     by_chance = np.concatenate([_scored(cells, sizes, each).scores for each in shuffled])
+    found = found._replace(words=columns[found.words])
     return found.only(found.scores >= _least_score(found.scores, by_chance))
-
-
-def _topic_cells(model: Model, topic: int, is_read: np.ndarray) -> Iterator[_Cells]:
-    phi = model.topics.phi
-    step = max(1, _BLOCK_CELLS // len(phi))
-    for block in text_blocks(model.documents, is_read):
-        counts = _counted(model, block.texts)
-        rows = block.rows[counts.cell_documents()]
-        for start in range(0, len(rows), step):
-            some = slice(start, start + step)
-            words = counts.words[some]
-            joint = model.theta[rows[some]] * phi[:, words].T
-            shares = joint[:, topic] / np.maximum(joint.sum(axis=1), np.finfo(np.float32).tiny)
-            is_kept = shares >= _LEAST_SHARE
-            tokens = (shares * counts.counts[some]).astype(np.float32)
-            yield _Cells(rows[some][is_kept].astype(np.uint32), words[is_kept], tokens[is_kept])
 
 
 def _counted(model: Model, texts: list[str]) -> Counts:
@@ -95,19 +126,17 @@ def _counted(model: Model, texts: list[str]) -> Counts:
     return counts.capped(most) if most else counts
 
 
-def _summed(cells: _Cells) -> _Cells:
+def _summed(cells: TopicTokens) -> TopicTokens:
     """Return one cell for each row and word."""
     width = int(cells.words.max()) + 1
     keys, places = np.unique(cells.rows.astype(np.int64) * width + cells.words, return_inverse=True)
-    return _Cells(keys // width, keys % width, np.bincount(places, cells.tokens))
+    return TopicTokens(keys // width, keys % width, np.bincount(places, cells.tokens))
 
 
-def _scored(cells: _Cells, sizes: np.ndarray, group_of_unit: np.ndarray) -> Wording:
+def _scored(cells: TopicTokens, sizes: np.ndarray, group_of_unit: np.ndarray) -> Wording:
     """Return the words that a group uses more than the rest. `sizes` has each unit's tokens."""
     width = int(cells.words.max()) + 1
-    keys, places, users = np.unique(
-        group_of_unit[cells.rows] * width + cells.words, return_inverse=True, return_counts=True
-    )
+    keys, places = _numbered(group_of_unit[cells.rows] * width + cells.words)
     groups, words = np.divmod(keys, width)
     own = np.bincount(places, cells.tokens)
     size = np.bincount(group_of_unit, sizes)[groups]
@@ -121,10 +150,24 @@ def _scored(cells: _Cells, sizes: np.ndarray, group_of_unit: np.ndarray) -> Word
     residuals = squares - 2 * rates * products + np.square(rates) * squared_sizes
     dispersions = np.maximum(np.bincount(words, residuals)[words] / total, 1)
 
+    is_shared = np.bincount(places) >= FEWEST_UNITS
+    own, size, total = own[is_shared], size[is_shared], total[is_shared]
     ratios = _log_likelihood_ratios(own, size, total - own, sizes.sum() - size)
-    is_candidate = (users >= FEWEST_UNITS) & (ratios > 0)
-    scores = np.sqrt(ratios / dispersions)
-    return Wording(groups, words, scores).only(is_candidate)
+    scores = np.sqrt(ratios / dispersions[is_shared])
+    return Wording(groups[is_shared], words[is_shared], scores).only(ratios > 0)
+
+
+def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct keys and each key's place among them, with no sort if they lie close."""
+    size = int(keys.max()) + 1
+    if size > 16 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_used = np.zeros(size, bool)
+    is_used[keys] = True
+    distinct = np.flatnonzero(is_used)
+    places = np.empty(size, np.intp)
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places[keys]
 
 
 def _log_likelihood_ratios(

@@ -75,6 +75,11 @@ def summary_view(
     return View(Table("summary", columns, map(row, lines)), for_people=for_people)
 
 
+def summary_lines(model: Model) -> list[SummaryLine]:
+    """Return the lines of `summary_view` for all the documents together."""
+    return _lines(model, *_groups(model, [], None, None))
+
+
 def _groups(
     model: Model, by: list[str], period: str | None, date_order: str | None
 ) -> tuple[Sequence[Sequence[str]], np.ndarray]:
@@ -95,10 +100,10 @@ def _groups(
     return keys, codes
 
 
-def _lines(model: Model, keys: Sequence[Sequence[str]], codes: np.ndarray) -> list[SummaryLine]:
-    topics = model.named_topics
-    other = len(topics)
-    top_topics = np.full(len(codes), other)
+def main_topics_of(model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """Return the topic that each document counts for, or K for none, and its share of that."""
+    other = len(model.topics)
+    top_topics = np.full(len(model.documents), other)
     top_shares = model.has_shares.astype(np.float32)
     # Among themes, a document counts for that of its largest topic.
     finer, numbers = model, np.arange(other)
@@ -107,7 +112,13 @@ def _lines(model: Model, keys: Sequence[Sequence[str]], codes: np.ndarray) -> li
     for rows, theta in theta_blocks(finer.theta, model.has_top_topic):
         top_topics[rows] = numbers[theta.argmax(axis=1)]
         top_shares[rows] = theta.max(axis=1)
+    return top_topics, top_shares
 
+
+def _lines(model: Model, keys: Sequence[Sequence[str]], codes: np.ndarray) -> list[SummaryLine]:
+    topics = model.named_topics
+    other = len(topics)
+    top_topics, top_shares = main_topics_of(model)
     cells = codes * (other + 1) + top_topics
     counts = np.bincount(cells, minlength=len(keys) * (other + 1))
     members = np.split(np.lexsort((-top_shares, cells)), np.cumsum(counts)[:-1])

@@ -10,11 +10,10 @@ from topiccli.analysis.effects.units import Compared, unit_for, why_the_unit
 from topiccli.analysis.own_text import has_words, why_no_text
 from topiccli.analysis.topics.ranking import best
 from topiccli.analysis.topics.top_words import TOP_WORDS
-from topiccli.analysis.topics.wording import FEWEST_UNITS, distinctive_words
+from topiccli.analysis.topics.wording import distinctive_words, wording_units
 from topiccli.errors import InputError
 from topiccli.messages import option
-from topiccli.metadata.column import MetadataColumn, groupings_of
-from topiccli.metadata.groups import Grouping
+from topiccli.metadata.column import groupings_of
 from topiccli.model.model import Model
 from topiccli.present.captions import caption
 from topiccli.present.table import Column, Number, Table, round7
@@ -59,7 +58,11 @@ def wording_view(
             f"{model.name} {why_no_text(model.documents)}. The words of each group are counted in"
             " the text, so they cannot be shown."
         )
-    found = distinctive_words(model, topic, groups, _units(model, column, groups, cluster))
+    unit = unit_for(model, [Compared(column)], cluster)
+    if unit.constant:
+        log.info("%s", why_the_unit(unit.name, unit.constant))
+    units = wording_units(unit, groups, is_named=cluster is not None)
+    found = distinctive_words(model, topic, groups, units)
     if not len(found.words):
         log.info("No group of '%s' words topic %d otherwise than chance would.", groups.name, topic)
 
@@ -85,15 +88,3 @@ def wording_view(
     table = Table.of("words", GroupWord, records)
     columns = [Column("group", is_metadata=True), *table.columns[1:]]
     return View(table._replace(columns=columns), for_people=for_people)
-
-
-def _units(
-    model: Model, column: MetadataColumn, groups: Grouping, cluster: str | None
-) -> np.ndarray:
-    """Return the unit that `effects` would take, unless single sources are being compared."""
-    unit = unit_for(model, [Compared(column)], cluster)
-    if unit.constant:
-        log.info("%s", why_the_unit(unit.name, unit.constant))
-    elif cluster is None and np.median(unit.in_each(groups)) < FEWEST_UNITS:
-        return np.arange(len(model.documents))
-    return unit.codes
