@@ -12,7 +12,7 @@ import topiccli
 PACKAGE = Path(topiccli.__file__).parent
 LAYERS = [
     *("cli api", "workflows", "present", "training", "analysis", "model", "engines"),
-    *("corpus", "metadata", "readers", "text", "config storage", "kernels", "runtime"),
+    *("corpus", "metadata", "readers", "text", "config storage", "kernels", "runtime", "locales"),
     "errors.py messages.py progress.py version.py",
 ]
 DEPTHS = {name.removesuffix(".py"): n for n, names in enumerate(LAYERS) for name in names.split()}

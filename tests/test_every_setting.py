@@ -110,6 +110,7 @@ OPTIONS = {
     "skipped": [True],
     "removed": [True],
     "title": ["Mine"],
+    "locale": ["zh"],
     "min_similarity": [1],
     "against": ["other"],
     "merge": ["0,1"],

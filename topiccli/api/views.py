@@ -251,13 +251,14 @@ class ModelViews(Contents):
         date_order: str | None = None,
         by: str | Sequence[str] = (),
         cluster: str | None = None,
+        locale: str | None = None,
     ) -> None:
         """Write the HTML report. It also charts the columns of `by`, even if they look private."""
         from topiccli.present.report.page import render
 
         guard_output(Path(output), [self.path])
         names = [by] if isinstance(by, str) else by
-        page = render(self.model_, "Topics" if title is None else title, date_order, names, cluster)
+        page = render(self.model_, title, date_order, names, cluster, locale)
         with writing_results(Path(output), restrictions=self.model_.restrictions) as (draft,):
             draft.write_text(page, "utf-8", newline="")
 

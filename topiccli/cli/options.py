@@ -70,6 +70,10 @@ Period = Annotated[
         help="Group dates by hour, day, week, month, quarter, year or decade.",
     ),
 ]
+Locale = Annotated[
+    str | None,
+    typer.Option("--locale", metavar="CODE", help="Write in en or zh. Default: as the corpus is."),
+]
 By = Annotated[
     list[str] | None,
     typer.Option("--by", metavar="COLUMN", help="Shares by a metadata column. Repeat it for two."),

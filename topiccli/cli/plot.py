@@ -45,6 +45,7 @@ def plot(
     cluster: Annotated[
         str | None, typer.Option("--cluster", metavar="COLUMN", help="As for effects.")
     ] = None,
+    locale: options.Locale = None,
     themes: options.Themes = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -65,6 +66,7 @@ def plot(
         date_order=date_order,
         formula=formula,
         cluster=cluster,
+        locale=locale,
     )
     with reporting(quiet):
         workflow.plot(at_level(load(model), themes), output, asked)

@@ -35,6 +35,7 @@ def report(
         str | None, typer.Option("--cluster", metavar="COLUMN", help="As for effects.")
     ] = None,
     date_order: options.DateOrder = None,
+    locale: options.Locale = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Write one HTML file that explores a model and works offline."""
@@ -44,8 +45,7 @@ def report(
     if output.suffix.lower() not in ("", ".html", ".htm"):
         raise InputError(f"{output}: the report is a web page. End its name in .html.")
     with reporting(quiet):
-        title = f"Topics of {model.resolve().name}" if title is None else title
-        page = render(load(model), title, date_order, by or (), cluster)
+        page = render(load(model), title, date_order, by or (), cluster, locale)
         with destination(output) as stream:
             stream.write(page)
         if output.is_file():

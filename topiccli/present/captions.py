@@ -10,6 +10,7 @@ from topiccli.analysis.quality.diagnostics import Flag, unsound_topics
 from topiccli.analysis.quality.seeded import scarce_topics
 from topiccli.analysis.topics.ranking import largest
 from topiccli.analysis.topics.top_words import shown_words
+from topiccli.locales.translation import say
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
 from topiccli.text.languages.plurals import without_number
@@ -23,7 +24,9 @@ _LEAST_SHARE = 0.01
 
 def caption(topics: Topics, topic: int) -> str:
     """Return what stands beside a topic's number where there is little room: its name."""
-    return topics.labels[topic] or " ".join(shown_words(topics, topic, _CAPTION_WORDS)) or EMPTY
+    return (
+        topics.labels[topic] or " ".join(shown_words(topics, topic, _CAPTION_WORDS)) or say(EMPTY)
+    )
 
 
 def marked_topics(model: Model) -> Topics:
@@ -35,7 +38,7 @@ def marked_topics(model: Model) -> Topics:
     labels = list(topics.labels)
     marks = unsound_topics(model) | dict.fromkeys(scarce_topics(model), "scarce")
     for topic, kind in marks.items():
-        labels[topic] = f"[{kind}] {caption(topics, topic)}"
+        labels[topic] = f"[{say(kind)}] {caption(topics, topic)}"
     return replace(topics, labels=labels)
 
 

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from topiccli.analysis.topics.top_words import word_ranking
 from topiccli.errors import InputError
+from topiccli.locales.translation import speaking
 from topiccli.messages import option
 from topiccli.model.model import Model
 from topiccli.present.captions import marked_topics
+from topiccli.present.locale import locale_for
 from topiccli.present.tables.topics import check_topic
 from topiccli.runtime.extras import from_extra
 from topiccli.storage.guard import guard_output
@@ -23,7 +25,7 @@ log = logging.getLogger(__name__)
 FORMATS = ("png", "svg", "pdf")
 MOST_WORDS = 200
 _OF_WORDS = ("top", "rank", "relevance")
-_OF_EVERY_KIND = ("kind", "topic", "title")
+_OF_EVERY_KIND = ("kind", "topic", "title", "locale")
 _TAKES = {  # by kind, the other options that go with it
     "words": _OF_WORDS,
     "cloud": _OF_WORDS,
@@ -46,6 +48,7 @@ class Plot(NamedTuple):
     date_order: str | None = None
     formula: str | None = None
     cluster: str | None = None
+    locale: str | None = None
 
 
 def plot(model: Model, output: Path, options: Plot) -> None:
@@ -61,7 +64,7 @@ def plot(model: Model, output: Path, options: Plot) -> None:
     from_extra("matplotlib", "plot", "A figure")
     from topiccli.present.figures.canvas import canvas_for
 
-    with canvas_for(marked_topics(model)) as canvas:
+    with speaking(locale_for(model, options.locale)), canvas_for(marked_topics(model)) as canvas:
         if kind == "effects":
             _draw_effects(canvas, model, options)
         elif options.by:

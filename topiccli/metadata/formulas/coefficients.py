@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topiccli.locales.translation import say
 from topiccli.metadata.formulas.design import Design, Term
 from topiccli.metadata.formulas.variables import Variable
 
@@ -40,10 +41,10 @@ def coefficients_of(design: Design) -> list[Coefficient]:
         term = design.terms[place]
         factors = [_of_variable(design.variables[n], is_full) for n, is_full in term.items()]
         cells = [_multiplied(cell) for cell in product(*factors)]
-        baseline = _baseline(design, term, list(compress(cells, is_aliased)))
+        aliased = list(compress(cells, is_aliased))
         for cell in compress(cells, ~is_aliased):
             limits = _limits(design, place, cell)
-            phrase = cell.phrase + baseline
+            phrase = _with_baseline(cell.phrase, design, term, aliased)
             found.append(cell._replace(phrase=phrase, term=place, limits=limits))
     return found
 
@@ -79,7 +80,7 @@ def _is_far_from_zero(variable: Variable) -> bool:
 
 def _multiplied(factors: tuple[Coefficient, ...]) -> Coefficient:
     if not factors:
-        return Coefficient(INTERCEPT, "the share", is_curve=True)
+        return Coefficient(INTERCEPT, say("the share"), is_curve=True)
     return Coefficient(
         name=":".join(each.name for each in factors),
         phrase=" × ".join(each.phrase for each in factors),
@@ -88,17 +89,17 @@ def _multiplied(factors: tuple[Coefficient, ...]) -> Coefficient:
     )
 
 
-def _baseline(design: Design, term: Term, aliased: list[Coefficient]) -> str:
-    """Return the end of a term's phrases: where its effects hold, and what they are set against."""
-    origins = " and ".join(_origin(each) for each in _held_at_zero(design, term))
-    where = f", where {origins}" if origins else ""
+def _with_baseline(phrase: str, design: Design, term: Term, aliased: list[Coefficient]) -> str:
+    """Return a phrase with where its effect holds, and what it is set against."""
+    if origins := say(" and ").join(_origin(each) for each in _held_at_zero(design, term)):
+        phrase = say("{term}, where {origins}", term=phrase, origins=origins)
     if len(aliased) == 1:
-        return f"{where}, against {aliased[0].phrase}"
+        return say("{term}, against {other}", term=phrase, other=aliased[0].phrase)
     if aliased:
-        return f"{where}, against the last levels"
+        return say("{term}, against the last levels", term=phrase)
     if term and all(is_full and design.variables[n].levels for n, is_full in term.items()):
-        return f"{where}, against a share of 0"
-    return where
+        return say("{term}, against a share of 0", term=phrase)
+    return phrase
 
 
 def _held_at_zero(design: Design, term: Term) -> list[Variable]:
@@ -112,16 +113,23 @@ def _of_variable(variable: Variable, is_full: bool) -> list[Coefficient]:
     text, column = variable.text, variable.column
     if variable.function == "C":
         if is_full:
-            return [Coefficient(f"{text}[{each}]", f"{column}: {each}") for each in variable.levels]
+            return [
+                Coefficient(f"{text}[{each}]", say("{column}: {value}", column=column, value=each))
+                for each in variable.levels
+            ]
         reference, *others = variable.levels
         return [
-            Coefficient(f"{text}[T.{level}]", f"{column}: {level} against {reference}")
+            Coefficient(f"{text}[T.{level}]", _against(column, level, reference))
             for level in others
         ]
     if variable.function not in ("bs", "poly"):
         return [_of_number(variable)]
     return [
-        Coefficient(f"{text}[{number}]", f"{column}: curve, part {number}", is_curve=True)
+        Coefficient(
+            f"{text}[{number}]",
+            say("{column}: curve, part {number}", column=column, number=number),
+            is_curve=True,
+        )
         for number in range(1, variable.width(is_full) + 1)
     ]
 
@@ -129,18 +137,26 @@ def _of_variable(variable: Variable, is_full: bool) -> list[Coefficient]:
 def _of_number(variable: Variable) -> Coefficient:
     text, column = variable.text, variable.column
     if variable.function == "log":
-        return Coefficient(text, f"{column}: doubled", unit=math.log(2))
+        return Coefficient(text, say("{column}: doubled", column=column), unit=math.log(2))
     if variable.function == "scale":
-        return Coefficient(text, f"{column}: one standard deviation more")
+        return Coefficient(text, say("{column}: one standard deviation more", column=column))
     if variable.date_order:
         fitting = (step for step, years in _YEARS_IN.items() if years <= 2 * variable.spread)
         step = next(fitting, "an hour")
-        return Coefficient(text, f"{column}: {step} later", unit=_YEARS_IN[step])
+        phrase = say("{column}: {step} later", column=column, step=say(step))
+        return Coefficient(text, phrase, unit=_YEARS_IN[step])
     least, greatest = variable.knots[0], variable.knots[-1]
     if greatest - least == 1:
-        return Coefficient(text, f"{column}: {greatest:g} against {least:g}")
+        return Coefficient(text, _against(column, f"{greatest:g}", f"{least:g}"))
     unit = 10.0 ** math.floor(math.log10(2 * variable.spread))
-    return Coefficient(text, f"{column}: {unit:,.12g} more", unit=unit)
+    phrase = say("{column}: {step} more", column=column, step=f"{unit:,.12g}")
+    return Coefficient(text, phrase, unit=unit)
+
+
+def _against(column: str, level: str, reference: str) -> str:
+    return say(
+        "{column}: {level} against {reference}", column=column, level=level, reference=reference
+    )
 
 
 def _origin(variable: Variable) -> str:
@@ -156,7 +172,7 @@ def _origin(variable: Variable) -> str:
             value = _shown(variable, variable.knots[0])
         case _:
             value = _shown(variable, variable.mean)
-    return f"{variable.column} is {value}"
+    return say("{column} is {value}", column=variable.column, value=value)
 
 
 def _shown(variable: Variable, number: float) -> str:

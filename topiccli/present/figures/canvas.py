@@ -120,6 +120,8 @@ class Canvas:
             figure.suptitle(self.text(title, int(9 * figure.get_figwidth()), 3), size=13)
             figure.set_figheight(figure.get_figheight() + 0.35)
         for text in figure.findobj(Text):
+            text.set_text(self.fonts.drawable(text.get_text()))  # Our own words need fonts too.
+        for text in figure.findobj(Text):
             text.set_fontfamily(self.fonts.families)
         drawn = BytesIO()
         # Journals ask for TrueType, but only Type 3 can embed other fonts.

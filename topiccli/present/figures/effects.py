@@ -12,6 +12,7 @@ from topiccli.analysis.effects.curves import Curve
 from topiccli.analysis.effects.estimates import Effects
 from topiccli.analysis.effects.verdicts import CLEAR_BELOW, is_clear
 from topiccli.errors import InputError
+from topiccli.locales.translation import say, sentences
 from topiccli.present.figures.canvas import COLOURS, GREY, Canvas, label_rows, percent
 
 log = logging.getLogger(__name__)
@@ -33,16 +34,14 @@ def effect_intervals(canvas: Canvas, found: Effects, asked: Sequence[int], top: 
         topics = _clearest_first(found, terms, topics)
         topics = _first(topics, top or max(_MOST_ROWS, len(asked)), "topics")
         _term_panels(canvas, found, terms, topics)
-    units = " and ".join(unit.column for unit in found.support.units if unit.column)
-    clustered = f", clustered by {units}" if units else ""
+    columns = [unit.column for unit in found.support.units if unit.column]
+    units = [say("Each “{unit}” counts as one case.", unit=column) for column in columns]
     notes = []
     if terms:
-        notes.append(
-            "Points are changes in the share of words, in percentage points, with 95% intervals."
-        )
+        notes.append(say("Points are changes in share, in percentage points, with 95% intervals."))
     if found.curves:
-        notes.append("Curves are the share of words itself, in a 95% band.")
-    canvas.below(*notes, f"Blue is clear: q < {CLEAR_BELOW}{clustered}.")
+        notes.append(say("Curves are the share of words itself, in a 95% band."))
+    canvas.below(*notes, sentences(say("Blue is clear: q < {level}.", level=CLEAR_BELOW), *units))
 
 
 def _one_topic(canvas: Canvas, found: Effects, terms: list[int], topic: int) -> None:
@@ -57,7 +56,8 @@ def _one_topic(canvas: Canvas, found: Effects, terms: list[int], topic: int) -> 
         _curve(panel, curve, course, lambda shares: shares)
         percent(panel.yaxis)
         panel.set_ylim(bottom=0)
-        panel.set_title(canvas.text(f"{curve.points.column}: {course.shape}", 44))
+        title = say("{column}: {value}", column=curve.points.column, value=say(course.shape))
+        panel.set_title(canvas.text(title, 44))
     panels[0].set_title(f"{canvas.name(topic, 44)}\n{panels[0].get_title('left')}".strip())
 
 
@@ -73,7 +73,8 @@ def _term_panels(canvas: Canvas, found: Effects, terms: list[int], topics: list[
         panel.set_title(canvas.text(found.phrases[term], int(11 * width), 3))
     for panel, curve in zip(panels[len(terms) :], found.curves, strict=True):
         _course_rows(panel, curve, topics)
-        panel.set_title(canvas.text(f"{curve.points.column}: course", int(11 * width), 3))
+        title = say("{column}: course", column=curve.points.column)
+        panel.set_title(canvas.text(title, int(11 * width), 3))
     for panel in panels:
         label_rows(panel, [canvas.name(topic, 36, 1) for topic in topics])
 
@@ -85,7 +86,7 @@ def _course_rows(panel: Axes, curve: Curve, topics: list[int]) -> None:
         highest = np.nanmax([curve.high[:, topic], curve.shares[:, topic]]) or 1
         _curve(panel, curve, course, partial(_in_row, row=row, highest=highest))
         place = panel.get_yaxis_transform()
-        panel.text(1.03, row, course.shape, transform=place, va="center", color=GREY, size=8)
+        panel.text(1.03, row, say(course.shape), transform=place, va="center", color=GREY, size=8)
     panel.spines["left"].set_visible(False)
 
 

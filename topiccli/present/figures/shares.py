@@ -13,6 +13,7 @@ from rich.cells import cell_len
 from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, Clusters
 from topiccli.analysis.effects.shares import Shares, shares_with_intervals
 from topiccli.errors import InputError
+from topiccli.locales.translation import say, sentences
 from topiccli.messages import option
 from topiccli.metadata.groups import Grouping
 from topiccli.metadata.periods import start_of
@@ -75,12 +76,13 @@ def draw_shares(
     }
     if axis.period:
         _time_panels(canvas, series, axis)
-        is_named = axis.period in axis.name.lower()
-        label = axis.name if is_named else f"{axis.name}, by {axis.period}"
-        canvas.below(label, _note(found, "Bands"))
+        label = axis.name
+        if say(axis.period) not in axis.name.lower():
+            label = say("{column}, by {period}", column=axis.name, period=say(axis.period))
+        canvas.below(label, _note(found, say("Bands are 95% intervals.")))
     else:
         _group_panels(canvas, series, axis, len(colours.values))
-        canvas.below(_SHARE, _note(found, "Lines"))
+        canvas.below(say(_SHARE), _note(found, say("Lines are 95% intervals.")))
     if colours.name:
         _legend(canvas, colours)
 
@@ -95,7 +97,7 @@ def _one_panel(
     (panel,) = canvas.panels(1, 6.5, 0.5 + len(topics) * (0.12 + 0.09 * size))
     series = [_series(found, group, topics) for group in range(size)]
     _dots(panel, series, [canvas.name(topic, 40, 1) for topic in topics])
-    canvas.below(_SHARE, _note(found, "Lines"))
+    canvas.below(say(_SHARE), _note(found, say("Lines are 95% intervals.")))
     _legend(canvas, groups)
 
 
@@ -131,7 +133,7 @@ def _time_panels(canvas: Canvas, series: dict[int, list[_Series]], time: Groupin
         panel.set_xlim(x[0] - step / 2, x[-1] + step / 2)
         _label_times(panel, x, time.values, int(width * 1.6))
         panel.set_title(canvas.name(topic, int(10 * width)))
-    canvas.figure.supylabel(_SHARE)
+    canvas.figure.supylabel(say(_SHARE))
 
 
 def _series(found: Shares, groups: int | slice, topics: int | list[int]) -> _Series:
@@ -140,12 +142,18 @@ def _series(found: Shares, groups: int | slice, topics: int | list[int]) -> _Ser
 
 
 def _note(found: Shares, marks: str) -> str:
-    clustered = f", clustered by {found.clustered_by}" if found.clustered_by else ""
-    note = f"{marks} are 95% intervals{clustered}."
+    notes = [marks]
     if found.documents[~found.has_interval()].any():
-        unit = "clusters" if found.clustered_by else "documents"
-        note += f" Hollow points have none: fewer than {FEWEST_CLUSTERS} {unit}."
-    return note
+        fewest = FEWEST_CLUSTERS
+        if found.clustered_by:
+            notes.append(say("Hollow points have none: fewer than {fewest} cases.", fewest=fewest))
+        else:
+            notes.append(
+                say("Hollow points have none: fewer than {fewest} documents.", fewest=fewest)
+            )
+    if found.clustered_by:
+        notes.append(say("Each “{unit}” counts as one case.", unit=found.clustered_by))
+    return sentences(*notes)
 
 
 def _legend(canvas: Canvas, colours: Grouping) -> None:

@@ -9,6 +9,7 @@ from matplotlib.textpath import text_to_path
 
 from topiccli.analysis.topics.ranking import largest
 from topiccli.analysis.topics.top_words import Ranking, shown_words
+from topiccli.locales.translation import say
 from topiccli.present.captions import EMPTY
 from topiccli.present.figures.canvas import COLOURS, GREY, USUAL_PANELS, Canvas, label_rows, percent
 
@@ -26,12 +27,12 @@ def word_bars(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) 
     panels = canvas.panels(len(chosen), width, 0.75 + 0.17 * rows)
     for panel, topic, columns in zip(panels, chosen, words, strict=True):
         panel.barh(range(len(columns)), topics.phi[topic, columns], 0.72, color=COLOURS[0])
-        labels = [canvas.text(topics.vocabulary[word], 20) for word in columns] or [EMPTY]
+        labels = [canvas.text(topics.vocabulary[word], 20) for word in columns] or [say(EMPTY)]
         label_rows(panel, labels + [""] * (rows - len(labels)))
         percent(panel.xaxis, 3)
         panel.set_xlim(left=0)
         panel.set_title(_heading(canvas, topic, int(8.6 * width)))
-    canvas.below("Probability of the word in the topic", _HEADING_NOTE)
+    canvas.below(say("Probability of the word in the topic"), say(_HEADING_NOTE))
 
 
 def topic_sizes(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
@@ -40,13 +41,13 @@ def topic_sizes(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int
     chosen = [chosen[at] for at in largest(topics.shares[chosen], len(chosen))]
     (panel,) = canvas.panels(1, 8, 0.3 + 0.25 * len(chosen))
     bars = panel.barh(range(len(chosen)), topics.shares[chosen], 0.72, color=COLOURS[0])
-    words = (", ".join(shown_words(topics, topic, top, ranking)) for topic in chosen)
-    panel.bar_label(bars, [canvas.text(each or EMPTY, 55) for each in words], padding=4)
+    words = (say(", ").join(shown_words(topics, topic, top, ranking)) for topic in chosen)
+    panel.bar_label(bars, [canvas.text(each or say(EMPTY), 55) for each in words], padding=4)
     label_rows(panel, [canvas.text(_title(canvas, topic), 36) for topic in chosen])
     percent(panel.xaxis, 8)
     panel.xaxis.grid(False)
     panel.set_xlim(0, 2 * max(topics.shares[chosen].max(), 1e-3))
-    panel.set_xlabel("Share of all words")
+    panel.set_xlabel(say("Share of all words"))
 
 
 def clouds(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
@@ -56,10 +57,12 @@ def clouds(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> 
     for panel, topic in zip(panels, chosen, strict=True):
         panel.set_title(_heading(canvas, topic, int(10 * width), 1), loc="center")
         panel.set_axis_off()
-    canvas.below("A word's size grows with its probability in the topic.", _HEADING_NOTE)
+    canvas.below(say("A word's size grows with its probability in the topic."), say(_HEADING_NOTE))
     for panel, topic in zip(panels, chosen, strict=True):
         columns = sorted(ranking(topic, top), key=lambda word: -canvas.topics.phi[topic, word])
-        words = [canvas.text(canvas.topics.vocabulary[word], 30) for word in columns] or [EMPTY]
+        words = [canvas.text(canvas.topics.vocabulary[word], 30) for word in columns] or [
+            say(EMPTY)
+        ]
         weights = canvas.topics.phi[topic, columns] if columns else np.ones(1)
         sizes = np.maximum(_LARGEST * np.sqrt(weights / weights[0]), _SMALLEST)
         _cloud(panel, words, sizes, canvas.fonts.families, 72 * (width - 0.3))
@@ -67,7 +70,7 @@ def clouds(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> 
 
 def _title(canvas: Canvas, topic: int) -> str:
     label = canvas.topics.labels[topic]
-    return f"{topic}: {label}" if label else f"Topic {topic}"
+    return f"{topic}: {label}" if label else say("Topic {topic}", topic=str(topic))
 
 
 def _heading(canvas: Canvas, topic: int, width: int, lines: int = 2) -> str:

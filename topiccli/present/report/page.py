@@ -16,8 +16,10 @@ from topiccli.analysis.effects.units import why_the_unit
 from topiccli.analysis.effects.verdicts import CLEAR_BELOW
 from topiccli.analysis.quality.diagnostics import NO_STRUCTURE, UNSTABLE_BELOW
 from topiccli.engines.algorithms import ALGORITHMS
+from topiccli.locales.translation import say, speaking
 from topiccli.messages import counted, option, some_of
 from topiccli.model.model import Model
+from topiccli.present.locale import locale_for
 from topiccli.present.report.columns import Charted, charted_columns
 from topiccli.present.report.content import report_data
 from topiccli.present.report.making import edits_in_words, settings_in_words
@@ -47,12 +49,23 @@ _SCRIPTS = [  # They share one scope, and go into the page in this order.
 
 def render(
     model: Model,
-    title: str,
+    title: str | None = None,
     date_order: str | None = None,
     by: Sequence[str] = (),
     cluster: str | None = None,
+    locale: str | None = None,
 ) -> str:
     """Return the page, and say what it holds. The columns of `by` are charted whatever they are."""
+    with speaking(locale_for(model, locale)):
+        if title is None:
+            name = model.path.resolve().name if model.path else ""
+            title = say("Topics of {name}", name=name) if name else say("Topics")
+        return _page(model, title, date_order, by, cluster)
+
+
+def _page(
+    model: Model, title: str, date_order: str | None, by: Sequence[str], cluster: str | None
+) -> str:
     privacy = Privacy(model)
     columns = charted_columns(model, privacy, by, date_order, cluster)
     data = report_data(model, columns, privacy)

@@ -1,0 +1,1 @@
+"""The languages of the report and the figures: one file of strings each."""
