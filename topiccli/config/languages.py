@@ -33,6 +33,11 @@ def language_code(text: str) -> str:
     return _CODES.get(name, name)
 
 
+def language_codes(setting: str | None) -> list[str]:
+    """Return the codes in a value of the setting `language`, such as `en,de`."""
+    return setting.split(",") if setting else []
+
+
 def part_of_speech(text: str) -> str:
     """Return `adj` for `ADJ`, `a` or `adjectives`."""
     name = text.lower().removesuffix("s")

@@ -4,7 +4,15 @@ from dataclasses import replace
 
 from topiccli.config.settings import TokenSettings
 from topiccli.storage.blobs import Draft, Files
-from topiccli.storage.layout import BOILERPLATE, PERSON_NAMES, PHRASES, STOP_WORDS, USER_WORDS
+from topiccli.storage.layout import (
+    BOILERPLATE,
+    PERSON_NAMES,
+    PHRASES,
+    RULES,
+    STOP_WORDS,
+    USER_WORDS,
+)
+from topiccli.text.rules import Rule
 from topiccli.text.tokenizer import Tokenizer
 
 
@@ -28,6 +36,7 @@ def make_tokenizer(
 
 
 def save_tokenizer(tokenizer: Tokenizer, settings: TokenSettings, draft: Draft) -> None:
+    draft.write_lines(RULES, sorted(tokenizer.rules))
     draft.write_lines(STOP_WORDS, sorted(tokenizer.stop_words))
     if settings.user_words:
         draft.write_lines(USER_WORDS, sorted(tokenizer.user_words))
@@ -49,4 +58,5 @@ def load_tokenizer(settings: TokenSettings, files: Files) -> Tokenizer:
         phrases=frozenset((first, second) for first, _, second in pairs),
         names=frozenset(files.lines(PERSON_NAMES)),
         boilerplate=frozenset(files.lines(BOILERPLATE)),
+        rules=frozenset(map(Rule, files.lines(RULES))),
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
-from topiccli.config.languages import FUNCTION_WORD
+from topiccli.config.languages import FUNCTION_WORD, language_codes
 from topiccli.config.settings import TEXT_KEYS, Config
 from topiccli.corpus.batches import Batch
 from topiccli.corpus.counts import Counts
@@ -86,6 +86,15 @@ class Vectorizer(Value):
         labels = np.array(self.files.lines(WORD_LANGUAGES))
         codes = sorted(set(labels.tolist()) - {"", FUNCTION_WORD})
         return {code: np.flatnonzero(labels == code) for code in codes}
+
+    @cached_property
+    def main_language(self) -> str:
+        """The code of the corpus's commonest language. English and Chinese need no setting."""
+        if codes := language_codes(self.config.tokens.language):
+            return codes[0]
+        is_chinese = np.array(["\u3400" <= word[:1] <= "\u9fff" for word in self.words], bool)
+        tokens = self.term_frequencies
+        return "zh" if 2 * tokens[is_chinese].sum() > tokens.sum() else "en"
 
     def recounted(self, tokens: np.ndarray, documents: np.ndarray) -> "Vectorizer":
         """Return it with other term and document frequencies."""

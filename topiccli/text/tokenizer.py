@@ -25,6 +25,7 @@ from topiccli.text.languages.segmenters import SEGMENTERS
 from topiccli.text.languages.spelling import cased, lowered, normalized
 from topiccli.text.lazy import Lazy
 from topiccli.text.patterns import LINK, whole_words
+from topiccli.text.rules import ALL_RULES, Rule
 from topiccli.text.words import GAP, MAX_WORD, words_in
 
 NAME_MARK = "ǂ"
@@ -54,6 +55,7 @@ class Tokenizer:
     pos: tuple[str, ...] = ()
     names: frozenset[str] = frozenset()  # One with a capital is a name only where it has that.
     boilerplate: frozenset[str] = frozenset()  # keys of lines and sentences
+    rules: frozenset[Rule] = ALL_RULES
 
     def check(self) -> None:
         """Refuse settings that cannot work, before any text is read."""

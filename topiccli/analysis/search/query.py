@@ -98,6 +98,7 @@ def _reading(vectorizer: Vectorizer, query: str) -> Reading:
         user_words=own.user_words,
         language=own.language,
         lemmas=own.lemmas,
+        rules=own.rules,
     )
     joins_scripts = not is_segmented and bool(HAN_RUN.search(query))
     if joins_scripts:
