@@ -13,6 +13,7 @@ MAX_DOCUMENT = 256 * 2**20
 MAX_COUNT = 2**32 - 1
 """The most times that one word may be in one document."""
 MAX_NESTING = 64
+MAX_XML_NESTING = 256
 MAX_HTML_NESTING = 4096
 MAX_HEADER = 100_000
 """The most characters in one header field of a mail."""

@@ -12,6 +12,7 @@ from topiccli.messages import option
 from topiccli.readers.encodings import BAD_BYTES, badly_encoded, mended, zero_bytes
 from topiccli.readers.files import Source
 from topiccli.readers.limits import FREE_DOCUMENT, check_document, check_expansion
+from topiccli.readers.recognition import settle_kind
 from topiccli.readers.registry import KINDS
 from topiccli.readers.stream import Span, Stream, changed, digest_of
 from topiccli.readers.tables.columns import WantedColumns
@@ -73,8 +74,9 @@ class Reader:
 
     def _raw_entries(self) -> Iterator[Entry]:
         stream, settings = self.stream, self._settings
-        module = module_of(self._source.kind)
-        holds = KINDS[self._source.kind].holds
+        settle_kind(stream, settings)
+        module = module_of(stream.source.kind)
+        holds = KINDS[stream.source.kind].holds
         if holds == "rows":
             records = module.records(stream, WantedColumns.of(settings))
             return row_documents(records, stream, settings)

@@ -3,6 +3,8 @@
 The module of a kind that holds rows has `records(stream, wanted)`, which yields each row as a dict.
 An archive's has `members(stream, settings)`. Any other has `read(stream, settings)`, which yields
 documents. A module is imported when the first file of its kind is read.
+
+A kind that can be told by how a file begins also has a line in `recognition.BEGINNINGS`.
 """
 
 import re
@@ -15,12 +17,13 @@ class Kind(NamedTuple):
     holds: Literal["lines", "documents", "rows", "counts", "files"]
     is_binary: bool = False  # A library reads it in its own order.
     takes: tuple[str, ...] = ()  # the settings that it uses, of those that only some tables do
+    is_vague: bool = False  # Other formats go by its extensions too, so a file's content decides.
 
 
 _HEADER = ("columns", "header_rows")
 KINDS = {
-    "text": Kind("documents.plain", "txt text rst tex log", "lines"),
-    "bare": Kind("documents.plain", "", "lines"),  # a name with no extension
+    "text": Kind("documents.plain", "txt text rst tex log", "lines", is_vague=True),
+    "bare": Kind("documents.plain", "", "lines", is_vague=True),  # a name with no extension
     "markdown": Kind("documents.markdown", "md markdown", "lines"),
     "html": Kind("documents.html", "html htm xhtml", "documents"),
     "pdf": Kind("documents.pdf", "pdf", "documents", is_binary=True),
@@ -30,9 +33,8 @@ KINDS = {
     "srt": Kind("documents.subtitles", "srt", "documents"),
     "vtt": Kind("documents.subtitles", "vtt", "documents"),
     "csv": Kind("tables.grids.delimited", "csv tsv tab psv", "rows", takes=_HEADER),
-    "table": Kind(
-        "tables.grids.delimited", "", "rows", takes=_HEADER
-    ),  # CSV or JSON, by its content
+    # a text file of which a column is named
+    "table": Kind("tables.grids.delimited", "", "rows", takes=_HEADER, is_vague=True),
     "jsonl": Kind("tables.json", "jsonl ndjson", "rows", takes=("columns",)),
     "json": Kind("tables.json", "json", "rows", takes=("columns",)),
     "sheets": Kind(

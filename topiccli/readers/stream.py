@@ -7,6 +7,7 @@ import select
 import sys
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from lzma import LZMAError
 from pathlib import Path
@@ -23,6 +24,8 @@ from topiccli.readers.registry import KINDS, SIGNATURE
 from topiccli.text.entries import Document, Note, Unreadable, cannot_read
 
 _BLOCK = 2**18
+START_BYTES = 2**13
+"""How much of a file is looked at to tell its kind."""
 _CODECS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
 
 
@@ -48,6 +51,10 @@ def digest_of(source: Source) -> bytes:
     if source.vocabulary:
         digest += digest_of(source._replace(path=source.vocabulary, vocabulary=None))
     return digest
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 class _BlockFile(io.RawIOBase):
@@ -79,6 +86,7 @@ class Stream:
         self._file: Any = None
         self._hash = hashlib.sha256()
         self._bytes_read = 0
+        self._ahead = b""  # read to see how the file starts, and still to be given
         self._has_ended = False
         self._is_by_line = False  # Then its lines count towards the limit on rows.
         self._has_no_line_ready = False
@@ -100,6 +108,17 @@ class Stream:
         """Tell the user something about the next document."""
         self.notes[note] = None
 
+    def start(self) -> str:
+        """Return the start of the text, which stays to be read. A compressed pipe shows none."""
+        data = b""
+        with suppress(OSError, EOFError, LZMAError, zlib.error):  # Reading will report it.
+            if not self.source.compression:
+                data = self._ahead = self.read()
+            elif self.source.size:
+                with import_module(_CODECS[self.source.compression]).open(self.source.path) as file:
+                    data = file.read(START_BYTES)
+        return _with_line_feeds(decoded(data[:START_BYTES], self.encoding))
+
     def binary(self, by_line: bool = False) -> BinaryIO:
         """Return the content, decompressed, to be read from start to end."""
         self._is_by_line = by_line
@@ -113,6 +132,9 @@ class Stream:
 
     def read(self, size: int = _BLOCK) -> bytes:
         """Return the next stored bytes. A pipe gives what it has ready."""
+        if self._ahead:
+            ahead, self._ahead = self._ahead, b""
+            return ahead
         if self._has_ended:
             return b""
         if self.source.path == STDIN:
@@ -160,8 +182,7 @@ class Stream:
 
     def text(self) -> str:
         """Return the whole text, with line feeds for line ends."""
-        text = decoded(self.data(), self.encoding)
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        return _with_line_feeds(decoded(self.data(), self.encoding))
 
     def pieces(self) -> Iterator[str]:
         """Yield the text in pieces of any length, with line feeds for line ends."""

@@ -12,9 +12,10 @@ from topiccli.config.settings import InputSettings
 from topiccli.corpus.build.segments import Segment, segments_of
 from topiccli.readers.encodings import codec
 from topiccli.readers.reader import Reader
+from topiccli.readers.recognition import kind_by_content
 from topiccli.readers.registry import KINDS
 from topiccli.readers.sources import Source
-from topiccli.readers.stream import Span, digest_of
+from topiccli.readers.stream import START_BYTES, Span, digest_of
 from topiccli.text.entries import Document, Skipped
 from topiccli.text.passages import as_read
 from topiccli.text.tokenizer import Tokenizer
@@ -63,9 +64,10 @@ def _line_parts(source: Source, settings: InputSettings) -> list[Part]:
     digest, start, line = hashlib.sha256(), 0, 1
     try:
         with Path(source.path).open("rb") as file:
-            head = file.peek()[:1024]
-            encoding = webencodings.decode(head, codec(settings.encoding))[1].name
-            if encoding.startswith(_STATEFUL_ENCODINGS) or b"\0" in head:
+            head = file.peek()[:START_BYTES]
+            text, found = webencodings.decode(head, codec(settings.encoding))
+            encoding = found.name
+            if encoding.startswith(_STATEFUL_ENCODINGS) or b"\0" in head or kind_by_content(text):
                 return []
             while data := file.read(PART_BYTES):
                 rest = file.readline(PART_BYTES)

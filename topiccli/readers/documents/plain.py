@@ -14,12 +14,9 @@ _TABLE_START = re.compile(
     r'(?i)(?=.{0,99}[\t,;|])(?:"?\w{0,40}"?[\t,;|]){0,99}"?text"?(?:[\t,;|]"?\w|\n|$)|[\[\s]*\{\s*"'
 )
 _OTHER_KIND = re.compile(
-    r"""(?P<mbox> From\ \S.{0,300}\d\d:\d\d.{0,30}\n[\w-]{1,99}:\ )
-    | (?P<eml> (?i:Return-Path|Received|Delivered-To|Message-ID|MIME-Version|From|Path|Xref)
+    r"""(?P<eml> (?i:Return-Path|Received|Delivered-To|Message-ID|MIME-Version|From|Path|Xref)
         :\ .{1,999}\n(?:[\w-]{1,99}:\ |[ \t]) )
-    | (?P<html> (?:<\?xml.{0,99}?>)?\s{0,99}<(?i:!doctype\ html|html\b) )
-    | (?P<rtf> \{\\rtf1 ) | (?P<xml> <\?xml\  )
-    | (?P<vtt> WEBVTT\b ) | (?P<srt> 1\n\d\d:\d\d:\d\d,\d+\ --> )""",
+    | (?P<rtf> \{\\rtf1 ) | (?P<xml> <\?xml\  )""",
     re.VERBOSE,
 )
 
