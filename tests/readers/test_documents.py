@@ -1,6 +1,7 @@
 """Mail, subtitles, archives, and the finer points of pages."""
 
 import io
+import re
 import tarfile
 import zipfile
 from email.message import EmailMessage
@@ -9,7 +10,8 @@ import pytest
 
 from topiccli.errors import InputError
 from topiccli.readers import limits
-from topiccli.readers.documents.mail import ATTACHMENTS, QUOTES
+from topiccli.readers.archive import stand_in
+from topiccli.readers.documents.replies import ATTACHMENTS, QUOTES
 from topiccli.readers.documents.word import UNSHOWN
 from topiccli.text.cleaning.hyphens import unbroken
 from topiccli.text.entries import Document
@@ -46,6 +48,7 @@ def test_hyphens_at_line_ends(text, joined):
         ('<html xmlns="http://www.w3.org/1999/xhtml"><script src="a"/><p>bank', "bank"),
         (b"<meta http-equiv=content-type content='text/html; charset=latin1'>\x93\xe9", "“é"),
         ("<p>é".encode("utf-16"), "é"),
+        ('<html xmlns="http://www.w3.org/1999/xhtml"><nav/><p>a<br/><![CDATA[b<c]]>', "a b<c"),
     ],
 )
 def test_html_by_the_standard(read, page, text):
@@ -61,15 +64,15 @@ def test_a_flag_beats_a_stale_declaration(read):
     ("kind", "content"),
     [
         ("mbox", "From a@example.org Tue Mar  5 10:00:00 2024\nSubject: x\n\ntea"),
-        ("eml", "Message-ID: <a@example.org>\nSubject: x\n\ntea"),
+        ("eml", "Message-ID: <a@example.org>\nFrom: a@example.org\nSubject: x\n\ntea"),
         ("html", "<!DOCTYPE html><script>x</script>tea"),
         ("vtt", "WEBVTT\n\n00:01.000 --> 00:03.000\ntea"),
         ("srt", "1\n00:00:01,000 --> 00:00:03,000\ntea"),
     ],
 )
-def test_another_kind_under_a_plain_name_is_reported(read, kind, content):
+def test_another_kind_under_a_plain_name_is_read_as_that(read, kind, content):
     read("1.", content)
-    assert f"--input-format {kind}" in str(read("")[0].notes)
+    assert words(read("")) == ["tea"]
     assert words(read("", input_format=kind)) == ["tea"]
 
 
@@ -181,6 +184,66 @@ def test_a_mailbox_named_as_one_message(read):
     assert words(read("a.eml", one * 2)) == ["tea", "tea"]
 
 
+@pytest.mark.parametrize(
+    "envelope",
+    ["From a@example.org mar. 5 mars 10:00:00 2024", "From - 2024-03-05", "From a@example.org"],
+)
+def test_an_envelope_may_have_any_date(read, envelope):
+    bodies = ("tea\n\nFrom here on\nNote: jam", "cake")
+    box = "".join(f"{envelope}\nFrom: a@example.org\nTo: b\n\n{body}\n\n" for body in bodies)
+    assert words(read("a.mbox", box)) == ["tea From here on Note: jam", "cake"]
+
+
+def test_deleted_messages_are_skipped(read):
+    marks = ["X-Mozilla-Status: 0009", "X-Mozilla-Status2: 00200000", "X-Status: AD"]
+    box = "".join(f"From \n{mark}\n\ntea\n\n" for mark in [*marks, "X-Mozilla-Status: 0001"])
+    *skipped, kept = read("a.mbox", box)
+    assert [each.reason for each in skipped] == ["a deleted message"] * 3
+    assert (kept.id, kept.text.strip()) == ("a.mbox:4", "tea")
+
+
+def test_flowed_mail_keeps_a_reply_just_under_a_quote(read):
+    head = "Content-Type: text/plain; format=flowed; delsp=yes\n\n"
+    assert words(read("a.eml", f"{head}> old \n> er \ngreen  \ntea ca \nke")) == ["green tea cake"]
+
+
+@pytest.mark.parametrize(
+    "digest",
+    [
+        "Content-Type: multipart/digest; boundary=x\n\n"
+        "--x\n\nFrom: Ann\n\ntea\n--x\n\nFrom: Bo\n\ncake\n--x--",
+        f"Subject: Bakers Digest, Vol 1\n\nToday's Topics\n\n{'-' * 70}\n\n"
+        f"Message: 1\nFrom: Ann\nSubject: x\n\ntea\n\n{'-' * 30}\n\n"
+        f"Message: 2\nFrom: Bo\nSubject: y\n\ncake\n\n{'-' * 30}\n\nEnd of Bakers Digest\n",
+    ],
+)
+def test_a_digest_gives_its_messages(read, digest):
+    found = [
+        (each.id, each.metadata["sender"], each.text.strip()) for each in read("a.eml", digest)
+    ]
+    assert found == [("a.eml:1", "Ann", "tea"), ("a.eml:2", "Bo", "cake")]
+
+
+@pytest.mark.parametrize(
+    ("charset", "body", "text"),
+    [
+        ("utf-7", b"caf+AOk-", "café"),
+        ("iso-2022-jp", b"\x1b$B-!Cc\x1b(I1\x1b(B", "①茶ｱ"),
+        ("euc-jp", b"\xad\xa1\xc3\xe3\xfc\xe2", "①茶髙"),
+        ("gb2312", b"\x80\xb2\xe8\x805", "€茶€5"),
+        ("big5", b"\xa3\xe1\xaf\xf9", "€茶"),
+    ],
+)
+def test_mail_is_decoded_as_mail_programs_do(read, charset, body, text):
+    head = f"Content-Type: text/plain; charset={charset}\n\n".encode()
+    assert words(read("a.eml", head + body)) == [text]
+    with pytest.raises(
+        InputError, match=f"not valid {charset.upper()}, the encoding that the mail"
+    ):
+        read("a.eml", head + b"\xff\xff")
+    assert "\ufffd" in read("a.eml", on_error="replace")[0].text
+
+
 def test_signatures_and_files_within_a_mail_are_no_words(read):
     body = (
         "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA1\n\ntea\nbegin 644 a.gif\nM1TE&AB\n`\nend\n"
@@ -223,6 +286,28 @@ def test_subtitles(read, name, content):
     assert words(read(name, content)) == ["tea cake"]
 
 
+@pytest.mark.parametrize(
+    ("cue", "text"),
+    [
+        ("&gt;&gt; ANN LEE: well<br>today", "well today"),
+        ("&gt;&gt; Ann: tea", "tea"),
+        ("Lee, Ann: tea", "tea"),
+        ("张三：喝茶", "喝茶"),
+        ("他说：喝茶", None),
+        ("Remember this: tea at 10:30", None),
+    ],
+)
+def test_a_speaker_among_plain_cues(read, cue, text):
+    cues = "".join(f"00:01.000 --> 00:02.000\n{each}\n\n" for each in ("one", "two", cue))
+    assert words(read("a.vtt", f"WEBVTT\n\n{cues}")) == [f"one two {text or cue}"]
+
+
+def test_a_meeting_names_speakers_in_any_way(read):
+    turns = ("Ann’s iPhone: tea", "bo ray: cake", "+1 555 0100: jam")
+    cues = "".join(f"00:01.000 --> 00:02.000\n{turn}\n\n" for turn in turns)
+    assert words(read("a.vtt", f"WEBVTT\n\n{cues}")) == ["tea cake jam"]
+
+
 FILES = {"b/é.txt": "cake", "a.csv": "id,text\nk,tea", ".hidden": "x", "c.png": "x", "d.zip": "x"}
 
 
@@ -262,3 +347,42 @@ def test_faults_and_limits_in_an_archive(read, tmp_path, name, monkeypatch):
         read(name)
     with pytest.raises(InputError, match="cannot be read"):
         read(name, "words")
+
+
+ODD_NAMES = ["C:/a.txt", "CON", "nul.txt", "a:b.txt", "end.", "A.txt", "a.txt", "a.txt/b.txt"]
+ODD_NAMES += ["e\u0301.txt", "é.txt", "x" * 300 + ".txt", "." * 200 + "x.txt", "what?.txt"]
+
+
+@pytest.mark.parametrize("name", ["x.zip", "x.tar"])
+def test_no_name_in_an_archive_is_lost_or_leaves_it(read, tmp_path, name):
+    pack(tmp_path / name, dict.fromkeys([*ODD_NAMES, "/root.txt", "b\\c.txt", "..\\up.txt"], "tea"))
+    found = read(name)
+    assert {each.id for each in found} == {*ODD_NAMES, "root.txt", "b/c.txt", "../up.txt"}
+    left_out = {each.reason for each in found if not isinstance(each, Document)}
+    assert left_out == {"hidden", "a path that leaves the archive"}
+
+
+def test_every_system_takes_the_names_that_are_written():
+    written = [stand_in(name) for name in ODD_NAMES]
+    assert len({name.casefold() for name in written}) == len(ODD_NAMES)
+    for name in written:
+        assert re.fullmatch(r"(?!con\b|nul\b)[a-z0-9=][a-z0-9=.]{0,200}[a-z0-9]", name)
+    assert stand_in("É.mm.vocab") == stand_in("É.mm") + ".vocab"
+
+
+@pytest.mark.parametrize(
+    ("name", "written_in", "encoding"),
+    [
+        ("Müller", "cp437", "utf-8"),
+        ("Bäcker", "cp850", "cp1252"),
+        ("Müller", "utf-8", "utf-8"),
+        ("茶馆", "gbk", "gbk"),
+    ],
+)
+def test_a_zip_that_does_not_say_how_its_names_are_encoded(
+    read, tmp_path, name, written_in, encoding
+):
+    data = name.encode(written_in)
+    pack(tmp_path / "x.zip", {"Q" * len(data) + ".txt": "tea"})
+    packed = (tmp_path / "x.zip").read_bytes().replace(b"Q" * len(data), data)
+    assert read("x.zip", packed, encoding=encoding)[0].id == f"{name}.txt"

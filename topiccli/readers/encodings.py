@@ -1,6 +1,7 @@
 """Encodings by the names that people know. One is never guessed."""
 
 import codecs
+from contextlib import suppress
 from functools import cache
 
 import webencodings
@@ -12,14 +13,42 @@ from topiccli.text.entries import Note, Unreadable
 BAD_BYTES = "\udcff"
 """Stands in decoded text for bytes that are not of the encoding. No decoder gives it otherwise."""
 _REFUSED = ("utf-7", "utf-32", "idna", "punycode", "unicode", "raw", "undefined", "charmap")
+_WIDER = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext"}
+"""What the Encoding Standard, and so a browser or a mail program, means by these names."""
 
-codecs.register_error("topiccli", lambda error: (BAD_BYTES, error.end))
+
+def _undecodable(error: UnicodeError) -> tuple[str, int]:
+    """Return the character that Windows added to an encoding at these bytes, or else BAD_BYTES."""
+    assert isinstance(error, UnicodeDecodeError)
+    pair = error.object[error.start : error.start + 2]
+    if error.encoding == "gb18030" and pair[:1] == b"\x80":
+        return "€", error.start + 1
+    with suppress(ValueError):
+        if error.encoding == "big5hkscs":
+            return pair.decode("cp950"), error.start + 2
+        if error.encoding == "iso2022_jp_ext" or (error.encoding == "euc_jp" and min(pair) > 0xA0):
+            return _as_shift_jis(pair).decode("cp932"), error.start + 2
+    return BAD_BYTES, error.end
+
+
+def _as_shift_jis(pair: bytes) -> bytes:
+    """Return the bytes in Shift JIS of a row and cell of JIS X 0208, which are 94 by 94."""
+    row, cell = ((byte & 0x7F) - 0x21 for byte in pair)
+    if not (0 <= row < 94 and 0 <= cell < 94):
+        raise ValueError("not a row and cell")
+    lead, trail = divmod(row * 94 + cell, 188)
+    return bytes([lead + (0x81 if lead < 0x1F else 0xC1), trail + (0x40 if trail < 0x3F else 0x41)])
+
+
+codecs.register_error("topiccli", _undecodable)
 
 
 @cache
 def codec(label: str) -> webencodings.Encoding | None:
     """Return the encoding with this web label or Python name, or None if there is none."""
     found = webencodings.lookup(label) or webencodings.lookup(label.replace("_", "-"))
+    if found and found.name in _WIDER:
+        return webencodings.Encoding(found.name, codecs.lookup(_WIDER[found.name]))
     if found and found.name != "replacement":
         return found
     try:
@@ -28,7 +57,10 @@ def codec(label: str) -> webencodings.Encoding | None:
         return None
     if known.name.startswith(_REFUSED) or not known._is_text_encoding:
         return None
-    return webencodings.lookup(known.name) or webencodings.Encoding(known.name, known)
+    on_web = webencodings.lookup(known.name)
+    if on_web and on_web.name != "replacement":
+        return codec(on_web.name)
+    return webencodings.Encoding(known.name, known)
 
 
 def encoding_name(label: str) -> str:

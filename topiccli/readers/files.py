@@ -69,6 +69,6 @@ def kind_of(name: str) -> tuple[str, str | None]:
 def file_source(path: str, name: str, folder: str | None = None) -> Source:
     """Return the source at an absolute path, with the id `name`."""
     status = os.stat(path)  # noqa: PTH116
-    kind, compression = kind_of(path.rpartition("/")[2])
+    kind, compression = kind_of(name.rpartition("/")[2])
     size = status.st_size if stat.S_ISREG(status.st_mode) else None
     return Source(name, path, kind, size, compression, folder)

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -66,15 +66,20 @@ def _opened_files(found: Listing) -> Iterator[str | int]:
                 yield sys.stdin.fileno()
 
 
-def find_members(folder: str, archive: Source, size: int, settings: InputSettings) -> Listing:
-    """Return the files of an archive of `size` bytes that is unpacked in `folder`, by id."""
-    root = os.path.realpath(folder)
-    finder = _FileFinder(settings, None)
-    finder.add_folder(root, "" if archive.is_alone else archive.id)
+def find_members(
+    folder: str, names: dict[str, str], archive: Source, size: int, settings: InputSettings
+) -> Listing:
+    """Return the files of an archive of `size` bytes that is unpacked in `folder`, by id.
+
+    `names` has the true name of each file and folder there.
+    """
+    root_name = "" if archive.is_alone else archive.id
+    finder = _FileFinder(settings, None, names.__getitem__)
+    finder.add_folder(os.path.realpath(folder), root_name)
     members: Listing = []
     for entry in finder.found:
         if isinstance(entry, Source):
-            shown = archive.shown + spelled(entry.path.removeprefix(root))
+            shown = f"{archive.shown}/{entry.id.removeprefix(root_name).lstrip('/')}"
             entry = entry._replace(archive=Packed(shown, size))
         members.append(entry)
     members = with_settled_kinds(members, settings, {})
@@ -109,8 +114,11 @@ def _input_names(inputs: list[str]) -> list[str]:
 class _FileFinder:
     """Walks folders, and collects their files in `found`."""
 
-    def __init__(self, settings: InputSettings, output: Path | None) -> None:
+    def __init__(
+        self, settings: InputSettings, output: Path | None, named: Callable[[str], str] = spelled
+    ) -> None:
         self.found: Listing = []
+        self._named = named  # from a name on disk to the one in ids
         self._settings = settings
         self._output = output and os.path.realpath(output)
 
@@ -128,15 +136,16 @@ class _FileFinder:
                 self._fault(f"{root}/{name.removeprefix(root_name).lstrip('/')}", name, fault)
                 continue
             for entry in entries:
-                below = f"{name}/{spelled(entry.name)}" if name else spelled(entry.name)
+                own = self._named(entry.name)
+                below = f"{name}/{own}" if name else own
                 is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
-                if entry.path == self._output or _is_work(entry.name):
+                if entry.path == self._output or _is_work(own):
                     continue
-                if entry.name.startswith(_HIDDEN):
+                if own.startswith(_HIDDEN):
                     self.found.append(Skipped(below, "hidden"))
-                elif _BOOKKEEPING.fullmatch(entry.name):
+                elif _BOOKKEEPING.fullmatch(own):
                     self.found.append(Skipped(below, "the bookkeeping of a data set"))
-                elif entry.name == "_delta_log":
+                elif own == "_delta_log":
                     self.found.append(Skipped(below, _DELTA, is_fault=True))
                 elif not is_folder:
                     self.add_file(entry.path, below, name)

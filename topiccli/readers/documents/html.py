@@ -1,5 +1,6 @@
 """The text of a web page, parsed by the HTML Standard's rules (the Lexbor engine)."""
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -22,7 +23,8 @@ _BLOCKS = """address, article, aside, blockquote, button, caption, center, dd, d
 _APART = "img, input, label, math, select, svg, sup > a, a > sup"  # The last two mark a footnote.
 _MARKS = {_BLOCKS: "\ufdd0", "br": "\ufdd1", _APART: " "}
 _LINE_ENDS = {0xFDD0: "\n\n", 0xFDD1: "\n"}  # Noncharacters, which outlast collapsing white space
-_EMPTY_ELEMENT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*+(?<=/)>")
+_EMPTY_ELEMENT = re.compile(r"<(?!(?:br|hr|img|input)\b)([A-Za-z][\w:-]*+)([^<>]*+(?<=/))>")
+_CDATA = re.compile(r"<!\[CDATA\[((?:[^\]<]++|<(?!!\[)|\](?!\]>))*+)\]\]>")
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*+)[^<>]*+>", re.IGNORECASE)
 _UNNESTED = re.compile(
     "a|p|li|t[dhr]|d[dt]|r[pt]|option|[bhw]b?r|img|input|meta|link|area|col|source|param|embed"
@@ -42,9 +44,14 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
     if encoding != stream.encoding and not markup.isascii():
         advice = f"{option('encoding', 'utf-8-sig')} overrides it"
         stream.note(Note("read in the encoding that the page declares", advice, is_routine=True))
-    if "/1999/xhtml" in markup[:1024]:  # In HTML, `<script/>` would hold the rest of the page.
-        markup = _EMPTY_ELEMENT.sub("", markup)
-    yield stream.document(page_text(markup, stream))
+    is_xml = "/1999/xhtml" in markup[:4096] or stream.source.id.lower().endswith(".xhtml")
+    yield stream.document(page_text(as_html(markup) if is_xml else markup, stream))
+
+
+def as_html(xhtml: str) -> str:
+    """Return XHTML as HTML, where `<nav/>` would hold the rest of the page and CDATA be lost."""
+    xhtml = _CDATA.sub(lambda section: html.escape(section[1], quote=False), xhtml)
+    return _EMPTY_ELEMENT.sub(r"<\1\2></\1>", xhtml)
 
 
 def page_text(markup: str, stream: Stream, unwanted: str = "") -> str:

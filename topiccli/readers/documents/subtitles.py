@@ -1,16 +1,20 @@
 """The spoken words of SubRip and WebVTT subtitles."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from topiccli.config.settings import InputSettings
 from topiccli.messages import option
 from topiccli.readers.limits import check_expansion
 from topiccli.readers.stream import Stream
+from topiccli.text.cleaning.markup import unescaped
+from topiccli.text.cleaning.speakers import SPEAKERS, is_name_like
 from topiccli.text.entries import Entry, Note, Unreadable
+from topiccli.text.languages.chinese import tagged
+from topiccli.text.languages.segmenters import PERSON
 
 SOUNDS = Note("descriptions in brackets were left out", is_routine=True)
-SPEAKERS = Note("speakers' names were left out", is_routine=True)
 REPEATED_CAPTIONS = Note("a caption shown twice was read once", is_routine=True)
 
 _TIMING = re.compile(r"^[ \t]*\d+:\d[\d:,. ]*-+> *\d+:\d.*\n?", re.MULTILINE)
@@ -20,7 +24,14 @@ _SOUND = re.compile(
     r"\[[^][\n]{0,80}\] | \([A-Z][A-Z ,'-]{1,80}\) | ^\([^()\n]{0,80}\)$", re.X | re.M
 )
 _GAP = re.compile(r"\n\n|\n[ \t]++\n(?=.++\n[\d:,. ]++-->)")
-_SPEAKER = re.compile(r"^(?:- ?|>> ?)?([^\W\d_][\w .'()/-]{0,40}): ", re.MULTILINE)
+_BREAK = re.compile(r"(?i:<br ?/?>)|\\N")
+_SPEAKER = re.compile(  # A device may name a speaker too: `Ann’s iPhone`, `+1 555 0100`.
+    r"^(?P<turn>>>+ ?)?(?:[-–] ?)?(?P<name>[\w+(][^\n:：!?。，！？]{0,70}?)"
+    r"(?: ?[:：](?:\s|$)|：|(?<=[\u3400-\u9fff]):)",
+    re.MULTILINE,
+)
+_SURNAME_FIRST = re.compile(r"[^\W\d][\w'’-]+, [^\W\d][\w'’. -]+")
+_NO_NAME = re.compile(r".*[说說是道问問想下如意]|(?:Well|So|Yes|No|Now|Look|Okay|Hey|Oh),.*")
 _MOST_ROLLING = 3
 
 
@@ -43,7 +54,8 @@ def _cues(text: str, stream: Stream) -> list[str]:
         if not timed and stream.source.kind != "vtt" and not _NO_CUE.match(before):
             timed = [before]  # In SubRip, a cue may go on after an empty line.
         for cue in timed:
-            plain, sounds = _SOUND.subn(" ", _MARKUP.sub("", cue))
+            plain = unescaped(_MARKUP.sub("", _BREAK.sub("\n", cue)))
+            plain, sounds = _SOUND.subn(" ", plain)
             if sounds:
                 stream.note(SOUNDS)
             cues.append(plain.strip())
@@ -67,14 +79,27 @@ def _spoken_lines(cues: list[str], stream: Stream) -> list[str]:
 def _without_speakers(cues: list[str], stream: Stream) -> list[str]:
     """Return the cues without the names of their speakers.
 
-    A label is a name if it is in capitals, or if most cues have one, as a meeting's do.
+    A label is a name if most cues have one, as a meeting's do. Elsewhere it must look like one.
     """
     are_named = 2 * sum(bool(_SPEAKER.match(cue)) for cue in cues) > max(2, len(cues))
+    uses = Counter(label["name"] for cue in cues for label in _SPEAKER.finditer(cue))
 
     def unnamed(label: re.Match[str]) -> str:
-        if not label[1].isupper() and not (are_named and label.start() == 0):
+        if not (are_named and label.start() == 0) and not _is_name(label, uses[label["name"]]):
             return label[0]
         stream.note(SPEAKERS)
         return ""
 
     return [_SPEAKER.sub(unnamed, cue) for cue in cues]
+
+
+def _is_name(label: re.Match[str], uses: int) -> bool:
+    """Return whether a label is in capitals, or is name-like and recurs or starts a turn."""
+    name = label["name"]
+    if name.isupper():
+        return True
+    if not is_name_like(name) or _NO_NAME.fullmatch(name):
+        return False
+    if uses > 1 or label["turn"] or _SURNAME_FIRST.fullmatch(name):
+        return True
+    return not name.isascii() and any(word.tag == PERSON for word in tagged(name, frozenset()))
