@@ -154,7 +154,7 @@ def test_a_hump_is_told_alike_by_effects_and_the_report(cli, tmp_path):
     first = model.courses("bs(x, df=5)")[0]
     assert (first["topic"], first["course"]) == (topic, "rises, then falls")
     assert first["turns"] in cli("effects", model.save("m").path, "--formula=bs(x, df=5)").out
-    told = data_of(tmp_path / "r.html")["stretches"]["x"]["courses"][0]
+    told = data_of(tmp_path / "r.html")["curves"]["x"]["courses"][0]
     assert (told["id"], told["shape"]) == (topic, "rises, then falls")
     assert "course along x" in model.methods("bs(x, df=5)")
 

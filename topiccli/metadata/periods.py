@@ -1,8 +1,9 @@
 """The periods that dates are grouped by, and their names, which sort as the periods do."""
 
 import re
-from collections.abc import Collection
-from datetime import date, datetime
+from collections.abc import Collection, Sequence
+from datetime import date, datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 PERIODS = ("hour", "day", "week", "month", "quarter", "year", "decade")
@@ -73,6 +74,16 @@ def period_counts(moments: Collection[Moment]) -> dict[str, int]:
         if len(names) >= 0.9 * len(moments):
             counts[period] = len(set(names))
     return counts
+
+
+def follows_on(names: Sequence[str]) -> list[bool]:
+    """Return whether each of some periods, in order, comes with none missing just before it.
+
+    The shortest step among them is the usual one, so a survey in every other year has no gaps.
+    """
+    steps = [later - earlier for earlier, later in pairwise(map(start_of, names))]
+    longest = 1.5 * min(steps, default=timedelta(0))  # Months are not all as long.
+    return [True, *(step <= longest for step in steps)]
 
 
 def start_of(name: str) -> datetime:

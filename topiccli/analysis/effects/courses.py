@@ -13,7 +13,6 @@ import numpy as np
 from topiccli.analysis.effects.clusters import Clusters
 from topiccli.analysis.effects.differences import Differences
 from topiccli.analysis.effects.regression import joint_q_values, q_values
-from topiccli.analysis.effects.shares import Shares
 from topiccli.analysis.effects.verdicts import Verdict, is_clear, verdict_of
 from topiccli.metadata.groups import Grouping
 
@@ -50,14 +49,6 @@ def stretches_of(periods: Grouping, unit: Clusters) -> Grouping:
     """Return the periods joined into as many stretches as there are clusters enough for."""
     count = np.clip(unit.size() // _CLUSTERS_A_STRETCH, 3, MOST_POINTS)
     return periods.in_stretches(int(count), unit.in_each(periods))
-
-
-def peaks(periods: Shares) -> np.ndarray:
-    """Return each topic's highest period: among those with an interval, if half of all have one."""
-    has_interval = periods.has_interval()
-    if has_interval.mean() < 0.5:
-        return np.nanargmax(periods.shares, axis=0)
-    return np.where(has_interval[:, None], periods.shares, -1).argmax(axis=0)
 
 
 def courses_of(shares: np.ndarray, found: Differences) -> list[Course]:

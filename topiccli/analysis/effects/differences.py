@@ -20,11 +20,17 @@ class Differences(NamedTuple):
     q_value: np.ndarray
 
     @classmethod
-    def of(cls, members: np.ndarray, found: Estimates, hub: int = 0) -> "Differences":
-        """Return the tests of the `pairs_of` these members, of which `hub` is the best attested."""
+    def of(
+        cls, members: np.ndarray, found: Estimates, whole: Estimates | None = None
+    ) -> "Differences":
+        """Return the tests of the `pairs_of` these members.
+
+        `whole` tests them all together. By default it is the first member against each other one.
+        """
         first, second = pairs_of(members)
         p_value = found.p_values()
-        q_value = protected_q_values(p_value, p_value[(first == hub) | (second == hub)])
+        of_whole = p_value[first == members[0]] if whole is None else whole.p_values()
+        q_value = protected_q_values(p_value, of_whole)
         return cls(first, second, found.estimate, p_value, q_value)
 
 
@@ -35,16 +41,23 @@ def pairs_of(members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def differences_between(means: GroupMeans, groups: np.ndarray) -> Differences:
-    """Return the differences among some groups. A cluster may have documents in several."""
+    """Return the differences among some groups. Their q-values allow for all the groups."""
+    clusters = means.cells.clusters
+    hub = clusters.argmax()
+    others = np.delete(np.arange(len(clusters)), hub)
+    against_hub = _estimates(means, np.full_like(others, hub), others)
+    return Differences.of(groups, _estimates(means, *pairs_of(groups)), against_hub)
+
+
+def _estimates(means: GroupMeans, a: np.ndarray, b: np.ndarray) -> Estimates:
+    """Return each group of `b` less that of `a`. A cluster may have documents in both."""
     cells = means.cells
-    a, b = pairs_of(groups)
 
     def paired(values: np.ndarray, sign: int = -1) -> np.ndarray:
         """Return for each pair the sum over clusters of (its value in a + sign × that in b)²."""
-        table = sparse.csc_array((values, (cells.cluster, cells.group)), cells.shape)[:, groups]
+        table = sparse.csc_array((values, (cells.cluster, cells.group)), cells.shape)
         products = (table.T @ table).toarray()
-        i, j = pairs_of(np.arange(len(groups)))
-        return products[i, i] + products[j, j] + 2 * sign * products[i, j]
+        return products[a, a] + products[b, b] + 2 * sign * products[a, b]
 
     tokens = cells.group_tokens()
     weights, rest = cells.weights(), cells.rest()
@@ -65,5 +78,4 @@ def differences_between(means: GroupMeans, groups: np.ndarray) -> Differences:
     spread = paired(weights / tokens[cells.group], 1) + across
     freedom = np.square(1 / tokens[a] + 1 / tokens[b]) / np.where(spread > 0, spread, np.inf)
 
-    found = Estimates(means.shares[b] - means.shares[a], variance, np.maximum(freedom, 1)[:, None])
-    return Differences.of(groups, found, hub=groups[cells.clusters[groups].argmax()])
+    return Estimates(means.shares[b] - means.shares[a], variance, np.maximum(freedom, 1)[:, None])

@@ -69,13 +69,17 @@ def effects(
 ) -> Effects:
     """Return the regression of the corrected θ on a formula. A document weighs as its tokens do."""
     formula = _formula_for(model, formula)
+    frame = frame_of(formula, model.documents.column, model.documents.tokens > 0, date_order)
+    if date_order and not any(variable.date_order for variable in frame.design.variables):
+        raise InputError(f"The formula names no dates. Leave out {option('date_order')}.")
+    return effects_in(model, frame, formula, cluster)
+
+
+def effects_in(model: Model, frame: ModelFrame, formula: str, cluster: str | None) -> Effects:
+    """Return the same, given the formula's frame."""
     tokens = model.documents.tokens
-    frame = frame_of(formula, model.documents.column, tokens > 0, date_order)
     design = frame.design.centred()
     used = frame.used
-    if date_order and not any(variable.date_order for variable in design.variables):
-        raise InputError(f"The formula names no dates. Leave out {option('date_order')}.")
-
     coefficients = coefficients_of(design)
     terms = [each.name for each in coefficients]
     clusters = units_of_terms(model, _compared(frame), cluster)
@@ -86,9 +90,8 @@ def effects(
     regression = regression_on(model, used, patterns[places[used]], terms)
 
     found = _coefficients(regression, units, {each.name: each.codes[used] for each in clusters})
-    if len(groups := np.unique(places[used])) == len(
-        terms
-    ):  # Each has its own share, as in a chart.
+    groups = np.unique(places[used])
+    if len(groups) == len(terms):  # Each has its own share, as in a chart.
         shares = possible_shares(patterns[groups] @ found.estimate)
         found = found._replace(estimate=np.linalg.solve(patterns[groups], shares))
     least, most = np.array([each.limits for each in coefficients]).T[:, :, None]

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.analysis.effects.clusters import Clusters
+from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, Clusters
 from topiccli.analysis.effects.group_means import GroupMeans, cells_of, group_means
 from topiccli.model.model import Model
+
+_NEVER_THIN = 30  # clusters
 
 
 class Shares(NamedTuple):
@@ -30,6 +32,25 @@ class Shares(NamedTuple):
     def has_interval(self) -> np.ndarray:
         """Return whether each group has enough clusters for an interval."""
         return ~np.isnan(self.low).any(axis=1)
+
+    def thin_below(self) -> int:
+        """Return the fewest clusters of a group that is not thin.
+
+        That is a tenth of the median group's, but at least enough for an interval.
+        """
+        tenth = np.median(self.means.cells.clusters) // 10
+        return int(np.clip(tenth, FEWEST_CLUSTERS, _NEVER_THIN))
+
+    def is_thin(self) -> np.ndarray:
+        """Return whether each group rests on too little to be read like the others."""
+        return self.means.cells.clusters < self.thin_below()
+
+    def peaks(self) -> np.ndarray:
+        """Return each topic's highest group: a thin one only if most of them are thin."""
+        is_thin = self.is_thin()
+        if is_thin.mean() > 0.5:
+            return np.nanargmax(self.shares, axis=0)
+        return np.where(is_thin[:, None], -1, self.shares).argmax(axis=0)
 
 
 def group_shares(model: Model, codes: np.ndarray, size: int) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from topiccli.errors import InputError
 from topiccli.metadata.column import MetadataColumn
 from topiccli.metadata.formulas.learning import learn, values_for
-from topiccli.metadata.formulas.syntax import parse
+from topiccli.metadata.formulas.syntax import Factor, parse
 from topiccli.metadata.formulas.variables import Variable
 from topiccli.runtime.machine import usable_memory
 
@@ -127,6 +127,17 @@ def frame_of(
 ) -> ModelFrame:
     """Return a formula's frame. Of the documents `among`, it uses those that have every value."""
     factors, terms = parse(formula)
+    return frame_of_factors(factors, terms, column_of, among, date_order)
+
+
+def frame_of_factors(
+    factors: list[Factor],
+    terms: list[list[int]],
+    column_of: Callable[[str], MetadataColumn],
+    among: np.ndarray,
+    date_order: str | None,
+) -> ModelFrame:
+    """Return the frame of a formula that is already parsed."""
     by_name = {name: column_of(name) for name in dict.fromkeys(each.column for each in factors)}
     columns = [by_name[factor.column] for factor in factors]
     values = [values_for(factor, by_name[factor.column], date_order) for factor in factors]

@@ -1,23 +1,26 @@
 """Shares by group and over time, with their verdicts, in the form that the page reads."""
 
+import calendar
 from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 
 from topiccli.analysis.effects.clusters import Clusters
-from topiccli.analysis.effects.courses import courses_of, peaks, stretches_of
+from topiccli.analysis.effects.courses import Course, Shape, courses_of, stretches_of
 from topiccli.analysis.effects.differences import Differences, differences_between
 from topiccli.analysis.effects.shares import Shares, shares_with_intervals
 from topiccli.analysis.effects.verdicts import Verdict, surest_gaps, verdict_of
 from topiccli.metadata.groups import Grouping
-from topiccli.metadata.periods import start_of
+from topiccli.metadata.periods import follows_on, start_of
 from topiccli.model.model import Model
 from topiccli.present.report.columns import Charted
+from topiccli.present.table import round7
 
 Chart = dict[str, Any]
 """Each of its tables is by topic, then by group, with None where a figure is unknown."""
-_MOST_VERDICTS = 150_000  # of a column: its pairs of groups x topics
+_MOST_VERDICTS = 500_000  # of a column: its pairs of groups x topics
+_DIGITS = 6  # so that a gap between two shares rounds as it does in `effects`
 _VERDICTS = list(Verdict)
 
 
@@ -35,6 +38,7 @@ def charts_of(model: Model, columns: Charted) -> dict[str, Any]:
             own[0].name: _stretches_chart(model, own[0], columns.course_units[own[0].name])
             for own in columns.times
         },
+        "curves": {usual.name: _curve_chart(model, usual, columns) for usual, *_ in columns.times},
         "groups": [_group_chart(model, groups, units[groups.name]) for groups in columns.groups],
         "verdicts": [_verdict(verdict) for verdict in _VERDICTS],
     }
@@ -53,13 +57,14 @@ def _group_chart(model: Model, groups: Grouping, unit: Clusters) -> Chart:
             "id": gap.topic,
             "most": gap.most,
             "least": gap.least,
-            "q": None if np.isnan(gap.q_value) else float(f"{gap.q_value:.3g}"),
+            "q": _q(gap.q_value),
             **_verdict(verdict_of(gap.q_value)),
         }
         for gap in surest_gaps(differences, groups.values)
     ]
     return _chart(groups, found) | {
         "ordered": groups.is_ordered,
+        "compared": largest.tolist(),
         "gaps": gaps,
         "pairs": _pair_verdicts(differences),
     }
@@ -67,10 +72,15 @@ def _group_chart(model: Model, groups: Grouping, unit: Clusters) -> Chart:
 
 def _pair_verdicts(found: Differences) -> dict[str, str]:
     """Return, by keys such as `0,2`, a digit a topic: its verdict's place in `verdicts`."""
+    digits = {verdict: str(place) for place, verdict in enumerate(_VERDICTS)}
     return {
-        f"{first},{second}": "".join(str(_VERDICTS.index(verdict_of(q))) for q in q_values.tolist())
+        f"{first},{second}": "".join(digits[verdict_of(q)] for q in q_values.tolist())
         for first, second, q_values in zip(found.first, found.second, found.q_value, strict=True)
     }
+
+
+def _q(q_value: float) -> float | None:
+    return None if np.isnan(q_value) else round7(q_value)
 
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
@@ -86,8 +96,51 @@ def _time_chart(model: Model, periods: Grouping, unit: Clusters, is_named: bool)
     return _chart(periods, found) | {
         "period": periods.period,
         "title": f"{periods.period} ({periods.name})" if is_named else periods.period,
-        "positions": [_as_year(start_of(value)) for value in periods.values],
-        "peaks": peaks(found).tolist(),
+        "positions": _positions(periods),
+        "follows": follows_on(periods.values),
+        "thin": found.is_thin().tolist(),
+        "thinBelow": found.thin_below(),
+        "peaks": found.peaks().tolist(),
+    }
+
+
+def _curve_chart(model: Model, periods: Grouping, columns: Charted) -> Chart:
+    """Return the curve that `effects` fits, at a few points, and each topic's course along it.
+
+    A point goes by the period that it falls in.
+    """
+    trend, unit = columns.trends[periods.name], columns.course_units[periods.name]
+    topics = len(model.topics)
+    if trend is None:
+        years = np.empty(0)
+        shares = low = high = np.empty((0, topics))
+        courses = [Course(topic, Shape.UNKNOWN, [], 0, np.nan) for topic in range(topics)]
+    else:
+        curve = trend.curve
+        years, courses = curve.points.positions, curve.courses
+        shares, low, high = curve.shares, curve.low, curve.high
+    places = np.searchsorted(_positions(periods)[1:], years.round(6), "right")
+    return {
+        "name": periods.name,
+        "formula": trend.formula if trend else None,
+        "unit": unit.name,
+        "allCases": trend.clusters if trend else unit.size(),
+        "values": [periods.values[place] for place in places],
+        "shares": _rounded(shares.T),
+        "low": _rounded(low.T),
+        "high": _rounded(high.T),
+        "courses": [_course(course) for course in courses],
+    }
+
+
+def _course(course: Course) -> dict[str, Any]:
+    return {
+        "id": course.topic,
+        "shape": course.shape,
+        "turns": course.turns,
+        "change": round(course.change, _DIGITS),
+        "q": _q(course.q_value),
+        "isClear": course.is_clear,
     }
 
 
@@ -128,9 +181,14 @@ def _chart(groups: Grouping, found: Shares) -> Chart:
 
 
 def _rounded(figures: np.ndarray) -> list[Any]:
-    rounded = figures.astype(float).round(4)
+    rounded = figures.astype(float).round(_DIGITS)
     return np.where(np.isnan(rounded), np.array(None), rounded).tolist()
 
 
+def _positions(periods: Grouping) -> list[float]:
+    return [_as_year(start_of(value)) for value in periods.values]
+
+
 def _as_year(time: datetime) -> float:
-    return round(time.year + (time - datetime(time.year, 1, 1)) / timedelta(days=366), 6)
+    year = timedelta(days=365 + calendar.isleap(time.year))
+    return round(time.year + (time - datetime(time.year, 1, 1)) / year, 6)

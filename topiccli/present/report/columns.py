@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, Clusters, clusters_of
+from topiccli.analysis.effects.trends import Trend, trend_through
 from topiccli.analysis.effects.units import Compared, unit_for
 from topiccli.errors import InputError
 from topiccli.messages import counted, option
@@ -38,6 +39,7 @@ class Charted(NamedTuple):
     uncharted: list[str]  # the names of other columns
     units: dict[str, Clusters]  # by column, that of its groups or periods
     course_units: dict[str, Clusters]  # by column of dates, that of a course through them
+    trends: dict[str, Trend | None]  # by column of dates
 
 
 def charted_columns(
@@ -85,7 +87,15 @@ def charted_columns(
         uncharted=[privacy.masked(name) for name in uncharted],
         units={name: unit_of(shown[name], is_trend=False) for name in names},
         course_units={name: unit_of(shown[name], is_trend=True) for name in dated},
+        trends={
+            name: _masked_trend(trend_through(model, shown[name], cluster, date_order), privacy)
+            for name in dated
+        },
     )
+
+
+def _masked_trend(trend: Trend | None, privacy: Privacy) -> Trend | None:
+    return trend and trend._replace(formula=privacy.masked(trend.formula))
 
 
 def _candidates(
