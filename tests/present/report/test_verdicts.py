@@ -44,8 +44,8 @@ def test_every_pair_on_offer_has_the_verdicts_of_effects(monkeypatch, most, clus
     """With room for only some of the groups, their verdicts still allow for all."""
     monkeypatch.setattr(charts, "_MOST_VERDICTS", most)
     years = hump()[1]
-    era = np.array([*"ddbceeeaaa", ""])[np.where(np.arange(len(years)) % 50, years // 4, 10)]
-    model, data = charted({"era": era, "desk": np.arange(len(era)) % 9}, cluster)
+    era = np.array([*"bbccddeaaa", ""])[np.where(np.arange(len(years)) % 50, years // 4, 10)]
+    model, data = charted({"era": era, "desk": np.arange(len(era)) % 29}, cluster)
     chart = data["groups"][0]
     assert (chart["unit"], len(chart["compared"])) == (cluster or "", 5 if most > 20 else 3)
     seen = set()
@@ -74,7 +74,7 @@ def test_every_pair_on_offer_has_the_verdicts_of_effects(monkeypatch, most, clus
 )
 def test_courses_are_those_of_effects_with_the_formula_that_is_named(spelled, cluster, formula):
     days = np.array([spelled(year) for year in hump()[1]])
-    model, data = charted({"the day": days, "desk": np.arange(len(days)) % 9}, cluster)
+    model, data = charted({"the day": days, "desk": np.arange(len(days)) % 29}, cluster)
     chart = data["curves"]["the day"]
     assert (chart["formula"], chart["unit"]) == (formula, cluster or "")
     (curve,) = effects(model, formula, cluster).curves
