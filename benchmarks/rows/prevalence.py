@@ -40,7 +40,10 @@ def prevalence(bench: Bench) -> Iterator[Row]:
         else:
             seconds = train_peer(bench.peers.python, "tomotopy_dmr", job).seconds
         phi, vocabulary, alpha = load_model(folder)
-        if tool == OURS and (own := load(folder).model_.priors(held)[0]) is not None:
+        if (
+            tool == OURS
+            and (own := load(folder).model_.priors.new_by_metadata(held).alphas) is not None
+        ):
             alpha = own
         return seconds, scorer.score(phi, vocabulary, alpha, split).perplexity
 

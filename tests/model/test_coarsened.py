@@ -47,8 +47,8 @@ def test_its_numbers_are_the_sums_of_the_parts(fine):
         assert new.topics.alpha == pytest.approx(members @ old.topics.alpha)
     if old.prevalence:
         everyone = slice(None)
-        summed = old.own_priors(everyone) @ members.T
-        assert new.own_priors(everyone) == pytest.approx(summed, rel=0.01)
+        summed = old.priors.own(everyone) @ members.T
+        assert new.priors.own(everyone) == pytest.approx(summed, rel=0.01)
 
 
 def test_it_is_what_merging_with_the_text_gives(fine):

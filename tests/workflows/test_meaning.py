@@ -146,8 +146,8 @@ def test_merging_adds_priors_and_splitting_goes_by_the_vectors(model):
     assert sorted(again) == [0, 1, 2, 3] and new_topics(split) == again
 
     coarse = model.model_.coarsened([[0, 2], [1, 3]])
-    fine = model.model_.own_priors(slice(None))
-    assert coarse.own_priors(slice(None)) == pytest.approx(fine[:, :2] + fine[:, 2:], rel=1e-5)
+    fine = model.model_.priors.own(slice(None))
+    assert coarse.priors.own(slice(None)) == pytest.approx(fine[:, :2] + fine[:, 2:], rel=1e-5)
 
 
 def test_a_dropped_topic_leaves_the_others_their_rows(model):

@@ -81,15 +81,15 @@ def test_metadata_lowers_the_perplexity(model):
 
 
 def test_edits_keep_each_document_s_prior(cli, model):
-    text, old = model.path.parent / "text.csv", model.model_.own_priors(slice(None))
+    text, old = model.path.parent / "text.csv", model.model_.priors.own(slice(None))
     cli("edit", model.path, text, "--merge=1,2", "-o", "merged")
     cli("edit", "merged", text, "--split=1", "-o", "split")
     merged, split = (topiccli.load(name) for name in ("merged", "split"))
-    priors = merged.model_.own_priors(slice(None))
+    priors = merged.model_.priors.own(slice(None))
     assert priors[:, 0] == pytest.approx(old[:, 0])
     assert priors[:, 1] == pytest.approx(old[:, 1:].sum(axis=1), rel=0.25)
     assert merged.theta[:, 0] == pytest.approx(model.theta[:, 0], abs=0.01)
-    assert split.model_.own_priors(slice(None))[:, 1:].sum(axis=1) == pytest.approx(priors[:, 1])
+    assert split.model_.priors.own(slice(None))[:, 1:].sum(axis=1) == pytest.approx(priors[:, 1])
     assert cli("verify", "split").code == cli("effects", "split").code == 0
 
 
@@ -99,7 +99,7 @@ def test_an_update_keeps_the_coefficients_and_a_gate_scores_with_them(cli, model
     assert cli("train", more, "--update", model.path, "-o", "later", gate).code == 0
     later = topiccli.load("later")
     assert (later.model_.prevalence.coefficients == model.model_.prevalence.coefficients).all()
-    assert later.model_.own_priors(np.array([150]))[0].argmax() == topic_of(model, "moon")
+    assert later.model_.priors.own(np.array([150]))[0].argmax() == topic_of(model, "moon")
     Path("bare.csv").write_text("text\nmoon star comet\nsoup pan")
     code, _, err = cli("train", "bare.csv", "--update", "later", "-o", "later")
     assert code == 0 and "No document has a value" in err

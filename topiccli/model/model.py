@@ -1,7 +1,7 @@
 """A fitted model as a value, and its folder."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -16,24 +16,20 @@ from topiccli.corpus.batches import Batch
 from topiccli.corpus.documents import DocumentTable
 from topiccli.corpus.migrations import migrated
 from topiccli.corpus.vectorizer import Vectorizer
-from topiccli.engines.coding.priors import prior_counts
-from topiccli.engines.coding.words import WordCoder
-from topiccli.engines.embedding.priors import vector_counts
+from topiccli.engines.embedding.discriminant import Discriminant
 from topiccli.model import embedding, name_drift, regrouping
-from topiccli.model.codes import Codes, word_coder
+from topiccli.model.codes import Codes
 from topiccli.model.edits import Edits
 from topiccli.model.fit.judge import Judge
 from topiccli.model.fit.scale import LEAST_FIT
 from topiccli.model.inferred import InferredBatch
 from topiccli.model.names import Names, read_names
+from topiccli.model.priors import ModelPriors
 from topiccli.model.provenance import EditRecord, NameBasis, Provenance
 from topiccli.model.topics import Topics
 from topiccli.storage.blobs import Draft, Files, Value, blocks_of, npy_sha256
 from topiccli.storage.layout import (
-    CODE_NAMES,
     COHERENCE,
-    DESIGN,
-    DISCRIMINANT,
     DOCUMENT_CODES,
     FIT_SCALE,
     FOUND_NAMES,
@@ -51,9 +47,7 @@ from topiccli.storage.privacy import Restrictions
 from topiccli.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from topiccli.engines.embedding.discriminant import Discriminant
     from topiccli.engines.inference import Inference
-    from topiccli.engines.prevalence import Covariates
     from topiccli.model.prevalence import Prevalence
 
 _FIELD_OF = {name: name.removesuffix(".npy") for name in owned_by(Owner.TOPICS)}
@@ -112,20 +106,11 @@ class Model(Value):
         return self.has_shares & ~(self.fit < LEAST_FIT) | self.is_coded
 
     @cached_property
-    def codes(self) -> Codes | None:
-        return Codes.read(self.results) if CODE_NAMES in self.results else None
-
-    @cached_property
     def is_coded(self) -> np.ndarray:
         """Whether each document was given a code that has a topic."""
         if self.codes is None:
             return np.zeros(len(self.documents), bool)
         return np.append(self.codes.topics.any(axis=1), False)[self.results.array(DOCUMENT_CODES)]
-
-    @cached_property
-    def _word_coder(self) -> "WordCoder":
-        assert self.codes
-        return word_coder(self.topics, self.vectorizer, len(self.documents), self.codes)
 
     @cached_property
     def npmi(self) -> np.ndarray:
@@ -226,23 +211,21 @@ class Model(Value):
         return Inference(self.topics.phi, self.topics.alpha)
 
     @cached_property
+    def priors(self) -> ModelPriors:
+        return ModelPriors(self.topics, self.vectorizer, self.documents, self.results)
+
+    @property
     def prevalence(self) -> "Prevalence | None":
-        if DESIGN not in self.results:
-            return None
-        from topiccli.model.prevalence import Prevalence
+        return self.priors.prevalence
 
-        return Prevalence.read(self.results)
+    @property
+    def codes(self) -> Codes | None:
+        return self.priors.codes
 
-    @cached_property
-    def covariates(self) -> "Covariates":
-        """Of its own documents, if it has a prevalence."""
-        assert self.prevalence
-        return self.prevalence.of_table(self.documents)
-
-    @cached_property
-    def discriminant(self) -> "Discriminant | None":
+    @property
+    def discriminant(self) -> Discriminant | None:
         """What says how likely each topic is for a vector, if it was trained with embeddings."""
-        return embedding.read_discriminant(self.results) if DISCRIMINANT in self.results else None
+        return self.priors.discriminant
 
     @cached_property
     def centres(self) -> np.ndarray | None:
@@ -251,61 +234,12 @@ class Model(Value):
             return None
         return embedding.topic_centres(self.documents, self.theta)
 
-    def own_priors(self, documents: np.ndarray | slice) -> np.ndarray | None:
-        """Return α[d,k] of some of its own documents, or None if all have the α of `topics`."""
-        priors, vectors = self.metadata_priors(documents), self.documents.vectors
-        if self.codes:
-            chances = self.codes.chances(self.results.array(DOCUMENT_CODES)[documents])
-            priors = self._with_chances(priors, chances, self.documents.tokens[documents])
-        if vectors is None:
-            return priors
-        return self._with_vectors(priors, vectors[documents], self.documents.tokens[documents])
-
-    def _with_chances(
-        self, priors: np.ndarray | None, chances: np.ndarray, lengths: np.ndarray
-    ) -> np.ndarray:
-        """Return the priors, or the shared α, plus what these chances of each topic add."""
-        assert self.topics.alpha is not None
-        return (self.topics.alpha if priors is None else priors) + prior_counts(chances, lengths)
-
-    def _with_vectors(
-        self, priors: np.ndarray | None, vectors: np.ndarray, lengths: np.ndarray
-    ) -> np.ndarray | None:
-        """Return the priors, or the shared α, plus what these vectors say."""
-        if self.discriminant is None or (alpha := self.topics.alpha) is None:
-            return priors
-        counts = vector_counts(self.discriminant, vectors, lengths, len(alpha))
-        return (alpha if priors is None else priors) + counts
-
-    def metadata_priors(self, documents: np.ndarray | slice) -> np.ndarray | None:
-        """Return `own_priors` as they would be with no vectors."""
-        if self.prevalence is None or (alpha := self.topics.alpha) is None:
-            return None
-        return self.covariates.priors(alpha, self.prevalence.coefficients, documents)
-
-    def priors(self, metadata: Sequence[Mapping[str, str]]) -> tuple[np.ndarray | None, int]:
-        """Return α[d,k] of new documents, and how many of them lack a value that it knows."""
-        if self.prevalence is None or (alpha := self.topics.alpha) is None or not metadata:
-            return None, 0
-        covariates = self.prevalence.of_rows(metadata)
-        lacking = int(np.count_nonzero(covariates.places < 0))
-        return covariates.priors(alpha, self.prevalence.coefficients, slice(None)), lacking
-
-    def report_lacking(self, lacking: int, documents: int) -> None:
-        if self.prevalence:
-            self.prevalence.report_lacking(lacking, documents)
-
     def infer(self, batch: Batch, threads: int = 1) -> InferredBatch:
         """Return θ and the fit of new documents. It is the one way there, and thread-safe."""
-        priors, lacking = self.priors(batch.metadata)
-        if self.codes and batch.documents:
-            chances = np.concatenate(list(self._word_coder.probabilities(batch.counts)))
-            priors = self._with_chances(priors, chances, batch.counts.lengths())
-        if batch.vectors is not None:
-            priors = self._with_vectors(priors, batch.vectors, batch.counts.lengths())
-        theta = self._inference.theta(batch.counts, threads, priors)
+        priors = self.priors.new(batch)
+        theta = self._inference.theta(batch.counts, threads, priors.alphas)
         fit = self.finer.infer(batch, threads).fit if self.finer else self.judge.fit(batch, theta)
-        return InferredBatch(batch, theta, fit, lacking)
+        return InferredBatch(batch, theta, fit, priors.lacking_metadata)
 
     def coarsened(self, groups: Sequence[Sequence[int]]) -> "Model":
         """Return the model whose topic g is all of the topics in `groups[g]`. It needs no text.
@@ -338,7 +272,9 @@ class Model(Value):
         """
         results = Draft(folder, self.results.without(running_along(Axis.TOPICS)))
         if self.prevalence and self.topics.alpha is not None:
-            self.prevalence.regrouped(sources, self.topics.alpha, self.covariates).write(results)
+            self.prevalence.regrouped(sources, self.topics.alpha, self.priors.covariates).write(
+                results
+            )
         if self.codes:
             self.codes.regrouped(sources).write(results)
         if self.discriminant:

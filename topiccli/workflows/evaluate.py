@@ -35,7 +35,7 @@ def evaluate(
     tally = LabelTally(model, labels, threads) if labels else None
     found = evaluation.evaluate(model, tally.watching(batches) if tally else batches, threads)
     text = found.text
-    model.report_lacking(text.lacking_metadata, text.documents)
+    model.priors.report_lacking(text.lacking_metadata, text.documents)
     if found.perplexity is None:
         raise InputError(
             f"Nothing can be scored: no document has two words that {model.name} knows"

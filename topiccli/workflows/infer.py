@@ -56,7 +56,7 @@ def infer(model: Model, batches: Iterable[Batch], threads: int) -> Iterator[Infe
         documents += batch.documents
         lacking += inferred.lacking_metadata
         yield inferred
-    model.report_lacking(lacking, documents)
+    model.priors.report_lacking(lacking, documents)
 
 
 def theta_of(
@@ -220,7 +220,7 @@ def _with_summary(
         total.add(page.inferred.totals())
         progress(Progress("Inferring", total.documents))
         yield page
-    model.report_lacking(total.lacking_metadata, total.documents)
+    model.priors.report_lacking(total.lacking_metadata, total.documents)
     facts = [counted(total.documents, "document")]
     if total.empty:
         facts.append(f"{total.empty:,} empty")

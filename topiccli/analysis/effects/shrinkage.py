@@ -89,7 +89,7 @@ def _blocks_with_vectors(model: Model, used: np.ndarray) -> Iterator[CorrectedBl
     """
     tokens = model.documents.tokens
     for numbers, theta in theta_blocks(model.theta, tokens * used):
-        shared = model.metadata_priors(numbers)
+        shared = model.priors.own_by_metadata(numbers)
         if shared is None:
             shared = np.asarray(model.topics.alpha)[None]
         from_vectors = (_priors(model, numbers) - shared).sum(axis=1)
@@ -99,7 +99,7 @@ def _blocks_with_vectors(model: Model, used: np.ndarray) -> Iterator[CorrectedBl
 
 def _priors(model: Model, numbers: np.ndarray) -> np.ndarray:
     """Return each document's α. PLSA has none, and its θ errs towards the corpus's shares."""
-    if (own := model.own_priors(numbers)) is not None:
+    if (own := model.priors.own(numbers)) is not None:
         return own
     alpha = model.topics.shares if model.topics.alpha is None else model.topics.alpha
     return np.broadcast_to(alpha, (len(numbers), len(alpha)))

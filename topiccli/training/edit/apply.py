@@ -83,7 +83,7 @@ def _with_tokens_moved(
         results=results.files,
     )
     blocks = row_slices(counts.documents, len(topics))
-    results.write_array(THETA, (tokens.theta(rows, edited.own_priors(rows)) for rows in blocks))
+    results.write_array(THETA, (tokens.theta(rows, edited.priors.own(rows)) for rows in blocks))
     edited = replace(edited, results=results.files, finer=None)
     return calibrated(edited, counts, draft.folder), learned
 

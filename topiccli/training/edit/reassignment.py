@@ -38,7 +38,7 @@ class TopicTokens:
         self.beta = np.zeros(counts.vocabulary_size) if topics.beta is None else topics.beta
         self.by_word = regrouping.word_counts(topics, range(len(topics)))
         """Topics x words."""
-        own_priors = model.own_priors(slice(None))
+        own_priors = model.priors.own(slice(None))
         priors = self.alpha if own_priors is None else own_priors
         sizes = (counts.lengths() + priors.sum(axis=-1)).astype(np.float32)
         self.by_document = np.maximum(model.theta * sizes[:, None] - priors.astype(np.float32), 0)
