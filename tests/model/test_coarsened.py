@@ -7,6 +7,7 @@ import pytest
 
 import topiccli
 from tests.corpora import planted
+from topiccli.model.coarsening import coarsened
 from topiccli.model.model import load
 from topiccli.storage import layout
 from topiccli.storage.blobs import Draft
@@ -28,12 +29,12 @@ def fine(request):
 
 
 def coarse_of(fine):
-    return topiccli.TopicModel.of(fine.model_.coarsened(GROUPS))
+    return topiccli.TopicModel.of(coarsened(fine.model_, GROUPS))
 
 
 @pytest.mark.slow
 def test_its_numbers_are_the_sums_of_the_parts(fine):
-    old, new = fine.model_, fine.model_.coarsened(GROUPS)
+    old, new = fine.model_, coarsened(fine.model_, GROUPS)
     members = np.array([np.isin(range(6), group) for group in GROUPS], float)
     assert new.theta == pytest.approx(old.theta @ members.T, abs=1e-6)
     assert new.topics.mass == pytest.approx(members @ old.topics.mass, rel=1e-4)
@@ -81,7 +82,7 @@ def test_every_view_works_on_it(fine, tmp_path):
 def test_names_follow_the_groups_into_a_folder_that_commands_read(fine, cli, tmp_path):
     topiccli.TopicModel.of(fine.model_).save("fine")
     (tmp_path / "fine" / "names.txt").write_text("1: Alone\n3: Pair\n")
-    topiccli.TopicModel.of(load("fine").coarsened([[3, 2], [0, 4, 5], [1]])).save("coarse")
+    topiccli.TopicModel.of(coarsened(load("fine"), [[3, 2], [0, 4, 5], [1]])).save("coarse")
     assert load("coarse").given_names == ["Pair", fine.model_.topics.labels[0], "Alone"]
     (tmp_path / "text.txt").write_text("\n".join(TEXTS))
     for line in ("verify coarse", "evaluate coarse text.txt --lines", "export coarse -o exported"):
@@ -94,7 +95,7 @@ def test_a_file_along_topics_that_it_does_not_know_is_left_out(fine, monkeypatch
     draft = Draft(None, fine.model_.results)
     draft.write_array("scores.npy", np.arange(6.0))
     model = replace(fine.model_, results=draft.files)
-    reversed_model = model.coarsened([[topic] for topic in reversed(range(6))])
+    reversed_model = coarsened(model, [[topic] for topic in reversed(range(6))])
     assert set(reversed_model.results) == set(fine.model_.results) - {"fit-scale.npy"}
     assert reversed_model.fingerprints.lineage != model.fingerprints.lineage
 
@@ -104,4 +105,4 @@ def test_a_file_along_topics_that_it_does_not_know_is_left_out(fine, monkeypatch
 )
 def test_groups_must_hold_each_topic_once(sample_model, groups):
     with pytest.raises(ValueError, match="Every topic must be in one group"):
-        load(sample_model).coarsened(groups)
+        coarsened(load(sample_model), groups)

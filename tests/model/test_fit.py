@@ -10,6 +10,7 @@ import pytest
 
 import topiccli
 from topiccli import TopicModel
+from topiccli.model.coarsening import coarsened
 from topiccli.storage import layout
 
 WORDS = 3000
@@ -96,7 +97,7 @@ def test_a_text_that_was_trained_on_keeps_the_fit_that_it_got_then(model):
 
 
 def test_themes_refuse_the_rows_that_their_topics_do(model):
-    coarse = TopicModel.of(model.model_.coarsened([[0, 1, 2], [3, 4]]))
+    coarse = TopicModel.of(coarsened(model.model_, [[0, 1, 2], [3, 4]]))
     assert np.array_equal(coarse.document_fit(NEW), model.document_fit(NEW))
     assert np.array_equal(coarse.model_.has_top_topic, model.model_.has_top_topic)
 

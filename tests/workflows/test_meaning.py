@@ -13,6 +13,7 @@ from tests.corpora import files_of
 from topiccli import TopicModel
 from topiccli.analysis.effects.shrinkage import corrected_blocks
 from topiccli.engines.embedding import start
+from topiccli.model.coarsening import coarsened
 
 QUICK = {"iterations": 20, "runs": 4}
 
@@ -145,7 +146,7 @@ def test_merging_adds_priors_and_splitting_goes_by_the_vectors(model):
     again = topic_of_subjects(split.theta)
     assert sorted(again) == [0, 1, 2, 3] and new_topics(split) == again
 
-    coarse = model.model_.coarsened([[0, 2], [1, 3]])
+    coarse = coarsened(model.model_, [[0, 2], [1, 3]])
     fine = model.model_.priors.own(slice(None))
     assert coarse.priors.own(slice(None)) == pytest.approx(fine[:, :2] + fine[:, 2:], rel=1e-5)
 

@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks import names as blind
 from topiccli import TopicModel, load
+from topiccli.model.coarsening import coarsened
 from topiccli.model.naming import sample as sampling
 from topiccli.text.languages.plurals import without_number
 
@@ -143,7 +144,7 @@ def test_names_follow_edits_and_groups(cli, sample, sample_model):
     assert dropped not in after[0] and {"Mine", before[4], before[5]} < set(after)
     assert all(after) and len(set(after)) == 5
 
-    groups = load(sample_model).model_.coarsened([[0], [1, 4], [2, 3, 5]]).named_topics
+    groups = coarsened(load(sample_model).model_, [[0], [1, 4], [2, 3, 5]]).named_topics
     assert groups.labels[0] == before[0] and all(groups.labels) and not any(groups.given_labels)
     fine = load(sample_model).model_
     words = groups.labels[2].replace(" &", ",").split(", ")

@@ -15,6 +15,7 @@ from tests.corpora import counts_of, planted
 from tests.handmade import topics_of, write_model
 from topiccli import TopicModel
 from topiccli.analysis.quality.structure import has_structure
+from topiccli.model.coarsening import coarsened
 
 WHOLE = {"stopwords": "none", "max_share": 1.0, "threads": 1}
 
@@ -122,7 +123,7 @@ def test_a_later_model_keeps_stability_only_while_its_topics_hold(real, cli):
 def test_a_merged_topic_does_not_take_the_stability_of_a_small_part(real):
     stability = np.array([0.1, 0.1, 0.1, 0.1, 0.1, 1])
     model = replace(real.model_, topics=replace(real.model_.topics, stability=stability))
-    merged = model.coarsened([[0, 1, 5], [2], [3], [4]]).topics.stability
+    merged = coarsened(model, [[0, 1, 5], [2], [3], [4]]).topics.stability
     assert 0.1 < merged[0] < 0.5 and merged[1:] == pytest.approx(0.1)
 
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,28 +18,24 @@ from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.engines.embedding.discriminant import Discriminant
 from topiccli.model import embedding, name_drift, regrouping
 from topiccli.model.codes import Codes
-from topiccli.model.edits import Edits
 from topiccli.model.fit.judge import Judge
 from topiccli.model.fit.scale import LEAST_FIT
 from topiccli.model.inferred import InferredBatch
 from topiccli.model.names import Names, read_names
 from topiccli.model.priors import ModelPriors
-from topiccli.model.provenance import EditRecord, NameBasis, Provenance
+from topiccli.model.provenance import NameBasis, Provenance
 from topiccli.model.topics import Topics
-from topiccli.storage.blobs import Draft, Files, Value, blocks_of, npy_sha256
+from topiccli.storage.blobs import Draft, Files, Value, npy_sha256
 from topiccli.storage.layout import (
     COHERENCE,
     DOCUMENT_CODES,
-    FIT_SCALE,
     FOUND_NAMES,
     HISTORY,
     HISTORY_CSV,
     THEMES,
     THETA,
-    Axis,
     Owner,
     owned_by,
-    running_along,
 )
 from topiccli.storage.manifest import Fingerprints, Manifest, fingerprint_of
 from topiccli.storage.privacy import Restrictions
@@ -240,89 +235,6 @@ class Model(Value):
         theta = self._inference.theta(batch.counts, threads, priors.alphas)
         fit = self.finer.infer(batch, threads).fit if self.finer else self.judge.fit(batch, theta)
         return InferredBatch(batch, theta, fit, priors.lacking_metadata)
-
-    def coarsened(self, groups: Sequence[Sequence[int]]) -> "Model":
-        """Return the model whose topic g is all of the topics in `groups[g]`. It needs no text.
-
-        Every topic must be in one group. The topics are those that `edit` gets by merging, and θ is
-        the sum of the parts'. The coherence of new top words cannot be measured without the text,
-        so a group's is the mean of its parts', weighted by their shares. A document fits it as well
-        as it fits this model.
-        """
-        sources = [sorted(map(int, group)) for group in groups]
-        if not all(sources) or sorted(chain(*sources)) != list(range(len(self.topics))):
-            raise ValueError("Every topic must be in one group, and every group have a topic.")
-        results = self.results_for(sources)
-        theta = (regrouping.summed_columns(block, sources) for block in blocks_of(self.theta))
-        results.write_array(THETA, theta)
-        scores = self.results.array(COHERENCE)
-        results.write_array(COHERENCE, regrouping.mean_rows(scores, self.topics.shares, sources))
-        topics = regrouping.merged_topics(self.topics, sources)
-        merges = sorted(group for group in sources if len(group) > 1)
-        edits = Edits(merges=merges, splits=[], drops=[], words=[], names={})
-        files = results.files.without([FIT_SCALE])
-        coarse = replace(self, topics=topics, results=files, finer=self, groups=sources)
-        return coarse.as_edit_of(self, edits, sources)
-
-    def results_for(self, sources: regrouping.Sources, folder: Path | None = None) -> Draft:
-        """Return a draft of the results for new topics, each made of these `sources`.
-
-        Of the files that run along topics it has only what gives priors, made anew. So whatever the
-        caller does not write is missing, and never stale.
-        """
-        results = Draft(folder, self.results.without(running_along(Axis.TOPICS)))
-        if self.prevalence and self.topics.alpha is not None:
-            self.prevalence.regrouped(sources, self.topics.alpha, self.priors.covariates).write(
-                results
-            )
-        if self.codes:
-            self.codes.regrouped(sources).write(results)
-        if self.discriminant:
-            embedding.write_discriminant(self.discriminant.regrouped(sources), results)
-        return results
-
-    def as_edit_of(self, parent: "Model", edits: Edits, sources: regrouping.Sources) -> "Model":
-        """Return it with the names, settings and record that follow from editing `parent` so."""
-        old = parent.topics
-        typed = parent.names.over([""] * len(old))
-        names = regrouping.carried_names(typed, old, edits, sources)
-        labels = regrouping.carried_names(old.labels, old, edits, sources)
-        lost_labels = set(old.labels) - set(labels)
-        for topic, name in edits.names.items():
-            number = edits.number(topic, len(old))
-            labels[number] = name
-            names[number] = ""
-        keeps_names_file = names == typed or not any(typed)
-
-        is_renumbered = list(sources) != [[topic] for topic in range(len(old))]
-        config = regrouping.config_for(parent.config, len(sources), lost_labels, is_renumbered)
-        record = EditRecord(parent.fingerprint, len(old), edits)
-        before = parent.fingerprints
-        fingerprints = Fingerprints(
-            input=before.input,
-            request=fingerprint_of(before.request, msgspec.to_builtins(record, str_keys=True)),
-            parent=parent.fingerprint,
-            lineage=npy_sha256(self.topics.phi) if is_renumbered else before.lineage,
-        )
-        records = parent.provenance.edits
-        if edits.needs_text or edits.names:  # Groups of one topic each are no edit to tell of.
-            records += (record,)
-        bases = parent.provenance.named
-        named = name_drift.bases_after(edits, sources, bases, parent.loose_names, len(old))
-        found = [
-            parent.found_names[first] if not others and first not in edits.splits else ""
-            for first, *others in sources
-        ]
-        return replace(
-            self.named_after(found),
-            topics=replace(self.topics, labels=labels),
-            vectorizer=self.vectorizer.configured(config),
-            names=parent.names if keeps_names_file else parent.names.rewritten(names),
-            fingerprints=fingerprints,
-            provenance=msgspec.structs.replace(parent.provenance, edits=records, named=named),
-            path=None,
-            manifest=None,
-        )
 
     def save(self, folder: Path) -> None:
         """Write its files into an empty folder. Sealing and publishing are the caller's."""

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from topiccli.errors import InputError
 from topiccli.messages import option
+from topiccli.model.coarsening import coarsened
 from topiccli.model.model import Model
 from topiccli.model.names import Names
 from topiccli.model.regrouping import topics_by_theme
@@ -39,7 +40,7 @@ def theme_model(model: Model) -> Model:
     """Return the model whose topics are this one's themes. It has the same record and folder."""
     if model.themes is None:
         raise InputError(f"{model.name} has no themes. Train it with {option('themes', 8)}.")
-    coarse = model.coarsened(topics_by_theme(model.themes))
+    coarse = coarsened(model, topics_by_theme(model.themes))
     results = coarse.results.without([THEME_COHERENCE, THEME_NAMES])
     results[COHERENCE] = model.results[THEME_COHERENCE]
     if THEME_NAMES in model.results:

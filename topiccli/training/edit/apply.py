@@ -10,6 +10,7 @@ from topiccli.corpus.batches import Batch
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.transforms import recounted_documents, without_words
 from topiccli.errors import InputError
+from topiccli.model.coarsening import as_edit_of, results_for
 from topiccli.model.edits import Edits
 from topiccli.model.embedding import write_discriminant
 from topiccli.model.model import Model
@@ -39,7 +40,7 @@ def edit(model: Model, edits: Edits, text: Iterable[Batch] | None, draft: Draft)
             )
         edited, kept = _with_tokens_moved(model, edits, counts, draft)
         learned.append(kept)
-    edited = edited.as_edit_of(model, edits, edits.sources(len(model.topics)))
+    edited = as_edit_of(edited, model, edits, edits.sources(len(model.topics)))
     return with_edited_themes(model, edited, edits, learned)
 
 
@@ -55,7 +56,7 @@ def _with_tokens_moved(
         vectorizer = without_words(vectorizer, is_dropped, edits.words)
         counts = tokens.counts
     sources = edits.sources(len(model.topics))
-    results = model.results_for(sources, draft.folder)
+    results = results_for(model, sources, draft.folder)
     splits = _halves(edits, len(model.topics))
     shares = {}
     if model.discriminant and splits:
