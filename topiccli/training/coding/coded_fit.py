@@ -52,9 +52,7 @@ def fit_with_codes(request: Request, corpus: Corpus, resources: Resources) -> Mo
     chances[rows] = codes.chances(examples.document_codes[rows])
     model = fit(request, corpus, resources, _guidance(request, corpus, chances, codes))
 
-    results = Draft(files=model.results)
-    codes.write(results)
-    results.write_array(DOCUMENT_CODES, examples.document_codes)
+    results = _results_with_codes(model, codes, examples)
     config = model.config.changed({"codebook": CODEBOOK if request.codebook else None})
     if request.codebook and config.input.excerpts:  # Its examples may be documents.
         results.files[CODEBOOK] = InMemory(request.codebook.as_csv())
@@ -78,11 +76,17 @@ def with_coded_rows(model: Model, request: Request, corpus: Corpus) -> Model:
     examples = examples_of(request, corpus)
     codes = codes_after(request.parent, examples.names)
     theta = model.theta + codes.chances(examples.document_codes)
+    results = _results_with_codes(model, codes, examples)
+    results.write_array(THETA, (theta / theta.sum(axis=1, keepdims=True)).astype(np.float32))
+    return replace(model, results=results.files)
+
+
+def _results_with_codes(model: Model, codes: Codes, examples: Examples) -> Draft:
+    """Return a draft of the model's results, with the codes and each document's code."""
     results = Draft(files=model.results)
     codes.write(results)
     results.write_array(DOCUMENT_CODES, examples.document_codes)
-    results.write_array(THETA, (theta / theta.sum(axis=1, keepdims=True)).astype(np.float32))
-    return replace(model, results=results.files)
+    return results
 
 
 def codes_after(parent: Model, names: list[str]) -> Codes:
