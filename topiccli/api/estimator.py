@@ -22,7 +22,6 @@ from topiccli.corpus.build.pipeline import vectorize_documents
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.vectors.encoded import Encoding
 from topiccli.errors import InputError
-from topiccli.metadata.selection import NoRowsError
 from topiccli.model.model import Model
 from topiccli.model.themes import theme_model
 from topiccli.present.tables.sweep import sweep_view
@@ -99,15 +98,7 @@ class TopicModel(Keywords, Transformer, ModelViews):
             vocabulary = self._words_for(X, vocabulary)
         given |= _given_embeddings(embeddings)
         request, found = self._request(given, X, metadata, vocabulary, parent, parent is not None)
-        try:
-            corpus = self._corpus(request, found)
-        except NoRowsError:
-            if parent is None or request.has_new_conditions:
-                raise
-            return self
-        if request.is_idle(corpus):
-            request.warn_of_unused_codes()
-        else:
+        if corpus := request.corpus_to_learn(partial(self._corpus, request, found)):
             self._train(request, corpus, found)
         return self
 

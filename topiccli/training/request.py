@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from topiccli.engines.algorithms import ALGORITHMS, Algorithm
 from topiccli.engines.start.plan import LDA_RUNS, runs_for
 from topiccli.errors import InputError
 from topiccli.messages import option
+from topiccli.metadata.selection import NoRowsError
 from topiccli.model.model import Model
 from topiccli.readers.codebook import Codebook
 from topiccli.storage.layout import BETA_FILE
@@ -110,12 +112,24 @@ class Request:
             parent=self.parent.fingerprint if self.parent else None,
         )
 
-    def is_idle(self, corpus: Corpus) -> bool:
-        """Return whether it is an update that would leave its model as it is."""
+    def corpus_to_learn(self, read: Callable[[], Corpus]) -> Corpus | None:
+        """Return the corpus that `read` gives, or None if an update would change nothing."""
+        try:
+            corpus = read()
+        except NoRowsError as error:
+            # A night may bring no row of the model's party. A new condition may be a slip.
+            if not self.updated or self.has_new_conditions:
+                raise
+            log.info("%s", error)
+            return None
         is_gated = self.config.gate.max_perplexity is not None
-        return corpus.plan is not None and corpus.plan.is_idle(is_gated)
+        if not (self.updated and corpus.plan and corpus.plan.is_idle(is_gated)):
+            return corpus
+        if self.fingerprints(corpus).request != self.updated.fingerprints.request:
+            self._warn_of_unused_codes()
+        return None
 
-    def warn_of_unused_codes(self) -> None:
+    def _warn_of_unused_codes(self) -> None:
         """Warn of a codebook, or another column of codes, that an idle update has no text for."""
         model = self.config.model
         unused = [option("codebook")] if model.codebook else []

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,6 @@ from topiccli.corpus.vectors.sources import with_asked_vectors
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.errors import InputError
 from topiccli.messages import option
-from topiccli.metadata.selection import NoRowsError
 from topiccli.model.model import Model, load
 from topiccli.progress import OnProgress, ignore
 from topiccli.runtime.machine import usable_threads
@@ -91,22 +91,16 @@ def train(
             corpus = store
             if corpus is None or request.updated:
                 earlier = [each for each in (parent, standing) if each]
-                try:
-                    corpus = read_corpus(
-                        names, request.recipe, claimed.path, resources, request.updated, earlier
-                    )
-                except NoRowsError as error:
-                    # A night may bring no row of the model's party. A new condition may be a slip.
-                    if not request.updated or request.has_new_conditions:
-                        raise
-                    log.info("%s", error)
-                    return _unchanged(request.updated, claimed, threads)
+                recipe, updated = request.recipe, request.updated
+                corpus = request.corpus_to_learn(
+                    partial(read_corpus, names, recipe, claimed.path, resources, updated, earlier)
+                )
+                if corpus is None:
+                    assert updated
+                    return _unchanged(updated, claimed, threads)
                 request = request.for_corpus(corpus)
                 if standing and _is_up_to_date(standing, request, corpus.fingerprints.request):
                     return standing
-            if request.updated and request.is_idle(corpus):
-                request.warn_of_unused_codes()
-                return _unchanged(request.updated, claimed, threads)
 
             # Only now are the kernels loaded, so that a run with nothing to do ends at once.
             from topiccli.training import train as training
