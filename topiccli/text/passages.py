@@ -10,6 +10,7 @@ from topiccli.messages import option
 from topiccli.text.cleaning.boilerplate import without_boilerplate
 from topiccli.text.cleaning.hyphens import HYPHENS_JOINED
 from topiccli.text.cleaning.masking import contact_details
+from topiccli.text.cleaning.speakers import SPEAKERS, without_speakers
 from topiccli.text.entries import Document
 from topiccli.text.tokenizer import Tokenizer
 
@@ -22,11 +23,16 @@ _WORD_OR_CLAUSE = re.compile(rf"([{_HAN}]{{1,64}})[^\s\w]*|[^\s{_HAN}]+")
 def as_read(document: Document, tokenizer: Tokenizer, chunk: int | None) -> Iterable[Document]:
     """Return the document, or its passages of `chunk` words.
 
-    Broken words are joined first, while the whole document can show which are compounds.
+    Broken words are joined and speakers left out first, as only the whole document can show which
+    words are compounds and which labels are names.
     """
     text = tokenizer.unbroken(document.text)
     if text != document.text:
         document = document._replace(text=text).noted(HYPHENS_JOINED)
+    if "\n" in text and tokenizer.drops_markup:
+        text = without_speakers(text)
+        if text != document.text:
+            document = document._replace(text=text).noted(SPEAKERS)
     if chunk and tokenizer.boilerplate:  # A passage may end in the middle of a line.
         document = document._replace(text=without_boilerplate(text, tokenizer.boilerplate))
     return passages(document, chunk, tokenizer.pretokenized) if chunk else (document,)

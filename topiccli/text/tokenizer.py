@@ -15,8 +15,9 @@ from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.runtime.extras import from_extra
 from topiccli.text.cleaning.boilerplate import without_boilerplate
+from topiccli.text.cleaning.emoji import without_codes
 from topiccli.text.cleaning.hyphens import unbroken
-from topiccli.text.cleaning.markup import unescaped, without_tags
+from topiccli.text.cleaning.markup import unescaped, without_markup, without_tags
 from topiccli.text.cleaning.social import without_marks
 from topiccli.text.languages.analysis import Analyzer
 from topiccli.text.languages.chinese import HAN_RUN
@@ -81,10 +82,12 @@ class Tokenizer:
         return text if self.pretokenized else unbroken(text)
 
     def cleaned(self, text: str) -> str:
-        """Return the text unbroken, and without boilerplate or the marks of social media."""
+        """Return the text unbroken, without boilerplate, markup or the marks of social media."""
         text = self.unbroken(text)
         if self.boilerplate:
             text = without_boilerplate(text, self.boilerplate)
+        if self.drops_markup:
+            text = without_markup(without_codes(text) if self.social else text)
         return without_marks(text) if self.social else text
 
     def spaced(self, text: str) -> str:
@@ -146,6 +149,11 @@ class Tokenizer:
     def is_name(self, word: str) -> bool:
         """Return whether a word is left out as a person's name."""
         return word.endswith(NAME_MARK) or normalized(word, self.language) in self.names
+
+    @cached_property
+    def drops_markup(self) -> bool:
+        """Whether tags, LaTeX, the codes of emoji and a transcript's speakers are left out."""
+        return Rule.MARKUP in self.rules and not self.pretokenized
 
     @cached_property
     def analyzer(self) -> Analyzer:

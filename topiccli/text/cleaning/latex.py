@@ -34,7 +34,7 @@ _SIGN = Lazy(
           | (?<![\w$]\$)[A-Za-z](?:\(?[a-z]?)[_^][^$\s]{{1,40}}+\$(?!\w) )""",
     regex.VERBOSE,
 )
-_GROUP = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"  # three levels deep
+GROUP = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"  # three levels deep
 _OPTIONS = r"(?:\s?\[[^\[\]]{0,300}+\]){0,2}+"
 _ESCAPED = Lazy(r"\\(?:\\(?:\[[^\[\]]{0,20}\])?|[$%{}, ;!])")
 _UNREAD = Lazy(
@@ -50,27 +50,27 @@ _DISPLAY = Lazy(
     regex.VERBOSE,
 )
 _INLINE = Lazy(r"\$((?:[^$\n]++|\n(?!\n))++)\$(?!\d)")
-_PROSE = Lazy(rf"\\[a-z]++{_GROUP}(*SKIP)(*FAIL)|(?<![\\\w])\p{{L}}{{3,}}+,? \p{{L}}{{2,}}+\b")
+_PROSE = Lazy(rf"\\[a-z]++{GROUP}(*SKIP)(*FAIL)|(?<![\\\w])\p{{L}}{{3,}}+,? \p{{L}}{{2,}}+\b")
 _ACCENT = Lazy(
     r"""\\(?:(?P<mark>["'`^~=.])|(?P<mark>[uvHcdkr])(?=[ {])[ ]?)
     (?:\{\\?(?P<letter>[A-Za-z])\}|\\(?P<letter>[ij])(?![A-Za-z])[ ]?|(?P<letter>[A-Za-z]))""",
     regex.VERBOSE,
 )
 _NO_WORDS = Lazy(  # commands with the arguments that are names, keys, lengths or code
-    rf"""\\(?: (?:re)?new(?:command|environment|theorem)\*?\s?(?:\\[A-Za-z]++|{_GROUP})
-               (?:{_OPTIONS}\s?{_GROUP}){{1,2}}
-             | def\s?\\[A-Za-z@]++[\#\d]*+{_GROUP} | verb(?P<bar>[^\w\s]).{{0,200}}?(?P=bar)
+    rf"""\\(?: (?:re)?new(?:command|environment|theorem)\*?\s?(?:\\[A-Za-z]++|{GROUP})
+               (?:{_OPTIONS}\s?{GROUP}){{1,2}}
+             | def\s?\\[A-Za-z@]++[\#\d]*+{GROUP} | verb(?P<bar>[^\w\s]).{{0,200}}?(?P=bar)
              | begin\{{(?:tabular[x*]?|longtable|array|minipage|subfigure|wrapfigure|multicols)\}}
-               (?:{_OPTIONS}{_GROUP}){{0,3}}
+               (?:{_OPTIONS}{GROUP}){{0,3}}
              | begin\s?\{{(?:figure|table|algorithm|enumerate|itemize)\*?\}}{_OPTIONS}
              | (?:multicolumn|multirow|setlength|setcounter|addcontentsline|resizebox|fontsize)
-               (?:{_GROUP}|\\[a-z]++|\*){{2}}
+               (?:{GROUP}|\\[a-z]++|\*){{2}}
              | (?:begin|end|[A-Za-z]{{0,9}}?[cC]ite[a-z]{{0,9}}|(?:eq|auto|page|name|[cCv]|h)?ref
                  |label|url|input|include(?:graphics|pdf)?|bibliography(?:style)?|addbibresource
                  |usepackage|documentclass|[hv]space|(?:text|cell|row)?color|(?:this)?pagestyle
                  |pagenumbering|index|ensuremath|author|affiliation|address|institute|email|date
                  |selectlanguage|lstinputlisting|hypersetup|captionsetup|todo)
-               \*?{_OPTIONS}\s?{_GROUP} )""",
+               \*?{_OPTIONS}\s?{GROUP} )""",
     regex.VERBOSE,
 )
 _COMMAND = Lazy(r"\\(?P<name>[A-Za-z]++)\*?[ ]?|\\(?P<name>[-/&_#])|\}\{|[~$]")
