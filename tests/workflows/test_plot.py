@@ -1,5 +1,7 @@
 """Figures: what is drawn, read from the figure itself, and the files."""
 
+import re
+import shutil
 import warnings
 from itertools import combinations
 from pathlib import Path
@@ -82,6 +84,56 @@ def test_dates_run_along_the_axis_and_groups_get_colours(draw):
     assert whigs.get_ydata() == pytest.approx([0.73] * 4, abs=0.02)
     assert (whigs.get_color(), figure.legends[0].texts[1].get_text()) == ("#D55E00", "Whig")
     assert "2003" in text
+
+
+def test_thin_and_missing_periods_look_so(cli, draw, tmp_path):
+    months = [f"2023-{month:02}" for month in (1, 2, 3, 10, 11) for _ in range(8)]
+    shares = [0.1 + 0.002 * n for n in range(40)] + [0.9, 0.9]
+    pairs = enumerate(zip(shares, [*months, "2023-12", "2023-12"], strict=True))
+    documents = [(f"d{n}", 200, [share, 1 - share], month) for n, (share, month) in pairs]
+    shutil.rmtree("m")
+    write_model(tmp_path / "m", TOPICS, documents, ["sent"])
+    figure, text = draw("--by=sent", "--period=month", "--topic=0")
+    (panel,) = figure.axes
+    (solid,) = [line for line in panel.lines if line.get_linestyle() == "-"]
+    assert np.isnan(solid.get_ydata()).tolist() == [0, 0, 0, 1, 0, 0, 1]
+    assert len(panel.collections[0].get_paths()) == 2  # the band, on each side of the gap
+    hollow = [line.get_ydata() for line in panel.lines if line.get_markerfacecolor() == "white"]
+    assert np.concatenate(hollow).tolist() == [panel.get_ylim()[1]] and panel.get_ylim()[1] < 0.5
+    caption = " ".join(text.split())
+    assert all(each in caption for each in ("fewer than 3 cases", "no documents", "lies above"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "arguments", ["", "--kind=shares", "--by=日期", "--formula=店+poly(日期,2)"]
+)
+def test_a_chinese_figure_has_no_english(draw, tmp_path, arguments):
+    if not any("石" in fonts._characters(path) for path in fonts._installed()):
+        pytest.skip("no Chinese font is installed")
+    topics = topics_of({"石油": 30, "价格": 20}, {"玉米": 25, "价格": 15})
+    documents = [
+        (*row[:3], "东西"[n % 2] if n else "", f"{2020 + n // 24}-{n % 12 + 1:02}")
+        for n, row in enumerate(DOCUMENTS)
+    ]
+    shutil.rmtree("m")
+    write_model(tmp_path / "m", topics, documents, ["店", "日期"])
+    text = draw("--locale=zh", *arguments.split())[1]
+    assert "石油" in text and not re.findall("[A-Za-z]{2,}", text)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("arguments", ["--kind=shares", "--formula=side"])
+def test_a_figure_of_many_topics_fits_a_slide_and_says_what_it_shows(draw, tmp_path, arguments):
+    topics = topics_of(*({f"w{n}": 9, "said": 1} for n in range(60)))
+    shares = np.random.default_rng(0).dirichlet(np.ones(60), 20)
+    documents = [(f"d{n}", 200, own, "ab"[n % 2]) for n, own in enumerate(shares)]
+    shutil.rmtree("m")
+    write_model(tmp_path / "m", topics, documents, ["side"])
+    figure, text = draw(arguments)
+    rows = len(figure.axes[0].get_yticks())
+    assert figure.get_figheight() < 1.5 * 7.5
+    assert re.search(rf"the {rows} (largest )?of 60 topics", " ".join(text.split()))
 
 
 def test_effects_are_those_of_the_table(draw, model):

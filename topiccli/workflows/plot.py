@@ -108,7 +108,7 @@ def _draw_groups(canvas: "Canvas", model: Model, options: Plot) -> None:
     from topiccli.present.figures.axes import figure_groups, figure_unit
     from topiccli.present.figures.shares import draw_shares
 
-    groupings = figure_groups(model, options.by or (), options.period, options.date_order)
+    groupings = figure_groups(canvas, model, options.by or (), options.period, options.date_order)
     unit = figure_unit(model, groupings, options.cluster)
     draw_shares(canvas, model, options.topic or (), groupings, unit)
 

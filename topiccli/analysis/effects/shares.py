@@ -38,7 +38,8 @@ class Shares(NamedTuple):
 
         That is a tenth of the median group's, but at least enough for an interval.
         """
-        tenth = np.median(self.means.cells.clusters) // 10
+        clusters = self.means.cells.clusters
+        tenth = np.median(clusters[clusters > 0]) // 10
         return int(np.clip(tenth, FEWEST_CLUSTERS, _NEVER_THIN))
 
     def is_thin(self) -> np.ndarray:

@@ -17,6 +17,7 @@ from rich.cells import cell_len
 
 from topiccli.analysis.topics.ranking import largest
 from topiccli.errors import InputError
+from topiccli.locales.translation import say, sentences
 from topiccli.messages import option
 from topiccli.model.topics import Topics
 from topiccli.present.captions import caption
@@ -29,8 +30,11 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 """Okabe and Ito (2008), Color Universal Design. Each also has a marker, for print in grey."""
 MARKERS = "os^DvPX"
 GREY = "#595959"
-USUAL_PANELS, MOST_PANELS = 24, 60
-_COLUMNS = {1: 1, 2: 2, 3: 3, 4: 2, 5: 3, 6: 3, 9: 3}  # by the number of panels
+_USUAL_PANELS, MOST_PANELS = 24, 60
+_SLIDE_WIDTH, _SLIDE_HEIGHT = 13.33, 7.5  # inches
+_ROOM_WIDTH, _ROOM_HEIGHT = 17, 10
+"""The inches that panels take unasked. On a slide, their text keeps two thirds of its size."""
+_NOTE_HEIGHT = 0.16
 _DPI = 200
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _STYLE = {
@@ -60,6 +64,7 @@ class Canvas:
         self.topics = topics
         self.figure = Figure(layout="constrained")
         self.fonts = Fonts("".join(topics.vocabulary[:2000]))
+        self.notes: list[str] = []  # on what the figure leaves out
 
     def text(self, text: str, width: int = 30, lines: int = 1) -> str:
         """Return users' text as it can be drawn, in lines as wide as `width` Latin letters."""
@@ -83,15 +88,26 @@ class Canvas:
         if not asked and len(self.topics) > most:
             message = "The figure shows the %d largest of %d topics. Pick others with %s."
             log.info(message, most, len(self.topics), option("topic"))
+            self.notes.append(
+                say("These are the {n} largest of {all} topics.", n=most, all=len(self.topics))
+            )
         return asked or sorted(largest(self.topics.shares, most))
 
     def panels(
         self, count: int, width: float, height: float, margin: float = 0, **shared: Any
     ) -> list[Axes]:
         """Return a grid of panels of so many inches, with `margin` more for the rows' labels."""
-        columns = _COLUMNS.get(count, 4)
+
+        def size(columns: int) -> tuple[float, float]:
+            return columns * width + margin, math.ceil(count / columns) * height + 0.3
+
+        def scale_on_a_slide(columns: int) -> float:
+            whole_width, whole_height = size(columns)
+            return min(_SLIDE_WIDTH / whole_width, _SLIDE_HEIGHT / whole_height)
+
+        columns = max(range(1, count + 1), key=scale_on_a_slide)
         rows = math.ceil(count / columns)
-        self.figure.set_size_inches(columns * width + margin, rows * height + 0.6)
+        self.figure.set_size_inches(size(columns))
         panels = list(self.figure.subplots(rows, columns, squeeze=False, **shared).flat)
         for panel in panels[count:]:
             panel.remove()
@@ -100,9 +116,13 @@ class Canvas:
         return panels[:count]
 
     def below(self, *lines: str) -> None:
-        """Write the label of the horizontal axes, and then notes."""
-        width = int(14 * self.figure.get_figwidth())
-        self.figure.supxlabel("\n".join(self.text(line, width, 3) for line in lines if line))
+        """Write the label of the horizontal axes, a key, and then the notes."""
+        width = int(13 * self.figure.get_figwidth())
+        lines = (*lines, sentences(*self.notes))
+        caption = "\n".join(self.text(line, width, 6) for line in lines if line)
+        self.figure.supxlabel(caption)
+        height = _NOTE_HEIGHT * len(caption.splitlines())
+        self.figure.set_figheight(self.figure.get_figheight() + height)
 
     def legend(self, handles: Sequence[Any], labels: Sequence[str], title: str = "") -> None:
         """Put a legend beside the panels, which keep their size."""
@@ -135,6 +155,17 @@ def canvas_for(topics: Topics) -> Iterator[Canvas]:
     """Give a canvas under our style alone, whatever the user's matplotlib is set to."""
     with matplotlib.style.context(["default", _STYLE]):
         yield Canvas(topics)
+
+
+def panels_that_fit(width: float, height: float, margin: float = 0) -> int:
+    """Return how many panels of so many inches a figure has unasked."""
+    columns, rows = (_ROOM_WIDTH - margin) // width, max(_ROOM_HEIGHT // height, 1)
+    return int(min(columns * rows, _USUAL_PANELS))
+
+
+def rows_that_fit(height: float, panels: int = 1) -> int:
+    """Return how many rows of so many inches fit, in each of some panels above each other."""
+    return int((_ROOM_HEIGHT / panels - 1) / height)
 
 
 def percent(axis: Any, ticks: int = 4) -> None:

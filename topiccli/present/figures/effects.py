@@ -1,23 +1,35 @@
 """The figure of effects: a point and an interval for each topic and term, and curves."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from topiccli.analysis.effects.cautions import TRUSTED_CLUSTERS
 from topiccli.analysis.effects.courses import Course
 from topiccli.analysis.effects.curves import Curve
 from topiccli.analysis.effects.estimates import Effects
+from topiccli.analysis.effects.shrinkage import TRUSTED_TOKENS
 from topiccli.analysis.effects.verdicts import CLEAR_BELOW, is_clear
 from topiccli.errors import InputError
 from topiccli.locales.translation import say, sentences
-from topiccli.present.figures.canvas import COLOURS, GREY, Canvas, label_rows, percent
+from topiccli.present.figures.axes import left_out_note, unit_note
+from topiccli.present.figures.canvas import (
+    COLOURS,
+    GREY,
+    Canvas,
+    label_rows,
+    percent,
+    rows_that_fit,
+)
 
 log = logging.getLogger(__name__)
 
-_MOST_TERMS, _MOST_ROWS = 12, 40
+_MOST_TERMS, _PANELS_ACROSS = 10, 5
+_TERM_ROW, _TOPIC_ROW, _CURVE_ROW = 0.36, 0.22, 0.3  # inches
 
 
 def effect_intervals(canvas: Canvas, found: Effects, asked: Sequence[int], top: int | None) -> None:
@@ -26,27 +38,36 @@ def effect_intervals(canvas: Canvas, found: Effects, asked: Sequence[int], top: 
     terms = np.flatnonzero(has_interval & ~found.is_curve).tolist()
     if not terms and not found.curves:
         raise InputError("The formula has no term with an interval to draw. Use a simpler one.")
-    topics = canvas.chosen(asked, _MOST_ROWS) if asked else list(range(len(canvas.topics)))
+    topics = canvas.chosen(asked, len(asked)) if asked else list(range(len(canvas.topics)))
     if len(topics) == 1:
-        _one_topic(canvas, found, _first(terms, top or _MOST_ROWS, "terms"), topics[0])
+        terms = _first_terms(canvas, terms, top or rows_that_fit(_TERM_ROW))
+        _one_topic(canvas, found, terms, topics[0])
     else:
-        terms = _first(terms, _MOST_TERMS, "terms")
+        terms = _first_terms(canvas, terms, _MOST_TERMS)
         topics = _clearest_first(found, terms, topics)
-        topics = _first(topics, top or max(_MOST_ROWS, len(asked)), "topics")
-        _term_panels(canvas, found, terms, topics)
-    columns = [unit.column for unit in found.support.units if unit.column]
-    units = [say("Each “{unit}” counts as one case.", unit=column) for column in columns]
+        stacked = math.ceil((len(terms) + len(found.curves)) / _PANELS_ACROSS)
+        most = top or len(asked) or rows_that_fit(_row_height(found), stacked)
+        _term_panels(canvas, found, terms, _first_topics(canvas, topics, most))
+    support = found.support
+    units = [unit_note(unit.column) for unit in support.units]
+    canvas.notes += [left_out_note(column, count) for column, count in support.missing.items()]
+    if min(unit.clusters for unit in support.units) < TRUSTED_CLUSTERS:
+        canvas.notes.append(say("There are few cases, so intervals are rough."))
+    if support.median_tokens < TRUSTED_TOKENS:
+        canvas.notes.append(say("The documents are short, so sizes and intervals are rough."))
     notes = []
     if terms:
         notes.append(say("Points are changes in share, in percentage points, with 95% intervals."))
     if found.curves:
         notes.append(say("Curves are the share of words itself, in a 95% band."))
-    canvas.below(*notes, sentences(say("Blue is clear: q < {level}.", level=CLEAR_BELOW), *units))
+    canvas.below(
+        sentences(*notes), sentences(say("Blue is clear: q < {level}.", level=CLEAR_BELOW), *units)
+    )
 
 
 def _one_topic(canvas: Canvas, found: Effects, terms: list[int], topic: int) -> None:
     count = bool(terms) + len(found.curves)
-    height = max(0.7 + 0.36 * len(terms), 2.8 if found.curves else 0)
+    height = max(0.7 + _TERM_ROW * len(terms), 2.8 if found.curves else 0)
     panels = canvas.panels(count, 7 if count == 1 else 4.5, height)
     if terms:
         _intervals(panels[0], found, terms, topic)
@@ -66,7 +87,7 @@ def _term_panels(canvas: Canvas, found: Effects, terms: list[int], topics: list[
         topics = sorted(topics, key=lambda topic: -found.estimate[terms[0], topic])
     count = len(terms) + len(found.curves)
     width = 4.5 if count == 1 else 2.9
-    height = 0.9 + (0.3 if found.curves else 0.22) * len(topics)
+    height = 0.9 + _row_height(found) * len(topics)
     panels = canvas.panels(count, width, height, 2.2, sharey=True)
     for panel, term in zip(panels, terms, strict=False):
         _intervals(panel, found, term, topics)
@@ -106,7 +127,9 @@ def _curve(
     colour = COLOURS[0] if course.is_clear else GREY
     panel.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
     panel.plot(x, height_of(curve.shares[:, course.topic]), color=colour, linewidth=1.3)
-    panel.set_xticks([x[0], x[-1]], [values[0][:10], values[-1][:10]])
+    first, last = panel.set_xticks([x[0], x[-1]], [values[0][:10], values[-1][:10]])
+    first.label1.set_horizontalalignment("left")
+    last.label1.set_horizontalalignment("right")
 
 
 def _clearest_first(found: Effects, terms: list[int], topics: list[int]) -> list[int]:
@@ -117,10 +140,28 @@ def _clearest_first(found: Effects, terms: list[int], topics: list[int]) -> list
     return sorted(topics, key=lambda topic: (not clear[:, topic].any(), -largest[topic]))
 
 
-def _first(items: list[int], most: int, kind: str) -> list[int]:
-    if len(items) > most:
-        log.info("The figure shows %d of %d %s; `effects` lists all.", most, len(items), kind)
-    return items[:most]
+def _row_height(found: Effects) -> float:
+    return _CURVE_ROW if found.curves else _TOPIC_ROW
+
+
+def _first_terms(canvas: Canvas, terms: list[int], most: int) -> list[int]:
+    if len(terms) > most:
+        log.info("The figure shows %d of %d terms; `effects` lists all.", most, len(terms))
+        canvas.notes.append(say("These are the first {n} of {all} terms.", n=most, all=len(terms)))
+    return terms[:most]
+
+
+def _first_topics(canvas: Canvas, topics: list[int], most: int) -> list[int]:
+    if len(topics) > most:
+        log.info("The figure shows %d of %d topics; `effects` lists all.", most, len(topics))
+        canvas.notes.append(
+            say(
+                "These are the {n} of {all} topics with the clearest effects.",
+                n=most,
+                all=len(topics),
+            )
+        )
+    return topics[:most]
 
 
 def _intervals(

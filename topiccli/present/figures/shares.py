@@ -1,11 +1,8 @@
 """Figures of topics' shares by group and over time, with intervals."""
 
-import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from rich.cells import cell_len
@@ -16,31 +13,23 @@ from topiccli.errors import InputError
 from topiccli.locales.translation import say, sentences
 from topiccli.messages import option
 from topiccli.metadata.groups import Grouping
-from topiccli.metadata.periods import start_of
+from topiccli.metadata.periods import follows_on
 from topiccli.model.model import Model
-from topiccli.present.figures.axes import commonest, in_colour_order
+from topiccli.present.figures.axes import commonest, in_colour_order, unit_note
 from topiccli.present.figures.canvas import (
     COLOURS,
-    MARKERS,
-    USUAL_PANELS,
     Canvas,
     label_rows,
+    panels_that_fit,
     percent,
+    rows_that_fit,
 )
+from topiccli.present.figures.time_lines import Series, draw_lines, draw_points, series_style
 
-_MOST_ROWS = 50
 _MOST_PERIODS = 5000
-_MOST_MARKED_PERIODS = 40
 _FEW_GROUPS = 4  # So many fit in one panel, as its colours.
-_SHARE = "Share of the words"
-
-
-class _Series(NamedTuple):
-    """What one colour shows in one panel."""
-
-    share: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
+_GROUP_PANEL_WIDTH = 2.3  # inches
+_SMALL_TIME_PANEL = 2.7, 1.9
 
 
 def draw_shares(
@@ -59,30 +48,20 @@ def draw_shares(
     if is_few and len(asked) != 1:
         _one_panel(canvas, model, asked, in_colour_order(axis), unit)
         return
-    if not axis.period:
-        axis = commonest(axis, _MOST_ROWS)
     colours = Grouping("", [""], np.zeros_like(axis.codes))
     if len(by) == 2:
-        colours = in_colour_order(commonest(by[1], len(COLOURS)))
+        colours = in_colour_order(commonest(canvas, by[1], len(COLOURS)))
+    if not axis.period:
+        axis = commonest(canvas, axis, rows_that_fit(_row_height(colours)))
 
     places = len(axis.values)
     is_grouped = (axis.codes >= 0) & (colours.codes >= 0)
     codes = np.where(is_grouped, colours.codes * places + axis.codes, -1)
     found = shares_with_intervals(model, codes, len(colours.values) * places, unit)
-    blocks = [slice(start, start + places) for start in range(0, len(found.shares), places)]
-    series = {
-        topic: [_series(found, block, topic) for block in blocks]
-        for topic in canvas.chosen(asked, USUAL_PANELS)
-    }
     if axis.period:
-        _time_panels(canvas, series, axis)
-        label = axis.name
-        if say(axis.period) not in axis.name.lower():
-            label = say("{column}, by {period}", column=axis.name, period=say(axis.period))
-        canvas.below(label, _note(found, say("Bands are 95% intervals.")))
+        _time_panels(canvas, found, asked, axis)
     else:
-        _group_panels(canvas, series, axis, len(colours.values))
-        canvas.below(say(_SHARE), _note(found, say("Lines are 95% intervals.")))
+        _group_panels(canvas, found, asked, axis, colours)
     if colours.name:
         _legend(canvas, colours)
 
@@ -93,125 +72,104 @@ def _one_panel(
     """Draw a row a topic and a colour a group."""
     size = len(groups.values)
     found = shares_with_intervals(model, groups.codes, size, unit)
-    topics = sorted(canvas.chosen(asked, _MOST_ROWS), key=lambda k: -model.topics.shares[k])
-    (panel,) = canvas.panels(1, 6.5, 0.5 + len(topics) * (0.12 + 0.09 * size))
+    chosen = canvas.chosen(asked, rows_that_fit(_row_height(groups)))
+    topics = sorted(chosen, key=lambda topic: -model.topics.shares[topic])
+    (panel,) = canvas.panels(1, 7.5, 0.5 + len(topics) * _row_height(groups))
     series = [_series(found, group, topics) for group in range(size)]
     _dots(panel, series, [canvas.name(topic, 40, 1) for topic in topics])
-    canvas.below(say(_SHARE), _note(found, say("Lines are 95% intervals.")))
+    canvas.below(say("Share of the words"), _key_to_dots(found))
     _legend(canvas, groups)
 
 
 def _group_panels(
-    canvas: Canvas, series: dict[int, list[_Series]], groups: Grouping, colours: int
+    canvas: Canvas, found: Shares, asked: Sequence[int], groups: Grouping, colours: Grouping
 ) -> None:
     labels = [canvas.text(value, 44) for value in groups.values]
-    width = 4.5 if len(series) == 1 else 2.3
-    height = 0.8 + len(labels) * (0.1 + 0.08 * colours)
+    height = 0.8 + len(labels) * _row_height(colours)
     margin = 0.4 + max(map(cell_len, labels)) / 14
-    panels = canvas.panels(len(series), width, height, margin, sharey=True)
-    for panel, topic in zip(panels, series, strict=True):
-        _dots(panel, series[topic], labels)
+    topics = canvas.chosen(asked, panels_that_fit(_GROUP_PANEL_WIDTH, height, margin))
+    width = 4.5 if len(topics) == 1 else _GROUP_PANEL_WIDTH
+    panels = canvas.panels(len(topics), width, height, margin, sharey=True)
+    for panel, topic in zip(panels, topics, strict=True):
+        _dots(panel, _by_colour(found, len(labels), topic), labels)
         panel.set_title(canvas.name(topic, int(11 * width)))
     canvas.figure.supylabel(canvas.text(groups.name, 60))
+    canvas.below(say("Share of the words"), _key_to_dots(found))
 
 
-def _time_panels(canvas: Canvas, series: dict[int, list[_Series]], time: Grouping) -> None:
-    if len(series) == 1:
-        width, height, marker_size = 6.5, 3.4, 4.0
-    elif len(series) < 5:
-        width, height, marker_size = 3.6, 2.5, 4.0
+def _time_panels(canvas: Canvas, found: Shares, asked: Sequence[int], time: Grouping) -> None:
+    topics = canvas.chosen(asked, panels_that_fit(*_SMALL_TIME_PANEL))
+    if len(topics) == 1:
+        width, height = 6.5, 3.4
+    elif len(topics) < 5:
+        width, height = 3.6, 2.5
     else:
-        width, height, marker_size = 2.8, 1.9, 3.0
-    x = dates.date2num([start_of(value) for value in time.values])
-    step = np.diff(x).min() if len(x) > 1 else 1
-    panels = canvas.panels(len(series), width, height, 0.3)
-    for panel, topic in zip(panels, series, strict=True):
-        for number, each in enumerate(series[topic]):
-            _line(panel, x, each, number, marker_size)
-        percent(panel.yaxis)
-        panel.set_ylim(bottom=0)
-        panel.set_xlim(x[0] - step / 2, x[-1] + step / 2)
-        _label_times(panel, x, time.values, int(width * 1.6))
+        width, height = _SMALL_TIME_PANEL
+    is_cut = False
+    for panel, topic in zip(canvas.panels(len(topics), width, height, 0.3), topics, strict=True):
+        is_cut |= draw_lines(panel, time, _by_colour(found, len(time.values), topic), width)
         panel.set_title(canvas.name(topic, int(10 * width)))
-    canvas.figure.supylabel(say(_SHARE))
+    canvas.figure.supylabel(say("Share of the words"))
+    label = time.name
+    if say(time.period) != time.name.lower():
+        label = say("{column}, by {period}", column=time.name, period=say(time.period))
+    canvas.below(label, _key_to_lines(found, time, is_cut))
 
 
-def _series(found: Shares, groups: int | slice, topics: int | list[int]) -> _Series:
+def _row_height(colours: Grouping) -> float:
+    return 0.1 + 0.08 * len(colours.values)
+
+
+def _series(found: Shares, groups: int | slice, topics: int | list[int]) -> Series:
     cells = groups, topics
-    return _Series(share=found.shares[cells], low=found.low[cells], high=found.high[cells])
+    return Series(found.shares[cells], found.low[cells], found.high[cells], found.is_thin()[groups])
 
 
-def _note(found: Shares, marks: str) -> str:
-    notes = [marks]
+def _by_colour(found: Shares, places: int, topic: int) -> list[Series]:
+    """Return one topic's series, from shares that run through all the places for each colour."""
+    starts = range(0, len(found.shares), places)
+    return [_series(found, slice(start, start + places), topic) for start in starts]
+
+
+def _key_to_dots(found: Shares) -> str:
+    key = [unit_note(found.clustered_by)]
+    if found.has_interval().any():
+        key.insert(0, say("Lines are 95% intervals."))
     if found.documents[~found.has_interval()].any():
-        fewest = FEWEST_CLUSTERS
-        if found.clustered_by:
-            notes.append(say("Hollow points have none: fewer than {fewest} cases.", fewest=fewest))
-        else:
-            notes.append(
-                say("Hollow points have none: fewer than {fewest} documents.", fewest=fewest)
-            )
-    if found.clustered_by:
-        notes.append(say("Each “{unit}” counts as one case.", unit=found.clustered_by))
-    return sentences(*notes)
+        key.append(_hollow_note(FEWEST_CLUSTERS))
+    return sentences(*key)
+
+
+def _key_to_lines(found: Shares, time: Grouping, is_cut: bool) -> str:
+    key = [unit_note(found.clustered_by)]
+    if not found.is_thin().all():
+        key.insert(0, say("Bands are 95% intervals."))
+    if found.documents[found.is_thin()].any():
+        key.append(_hollow_note(found.thin_below()))
+    if is_cut:
+        key.append(say("One at the top edge lies above it."))
+    if not all(follows_on(time.values)):
+        key.append(say("Grey marks periods with no documents."))
+    return sentences(*key)
+
+
+def _hollow_note(fewest: int) -> str:
+    return say("Hollow points rest on fewer than {n} cases, and have no interval.", n=fewest)
 
 
 def _legend(canvas: Canvas, colours: Grouping) -> None:
-    handles = [Line2D([], [], **_style(number)) for number in range(len(colours.values))]
+    handles = [Line2D([], [], **series_style(number)) for number in range(len(colours.values))]
     canvas.legend(handles, colours.values, colours.name)
 
 
-def _style(number: int, size: float = 4.5) -> dict[str, Any]:
-    return {"color": COLOURS[number], "marker": MARKERS[number], "markersize": size}
-
-
-def _points(panel: Axes, x: np.ndarray, y: np.ndarray, is_hollow: np.ndarray, **style: Any) -> None:
-    style |= {"linestyle": "", "clip_on": False, "in_layout": False}  # whole, even at 0%
-    panel.plot(x[~is_hollow], y[~is_hollow], markerfacecolor=style["color"], **style)
-    panel.plot(x[is_hollow], y[is_hollow], markerfacecolor="white", **style)
-
-
-def _dots(panel: Axes, series: list[_Series], labels: list[str]) -> None:
+def _dots(panel: Axes, series: list[Series], labels: list[str]) -> None:
     for number, each in enumerate(series):
         rows = np.arange(len(labels)) + 0.7 * ((number + 0.5) / len(series) - 0.5)
         panel.hlines(rows, each.low, each.high, COLOURS[number], linewidth=1.3)
-        _points(panel, each.share, rows, np.isnan(each.low), **_style(number))
+        draw_points(panel, each.share, rows, np.isnan(each.low), **series_style(number))
     if len(series) > 1:
         for row in range(0, len(labels), 2):
             panel.axhspan(row - 0.5, row + 0.5, color="#F4F4F4", zorder=0)
     label_rows(panel, labels)
     percent(panel.xaxis)
     panel.set_xlim(left=0)
-
-
-def _line(panel: Axes, x: np.ndarray, series: _Series, number: int, marker_size: float) -> None:
-    colour = COLOURS[number]
-    panel.fill_between(x, series.low, series.high, color=colour, alpha=0.18, linewidth=0)
-    panel.plot(x, series.share, color=colour, linewidth=1.3)
-    lone = _is_alone(series.low)  # A band needs two places.
-    panel.vlines(x[lone], series.low[lone], series.high[lone], colour, alpha=0.3, linewidth=3)
-    is_hollow = np.isnan(series.low)
-    marked = np.ones(len(x), bool)
-    if len(x) > _MOST_MARKED_PERIODS:
-        marked = is_hollow | _is_alone(series.share)
-        marker_size *= 0.6
-    style = _style(number, marker_size)
-    _points(panel, x[marked], series.share[marked], is_hollow[marked], **style)
-
-
-def _label_times(panel: Axes, x: np.ndarray, names: list[str], most: int) -> None:
-    """Label the axis of time. Few periods go by their names, so that no tick falls inside one."""
-    if len(x) < 2 * most:
-        step = math.ceil(len(x) * len(names[0]) / (6 * most))
-        panel.set_xticks(x[::step], names[::step])
-        return
-    locator = dates.AutoDateLocator(minticks=2, maxticks=most + 1)
-    locator.intervald[dates.YEARLY] = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000]
-    panel.xaxis.set_major_locator(locator)
-    panel.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
-
-
-def _is_alone(values: np.ndarray) -> np.ndarray:
-    """Return whether each is a number with none on either side."""
-    gaps = np.pad(np.isnan(values), 1, constant_values=True)
-    return gaps[:-2] & ~gaps[1:-1] & gaps[2:]

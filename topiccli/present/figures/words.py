@@ -11,7 +11,15 @@ from topiccli.analysis.topics.ranking import largest
 from topiccli.analysis.topics.top_words import Ranking, shown_words
 from topiccli.locales.translation import say
 from topiccli.present.captions import EMPTY
-from topiccli.present.figures.canvas import COLOURS, GREY, USUAL_PANELS, Canvas, label_rows, percent
+from topiccli.present.figures.canvas import (
+    COLOURS,
+    GREY,
+    Canvas,
+    label_rows,
+    panels_that_fit,
+    percent,
+    rows_that_fit,
+)
 
 _CLOUD_SHAPE = 1.5  # its width to its height
 _LARGEST, _SMALLEST, _GAP = 40, 9, 1.6  # points, before a cloud is fitted to its panel
@@ -20,7 +28,7 @@ _HEADING_NOTE = "A heading gives the topic's share of all words."
 
 def word_bars(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
     topics = canvas.topics
-    chosen = canvas.chosen(asked, USUAL_PANELS)
+    chosen = canvas.chosen(asked, panels_that_fit(2.7, 0.75 + 0.17 * top))
     words = [ranking(topic, top) for topic in chosen]
     rows = max(map(len, words)) or 1
     width = 5 if len(chosen) == 1 else 2.7
@@ -37,9 +45,9 @@ def word_bars(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) 
 
 def topic_sizes(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
     topics = canvas.topics
-    chosen = canvas.chosen(asked, 50)
+    chosen = canvas.chosen(asked, rows_that_fit(0.22))
     chosen = [chosen[at] for at in largest(topics.shares[chosen], len(chosen))]
-    (panel,) = canvas.panels(1, 8, 0.3 + 0.25 * len(chosen))
+    (panel,) = canvas.panels(1, 8, 0.3 + 0.22 * len(chosen))
     bars = panel.barh(range(len(chosen)), topics.shares[chosen], 0.72, color=COLOURS[0])
     words = (say(", ").join(shown_words(topics, topic, top, ranking)) for topic in chosen)
     panel.bar_label(bars, [canvas.text(each or say(EMPTY), 55) for each in words], padding=4)
@@ -47,12 +55,12 @@ def topic_sizes(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int
     percent(panel.xaxis, 8)
     panel.xaxis.grid(False)
     panel.set_xlim(0, 2 * max(topics.shares[chosen].max(), 1e-3))
-    panel.set_xlabel(say("Share of all words"))
+    canvas.below(say("Share of all words"))
 
 
 def clouds(canvas: Canvas, asked: Sequence[int], ranking: Ranking, top: int) -> None:
-    chosen = canvas.chosen(asked, USUAL_PANELS)
-    width = 6.5 if len(chosen) == 1 else 3.3
+    chosen = canvas.chosen(asked, panels_that_fit(2.8, 2.8 / _CLOUD_SHAPE + 0.3))
+    width = 6.5 if len(chosen) == 1 else 3.3 if len(chosen) <= 12 else 2.8
     panels = canvas.panels(len(chosen), width, width / _CLOUD_SHAPE + 0.3)
     for panel, topic in zip(panels, chosen, strict=True):
         panel.set_title(_heading(canvas, topic, int(10 * width), 1), loc="center")
