@@ -103,7 +103,7 @@ def test_a_table_read_as_text_is_reported(read):
 
 @pytest.mark.parametrize(
     ("content", "kind"),
-    [('[\n {\n  "a": 1', "a table"), ("{\\rtf1 tea}", "rtf"), ("<?xml ?><a>tea</a>", "xml")],
+    [('[\n {\n  "a": 1', "a table"), ("{\\rtf1 tea}", "rtf")],
 )
 def test_markup_read_as_text_is_reported(read, content, kind):
     assert f"starts like {kind}" in str(read("a.txt", content)[0].notes)
@@ -138,11 +138,9 @@ def test_excels_hint_is_no_header(read, hint):
     assert texts(read("a.csv", f"{hint}\nanswer\ntea\ncake\n")) == ["tea", "cake"]
 
 
-def test_a_whole_input_read_as_one_text_is_reported(read):
+def test_rows_may_be_named_by_their_whole_path(read):
     hits = json.dumps({"hits": {"hits": [{"doc": {"text": text}} for text in ("tea", "cake")]}})
-    assert "--text-column doc.text" in str(
-        read("a.json", hits, text_column="hits.hits.doc.text")[0].notes
-    )
+    assert texts(read("a.json", hits, text_column="hits.hits.doc.text")) == ["tea", "cake"]
     assert texts(read("a.json", text_column="doc.text")) == ["tea", "cake"]
 
 

@@ -166,7 +166,6 @@ def test_named_columns(read):
         ("t.csv", "name,kind\nnotes,text\nphoto,image\n", "'name', 'kind'"),
         ("t.csv", 'id,text\n1,"open\n2,next\n', "line 2: a quote"),
         ("t.csv", "id,text\n1,slow, late\n", "line 2: the row has 3 cells"),
-        ("t.csv", "text,text\na,b\n", "two columns"),
         ("t.csv", b"id,text\n1,caf\xe9\n", "--encoding"),
         ("t.jsonl", '{"a": "x", "b": "y"}', "'a', 'b'"),
         ("t.jsonl", '{"text": "x"}\n{"text": \n', "line 2: not valid JSON"),

@@ -17,7 +17,7 @@ _MONTH_OF = {
 }
 _TIME = re.compile(
     r"(?:(?<=\d)t)?([上下]午)?\s*(\d{1,2}):\d\d(?::\d\d(?:[.,]\d+)?)?\s*([ap]\.?m\.?)?"
-    r"\s*(?:[+-]\d\d:?\d*)?"
+    r"\s*(?:(?:gmt|utc)? ?[+−-]\d\d?:?\d*(?: \([^()]*\))?)?"  # a zone, with any name
 )
 _WEEKDAY_OR_ZONE = re.compile(
     r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|z|utc|[a-z]{1,3}[sdme]t(?<!sept)|of|at)\b"
@@ -32,7 +32,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 
 def readings_of(value: str) -> dict[str, Moment]:
     """Return what a value means under each order of day, month and year that makes it a date."""
-    if len(value) > 80:
+    if len(value) > 100:
         return {}
     text = unicodedata.normalize("NFKC", value).lower()
     return _readings_at(_TIME.sub(" ", text), _hour(text))

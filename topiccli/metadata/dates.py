@@ -17,6 +17,12 @@ _SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?(?:[eE]\+?\d\d?)?")
 _TIME_COLUMN = re.compile(
     r"(?i:date|time|created|utc|epoch|published|posted|(?:\b|_)(?:at|ts)$)|At$"
 )
+_DATE_COLUMN = re.compile(
+    r"(?i:(?<![a-z])(?:dat(?:e|um)|timestamp|created|published|posted|submitted|fecha)|日期)|[a-z]Date"
+)
+_SERIAL = re.compile(r"\d{5}(?:[.,]\d{1,20})?")
+_SERIAL_DAYS = range(10_000, 73_051)  # from 1927 to 2099
+_SERIAL_ZERO = datetime(1899, 12, 30)
 
 
 class DateOrderError(InputError):
@@ -87,14 +93,30 @@ def are_dates(values: Sequence[str], column: str, is_asked: bool = False) -> boo
 def read_dates(values: Sequence[str], column: str, is_asked: bool = False) -> Dates:
     """Return those of the values that are dates.
 
-    Ids and amounts look like Unix times, so numbers are read as such only if the user asks for
-    dates, or if the column's name says so.
+    Ids and amounts look like Unix times and a spreadsheet's serial days, so numbers are read as
+    such only if the user asks for dates, or if the column's name says so.
     """
     if is_asked or _TIME_COLUMN.search(column):
         times = _unix_times(values)
         if 2 * len(times) > len(values):
             return Dates(column, {value: dict.fromkeys(ORDERS, at) for value, at in times.items()})
-    return Dates(column, {value: found for value in values if (found := readings_of(value))})
+    readings = {value: found for value in values if (found := readings_of(value))}
+    if is_asked or _DATE_COLUMN.search(column):  # A column may have both kinds of cell.
+        days = _serial_days(values)
+        readings |= {value: dict.fromkeys(ORDERS, at) for value, at in days.items()}
+    return Dates(column, readings)
+
+
+def _serial_days(values: Sequence[str]) -> dict[str, Moment]:
+    """Return the values that count days as a spreadsheet does, in which 44939 is 2023-01-13."""
+    moments = {}
+    for value in filter(_SERIAL.fullmatch, values):
+        days = float(value.replace(",", "."))
+        if int(days) in _SERIAL_DAYS:
+            time = _SERIAL_ZERO + timedelta(seconds=round(days * 86_400))
+            hour = None if value.isdecimal() else time.hour
+            moments[value] = Moment(time.year, time.month, time.day, hour)
+    return moments
 
 
 def _unix_times(values: Sequence[str]) -> dict[str, Moment]:

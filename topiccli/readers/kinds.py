@@ -7,15 +7,17 @@ from pathlib import Path
 from topiccli.config.settings import InputSettings
 from topiccli.errors import InputError
 from topiccli.messages import option
-from topiccli.readers.files import Source, kind_of
-from topiccli.readers.registry import BY_EXTENSION, KINDS
+from topiccli.readers.companions import with_slack_exports, without_bibliographies
+from topiccli.readers.files import Source
+from topiccli.readers.recognition import kind_by_content, parse_format
+from topiccli.readers.registry import KINDS
+from topiccli.readers.stream import Stream
 from topiccli.readers.tables.grids.delimited import is_table
 from topiccli.storage.files import vocabularies_of
 from topiccli.text.entries import Skipped
 
 Listing = list[Source | Skipped]
 _UNSPECIFIC = ("", "bare", "text")
-_OTHER_NAMES = {"mail": "eml", "word": "docx", "excel": "sheets"}
 
 
 def with_settled_kinds(found: Listing, settings: InputSettings, reasons: dict[str, str]) -> Listing:
@@ -26,9 +28,10 @@ def with_settled_kinds(found: Listing, settings: InputSettings, reasons: dict[st
     if settings.input_format:
         found = _with_given_format(found, settings.input_format)
     found = _with_vocabularies(found, reasons)
+    found = without_bibliographies(with_slack_exports(found))
     if settings.text_column or settings.columns or _names_own_ids(settings):
         found = _with_tables(found, settings)
-    return sorted(_skipping_non_documents(found, reasons), key=lambda entry: entry.id)
+    return sorted(_skipping_non_documents(found, reasons, settings), key=lambda entry: entry.id)
 
 
 def refuse_unusable_settings(found: Listing, settings: InputSettings) -> None:
@@ -49,7 +52,7 @@ def refuse_unusable_settings(found: Listing, settings: InputSettings) -> None:
     if settings.lines and "lines" not in holds:
         raise _no_effect("lines", "plain text file")
     if settings.input_format:
-        name, _ = _parse_format(settings.input_format)
+        name, _ = parse_format(settings.input_format)
         given = KINDS[name]
         if given.holds != "files" and all(kind.module != given.module for kind in kinds):
             raise _no_effect("input_format", "file of an unknown kind")
@@ -64,25 +67,13 @@ def _names_own_ids(settings: InputSettings) -> bool:
     return bool(settings.id_column and not settings.metadata)
 
 
-def _parse_format(name: str) -> tuple[str, str | None]:
-    """Return the kind and the compression that an `input_format` such as `csv.gz` names."""
-    kind, compression = kind_of("a." + name.strip().lstrip("."))
-    kind = _OTHER_NAMES.get(name.lower(), kind)
-    if kind in ("", "bare"):
-        raise InputError(
-            f"{option('input_format', name)} is not known. Use one of {', '.join(BY_EXTENSION)},"
-            " with .gz, .bz2 or .xz after it for a compressed pipe."
-        )
-    return kind, compression
-
-
 def _is_archive(kind: str) -> bool:
     return kind in KINDS and KINDS[kind].holds == "files"
 
 
 def _with_given_format(found: Listing, name: str) -> Listing:
     """Apply `input_format` to named files, and to a folder's whose extension does not tell."""
-    kind, compression = _parse_format(name)
+    kind, compression = parse_format(name)
     for place, entry in enumerate(found):
         if isinstance(entry, Skipped) or (entry.archive and _is_archive(kind)):
             continue
@@ -100,7 +91,7 @@ def _with_tables(found: Listing, settings: InputSettings) -> Listing:
     that fits.
     """
     if settings.input_format:
-        given, _ = _parse_format(settings.input_format)
+        given, _ = parse_format(settings.input_format)
         if not _is_archive(given):
             return found
     kinds = {entry.kind for entry in found if isinstance(entry, Source) and entry.kind}
@@ -133,18 +124,33 @@ def _with_vocabularies(found: Listing, reasons: dict[str, str]) -> Listing:
     return found
 
 
-def _skipping_non_documents(found: Listing, reasons: dict[str, str]) -> Iterator[Source | Skipped]:
+def _skipping_non_documents(
+    found: Listing, reasons: dict[str, str], settings: InputSettings
+) -> Iterator[Source | Skipped]:
     for entry in found:
         if isinstance(entry, Skipped):
             yield entry
         elif entry.path in reasons and (entry.folder is not None or "vocab" in entry.id):
             yield Skipped(entry.id, reasons[entry.path])
         elif not entry.kind:
-            advice = f"name its kind with {option('input_format')}" if entry.folder is None else ""
-            yield Skipped(entry.id, "not a kind of file that topiccli reads", advice=advice)
+            yield _of_unknown_kind(entry, settings)
         elif entry.size is None and entry.folder is not None:
             yield Skipped(entry.id, "not a regular file")
         elif entry.archive and _is_archive(entry.kind):
             yield Skipped(entry.id, "an archive inside an archive")
         else:
             yield entry
+
+
+def _of_unknown_kind(source: Source, settings: InputSettings) -> Source | Skipped:
+    """Return a file of unknown extension as skipped, unless it is named and its content tells."""
+    skipped = Skipped(source.id, "not a kind of file that topiccli reads")
+    if source.folder is not None:
+        return skipped
+    with Stream(source, settings.encoding) as stream:
+        start = stream.start() if source.size else ""
+    if kind := kind_by_content(start):
+        return source._replace(kind=kind)
+    if "\0" in start:
+        return skipped._replace(advice="save it as text or CSV from the program that made it")
+    return skipped._replace(advice=f"name its kind with {option('input_format')}")

@@ -4,12 +4,18 @@ import re
 from functools import cache
 
 from topiccli.config.settings import InputSettings
+from topiccli.errors import InputError
 from topiccli.messages import option
-from topiccli.readers.registry import KINDS
+from topiccli.readers.files import kind_of
+from topiccli.readers.records.chat_lines import CHAT
+from topiccli.readers.registry import BY_EXTENSION, KINDS
 from topiccli.readers.stream import Stream
 from topiccli.text.entries import Note
 
 _PROLOG = r"(?: \s | <\?[^>]*+> | <!--.*?--> | <!(?i:doctype)[^>\[]*+(?:\[.*?\])?\s*+> )*+"
+_PREAMBLE = r"(?: \s | \d++\. | (?:Provider|Database|Content|Record\ \#|Link\ to)[^\n]*+ )*+"
+"""What JSTOR, Ovid and publishers put above the first reference."""
+_OTHER_NAMES = {"mail": "eml", "word": "docx", "excel": "sheets"}
 
 
 def _xml_root(names: str) -> str:
@@ -22,6 +28,24 @@ BEGINNINGS = {
     "vtt": r"WEBVTT\b",
     "srt": r"1\n\d\d:\d\d:\d\d,\d+\ -->",
     "html": _xml_root("(?i:html)") + r"| \s*+<(?i:!doctype\ html)",
+    "sav": r"\$FL[23]@\(\#\)",
+    "dta": r"<stata_dta>",
+    "sqlite": r"SQLite\ format\ 3\0",
+    "ris": rf"{_PREAMBLE} TY\ \ ?-\ [^\n]*+\n\s*+ [A-Z][A-Z0-9]\ \ ?-",
+    "medline": r"\s*+ (?:PMID-\ *\d+ | PMC\ -\ PMC\d+ | OWN\ -\ ERIC) \s*+ (?=.{4}-\ )[A-Z]{2}",
+    "wos": r"\s*+ (?:FN\ [^\n]*+\s*+ VR\ [\d.]++\s*+ PT\ | PT\ [A-Z]\s*+ [A-Z][A-Z0-9]\ )",
+    "csv": r"PT\tAU\t",  # Web of Science's table
+    "endnote": r"\s*+ %0\ [A-Z][^\n]*+\s*+ %[A-Z0-9]\ ",
+    "refworks": r"\s*+ RT\ (?:Journal|Book|Conference|Dissertation|Newspaper)[\w ,/]{0,20}\n"
+    r"(?:SR|ID|A1|T1)\ ",
+    "bibtex": r"(?:\s | %[^\n]*+ | Scopus\nEXPORT\ DATE[^\n]*+)*+"
+    r"@[A-Za-z]++\{ [^\s,{}]*+ ,?\s*+ [\w-]++ \s*+ =",
+    "pubmed": _xml_root("PubmedArticleSet|PubmedBookArticleSet|PubmedArticle|MedlineCitationSet")
+    + r"| \s*+ 1[.:]\ [^\n.]++\.\ \d{4}\b .*? \nPMID:\ \d",
+    "sheets": rf"{_xml_root('Workbook')} (?=[^>]*office:spreadsheet)",
+    "xml": r"\s*+ <\?xml\ ",
+    "whatsapp": CHAT,
+    "slack": r"""\s*+ \[\s*+\{ (?=.*?"type":\ ?"message") .*? "ts":\ ?"\d{10}\.\d{6}" """,
 }
 """How each kind begins, as a verbose pattern in which a dot matches any character. The first that
 matches wins. A pattern must fit no ordinary text."""
@@ -39,18 +63,35 @@ def _any_beginning() -> re.Pattern[str]:
     return re.compile(choices, re.VERBOSE | re.DOTALL)
 
 
+def parse_format(name: str) -> tuple[str, str | None]:
+    """Return the kind and the compression that an `input_format` such as `csv.gz` names."""
+    spelling = name.strip().lstrip(".").lower()
+    kind, compression = kind_of(f"a.{spelling}")
+    word = spelling.removesuffix(f".{compression}")
+    kind = word if word in BEGINNINGS else _OTHER_NAMES.get(word, kind)
+    if kind in ("", "bare"):
+        known = ", ".join(dict.fromkeys([*BY_EXTENSION, *BEGINNINGS]))
+        raise InputError(
+            f"{option('input_format', name)} is not known. Use one of {known},"
+            " with .gz, .bz2 or .xz after it for a compressed pipe."
+        )
+    return kind, compression
+
+
 def settle_kind(stream: Stream, settings: InputSettings) -> None:
     """Give the stream's source the kind that its content shows, unless a setting rules that out.
 
     The next document then has a note that says so, or a warning.
     """
     named = KINDS[stream.source.kind]
-    if stream.span or not (named.is_vague or (settings.input_format and not named.is_binary)):
+    given = settings.input_format and KINDS[parse_format(settings.input_format)[0]]
+    is_given = bool(given and given.module == named.module)
+    if stream.span or not (named.is_vague or (is_given and not named.is_binary)):
         return
     found = kind_by_content(stream.start())
     if found is None or KINDS[found].module == named.module:
         return
-    if settings.input_format:
+    if is_given:
         _warn(stream, found, "input_format")
     elif settings.lines and named.holds == "lines" and KINDS[found].holds != "rows":
         _warn(stream, found, "lines")

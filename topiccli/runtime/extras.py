@@ -19,6 +19,8 @@ _SHAPING = [
     "selectolax",
     "w3lib",
     "python-calamine",
+    "bibtexparser",
+    "pyreadstat",
     "simplemma",
     "HanTa",
     "spacy",

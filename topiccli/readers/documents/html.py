@@ -4,6 +4,7 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from topiccli.config.settings import InputSettings
 from topiccli.messages import option
@@ -34,7 +35,12 @@ _REOPENED = re.compile("[bisu]|big|code|em|font|nobr|small|strike|strong|tt")
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
-    """Yield the page. A byte-order mark beats `encoding`, which beats the page's declaration."""
+    """Yield the page."""
+    yield stream.document(page_text(page_markup(stream), stream))
+
+
+def page_markup(stream: Stream) -> str:
+    """Return a file's HTML. A byte-order mark beats `encoding`, which beats its declaration."""
     library = from_extra("w3lib.encoding", "documents", f"Reading {stream.source.shown}")
     data = bytes(stream.data())
     encoding = stream.encoding
@@ -45,7 +51,7 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
         advice = f"{option('encoding', 'utf-8-sig')} overrides it"
         stream.note(Note("read in the encoding that the page declares", advice, is_routine=True))
     is_xml = "/1999/xhtml" in markup[:4096] or stream.source.id.lower().endswith(".xhtml")
-    yield stream.document(page_text(as_html(markup) if is_xml else markup, stream))
+    return as_html(markup) if is_xml else markup
 
 
 def as_html(xhtml: str) -> str:
@@ -54,13 +60,17 @@ def as_html(xhtml: str) -> str:
     return _EMPTY_ELEMENT.sub(r"<\1\2></\1>", xhtml)
 
 
-def page_text(markup: str, stream: Stream, unwanted: str = "") -> str:
-    """Return the visible text, without the elements that the selector `unwanted` finds."""
+def parsed_page(markup: str, stream: Stream) -> Any:
+    """Return the library's tree of a page that is within the limits. Bad bytes are U+FFFD in it."""
     lexbor = from_extra("selectolax.lexbor", "documents", f"Reading {stream.source.shown}")
     _check_size(markup, stream.size)
+    return lexbor.LexborHTMLParser(markup.replace(BAD_BYTES, "\ufffd"))
+
+
+def page_text(markup: str, stream: Stream, unwanted: str = "") -> str:
+    """Return the visible text, without the elements that the selector `unwanted` finds."""
     with parsing("HTML"):
-        source = markup.replace(BAD_BYTES, "\ufffd")
-        body = lexbor.LexborHTMLParser(source).body
+        body = parsed_page(markup, stream).body
         if body is None:
             return ""
         for node in reversed(body.css(f"{_UNSEEN}, {unwanted}" if unwanted else _UNSEEN)):

@@ -1,10 +1,12 @@
 """What a table's text cell may hold in place of text: a mark for none, or a program's value."""
 
+import datetime
 import json
 import re
 from ast import literal_eval
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 from topiccli.text.entries import Document, Note
 
@@ -33,6 +35,9 @@ _OBJECT = re.compile(
     re.VERBOSE,
 )
 _KEY_OR_VALUE = re.compile(rf"({_STRING.pattern})(\s*:)?")
+_PLACES = re.compile(rf"({_STRING.pattern})\s*:\s*\[([\d,\s]++)\]")
+_INVERTED = re.compile(rf"\{{(?:[\s,]*+{_PLACES.pattern})++\s*\}}")
+_LONGEST_WORD = 200
 _BYTES = re.compile(rf"b{_STRING.pattern}")
 # A path or a formula has other backslashes too, or else is `C:\new` or `\nu`.
 _ESCAPED = re.compile(r"""(?:[^\\\n]|(?<!\b[A-Z]:)\\(?!n(?:u|abla|eq?)\b)[nrt\\"'])*+""")
@@ -70,6 +75,9 @@ def _as_text(cell: str) -> tuple[str, Note | None]:
     if cell.endswith(("]", ")", "}")):
         if _LIST.fullmatch(cell):  # Python, NumPy, JSON or R
             return "\n".join(map(_unquoted, _STRING.findall(cell))), TOKEN_LISTS
+        if _INVERTED.fullmatch(cell):
+            places = _PLACES.findall(cell)
+            return uninverted({_unquoted(w): re.findall(r"\d+", n) for w, n in places}), TOKEN_LISTS
         if _OBJECT.fullmatch(cell):
             values = (text for text, is_key in _KEY_OR_VALUE.findall(cell) if not is_key)
             return "\n".join(map(_unquoted, values)), _VALUES
@@ -81,6 +89,30 @@ def _as_text(cell: str) -> tuple[str, Note | None]:
     if "\\n" in cell and _ESCAPED.fullmatch(cell):  # as databases write a line break
         return _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), cell), ESCAPES
     return cell, None
+
+
+def uninverted(index: dict[str, Any]) -> str:
+    """Return the text of `{word: [place, ...]}`, which is how OpenAlex gives an abstract."""
+    if isinstance(index.get("InvertedIndex"), dict):  # as its older snapshots wrap it
+        index = index["InvertedIndex"]
+    words = [
+        (len(str(place)), str(place), word[:_LONGEST_WORD])
+        for word, places in index.items()
+        for place in (places if isinstance(places, list) else ())
+        if isinstance(place, str | int)
+    ]
+    return " ".join(word for *_, word in sorted(words))
+
+
+def as_typed(value: Any) -> str:
+    """Return the value of a cell as a person would have typed it."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() else f"{value:.15g}"
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ")
+    return str(value).strip()
 
 
 def _character(found: re.Match[str]) -> str:

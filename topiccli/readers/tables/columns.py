@@ -15,6 +15,32 @@ TableEntry = Record | Unreadable | Skipped
 """What the reader of a table yields."""
 LOOKAHEAD = 100
 """The rows among which the header, or a row with the wanted columns, must be."""
+_SPELLINGS = {
+    "title": (
+        "title",
+        "article title",
+        "articletitle",
+        "document title",
+        "ti",
+        "t1",
+        "%t",
+        "title-题名",
+        "题名",
+        "标题",
+        "篇名",
+    ),
+    "abstract": (
+        "abstract",
+        "abstract note",
+        "abstracttext",
+        "abstract_inverted_index",
+        "ab",
+        "%x",
+        "summary-摘要",
+        "摘要",
+    ),
+}
+"""What lists of references call the two columns that are their text."""
 
 
 def folded(name: str) -> str:
@@ -48,9 +74,24 @@ class WantedColumns(NamedTuple):
 
     def is_among(self, names: Iterable[str]) -> bool:
         """Return whether a table with these columns has the wanted ones."""
-        present = set(map(folded, names))
-        found = [folded(name) in present for name in self.names]
-        return any(found) if self.is_ids else all(found)
+        return bool(self.found_among(names))
+
+    def found_among(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Return which of a table's columns are the wanted ones; none if it lacks any.
+
+        Where none is named and there is no `text`, a title and an abstract stand in for it.
+        """
+        present = {folded(name): name for name in names}
+        found = tuple(name for name in self.names if folded(name) in present)
+        if self.is_ids or len(found) == len(self.names):
+            return found
+        columns = []
+        for name in _SPELLINGS if self.is_default else map(folded, self.names):
+            spellings = [present[each] for each in _SPELLINGS.get(name, [name]) if each in present]
+            if not spellings:
+                return ()
+            columns.append(spellings[0])
+        return tuple(columns)
 
     def missing(self, names: list[str]) -> Unreadable:
         """Return the fault of a table that has these columns, and not the wanted ones."""

@@ -11,6 +11,7 @@ from topiccli.readers.limits import check_document, too_deep
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.cells import without_surrogates
 from topiccli.readers.tables.columns import Record, WantedColumns
+from topiccli.readers.tables.json_depths import inner_rows, is_row
 from topiccli.readers.tables.json_layouts import rows_in
 from topiccli.readers.tables.nested import Flattener, JsonNumber
 from topiccli.text.entries import Unreadable
@@ -71,16 +72,18 @@ class _JsonTable:
         first = next(values, None)
         if first is None:
             return
-        self._are_rows = first.is_in_array
-        more = [] if self._are_rows else list(islice(values, 1))
+        more = [] if first.is_in_array else list(islice(values, 1))
         for found in chain([first], more, values):
-            yield from self.records(found, is_alone=not more)
+            yield from self.records(found, is_alone=not more and not first.is_in_array)
 
     def records(self, found: _JsonValue, is_alone: bool = False) -> Iterator[Record]:
         """Yield the rows of one value. `is_alone` says that the file holds no other."""
         rows = None
         if isinstance(found.value, dict) and not self._are_rows:
-            rows = rows_in(found.value, self._wanted, self._stream, is_alone)
+            if not found.is_in_array:
+                rows = rows_in(found.value, self._wanted, self._stream, is_alone)
+            elif not is_row(found.value, self._wanted):
+                rows = inner_rows(found.value, self._wanted, is_alone=False)
         has_surrogates = BAD_BYTES not in found.source and _ESCAPED_SURROGATE.search(found.source)
         for row in [found.value] if rows is None else rows:
             record = self._flattener.record(row)

@@ -8,11 +8,16 @@ from typing import Any
 
 from topiccli.messages import option
 from topiccli.readers.stream import Stream
-from topiccli.readers.tables.columns import LOOKAHEAD, WantedColumns, folded
+from topiccli.readers.tables.columns import WantedColumns, folded
+from topiccli.readers.tables.json_depths import (
+    WRAPPERS,
+    has_rows,
+    inner_rows,
+    is_row,
+    leads_anywhere,
+    rows_along_path,
+)
 from topiccli.text.entries import Note, Unreadable
-
-_WRAPPERS = ("data", "hits", "response", "result", "results")
-_MOST_WRAPPERS = 3
 
 
 def rows_in(
@@ -21,14 +26,19 @@ def rows_in(
     """Return the rows of an object, or None if it is itself a row."""
     if not value:
         return None
-    is_path_named = any("." in name and _has(value, name) for name in wanted.names)
+    is_path_named = any("." in name and leads_anywhere(value, name) for name in wanted.names)
     if _are(value.values(), dict) and not is_path_named:
         rows = _pandas_index(value, wanted, is_alone) or _pandas_columns(value, is_alone)
         if rows is not None:
             return rows
-    if _is_row(value, wanted):
+    if is_row(value, wanted):
         if is_alone and _is_list_per_column(value):
             return (dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True))
+        is_wrapper = wanted.names[0].partition(".")[0] in WRAPPERS  # A file may hold many pages.
+        if is_path_named and (is_alone or is_wrapper) and not wanted.is_ids:
+            rows = rows_along_path(value, wanted, is_alone and stream.source.is_alone)
+            if rows is not None:
+                return rows
         if is_alone and not wanted.is_ids:
             _warn_of_inner_rows(value, wanted, stream)
         return None
@@ -36,14 +46,15 @@ def rows_in(
         return _indexed(list(value), ({"text": cell} for cell in value.values()))
     if _are([value.get("columns"), value.get("data")], list) and _are(value["data"], list):
         return _pandas_split(value)
-    return _wrapped(value, wanted, is_alone)
+    rows = inner_rows(value, wanted, is_alone)
+    return _only_list(value, wanted) if rows is None and is_alone else rows
 
 
 def _pandas_index(value: dict, wanted: WantedColumns, is_alone: bool) -> Iterable[dict] | None:
     """Return the rows of `{row: {column: cell}}`, if the object is that."""
     rows = list(value.values())
     has_named_rows = is_alone and len(rows) > 1 and not wanted.is_among(value)
-    if _are_numbers(value) or (has_named_rows and _has_rows(rows, wanted)):
+    if _are_numbers(value) or (has_named_rows and has_rows(rows, wanted)):
         return _indexed(list(value), rows)
     return None
 
@@ -80,22 +91,16 @@ def _is_list_per_column(value: dict) -> bool:
     return len(first) > 1 and all(len(column) == len(first) for column in others)
 
 
-def _wrapped(value: dict, wanted: WantedColumns, is_alone: bool, depth: int = 0) -> list | None:
-    """Return the rows in the lists of an object such as `{"count": 2, "data": [...]}`."""
+def _only_list(value: dict, wanted: WantedColumns) -> list | None:
+    """Return the list that must be the rows of a file, though it lacks the wanted columns."""
     lists = {key: each for key, each in value.items() if each and isinstance(each, list)}
-    tables = [each for each in lists.values() if _are(each, dict)]
-    if fitting := [rows for rows in tables if _has_rows(rows, wanted)]:
-        return [row for rows in fitting for row in rows]
-    if depth < _MOST_WRAPPERS:
-        for inner in map(value.get, _WRAPPERS):
-            if isinstance(inner, dict) and (rows := _wrapped(inner, wanted, is_alone, depth + 1)):
-                return rows
-    if not is_alone or not lists:
-        return None
+    if not lists:
+        inner = (each for each in map(value.get, WRAPPERS) if isinstance(each, dict))
+        return next(filter(None, (_only_list(each, wanted) for each in inner)), None)
     if "data" in lists:
         return lists["data"]
     # A lone table lacks the text column, and its columns are the ones to name in a message.
-    is_lone_table = len(lists) == len(tables) == 1
+    is_lone_table = len(lists) == 1 and all(_are(each, dict) for each in lists.values())
     is_texts = len(value) == 1 and wanted.is_default  # as in {"texts": [...]}
     return max(lists.values(), key=len) if is_lone_table or is_texts or wanted.columns else None
 
@@ -104,15 +109,9 @@ def _warn_of_inner_rows(value: dict, wanted: WantedColumns, stream: Stream) -> N
     """Say so if a file that is read as one row also has a list that could be the rows."""
     name = wanted.names[0]
     for key, rows in value.items():
-        if isinstance(rows, list) and _has_rows(rows, wanted):
+        if isinstance(rows, list) and has_rows(rows, wanted):
             advice = f"{option('text_column', f'{key[:60]}.{name}')} reads it"
             stream.note(Note("a list in it has text too, which was not read", advice))
-    while stream.source.is_alone and "." in name:
-        _, _, name = name.partition(".")
-        if len(_wrapped(value, wanted._replace(names=(name,)), is_alone=False) or ()) > 1:
-            advice = f"{option('text_column', name)} makes rows of it"
-            stream.note(Note("a list was read as one text", advice))
-            return
 
 
 def _are(values: Iterable[Any], kind: type) -> bool:
@@ -121,29 +120,6 @@ def _are(values: Iterable[Any], kind: type) -> bool:
 
 def _are_numbers(keys: Iterable[str]) -> bool:
     return all(map(str.isdecimal, keys))
-
-
-def _has_rows(values: list[Any], wanted: WantedColumns) -> bool:
-    return any(_is_row(value, wanted) for value in values[:LOOKAHEAD])
-
-
-def _is_row(value: Any, wanted: WantedColumns) -> bool:
-    found = (_has(value, name) for name in wanted.names)
-    return any(found) if wanted.is_ids else all(found)
-
-
-def _has(value: Any, name: str) -> bool:
-    """Return whether a name, which may be dotted, leads anywhere."""
-    if isinstance(value, list):
-        return any(isinstance(item, dict) and _has(item, name) for item in value[:LOOKAHEAD])
-    if not isinstance(value, dict):
-        return False
-    name = folded(name)
-    for key, item in value.items():
-        start = folded(key)
-        if name == start or (name.startswith(f"{start}.") and _has(item, name[len(start) + 1 :])):
-            return True
-    return False
 
 
 def _indexed(keys: list[str], rows: Iterable[dict]) -> Iterable[dict]:

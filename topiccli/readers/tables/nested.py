@@ -8,6 +8,7 @@ from topiccli.messages import option, some_of
 from topiccli.readers.encodings import BAD_BYTES, decoded
 from topiccli.readers.limits import MAX_NESTING, too_deep
 from topiccli.readers.stream import Stream
+from topiccli.readers.tables.cells import uninverted
 from topiccli.readers.tables.columns import Record, WantedColumns, folded
 from topiccli.text.entries import Note, Unreadable
 
@@ -63,6 +64,10 @@ class Flattener:
                 record[name] = str(value)
             elif not isinstance(value, dict | list):
                 record[name] = self._scalar(value, name)
+            elif key.endswith("inverted_index") and isinstance(value, dict):
+                record[name] = uninverted(value)
+            elif key == "date-parts" and (date := _date_of_parts(value)):
+                record[prefix[:-1] or name] = date
             elif folded(name) in self._texts or (is_only and self._is_text(value)):
                 record[name] = self._text(value, name)
             elif isinstance(value, list):
@@ -126,6 +131,13 @@ class Flattener:
             fix = f"Name the field with the text by {option('text_column')}: {fields}"
             raise Unreadable(f"'{name}' holds objects, not text", fix)
         return text
+
+
+def _date_of_parts(parts: Any) -> str:
+    """Return `2021-03` for `[[2021, 3]]`, as Crossref and CSL write a date, or else ""."""
+    steps = parts[0] if isinstance(parts, list) and parts and isinstance(parts[0], list) else []
+    is_date = all(isinstance(step, str | int) for step in steps)
+    return "-".join(str(step).zfill(2) for step in steps) if is_date else ""
 
 
 def _along(value: Any, path: list[str], depth: int) -> Iterator[Any]:

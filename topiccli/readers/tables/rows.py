@@ -9,8 +9,14 @@ from topiccli.messages import option, some_of
 from topiccli.readers.limits import check_expansion
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.cells import cells_document
-from topiccli.readers.tables.columns import LOOKAHEAD, TableEntry, WantedColumns, column_named
-from topiccli.text.entries import Entry, Unreadable
+from topiccli.readers.tables.columns import (
+    LOOKAHEAD,
+    TableEntry,
+    WantedColumns,
+    column_named,
+    folded,
+)
+from topiccli.text.entries import Entry, Note, Unreadable
 
 
 class EveryCell(InputSettings, frozen=True):
@@ -23,7 +29,10 @@ def row_documents(
     """Yield a document for each record. The cells that are not its text or id are its metadata."""
     head, names = _peek(records, WantedColumns.of(settings))
     text_names = _text_names(names, settings)
-    id_name = "id" if settings.id_column is None else settings.id_column
+    if len(text_names) > 1 and not settings.text_column:
+        text = f"its text was taken from {some_of(list(text_names))}"
+        stream.note(Note(text, f"{option('text_column')} names others", is_routine=True))
+    id_name = _usual_id(names) if settings.id_column is None else settings.id_column
     common = stream.source.metadata | _partition_columns(stream.source.folder or "")
 
     # The columns are looked up again only when they differ from those of the row before.
@@ -68,7 +77,7 @@ def _peek(
         head.append(entry)
         if isinstance(entry, dict):
             names |= dict.fromkeys(entry)
-            if wanted.is_among(names):
+            if {*map(folded, wanted.names)} <= {*map(folded, names)}:
                 break
     return head, list(names)
 
@@ -78,13 +87,18 @@ def _text_names(names: list[str], settings: InputSettings) -> tuple[str, ...]:
     wanted = WantedColumns.of(settings)
     if not names:
         return wanted.names
-    has_text = wanted.is_among(names)
-    if not has_text and (len(names) > 1 or not wanted.is_default):
+    found = wanted.found_among(names)
+    if not found and (len(names) > 1 or not wanted.is_default):
         raise wanted.missing(names)
     if settings.id_column and not column_named(settings.id_column, names):
         cause = f"no column is named '{settings.id_column}'. The columns are {some_of(names, 40)}"
         raise Unreadable(cause, f"Name one of them with {option('id_column')}")
-    return wanted.names if has_text else tuple(names)
+    return found or tuple(names)
+
+
+def _usual_id(names: list[str]) -> str:
+    """Return the column of ids. In a table of Web of Science, `ID` holds keywords."""
+    return "UT" if {"PT", "UT", "ID"} <= set(names) else "id"
 
 
 def _partition_columns(folder: str) -> dict[str, str]:

@@ -11,7 +11,9 @@ from topiccli.config.settings import InputSettings
 from topiccli.messages import option
 from topiccli.readers.files import Source
 from topiccli.readers.limits import MAX_DOCUMENT, check_document
-from topiccli.readers.stream import Stream
+from topiccli.readers.recognition import kind_by_content
+from topiccli.readers.registry import KINDS
+from topiccli.readers.stream import START_BYTES, Stream
 from topiccli.readers.tables import json
 from topiccli.readers.tables.columns import LOOKAHEAD, TableEntry, WantedColumns, folded
 from topiccli.readers.tables.grids.header import Row, find_header
@@ -55,9 +57,14 @@ def is_table(source: Source, settings: InputSettings) -> bool:
     start = ""
     with suppress(Unreadable), Stream(source, settings.encoding) as stream:
         start = next(stream.pieces())
+    if kind := kind_by_content(start[:START_BYTES]):
+        return KINDS[kind].holds == "rows"
+    return "\0" not in start and has_header(start, wanted)
+
+
+def has_header(start: str, wanted: WantedColumns) -> bool:
+    """Return whether a text starts as a table with the wanted columns does."""
     head = start.split("\n", LOOKAHEAD)[:LOOKAHEAD]
-    if "\0" in start:
-        return False
     if wanted.columns:
         return _fitting_separator(head, len(wanted.columns)) is not None
     _, _, last_step = wanted.names[0].rpartition(".")

@@ -21,6 +21,8 @@ _PREAMBLE = re.compile(r"# |```|[\w ]{1,20}: ")
 """How the lines start that a program puts above a table, as in `# exported: 2024-03-01`."""
 _IMPORT_ID = '{"ImportId":'
 _ANSWER_LABELS = {"Response", "Open-Ended Response", "Other (please specify)"}
+_ORANGE_TYPES = {"d", "discrete", "c", "continuous", "s", "string", "text", "t", "time", ""}
+_ORANGE_ROLES = re.compile(r"(?:(?:class|meta|ignore|weight|[cmiw]|[\w-]+=\S+)(?: |$))*")
 _NUMERIC = re.compile(r"[-+$]?\d[\d\s.,:/TZ+%-]*")
 _SHORT_LABELS = ("id", "no", "no.", "year", "date", "age", "time")
 
@@ -118,12 +120,16 @@ def further_header_rows(
     for cells in filled:
         if _IMPORT_ID in "".join(cells):  # Qualtrics ends its header with this row.
             return [*further, *body[:1], cells]
+        if len(body) == 1 and not further and _are_orange_rows(body[0], cells):
+            return [*body, cells]
         if not body and _is_survey_header(cells, header):
             further.append(cells)
             continue
         body.append(cells)
         if len(body) == sample_rows:
             break
+    if body and _are_orange_rows(body[0], None):
+        return body[:1]
     if len(body) > 3 and _has_words_over_numbers(body):
         advice = f"{option('header_rows', name_rows + len(further) + 1)} skips it"
         stream.note(Note("this row has words above numbers, and may be a header", advice))
@@ -139,6 +145,18 @@ def _is_survey_header(cells: list[str], header: list[str]) -> bool:
         or {"responseid", "startdate"} <= set(own) - set(above)  # older Qualtrics
         or (not cells[0] and not _ANSWER_LABELS.isdisjoint(cells))  # SurveyMonkey
     )
+
+
+def _are_orange_rows(types: list[str], roles: list[str] | None) -> bool:
+    """Return whether these are the two rows that Orange writes below the names.
+
+    The second is None if it is empty. A type may be the list of a column's values.
+    """
+    if roles is None:
+        return len(types) > 1 and "string" in types and set(types) <= _ORANGE_TYPES
+    has_text = not {"s", "string", "text"}.isdisjoint(types)
+    are_types = all(cell in _ORANGE_TYPES or " " in cell for cell in types)
+    return has_text and are_types and all(map(_ORANGE_ROLES.fullmatch, roles))
 
 
 def _letters(cell: str) -> str:

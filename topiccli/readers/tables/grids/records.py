@@ -1,5 +1,6 @@
 """Rows of cells, from a CSV file or a sheet, as records under the names of their header."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -16,6 +17,14 @@ from topiccli.readers.tables.grids.header import (
 from topiccli.text.entries import Note, Skipped, Unreadable
 
 _BROKEN_ROW = Note("this row and the one before make up one, as if a line break lacked quotes")
+_JOINED = Note("the columns that share the text column's name were joined", is_routine=True)
+_JIRA_MARKUP = re.compile(
+    r"""\A\d[^;\n]{5,24}\d:\d\d[^;\n]{0,9};[^;\n]{0,200}; | \[~[^][\n]{1,200}\]
+    | ^h[1-6]\.\  | \|smart-link | \{(?:code|noformat|quote|color|panel)(?::[^{}\n]{0,200})?\}
+    | ![^!\n]{1,200}\.\w{3,4}(?:\|[^!\n]{0,200})?!""",
+    re.VERBOSE | re.MULTILINE,
+)
+"""The date and author before a comment, and mentions, headings, blocks and pictures."""
 
 
 def grid_records(
@@ -30,6 +39,11 @@ def grid_records(
         yield from (cells for _, cells in head.rows if isinstance(cells, Unreadable))
         return
     names = _unique_names(header, wanted)
+    namesakes = _text_namesakes(header, names, wanted)
+    is_repeated = any(len(same) > 1 for same in namesakes)
+    if is_repeated:
+        stream.note(_JOINED)
+    is_jira = is_repeated or "Issue key" in header
     unnamed = [name for name, given in zip(names, header, strict=True) if not given]
     width = max((place for place, given in enumerate(header, 1) if given), default=0)
     rows = chain(head.rows, rows)
@@ -55,7 +69,20 @@ def grid_records(
             for name in unnamed:
                 if not record[name]:
                     del record[name]
+            for first, *others in namesakes if is_jira else ():
+                texts = [record[first], *map(record.pop, others)]
+                record[first] = "\n\n".join(_JIRA_MARKUP.sub(" ", t).strip() for t in texts if t)
             yield record
+
+
+def _text_namesakes(header: list[str], names: list[str], wanted: WantedColumns) -> list[list[str]]:
+    """Return, for each text column, the `names` of all the columns that the header calls so."""
+    asked = () if wanted.is_ids else set(map(folded, wanted.names))
+    same: dict[str, list[str]] = {}
+    for given, name in zip(header, names, strict=True):
+        if folded(given) in asked:
+            same.setdefault(folded(given), []).append(name)
+    return list(same.values())
 
 
 def _recorded(rows: Iterator[Row], seen: list[Row]) -> Iterator[Row]:
@@ -88,7 +115,7 @@ def _unique_names(header: list[str], wanted: WantedColumns) -> list[str]:
     names: dict[str, None] = {}
     for number, given in enumerate(header, 1):
         name = " ".join(given.split()) or f"column_{number}"
-        if name in names and folded(name) in map(folded, wanted.names):
+        if wanted.is_ids and name in names and folded(name) in map(folded, wanted.names):
             raise Unreadable(f"two columns are named '{name}'", "Rename one")
         while name in names:
             name += f"_{number}"

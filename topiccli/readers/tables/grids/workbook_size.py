@@ -9,9 +9,12 @@ before such a cell are closed up.
 import io
 import re
 import zipfile
-from typing import BinaryIO
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
 
 from topiccli.readers.limits import check_expansion, check_package
+from topiccli.readers.tables.grids.merged_cells import Merge
+from topiccli.readers.tables.grids.shown_numbers import excel_as_shown, ods_as_shown, padded_styles
 from topiccli.text.entries import Unreadable
 
 FREE_CELLS = 2**24
@@ -22,42 +25,54 @@ _BLOCK = 2**22  # bytes of XML that are searched at once
 
 _EXCEL_PLACE = re.compile(rb"""r(?<=\sr)=["']([A-Za-z]*)(\d+)(?=["'][^<>]{0,999}>)""")
 _EXCEL_SHARED = re.compile(rb"""t=["']s["'][^<>]{0,999}>\s*<(?:\w+:)?v>(\d+)""")
+_EXCEL_MERGE = re.compile(rb"""(?<=mergeCell ref=["'])([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})""")
+_ODS_SHEET = re.compile(rb"<table:table\s")
+_ODS_HEIGHT = re.compile(rb"""[^>]*number-rows-spanned=["'](\d{1,7})""")
 _ODS_ROW = re.compile(rb"(?=<table:table-row\b)")
 _ODS_CELL = re.compile(rb"(?=<table:(?:covered-)?table-cell\b)")
 _ODS_REPEATS = re.compile(rb"""\A([^>]*-repeated=["'])(\d+)""")
 
 
-def compacted(file: BinaryIO, size: int) -> BinaryIO:
-    """Return the workbook without the empty rows and columns that lie before a stray cell."""
-    if not zipfile.is_zipfile(file):
-        return file  # The older .xls has at most 2^24 cells a sheet.
+class Measured(NamedTuple):
+    file: BinaryIO
+    ods_merges: list[list[Merge]] | None = None  # of each sheet, as the library does not give them
+
+
+def measured(file: BinaryIO, size: int) -> Measured:
+    """Return the workbook without the gaps before stray cells, and with numbers as shown."""
+    if file.read(2) != b"PK":  # An .xls may hold a zip, which `is_zipfile` would find.
+        return Measured(file)  # It has at most 2^24 cells a sheet.
     with zipfile.ZipFile(file) as package:
         check_package(package, size)
         measure = _WorkbookMeasure(package)
+        styles = padded_styles(package, size)
         changed = {}
         for name in package.namelist():
             if name == "content.xml":
-                smaller = measure.add_ods(package.read(name))
+                xml = package.read(name)
+                new = ods_as_shown(measure.add_ods(xml) or xml)
             elif "sheets/" in name.lower():
-                smaller = measure.add_excel_sheet(package.read(name))
+                xml = package.read(name)
+                new = excel_as_shown(measure.add_excel_sheet(xml) or xml, styles)
             else:
                 continue
             measure.check(size)
-            if smaller:
-                changed[name] = smaller
+            if new != xml:
+                changed[name] = new
         if not changed:
-            return file
+            return Measured(file, measure.ods_merges)
         copy = io.BytesIO()
         with zipfile.ZipFile(copy, "w") as rewritten:
             for name in package.namelist():
                 rewritten.writestr(name, changed.get(name) or package.read(name))
-    return copy
+    return Measured(copy, measure.ods_merges)
 
 
 class _WorkbookMeasure:
     """What the sheets so far will take in memory."""
 
     def __init__(self, package: zipfile.ZipFile) -> None:
+        self.ods_merges: list[list[Merge]] | None = None
         self._spanned_cells = 0
         self._filled_cells = 0
         self._text_bytes = 0
@@ -84,6 +99,9 @@ class _WorkbookMeasure:
         self._filled_cells += filled
 
         letters, digits = _used_places(xml)
+        for column, first, last in _EXCEL_MERGE.findall(xml):
+            letters.add(column)
+            digits.update((first, last))
         columns = _closed_up({_column_number(each) for each in letters})
         rows = _closed_up({int(each) for each in digits})
         spanned = max(columns) * max(rows)
@@ -97,7 +115,11 @@ class _WorkbookMeasure:
             opening = place[0][: len('r="')]
             return b"%b%b%d" % (opening, new_letters[place[1]], rows[int(place[2])])
 
-        return _EXCEL_PLACE.sub(moved, xml)
+        def moved_merge(merge: re.Match[bytes]) -> bytes:
+            column = new_letters[merge[1]]
+            return b"%b%d:%b%d" % (column, rows[int(merge[2])], column, rows[int(merge[3])])
+
+        return _EXCEL_MERGE.sub(moved_merge, _EXCEL_PLACE.sub(moved, xml))
 
     def add_ods(self, xml: bytes) -> bytes | None:
         """Count all sheets, and return their XML with one row for each run of empty ones."""
@@ -120,7 +142,20 @@ class _WorkbookMeasure:
                     self._filled_cells += 1
                     self._text_bytes += len(cell) * _repeats(cell) * row_repeats
         self._spanned_cells += height * width
-        return b"".join(parts) if has_gap else None
+        closed = b"".join(parts)
+        self.ods_merges = [list(_ods_merges(sheet)) for sheet in _ODS_SHEET.split(closed)[1:]]
+        return closed if has_gap else None
+
+
+def _ods_merges(sheet: bytes) -> Iterator[Merge]:
+    number = 0
+    for row in _ODS_ROW.split(sheet)[1:] if b"rows-spanned" in sheet else ():
+        column = 0
+        for cell in _ODS_CELL.split(row)[1:]:
+            if height := _ODS_HEIGHT.match(cell):
+                yield Merge(column, number, number + int(height[1]) - 1)
+            column += _repeats(cell)
+        number += _repeats(row)
 
 
 def _used_places(xml: bytes) -> tuple[set[bytes], set[bytes]]:

@@ -1,0 +1,87 @@
+"""PubMed's XML, and the list that it saves as "Abstract (text)". Its MEDLINE is in `tagged`."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from xml.etree.ElementTree import Element
+
+from topiccli.readers.records.dates import date_columns
+from topiccli.readers.records.elements import ended_elements, text_of
+from topiccli.readers.stream import Stream
+from topiccli.readers.tables.columns import Record, WantedColumns
+
+_ARTICLES = ("MedlineCitation", "BookDocument")
+_LISTS = {
+    "Journal": ".//Journal/Title",
+    "DOI": ".//ELocationID[@EIdType='doi']",
+    "Language": ".//Language",
+    "PublicationType": ".//PublicationType",
+    "MeshHeading": ".//MeshHeading/DescriptorName",
+    "Keyword": ".//Keyword",
+}
+_LAST_LINE = re.compile(r"^PMID: (\d+).*", re.MULTILINE)
+_CITATION = re.compile(r"\d+[.:] ")
+_NO_ABSTRACT = re.compile(
+    r"""Author\ information: | Collaborators: | DOI: | PMCID: | © | Copyright\b | Publisher:\ ©
+    | (?:Comment|Erratum|Update|Retraction|Republished|Expression\ of\ concern)\ \w+\n
+    | Conflict\ of\ interest""",
+    re.VERBOSE,
+)
+
+
+def records(stream: Stream, wanted: WantedColumns) -> Iterator[Record]:
+    """Yield each article, with its PMID as its id."""
+    if stream.start().lstrip().startswith("<"):
+        return _xml_records(stream)
+    return _listed_records(stream.text())
+
+
+def _xml_records(stream: Stream) -> Iterator[Record]:
+    for ended in chain.from_iterable(ended_elements(stream)):
+        if ended.element.tag in _ARTICLES:
+            yield _article(ended.element)
+        if len(ended.ancestors) == 1:
+            ended.element.clear()
+
+
+def _article(article: Element) -> Record:
+    def texts(path: str) -> list[str]:
+        return [text for element in article.iterfind(path) if (text := text_of(element))]
+
+    pmid = text_of(article.find("PMID"))
+    titles = texts(".//ArticleTitle") + texts(".//VernacularTitle") + texts(".//BookTitle")
+    abstract = texts(".//Abstract/AbstractText") or texts("OtherAbstract/AbstractText")
+    names = (" ".join(map(text_of, each[:2])) for each in article.iterfind(".//AuthorList/Author"))
+    return {
+        "id": pmid,
+        "PMID": pmid,
+        "ArticleTitle": titles[0] if titles else "",
+        "AbstractText": "\n\n".join(abstract),
+        "Author": "; ".join(names),
+        **{name: "; ".join(texts(path)) for name, path in _LISTS.items()},
+        **date_columns(" ".join(texts(".//PubDate/*"))),
+    }
+
+
+def _listed_records(text: str) -> Iterator[Record]:
+    """Yield articles that are paragraphs: citation, title, authors, further notes, abstract."""
+    pieces = _LAST_LINE.split(text)
+    for article, pmid in zip(pieces[::2], pieces[1::2], strict=False):
+        paragraphs = [each.strip() for each in article.split("\n\n") if each.strip()]
+        # A statement of interests follows the PMID of the article before.
+        start = next((n for n, each in enumerate(paragraphs) if _CITATION.match(each)), 0)
+        paragraphs = [each for each in paragraphs[start:] if not each.startswith("[Article in ")]
+        citation, title, authors = (
+            " ".join(each.split()) for each in [*paragraphs, "", "", ""][:3]
+        )
+        journal, _, issue = _CITATION.sub("", citation, count=1).partition(". ")
+        abstract = (each for each in paragraphs[3:] if not _NO_ABSTRACT.match(each))
+        yield {
+            "id": pmid,
+            "PMID": pmid,
+            "ArticleTitle": title,
+            "AbstractText": "\n\n".join(abstract),
+            "Author": authors,
+            "Journal": journal,
+            **date_columns(re.split("[;:.]", issue, maxsplit=1)[0]),
+        }

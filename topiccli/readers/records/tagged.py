@@ -1,0 +1,129 @@
+"""References with a tag at the start of each field: RIS, MEDLINE, Web of Science and their kin.
+
+They differ only in how a tag is spelled. rispy is not used, as it reads no MEDLINE, and loses a
+second `AB` line and a last record without `ER`.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from topiccli.readers.limits import check_document
+from topiccli.readers.records.dates import date_columns
+from topiccli.readers.stream import Stream
+from topiccli.readers.tables.columns import LOOKAHEAD, Record, WantedColumns
+from topiccli.text.entries import Unreadable
+
+
+class _Dialect(NamedTuple):
+    opening: str  # the pattern of the first line of a record
+    field: str  # the pattern of a tag, up to its value
+    titles: tuple[str, ...]  # the usual tag, and then those that stand in for it
+    abstracts: tuple[str, ...]
+    dates: tuple[str, ...]  # each is the tags that together spell a date
+    id: str = ""  # the tag of a number that is the same in every export
+    lists: tuple[str, ...] = ()  # the tags in which each line is an item
+
+
+_RIS = _Dialect(
+    opening="TY  -",
+    field=r"([A-Z][A-Z0-9])(?:  -|(?<=ER)\s*$)",
+    titles=("TI", "T1", "CT"),
+    abstracts=("AB", "N2"),
+    dates=("PY", "Y1", "DA"),
+    lists=("AU", "A1", "KW"),
+)
+_DIALECTS = (
+    _RIS,
+    _RIS._replace(opening="TY -", field=r"([A-Z][A-Z0-9])(?: -|(?<=ER)\s*$)"),
+    _Dialect(  # MEDLINE, also as PubMed Central and ERIC write it
+        opening="PMID-|PMC -|OWN -",
+        field=r"(?=[A-Z0-9 ]{4}-)([A-Z][A-Z0-9]+) *-",
+        titles=("TI", "BTI"),
+        abstracts=("AB", "OAB"),
+        dates=("DP",),
+        id="PMID",
+    ),
+    _Dialect(  # Web of Science
+        opening="PT [A-Z]",
+        field=r"([A-Z][A-Z0-9])(?: |$)",
+        titles=("TI",),
+        abstracts=("AB",),
+        dates=("PY PD", "EA"),
+        id="UT",
+        lists=("AU", "AF", "BA", "BE", "C1", "CR"),
+    ),
+    _Dialect(
+        "RT [A-Z]", r"([A-Z][A-Z0-9]{1,3})(?: |$)", ("T1",), ("AB",), ("YR", "FD")
+    ),  # RefWorks
+    _Dialect("%0 ", r"(%\S)(?: |$)", ("%T",), ("%X",), ("%D %8",), lists=("%K",)),  # EndNote
+)
+_ENDS = ("ER", "EF", "FN", "VR")  # of a record or a file, and the start of the next file
+
+
+def records(stream: Stream, wanted: WantedColumns) -> Iterator[Record]:
+    """Yield each reference, with a column for each tag, and with `year` and `date`."""
+    lines = (line.lstrip("\ufeff") for line in stream.lines())  # Joined files keep their marks.
+    head = list(islice(lines, LOOKAHEAD))
+    if not "".join(head).strip():
+        return
+    dialect = _dialect_of(head)
+    for fields in _references(chain(head, lines), dialect, stream):
+        yield _record(fields, dialect)
+
+
+def _dialect_of(head: list[str]) -> _Dialect:
+    for line in head:
+        for dialect in _DIALECTS:
+            if re.match(dialect.opening, line):
+                return dialect
+    raise Unreadable("no reference starts in it, as one does with 'TY  -', 'PMID-' or 'PT'")
+
+
+def _references(
+    lines: Iterator[str], dialect: _Dialect, stream: Stream
+) -> Iterator[dict[str, list[list[str]]]]:
+    """Yield each reference: by tag, the lines of each field. What lies between two is left out."""
+    tagged = re.compile(dialect.field)
+    fields: dict[str, list[list[str]]] = {}
+    first_tag = ""
+    value: list[str] = []
+    size = 0
+    for number, line in enumerate(lines, 1):
+        found = tagged.match(line)
+        tag = found[1] if found else ""
+        if not first_tag and re.match(dialect.opening, line):
+            first_tag = tag
+        if fields and (tag in _ENDS or (tag == first_tag and tag in fields)):
+            yield fields
+            fields = {}
+            size = 0
+        if found and tag not in _ENDS:
+            value = [line[found.end() :].strip()]
+            fields.setdefault(tag, []).append(value)
+        elif fields and line.strip():
+            value.append(line.strip())
+        size += len(line)
+        check_document(stream.size, size, number)
+    if fields:
+        yield fields
+
+
+def _record(fields: dict[str, list[list[str]]], dialect: _Dialect) -> Record:
+    record = {}
+    for tag, values in fields.items():
+        between_lines = "; " if tag in dialect.lists else " "
+        between_fields = "\n\n" if tag in dialect.abstracts else "; "
+        record[tag] = between_fields.join(between_lines.join(lines) for lines in values).strip()
+    for usual, *others in (dialect.titles, dialect.abstracts):
+        record.setdefault(usual, "")
+        for other in others:
+            if record.get(other) and record[usual] in ("", record[other]):
+                record[usual] = record.pop(other)
+    if "ID" in record:  # A number within one file, or Web of Science's keywords: it is no id.
+        record["ID_tag"] = record.pop("ID")
+    if record.get(dialect.id):
+        record["id"] = record[dialect.id]
+    dates = (" ".join(record.get(tag, "") for tag in tags.split()) for tags in dialect.dates)
+    return record | date_columns(*dates)
