@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pytest
 
 import topiccli
+from tests import systems
 from topiccli.cli.app import run
 
 SAMPLE = Path(__file__).parent.parent / "sample_data"
@@ -14,6 +15,7 @@ SAMPLE = Path(__file__).parent.parent / "sample_data"
 
 # A run in the background inherits an ignored SIGINT, and would pass that on to its children.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+systems.set_up_processes()
 
 
 class Result(NamedTuple):

@@ -1,6 +1,7 @@
 """Corpora drawn from planted topics, and ways to compare what is made of them."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -49,6 +50,14 @@ def settings_of(topics, words, alpha=0.3, beta=0.05, **more):
     )
 
 
+def share(source, target):
+    """Give a large file a second name, or where that cannot be done, a copy."""
+    try:
+        os.link(source.resolve(), target)
+    except OSError:
+        shutil.copy(source, target)
+
+
 def files_of(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir() if file.name != "run.json"}
 
@@ -57,4 +66,6 @@ def run(*arguments, env=None, **options):
     """A command line in a process of its own."""
     command = [*TOPICCLI, *map(str, arguments)]
     environment = os.environ | (env or {})
-    return subprocess.run(command, env=environment, capture_output=True, text=True, **options)
+    return subprocess.run(
+        command, env=environment, capture_output=True, encoding="utf-8", **options
+    )

@@ -13,9 +13,12 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
+import topiccli
 from tests.corpora import TOPICCLI, files_of, run
+from tests.systems import set_up_processes
 from topiccli.storage.snapshot import Snapshot, work_folder
 
 
@@ -25,7 +28,8 @@ def trial(text, folder, kills):
     for name in ("prepare", "train"):
         output, old, new = (folder / f"{name}-{part}" for part in ("output", "old", "new"))
         command = [name, str(text), "-q", "--on-error=replace", "-o"]
-        run(*command, old, "--min-docs=3", check=True)
+        run_here = partial(getattr(topiccli, name), text, on_error="replace")
+        run_here(old, min_docs=3)
         started = time.monotonic()
         run(*command, new, check=True)
         duration = time.monotonic() - started
@@ -48,7 +52,7 @@ def trial(text, folder, kills):
             left = Snapshot(output)
             assert not any(map(left.problem, left.manifest.files))
             outcomes[results[left.manifest.fingerprint]] += 1
-            run(*command, output, check=True)
+            run_here(output)
             assert files_of(output) == files_of(new) | {"mine.txt": b"mine"}
             assert not work_folder(output).exists()
             done += 1
@@ -56,6 +60,7 @@ def trial(text, folder, kills):
 
 
 if __name__ == "__main__":
+    set_up_processes()
     corpus = sys.argv[1] if len(sys.argv) > 1 else "sample_data/en"
     with tempfile.TemporaryDirectory() as scratch:
         print(dict(trial(corpus, Path(scratch), int(sys.argv[2]) if len(sys.argv) > 2 else 200)))

@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ def test_the_reference_is_current():
 
 @pytest.mark.slow
 def test_the_python_page(cli, sample, capsys):
-    Path("sample_data").symlink_to(sample)
+    shutil.copytree(sample, "sample_data")
     page = (PROJECT / "docs/python.md").read_text("utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)), {})
     printed = capsys.readouterr().out
@@ -24,7 +25,7 @@ def test_the_python_page(cli, sample, capsys):
 
 def test_the_readme_shows_real_output(cli, sample):
     readme = (PROJECT / "README.md").read_text("utf-8")
-    Path("sample_data").symlink_to(sample)
+    shutil.copytree(sample, "sample_data")
     examples = re.findall(r"^\$ topiccli (.*)\n((?:[^$`\n].*\n)*)", readme, re.M)
     assert len(examples) >= 3
     for command, shown in examples:

@@ -1,5 +1,6 @@
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -8,7 +9,7 @@ TUTORIAL = Path(__file__).parent.parent / "docs/survey.md"
 
 
 def test_the_commands_run_and_give_the_table_that_is_shown(cli, sample):
-    Path("sample_data").symlink_to(sample)
+    shutil.copytree(sample, "sample_data")
     text = TUTORIAL.read_text("utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", "")
     printed = ""

@@ -1,9 +1,7 @@
 """Exit 0 means that the result is there, and any other code that the old one stands."""
 
 import errno
-import fcntl
 import os
-import resource
 import shlex
 import signal
 import subprocess
@@ -11,29 +9,33 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import lock_descriptor
 
 from tests.corpora import TOPICCLI, run
+from tests.systems import needs_limits, needs_sh
 from topiccli.errors import BusyError
 from topiccli.storage.publish import claim
 
 SIGNAL_AT_RENAME = """
-import os, sys
+import signal, sys
 from topiccli.cli.app import main
-sys.addaudithook(lambda event, _: event == "os.rename" and os.kill(os.getpid(), 15))
+sys.addaudithook(lambda event, _: event == "os.rename" and signal.raise_signal(15))
 main()
 """
 
 
 def shell(line, folder):
+    if "/dev/full" in line and not Path("/dev/full").exists():
+        pytest.skip("only Linux has /dev/full")
     command = ["bash", "-o", "pipefail", "-c", f"{shlex.join(TOPICCLI)} {line}"]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("streams", ["2>&1 | true", ">/dev/full 2>/dev/full", "<&- >&- 2>&-"])
+@needs_sh
 def test_train_publishes_whatever_becomes_of_its_streams(streams, sample, tmp_path):
-    line = f"train {sample}/en -k 2 --iterations 2 --threads 1 -o m {streams}"
+    line = f"train {sample}/en/music -k 2 --iterations 2 --runs 1 --threads 1 -o m {streams}"
     assert shell(line, tmp_path).returncode == 0
     assert (tmp_path / "m/phi.npy").exists()
 
@@ -45,13 +47,21 @@ def test_train_publishes_whatever_becomes_of_its_streams(streams, sample, tmp_pa
         (">/dev/full", 1, "Error: standard output: No space left on device.\n"),
         (">&-", 1, "Error: standard output: Bad file descriptor.\n"),
         ("-o /dev/full", 1, "Error: /dev/full: No space left on device.\n"),
-        ("| true", 0, ""),
         ("--no-such-flag 2>/dev/full", 2, ""),
     ],
 )
+@needs_sh
 def test_data_that_is_lost_is_a_failure(rest, code, message, sample_model, tmp_path):
     done = shell(f"topics {sample_model} {rest}", tmp_path)
     assert (done.returncode, done.stderr) == (code, message)
+
+
+@pytest.mark.slow
+def test_a_reader_that_has_had_enough_is_no_failure(sample_model):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*TOPICCLI, "topics", sample_model], **pipes) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
 @pytest.mark.slow
@@ -63,7 +73,10 @@ def test_a_signal_during_publishing_is_too_late(sample_model, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("command", ["prepare", "export", "plot"])
+@needs_limits
 def test_a_full_disk_names_the_output(command, sample, sample_model, tmp_path):
+    import resource
+
     def limit():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
@@ -87,7 +100,7 @@ def test_another_users_lock_file_blocks_only_while_it_is_held(readable, tmp_path
     monkeypatch.setattr(os, "open", as_another_user)
     with lock.open("w") as theirs:
         if readable:
-            fcntl.flock(theirs, fcntl.LOCK_EX)
+            assert lock_descriptor(theirs.fileno())
             with pytest.raises(BusyError), claim(tmp_path / "m", "model"):
                 pass
     with claim(tmp_path / "m", "model") as output:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.systems import needs_links
 from topiccli.cli.printing import choose_format, show
 from topiccli.errors import InputError
 from topiccli.present.table import Column, Table
@@ -68,11 +69,17 @@ def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):
 
     output = tmp_path / "out.csv"
     show(View(Table("rows", [Column("old")], [])), "csv", output)
-    output.chmod(0o600)
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
     with pytest.raises(InputError):
         show(View(Table("rows", COLUMNS, failing())), "csv", output)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+@needs_links
+def test_a_file_keeps_its_links_and_permissions(tmp_path):
+    output = tmp_path / "out.csv"
+    show(View(Table("rows", [Column("old")], [])), "csv", output)
+    output.chmod(0o600)
     (tmp_path / "link").symlink_to(output)
     show(View(Table("rows", COLUMNS, [])), "csv", tmp_path / "link")
     assert (output.read_text(), output.stat().st_mode & 0o777) == ("name,n,words\n", 0o600)

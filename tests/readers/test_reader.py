@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 import pytest
 
+from tests.systems import needs_fifos, needs_links
 from topiccli.config.settings import InputSettings
 from topiccli.errors import InputError
 from topiccli.readers import stream
@@ -76,10 +77,16 @@ def test_kinds_of_files_in_a_folder(read, tmp_path):
         "~$a.docx",
     )
     (tmp_path / "in/program").write_bytes(b"\x7fELF\0\0")
-    os.mkfifo(tmp_path / "in/pipe")
     found = read("in")
     assert [d.id for d in found if isinstance(d, Document)] == ["Mr. Smith", "a.TXT", "report.2024"]
-    assert len(found) == 9
+    assert len(found) == 8
+
+
+@needs_fifos
+def test_a_pipe_in_a_folder_is_skipped(read, tmp_path):
+    write(tmp_path / "in", "a.txt")
+    os.mkfifo(tmp_path / "in/pipe")
+    assert [type(each) for each in read("in")] == [Document, Skipped]
 
 
 def test_include_and_exclude(read, tmp_path):
@@ -111,6 +118,7 @@ def test_patterns_match_names_in_either_unicode_form(read, tmp_path, on_disk, ty
 @pytest.mark.parametrize(
     ("target", "cause"), [("gone", "to nothing"), ("..", "back"), ("link", "links")]
 )
+@needs_links
 def test_bad_links(read, tmp_path, target, cause):
     write(tmp_path / "in", "sub/a.txt")
     (tmp_path / "in/sub/link").symlink_to(target)

@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
@@ -13,15 +12,15 @@ import topiccli
 from topiccli.corpus.build import parts
 from topiccli.errors import RunError
 from topiccli.messages import command_line, option
-from topiccli.runtime import processes
+from topiccli.runtime import processes, system
 
 pytestmark = pytest.mark.slow
 
 # It has no `if __name__ == "__main__"`, as most people's scripts have none.
 SCRIPT = """
 import sys, time
-from topiccli.runtime import processes
-processes.MAY_FORK = sys.argv[1] == "True"
+from topiccli.runtime import processes, system
+system.MAY_FORK = sys.argv[1] == "True"
 print("started", flush=True)
 for _ in processes.process_map(time.sleep, [0, 600, 600], 2):
     print("working", flush=True)
@@ -30,7 +29,9 @@ for _ in processes.process_map(time.sleep, [0, 600, 600], 2):
 
 @pytest.fixture(params=[True, False], ids=["fork", "no fork"])
 def may_fork(request, monkeypatch):
-    monkeypatch.setattr(processes, "MAY_FORK", request.param)
+    if request.param and not system.MAY_FORK:
+        pytest.skip("only Linux forks")
+    monkeypatch.setattr(system, "MAY_FORK", request.param)
     return request.param
 
 
@@ -48,8 +49,7 @@ def test_a_dead_process_fails_the_run(may_fork):
 def test_workers_neither_rerun_the_script_nor_outlive_a_kill(may_fork, tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     command = [sys.executable, tmp_path / "script.py", str(may_fork)]
-    environment = os.environ | {"PYTHONPATH": str(Path(topiccli.__file__).parents[1])}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as run:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as run:
         lines = [run.stdout.readline(), run.stdout.readline()]
         children = psutil.Process(run.pid).children()
         run.kill()
@@ -65,7 +65,7 @@ def prepare_in_parts(text, output):
 
 def test_prepare_gives_the_same_store_in_a_pool_and_without_fork(sample, tmp_path, monkeypatch):
     monkeypatch.setattr(parts, "PART_BYTES", parts.PART_BYTES)
-    with multiprocessing.get_context("fork").Pool(1) as pool:
+    with multiprocessing.get_context("fork" if system.MAY_FORK else "spawn").Pool(1) as pool:
         pooled = pool.apply(prepare_in_parts, (sample / "en", tmp_path / "pooled"))
-    monkeypatch.setattr(processes, "MAY_FORK", False)
+    monkeypatch.setattr(system, "MAY_FORK", False)
     assert prepare_in_parts(sample / "en", tmp_path / "spawned") == pooled

@@ -2,10 +2,12 @@
 
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
 import topiccli
+from tests.systems import WINDOWS
 from topiccli.cli.app import run
 from topiccli.errors import InputError
 
@@ -22,8 +24,9 @@ def home(cli, sample, sample_model, tmp_path):
     (tmp_path / "m/names.txt").write_text("0: Mine\n")
     (tmp_path / "c.mm").write_text("counts")
     (tmp_path / "c.yaml").write_text("tokens: {user_words: stop.txt}\n")
-    (tmp_path / "soft.csv").symlink_to("a.csv")
-    (tmp_path / "in/far.csv").symlink_to("../far.csv")
+    for link, target in (("soft.csv", "a.csv"), ("in/far.csv", "far.csv")):
+        make_link = Path.hardlink_to if WINDOWS else Path.symlink_to
+        make_link(tmp_path / link, tmp_path / target)
     (tmp_path / "hard.csv").hardlink_to(tmp_path / "in/b.csv")
     (tmp_path / "twin.csv").hardlink_to(tmp_path / "m/documents.csv")
     return tmp_path
@@ -61,7 +64,7 @@ def test_a_users_file_is_refused_by_name(line, cli, home):
     before = contents(home)
     code, _, err = cli(*line.split())
     assert (code, contents(home)) == (2, before)
-    assert line.split()[-1] in err
+    assert str(Path(line.split()[-1])) in err
 
 
 def test_the_file_on_standard_input_is_refused(home, monkeypatch):
@@ -117,7 +120,7 @@ def test_a_result_that_an_editor_saved_is_the_users(line, name, cli, home):
     before = contents(home)
     code, _, err = cli(*line.split())
     assert (code, contents(home)) == (2, before)
-    assert f"{name} has changed since" in err
+    assert f"{Path(name)} has changed since" in err
 
 
 @pytest.mark.parametrize("name", ["r.html", "t.xlsx", "p.svg", "m.txt"])

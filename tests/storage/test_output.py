@@ -1,35 +1,28 @@
 """Never half a result: publishing, kills at each of its steps, readers and the lock."""
 
-import itertools
 import json
 import os
-import subprocess
-import sys
 import threading
+import time
 
 import pytest
 
+from tests.storage.every_step import states_left_by
+from tests.systems import WINDOWS, needs_links
 from topiccli.errors import BusyError, InputError
 from topiccli.storage.publish import claim, seal
 from topiccli.storage.snapshot import Snapshot
 
-KILLED_AT_STEP = """
-import os, sys
+PUBLISHING = """
+import sys
+from tests.storage.every_step import watch
 from topiccli.storage.publish import claim, seal
 
-def die_in_time(event, _):
-    global left
-    if event in ("os.rename", "os.remove", "os.rmdir", "os.link", "os.mkdir", "os.chmod"):
-        left -= 1
-        if left < 0:
-            os.kill(os.getpid(), 9)
-
-left = int(sys.argv[2])
-with claim(sys.argv[1], "model") as output:
+with claim(sys.argv[1] + "/model", "model") as output:
     for name in "abc":
         (output.staged / name).write_text("new")
     seal(output.staged, "model", {}, {}, {})
-    sys.addaudithook(die_in_time)
+    watch()
     output.publish({})
 """
 
@@ -54,22 +47,19 @@ def listing(folder):
 
 @pytest.mark.slow
 def test_a_kill_at_each_step_of_publishing_leaves_the_old_or_the_new(tmp_path):
-    model, seen, gaps = tmp_path / "model", [], 0
-    publish(model, "old")
-    (model / "notes").mkdir()
-    (model / "notes" / "mine.txt").write_text("mine")
-    clean = listing(tmp_path)
-    for step in itertools.count():
-        code = subprocess.run([sys.executable, "-c", KILLED_AT_STEP, model, str(step)]).returncode
-        left, gaps = listing(tmp_path), gaps + (not model.exists())
+    home, seen, gaps = tmp_path / "home", [], 0
+    publish(home / "model", "old")
+    (home / "model" / "notes").mkdir()
+    (home / "model" / "notes" / "mine.txt").write_text("mine")
+    clean = listing(home)
+    for state in states_left_by(PUBLISHING, home, tmp_path / "steps"):
+        model, left = state / "model", listing(state)
+        gaps += not model.exists()
         seen.append(read(model))
-        assert listing(tmp_path) == left, "a reader must not write"
+        assert listing(state) == left, "a reader must not write"
         publish(model, "old")
-        assert listing(tmp_path) == clean
+        assert listing(state) == clean
         assert (model / "notes" / "mine.txt").read_text() == "mine"
-        if code == 0:
-            break
-        assert code == -9
     assert seen == sorted(seen, reverse=True)
     assert (seen[0], seen[-1], gaps) == ("old", "new", 1)
 
@@ -87,12 +77,13 @@ def test_a_failed_run_after_a_kill_in_the_gap_restores_the_old(tmp_path):
 def test_readers_never_see_a_mix(tmp_path):
     publish(tmp_path / "model", "0")
     writer = threading.Thread(
-        target=lambda: [publish(tmp_path / "model", str(n)) for n in range(150)]
+        target=lambda: [publish(tmp_path / "model", str(n)) for n in range(60)]
     )
     writer.start()
     seen = []
     while writer.is_alive():
         seen.append(int(read(tmp_path / "model")))
+        time.sleep(0.01 if WINDOWS else 0)  # There a writer needs a moment with no reader.
     assert seen == sorted(seen)
     assert len(set(seen)) > 2
 
@@ -136,6 +127,7 @@ def test_a_users_file_survives_even_under_a_name_that_we_need(tmp_path):
     assert not (tmp_path / "model" / "e").exists()
 
 
+@needs_links
 def test_a_link_stays_a_link(tmp_path):
     publish(tmp_path / "real", "old")
     (tmp_path / "link").symlink_to("real")

@@ -9,7 +9,10 @@ from pathlib import Path
 import pytest
 
 import topiccli
+from tests.systems import needs_modes
 from topiccli.cli.app import run
+
+pytestmark = needs_modes
 
 QUICK = "-k 2 --iterations 2 --runs 1 --threads 1 --min-docs 1"
 SETTINGS = {"topics": 2, "iterations": 2, "runs": 1, "threads": 1, "min_docs": 1}

@@ -1,33 +1,21 @@
 """The record of results, under kills and overlapping runs."""
 
-import itertools
 import os
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.storage.every_step import states_left_by
+from tests.systems import needs_fifos
 from topiccli.errors import InputError
 from topiccli.storage.results import writing_results
 
-KILLED_AT_STEP = """
-import os, sys
-from pathlib import Path
-import filelock
+WRITING = """
+from tests.storage.every_step import watch
 from topiccli.storage.results import writing_results
 
-def die_in_time(event, _):
-    global left
-    if event in ("os.rename", "os.remove", "os.mkdir"):
-        left -= 1
-        if left < 0:
-            os.kill(os.getpid(), 9)
-
-left = int(sys.argv[2])
-sys.addaudithook(die_in_time)
-with writing_results(Path(sys.argv[1])) as (draft,):
+with writing_results(watch() / "out") as (draft,):
     draft.write_text("new")
 """
 
@@ -60,6 +48,7 @@ def test_a_copy_of_a_result_is_the_users_and_a_copy_of_its_folder_is_not(tmp_pat
     assert (tmp_path / "b/out").read_text() == "second"
 
 
+@needs_fifos
 def test_a_pipe_is_not_replaced(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(InputError, match="not an ordinary file"):
@@ -95,13 +84,11 @@ def test_overlapping_runs_all_succeed(tmp_path):
 
 @pytest.mark.slow
 def test_after_a_kill_at_each_step_the_next_run_succeeds_and_tidies_up(tmp_path):
-    out, seen = tmp_path / "out", set()
-    write(out, "old")
-    for step in itertools.count():
-        code = subprocess.run([sys.executable, "-c", KILLED_AT_STEP, out, str(step)]).returncode
-        seen.add((code, out.read_text()))
-        write(out, "old")
-        assert names(tmp_path) == [".out.sha256.topiccli", "out"]
-        if code != -9:
-            break
-    assert seen == {(-9, "old"), (-9, "new"), (0, "new")}
+    write(tmp_path / "home/out", "old")
+    seen = []
+    for state in states_left_by(WRITING, tmp_path / "home", tmp_path / "steps"):
+        seen.append((state / "out").read_text())
+        write(state / "out", "old")
+        assert names(state) == [".out.sha256.topiccli", "out"]
+    assert seen == sorted(seen, reverse=True)
+    assert (seen[0], seen[-2]) == ("old", "new")

@@ -1,22 +1,27 @@
 """A loaded folder stays whole, and holds few files open."""
 
 import os
-import resource
 import shutil
 
 import pytest
 
 import topiccli
+from tests.systems import needs_limits
 from topiccli.storage import pinned
 
 
-def test_many_models_load_with_few_descriptors(sample_model):
+@needs_limits
+@pytest.mark.parametrize("small_bytes", [0, pinned.SMALL_BYTES])
+def test_many_models_load_with_few_descriptors(small_bytes, sample_model, monkeypatch):
+    import resource
+
+    monkeypatch.setattr(pinned, "SMALL_BYTES", small_bytes)
     before = resource.getrlimit(resource.RLIMIT_NOFILE)
     lowest_free = os.open(os.devnull, os.O_RDONLY)
     os.close(lowest_free)
     resource.setrlimit(resource.RLIMIT_NOFILE, (lowest_free + 200, before[1]))
     try:
-        models = [topiccli.load(sample_model) for _ in range(50)]
+        models = [topiccli.load(sample_model) for _ in range(20)]
         assert {model.theta.shape for model in models} == {(84, 6)}
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, before)

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+from tests.corpora import share
 from topiccli.errors import InputError, RunError
 from topiccli.text.encoders import encoder as encoders
 from topiccli.text.encoders.encoder import load_encoder
@@ -26,8 +27,8 @@ def unit(vectors):
 
 def folder_like(files, folder, **json_files):
     folder.mkdir()
-    (folder / "model.onnx").symlink_to(files.network)
-    (folder / "tokenizer.json").symlink_to(files.tokenizer)
+    share(files.network, folder / "model.onnx")
+    share(files.tokenizer, folder / "tokenizer.json")
     for name, content in json_files.items():
         path = folder / f"{name.replace('__', '/')}.json"
         path.parent.mkdir(exist_ok=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import topiccli
-from tests.corpora import files_of
+from tests.corpora import files_of, share
 from topiccli.corpus.build import segments
 from topiccli.corpus.corpus import open_store
 from topiccli.corpus.vectors import encoded, sources
@@ -123,7 +123,7 @@ def test_a_store_spares_the_encoder_and_stands_for_its_text(cli, model, read):
 def test_a_model_takes_its_own_encoder_from_any_place_and_no_other(cli, model):
     files = find_encoder(ENGLISH)
     Path("copy").mkdir()
-    Path("copy/model.onnx").symlink_to(files.network)
+    share(files.network, "copy/model.onnx")
     Path("copy/tokenizer.json").write_bytes(files.tokenizer.read_bytes())
     infer = ["infer", "model", "old.txt", "--lines", "--embeddings"]
     update = ["train", "old.txt", "--update", "model", "-o", "next", "--embeddings"]

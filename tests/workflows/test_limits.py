@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import topiccli
+from tests.systems import needs_modes
 from topiccli.engines.start import sample as sampling
 from topiccli.metadata import join as metadata
 
@@ -38,6 +39,7 @@ def test_huge_counts_are_thinned_for_the_start(cli, monkeypatch):
     assert np.allclose(np.sort(model.phi)[:, -2:], 0.5, atol=0.01)
 
 
+@needs_modes
 def test_spills_follow_the_umask(sample, tmp_path):
     modes = set()
 

@@ -9,6 +9,7 @@ import pytest
 
 import topiccli
 from tests.corpora import files_of
+from tests.systems import needs_modes
 from topiccli import TopicModel
 from topiccli.corpus.corpus import open_store
 from topiccli.corpus.vectors.compact import compact, unit_rows
@@ -138,6 +139,11 @@ def test_an_update_adds_the_vectors_of_the_new_rows(cli):
 
 def test_the_file_is_an_input_like_any_other(cli, model):
     assert "is an input" in cli("infer", "model", *write("all"), "-o", "all.npy").err
+
+
+@needs_modes
+def test_a_private_file_gives_a_private_store(cli):
+    write("all")
     Path("all.npy").chmod(0o600)
     cli("prepare", "all.csv", "--embeddings", "all.npy", "-o", "store")
     assert stat.S_IMODE(Path("store").stat().st_mode) == 0o700

@@ -1,19 +1,24 @@
 """The same files at any thread count, on any CPU, from any path, and after a resume."""
 
+import os
+import platform
+import shutil
 import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, run, write_lines
-from topiccli.config.settings import full_name
 from topiccli.engines.em import e_step
 from topiccli.engines.gibbs.partition import groups_for
 from topiccli.engines.start import sample as sampling
 from topiccli.training import checkpoints
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("same bytes")]  # They share models.
 
 RUNS = {
     "lda": {"topics": 20, "iterations": 40},
@@ -23,7 +28,6 @@ RUNS = {
     "lda-vb": {"algorithm": "lda-vb", "topics": 20, "iterations": 4},
     "lda-online": {"algorithm": "lda-online", "topics": 20, "iterations": 2},
 }
-EVERY_RUN = pytest.mark.parametrize("settings", RUNS.values(), ids=RUNS)
 OLD_CPU = {
     "NUMBA_CPU_NAME": "generic",
     "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
@@ -39,41 +43,76 @@ def store(tmp_path_factory):
     return topiccli.prepare(write_lines(folder / "text.txt", table), folder / "store", **AS_IS).path
 
 
+def use_several_shards(set_value=setattr):
+    set_value(e_step, "SHARD_CELLS", 50_000)
+    set_value(sampling, "SHORT_CHAIN_TOKENS", 5000)
+
+
 @pytest.fixture
 def several_shards(monkeypatch):
-    monkeypatch.setattr(e_step, "SHARD_CELLS", 50_000)
-    monkeypatch.setattr(sampling, "SHORT_CHAIN_TOKENS", 5000)
+    use_several_shards(monkeypatch.setattr)
 
 
-@EVERY_RUN
-def test_at_any_thread_count(settings, store, several_shards, tmp_path):
-    one, two, three = (
-        files_of(topiccli.train(store, tmp_path / f"{n}", threads=n, **settings).path)
-        for n in (1, 2, 3)
-    )
-    assert one == two == three
+@pytest.fixture(scope="module")
+def on_one_thread():
+    return {}
 
 
-@EVERY_RUN
-def test_on_an_old_cpu(settings, store, tmp_path):
-    flags = [f"--set={full_name(key)}={value}" for key, value in settings.items()]
-    done = run("train", store, "-o", tmp_path / "old", *flags, env=OLD_CPU)
-    assert done.returncode == 0, done.stderr
-    assert files_of(tmp_path / "old") == files_of(
-        topiccli.train(store, tmp_path / "new", **settings).path
-    )
+@pytest.fixture(params=RUNS)
+def name(request):
+    return request.param
 
 
-def test_with_embeddings_on_an_old_cpu(tmp_path):
+@pytest.fixture
+def expected(name, store, several_shards, on_one_thread):
+    """The files of an unbroken run on one thread."""
+    if name not in on_one_thread:
+        model = topiccli.train(store, store.with_name(name), threads=1, **RUNS[name])
+        on_one_thread[name] = files_of(model.path)
+    return on_one_thread[name]
+
+
+@pytest.mark.parametrize("threads", [2, 3])
+def test_at_any_thread_count(threads, name, expected, store, tmp_path):
+    model = topiccli.train(store, tmp_path / "m", threads=threads, **RUNS[name])
+    assert files_of(model.path) == expected
+
+
+def train_with_embeddings(folder):
     """The texts are short, so that their words vote too."""
     table = planted(400, 100, 6, 6)
     vectors = np.random.default_rng(0).normal(size=(400, 100)) + 3 * table
-    text = write_lines(tmp_path / "text.txt", table)
-    store = topiccli.prepare(text, tmp_path / "store", embeddings=vectors, **AS_IS).path
-    done = run("train", store, "-o", tmp_path / "old", "-k", 20, "--runs", 3, env=OLD_CPU)
-    assert done.returncode == 0, done.stderr
-    new = topiccli.train(store, tmp_path / "new", topics=20, runs=3)
-    assert files_of(tmp_path / "old") == files_of(new.path)
+    text = write_lines(folder / "short.txt", table)
+    settings = {"topics": 20, "runs": 3, "iterations": 20, **AS_IS}
+    return topiccli.train(text, folder / "embeddings", embeddings=vectors, **settings).path
+
+
+def train_all(store, folder):
+    train_with_embeddings(Path(folder))
+    use_several_shards()
+    for name, settings in RUNS.items():
+        topiccli.train(store, Path(folder, name), **settings)
+
+
+@pytest.fixture(scope="module")
+def on_an_old_cpu(store, tmp_path_factory):
+    """A folder with a model of each run, all from one process, which compiles for itself."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        pytest.skip("the old CPU is an x86")
+    folder = tmp_path_factory.mktemp("old")
+    script = "import sys, tests.workflows.test_same_bytes as runs; runs.train_all(*sys.argv[1:])"
+    subprocess.run(
+        [sys.executable, "-c", script, store, folder], env=os.environ | OLD_CPU, check=True
+    )
+    return folder
+
+
+def test_on_an_old_cpu(name, expected, on_an_old_cpu):
+    assert files_of(on_an_old_cpu / name) == expected
+
+
+def test_with_embeddings_on_an_old_cpu(on_an_old_cpu, tmp_path):
+    assert files_of(on_an_old_cpu / "embeddings") == files_of(train_with_embeddings(tmp_path))
 
 
 def interrupt_at(share, stage="Training"):
@@ -84,8 +123,8 @@ def interrupt_at(share, stage="Training"):
     return listen
 
 
-@EVERY_RUN
-def test_after_resuming_with_other_threads(settings, store, several_shards, tmp_path, caplog):
+def test_after_resuming_with_other_threads(name, expected, store, tmp_path, caplog):
+    settings = RUNS[name]
     caplog.set_level("INFO", "topiccli")
     for threads, share in ((1, 0.3), (3, 0.7)):
         with pytest.raises(KeyboardInterrupt):
@@ -96,9 +135,7 @@ def test_after_resuming_with_other_threads(settings, store, several_shards, tmp_
     resumed = topiccli.train(store, tmp_path / "m", threads=2, **settings)
     assert caplog.text.count("Resuming from step") == 2
     assert not (tmp_path / ".m.topiccli").exists()
-    assert files_of(resumed.path) == files_of(
-        topiccli.train(store, tmp_path / "whole", **settings).path
-    )
+    assert files_of(resumed.path) == expected
 
 
 @pytest.mark.parametrize(("algorithm", "stage"), [("lda", "Voting"), ("plsa", "Starting")])
@@ -148,7 +185,7 @@ def test_a_checkpoint_of_anything_else_is_never_used(
 
 
 def test_from_any_path_locale_or_hash_seed(sample, sample_model, tmp_path):
-    (tmp_path / "文本").symlink_to(sample / "en")
+    shutil.copytree(sample / "en", tmp_path / "文本")
     env = {"LC_ALL": "C", "PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"}
     assert run("train", "文本", "-k", 6, "-o", "m", env=env, cwd=tmp_path).returncode == 0
     assert files_of(tmp_path / "m") == files_of(sample_model)

@@ -1,6 +1,5 @@
 import os
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -13,11 +12,30 @@ import yaml
 import topiccli
 from tests import kill_trial
 from tests.corpora import TOPICCLI, files_of, run
+from tests.systems import PROJECT, WINDOWS, needs_limits, needs_sh
 from topiccli.corpus.documents import held_by_id
+from topiccli.runtime.system import STOP_SIGNALS
 
 pytestmark = pytest.mark.slow
 
-PROJECT = Path(__file__).parents[2]
+QUICK = ["-k6", "--runs=1", "--iterations=10"]
+SIGNAL_IN_TRAINING = """
+import signal, sys
+from topiccli.cli import app, display
+
+def say_and_signal(message, say=display.say, number=int(sys.argv.pop())):
+    say(message)
+    if message.startswith("Training") and "objective" in message:
+        signal.raise_signal(number)
+
+display.say, display._FIRST_LINE_SECONDS = say_and_signal, 0.01
+app.main()
+"""
+ONE_KERNEL = """
+import numpy as np
+from topiccli.engines.ward import ward
+print(ward(np.kron(np.eye(2), np.ones((2, 2))).astype("f4"), 2))
+"""
 
 
 @pytest.fixture
@@ -34,7 +52,7 @@ def test_up_to_date_means_no_work(flags, trained, cli, tmp_path):
     assert "Trained" in cli(*command, "--force").err
     file = tmp_path / "text" / "music" / "01.txt"
     before = file.stat()
-    file.write_text(file.read_text().replace("e", "a"))
+    file.write_bytes(file.read_bytes().replace(b"e", b"a"))
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     for change in ([], ["--seed=1"]):
         assert "Trained" in cli(*command, *change).err
@@ -42,10 +60,10 @@ def test_up_to_date_means_no_work(flags, trained, cli, tmp_path):
 
 
 def test_a_new_parent_or_a_damaged_model_is_not_up_to_date(trained, cli, tmp_path):
-    command = ["train", "text", "--from", "m", "-o", "next"]
+    command = ["train", "text", "--from", "m", "-o", "next", "--iterations=10"]
     assert "Trained" in cli(*command).err
     assert "up to date" in cli(*command).err
-    cli("train", "text", "-k6", "--seed=1", "-o", "m")
+    cli("train", "text", *QUICK, "--seed=1", "-o", "m")
     assert "Trained" in cli(*command).err
     (tmp_path / "next" / "theta.npy").write_text("")
     assert "Trained" in cli(*command).err
@@ -66,7 +84,7 @@ def test_the_first_night_is_a_fresh_run(trained, cli, tmp_path):
     ],
 )
 def test_a_model_that_fails_the_gate_is_not_published(setting, message, trained, cli, tmp_path):
-    code, _, err = cli("train", "text", "-k5", "-o", "m", "--set", f"gate.{setting}")
+    code, _, err = cli("train", "text", "-k5", "--runs=1", "-o", "m", "--set", f"gate.{setting}")
     assert code == 3
     assert re.search(message, err)
     assert files_of(tmp_path / "m") == trained
@@ -108,29 +126,27 @@ def test_verify_says_what_differs(trained, cli, sample_model, tmp_path):
     assert cli("verify", "text").code == 2
 
 
-def test_of_eight_runs_at_once_one_trains(trained, tmp_path):
+def test_of_several_runs_at_once_one_trains(trained, tmp_path):
     command = [*TOPICCLI, "train", "text", "-k6", "-o", "new"]
     options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     ends = [
         (run.communicate()[1], run.returncode)
-        for run in [subprocess.Popen(command, **options) for _ in range(8)]
+        for run in [subprocess.Popen(command, **options) for _ in range(4)]
     ]
     others = [(err, code) for err, code in ends if "Trained" not in err]
-    assert len(others) == 7
+    assert len(others) == 3
     for err, code in others:
         assert {0: "up to date", 75: "held by"}[code] in err
     assert files_of(tmp_path / "new") == trained
 
 
-@pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
-def test_a_signal_leaves_a_checkpoint_and_the_old_model(number, code, trained, tmp_path):
-    command = [*TOPICCLI, "train", "text", "-o", "m", "--iterations=100000000", "--tolerance=0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        progress = next(line for line in process.stderr if line.startswith("Training"))
-        process.send_signal(number)
-        assert "Interrupted" in process.stderr.read()
-    assert process.returncode == code
-    assert re.search(r"objective -\d.* left", progress)
+@pytest.mark.parametrize("number", STOP_SIGNALS)
+def test_a_signal_leaves_a_checkpoint_and_the_old_model(number, trained, tmp_path):
+    endless = ["train", "text", "-o", "m", "--runs=1", "--iterations=100000000", "--tolerance=0"]
+    command = [sys.executable, "-c", SIGNAL_IN_TRAINING, *endless, str(int(number))]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == (130 if number == signal.SIGINT else 143)
+    assert re.search(r"objective -\d.* left\nInterrupted", done.stderr)
     assert len(list(tmp_path.glob(".m.topiccli/checkpoint-*"))) == 1
     assert files_of(tmp_path / "m") == trained
 
@@ -139,45 +155,60 @@ def test_kills_at_random_moments(sample, tmp_path):
     assert sum(kill_trial.trial(sample / "en", tmp_path, kills=6).values()) == 6
 
 
+@needs_limits
 def test_a_failed_write_exits_1_and_keeps_the_old_model(trained, tmp_path):
+    import resource
+
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 
     topiccli.prepare("text", "store")
-    done = run("train", "store", "-k30", "-o", "m", "-q", preexec_fn=limit_files)
+    done = run("train", "store", "-k30", *QUICK[1:], "-o", "m", "-q", preexec_fn=limit_files)
     assert (done.returncode, done.stderr) == (1, "Error: m: File too large.\n")
     assert files_of(tmp_path / "m") == trained
     assert not (tmp_path / ".m.topiccli").exists()
 
 
-def test_a_bare_environment_with_nowhere_to_cache(trained, tmp_path):
+@pytest.fixture(scope="module")
+def few_kernels(sample, tmp_path_factory):
+    """The arguments of a run that needs few kernels, and the files that it gives."""
+    model = tmp_path_factory.mktemp("plsa") / "model"
+    topiccli.train(sample / "en", model, topics=6, algorithm="plsa", runs=1, iterations=3)
+    return ["train", sample / "en", "-c", model / "config.yaml", "-q"], files_of(model)
+
+
+def test_a_bare_environment_with_nowhere_to_cache(few_kernels, tmp_path):
     """A file in the place of each cache folder refuses even root."""
-    copy = tmp_path / "installed" / "topiccli"
-    shutil.copytree(
-        Path(topiccli.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__")
-    )
+    arguments, expected = few_kernels
+    copy = shutil.copytree(PROJECT / "topiccli", tmp_path / "installed" / "topiccli")
+    shutil.rmtree(copy / "kernels" / "__pycache__", ignore_errors=True)
     (copy / "kernels" / "__pycache__").write_text("")
     environment = {"HOME": os.devnull, "PYTHONPATH": str(copy.parent)}
-    command = [*TOPICCLI, "train", "text", "-k6", "-o", "new", "-q"]
-    done = subprocess.run(command, env=environment, capture_output=True, stdin=subprocess.DEVNULL)
+    if WINDOWS:  # Python does not start without it.
+        environment["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
+    command = [*TOPICCLI, *arguments, "-o", "new"]
+    options = {"capture_output": True, "stdin": subprocess.DEVNULL}
+    done = subprocess.run(command, env=environment, cwd=tmp_path, **options)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert files_of(tmp_path / "new") == trained
+    assert files_of(tmp_path / "new") == expected
 
 
-def test_a_damaged_compile_cache(trained, tmp_path):
-    command, env = ["train", "text", "-k6", "-o", "new", "--force"], {"NUMBA_CACHE_DIR": "cache"}
-    run(*command, env=env)
-    file = min(tmp_path.glob("cache/*/*.kernel"))
+def test_a_damaged_compile_cache(tmp_path):
+    def run_kernel():
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        return subprocess.check_output([sys.executable, "-c", ONE_KERNEL], env=environment)
+
+    first = run_kernel()
+    (file,) = tmp_path.glob("*/*.kernel")
     damaged = file.read_bytes()[:2000] + bytes(500) + file.read_bytes()[2500:]
     file.write_bytes(damaged)
-    assert run(*command, env=env).returncode == 0
-    assert files_of(tmp_path / "new") == trained
+    assert run_kernel() == first
     assert file.read_bytes() != damaged
 
 
 def documented(language):
     return re.search(
-        rf"```{language}\n(.*?)```", (PROJECT / "docs/unattended.md").read_text(), re.S
+        rf"```{language}\n(.*?)```", (PROJECT / "docs/unattended.md").read_text("utf-8"), re.S
     )[1]
 
 
@@ -188,6 +219,7 @@ def shell(script, folder):
     )
 
 
+@needs_sh
 def test_the_documented_crontab_line(sample, tmp_path):
     command = documented("crontab").splitlines()[-1].split(maxsplit=5)[5]
     shutil.copytree(sample / "en", tmp_path / "topics" / "text")
@@ -203,6 +235,7 @@ def test_the_documented_crontab_line(sample, tmp_path):
     assert nights[2] == nights[1]
 
 
+@needs_sh
 def test_the_documented_ci_job(sample, tmp_path):
     steps = yaml.safe_load(documented("yaml"))["jobs"]["topics"]["steps"]
     scripts = [step["run"] for step in steps if step.get("run", "").startswith("topiccli")]

@@ -15,6 +15,7 @@ from topiccli.cli.display import say
 from topiccli.cli.streams import open_standard_streams
 from topiccli.errors import BusyError, InputError, RejectedError, Terminated, TopiccliError
 from topiccli.messages import command_line
+from topiccli.runtime.system import STOP_SIGNALS, as_typed
 from topiccli.storage.files import committed
 from topiccli.version import __version__
 
@@ -116,7 +117,7 @@ def _was_terminated(error: BaseException | None) -> bool:
 def _interrupt(number: int, _: object) -> None:
     """Stop the run, unless its result is going into place. Then only a user who insists can."""
     if not committed.is_set():
-        raise Terminated if number == signal.SIGTERM else KeyboardInterrupt
+        raise KeyboardInterrupt if number == signal.SIGINT else Terminated
     _late_signals.append(time.monotonic())
     if _late_signals[-1] - _late_signals[0] > _GRACE_SECONDS:
         signal.signal(number, signal.SIG_DFL)
@@ -125,15 +126,15 @@ def _interrupt(number: int, _: object) -> None:
 
 def main() -> NoReturn:
     open_standard_streams()
-    signal.signal(signal.SIGTERM, _interrupt)
-    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
-        signal.signal(signal.SIGINT, _interrupt)
+    for number in STOP_SIGNALS:
+        if number != signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
     # No command multiplies large matrices, and an idle BLAS pool spins against our own threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searching the libraries' objects for cycles, as they load and at exit, slows a short command.
     gc.set_threshold(100_000)
-    code = run(sys.argv[1:])
-    for number in (signal.SIGINT, signal.SIGTERM):
+    code = run([as_typed(argument) for argument in sys.argv[1:]])
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python's last flush must have no error to print.
     gc.freeze()

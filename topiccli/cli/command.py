@@ -1,4 +1,4 @@
-"""What every command does before its work: warn of a repeated flag, and guard its output."""
+"""What every command does first: warn of a repeated flag, expand wildcards, guard its output."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +9,7 @@ from typer.core import TyperCommand, TyperGroup
 from topiccli.cli.display import say
 from topiccli.cli.flags import overrides
 from topiccli.cli.streams import is_standard_output
+from topiccli.runtime.wildcards import expanded
 from topiccli.storage import privacy
 
 
@@ -37,6 +38,8 @@ class Command(TyperCommand):
         return rest
 
     def invoke(self, ctx: Any) -> Any:
+        if ctx.params.get("inputs"):
+            ctx.params["inputs"] = expanded(ctx.params["inputs"])
         output = next((each for each in self.params if each.name == "output"), None)
         if output and output.metavar == "FILE" and not is_standard_output(ctx.params["output"]):
             from topiccli.storage.guard import guard_output

@@ -1,5 +1,6 @@
 """Standard streams that may be closed or full, and the file that `-o` names."""
 
+import errno
 import io
 import os
 import sys
@@ -7,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
+
+from topiccli.runtime.system import is_closed_pipe, is_console
 
 
 class _DataFile(io.FileIO):
@@ -16,8 +19,9 @@ class _DataFile(io.FileIO):
         try:
             return super().write(data)
         except OSError as error:
-            error.filename = "standard output" if self.name == 1 else self.name
-            raise
+            number = errno.EPIPE if is_closed_pipe(error) else error.errno
+            name = "standard output" if self.name == 1 else self.name
+            raise OSError(number, error.strerror, name) from None
 
 
 class _MessageFile(io.FileIO):
@@ -31,7 +35,7 @@ class _MessageFile(io.FileIO):
 
 
 def open_standard_streams() -> None:
-    """Set up the streams for UTF-8.
+    """Set up the streams for UTF-8. Python's own already speak Unicode to Windows' console.
 
     A closed one gets a stand-in that fails as it would, so that no file takes its number.
     """
@@ -41,12 +45,14 @@ def open_standard_streams() -> None:
         except OSError:
             os.set_inheritable(os.open(os.devnull, wrong_way), True)
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BufferedReader(io.FileIO(0, closefd=False)))
-    sys.stdout = _text(_DataFile(1, "w", closefd=False), by_line=os.isatty(1))
-    sys.stderr = _text(_MessageFile(2, "w", closefd=False), by_line=True)
+    if not is_console(1):
+        sys.stdout = _text(_DataFile(1, "w", closefd=False), by_line=os.isatty(1))
+    if not is_console(2):
+        sys.stderr = _text(_MessageFile(2, "w", closefd=False), by_line=True)
 
 
 def is_standard_output(output: Path | None) -> bool:
-    return output is None or str(output) in ("-", "/dev/stdout")
+    return output is None or Path(output).as_posix() in ("-", "/dev/stdout")
 
 
 @contextmanager

@@ -44,7 +44,7 @@ class Source(NamedTuple):
             return self.archive.shown
         if self.path == STDIN:
             return "standard input"
-        return spelled(self.path.removeprefix(f"{Path.cwd()}/"))
+        return spelled(self.path.removeprefix(f"{Path.cwd()}{os.sep}"))
 
 
 def spelled(name: str) -> str:

@@ -14,6 +14,7 @@ from topiccli.config.settings import InputSettings
 from topiccli.errors import InputError
 from topiccli.readers.files import STDIN, Packed, Source, file_source, kind_of, spelled
 from topiccli.readers.kinds import Listing, refuse_unusable_settings, with_settled_kinds
+from topiccli.runtime.system import is_same_path
 from topiccli.storage import privacy
 from topiccli.storage.files import WORK_SUFFIX
 from topiccli.storage.manifest import is_ours
@@ -96,9 +97,7 @@ def _input_names(inputs: list[str]) -> list[str]:
         ("stdin",) if given == STDIN else Path(os.path.abspath(given)).parts  # noqa: PTH100
         for given in inputs
     ]
-    for path, times in Counter(paths).items():
-        if times > 1:
-            raise InputError(f"{spelled(inputs[paths.index(path)])} is given twice. Keep one.")
+    _refuse_repeats(inputs, paths)
     depths = [1] * len(paths)
     while True:
         names = ["/".join(path[-depth:]) for path, depth in zip(paths, depths, strict=True)]
@@ -111,6 +110,16 @@ def _input_names(inputs: list[str]) -> list[str]:
         ]
 
 
+def _refuse_repeats(inputs: list[str], paths: list[tuple[str, ...]]) -> None:
+    """Refuse an input that is given twice, even in another letter case if the disk ignores that."""
+    alike: dict[str, list[str]] = {}
+    for given, path in zip(inputs, paths, strict=True):
+        earlier = alike.setdefault("/".join(path).casefold(), [])
+        if repeated := next((each for each in earlier if is_same_path(each, given)), None):
+            raise InputError(f"{spelled(repeated)} is given twice. Keep one.")
+        earlier.append(given)
+
+
 class _FileFinder:
     """Walks folders, and collects their files in `found`."""
 
@@ -120,7 +129,7 @@ class _FileFinder:
         self.found: Listing = []
         self._named = named  # from a name on disk to the one in ids
         self._settings = settings
-        self._output = output and os.path.realpath(output)
+        self._output = os.path.realpath(output) if output else ""
 
     def add_folder(self, root: str, root_name: str) -> None:
         # Each folder's real path, its id, and the real paths of the folders on the way to it.
@@ -128,7 +137,7 @@ class _FileFinder:
         while pending:
             path, name, above = pending.pop()
             try:
-                if any(f"{seen}/".startswith(f"{path}/") for seen in above):
+                if any((seen + os.sep).startswith(path + os.sep) for seen in above):
                     raise Unreadable("a link that leads back to a folder above it")
                 with os.scandir(path) as listing:
                     entries = sorted(listing, key=lambda entry: entry.name)
@@ -139,7 +148,7 @@ class _FileFinder:
                 own = self._named(entry.name)
                 below = f"{name}/{own}" if name else own
                 is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
-                if entry.path == self._output or _is_work(own):
+                if self._is_output(entry.path) or _is_work(own):
                     continue
                 if own.startswith(_HIDDEN):
                     self.found.append(Skipped(below, "hidden"))
@@ -149,7 +158,7 @@ class _FileFinder:
                     self.found.append(Skipped(below, _DELTA, is_fault=True))
                 elif not is_folder:
                     self.add_file(entry.path, below, name)
-                elif (real := os.path.realpath(entry)) == self._output:
+                elif self._is_output(real := os.path.realpath(entry)):
                     continue
                 elif _matches(below, self._settings.exclude):
                     self.found.append(Skipped(below, _EXCLUDED))
@@ -172,6 +181,9 @@ class _FileFinder:
             except OSError as error:
                 self._fault(path, name, error)
 
+    def _is_output(self, path: str) -> bool:
+        return path.casefold() == self._output.casefold() and is_same_path(path, self._output)
+
     def _fault(self, path: str, name: str, error: OSError | Unreadable) -> None:
         fault = cannot_read(error) if isinstance(error, OSError) else error
         if self._settings.on_error == "stop":
@@ -192,7 +204,8 @@ def _is_work(name: str) -> bool:
 def _matches(name: str, globs: tuple[str, ...]) -> bool:
     """Return whether a glob matches consecutive whole steps of the path, in any letter case."""
     path = f"/{_comparable(name)}/"
-    bare = (re.sub(r"^(\./|\*\*/)+", "", _comparable(glob)).replace("/**/", "/*") for glob in globs)
+    slashed = (_comparable(glob).replace("\\", "/") for glob in globs)
+    bare = (re.sub(r"^(\./|\*\*/)+", "", glob).replace("/**/", "/*") for glob in slashed)
     return any(fnmatchcase(path, f"*/{glob.strip('/')}/*") for glob in bare)
 
 

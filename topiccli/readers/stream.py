@@ -2,8 +2,6 @@
 
 import hashlib
 import io
-import os
-import select
 import sys
 import zlib
 from collections.abc import Iterator
@@ -21,6 +19,7 @@ from topiccli.readers.encodings import codec, decoded
 from topiccli.readers.files import STDIN, Source
 from topiccli.readers.limits import MAX_EXPANSION, check_document, check_expansion
 from topiccli.readers.registry import KINDS, SIGNATURE
+from topiccli.runtime.system import has_input_ready
 from topiccli.text.entries import Document, Note, Unreadable, cannot_read
 
 _BLOCK = 2**18
@@ -166,10 +165,9 @@ class Stream:
         if not self._has_no_line_ready or self.source.size is not None:
             return False
         try:
-            readable, _, _ = select.select([self._file], [], [], 0)
+            return not has_input_ready(self._file.fileno())
         except (OSError, ValueError):
             return False
-        return not readable
 
     def data(self) -> bytearray:
         """Return the whole content, decompressed."""
@@ -249,8 +247,9 @@ class Stream:
         raise Unreadable(f"not text: it starts like {name}", fix)
 
     def _read_span(self, span: Span) -> bytes:
-        self._file = io.FileIO(self.source.path)
-        data = os.pread(self._file.fileno(), span.size, span.start)
+        with Path(self.source.path).open("rb") as file:
+            file.seek(span.start)
+            data = file.read(span.size)
         if zlib.crc32(data) != span.checksum:
             raise changed(self.source)
         return data

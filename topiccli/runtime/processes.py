@@ -3,21 +3,19 @@
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, wait
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
 from topiccli.errors import RunError
 from topiccli.messages import command_line, on_command_line, option
+from topiccli.runtime import system
 
-MAY_FORK = sys.platform == "linux" and hasattr(os, "fork")
-"""A fork starts at once, where a new interpreter must import NumPy. Only Linux makes it safe."""
-_MOST_ON_WINDOWS = 60
+_POLL_SECONDS = 0.2
 
 _function: Callable[[Any], Any]  # in a worker, which gets it once and keeps what it has cached
 
@@ -37,7 +35,9 @@ def process_map(
             for number, item in enumerate(items)
         )
         while futures:
-            yield futures.popleft().result()
+            # Ctrl+C cannot break into a wait on Windows, so no wait is long.
+            if wait([futures[0]], _POLL_SECONDS).done:
+                yield futures.popleft().result()
         pool.shutdown()
     except BrokenExecutor:
         raise RunError(
@@ -51,16 +51,14 @@ def process_map(
 
 
 def _pool(processes: int, start_arguments: tuple[Any, ...]) -> Executor:
-    if MAY_FORK:
+    if system.MAY_FORK:
         context = multiprocessing.get_context("fork")
         return ProcessPoolExecutor(processes, context, _start, start_arguments)
     # The standard library's other ways to start a process run the caller's main script again.
     import loky
 
-    if sys.platform == "win32":
-        processes = min(processes, _MOST_ON_WINDOWS)
     pool: Executor = loky.ProcessPoolExecutor(
-        processes, initializer=_start, initargs=start_arguments
+        min(processes, system.MOST_PROCESSES), initializer=_start, initargs=start_arguments
     )
     return pool
 
@@ -76,13 +74,13 @@ def _start(function: Callable[[Any], Any], lifeline: Connection, held_end: Conne
 
     _function = function
     held_end.close()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    for number in system.STOP_SIGNALS:  # A key press reaches every process, and is the parent's.
+        signal.signal(number, signal.SIG_DFL if number == signal.SIGTERM else signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _run(item: Any, is_command_line: bool, core: int | None) -> Any:
-    if MAY_FORK and core is not None:
+    if system.MAY_FORK and core is not None:
         _move_to(core)
     with command_line(is_command_line):
         return _function(item)

@@ -3,10 +3,9 @@
 import hashlib
 import io
 import mmap
-import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from itertools import compress, islice
 from pathlib import Path
@@ -18,6 +17,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from topiccli.errors import RunError
 from topiccli.storage import layout
+from topiccli.storage.moving import link, to_keep
 
 Record = TypeVar("Record")
 
@@ -47,8 +47,8 @@ class OnDisk(NamedTuple):
         return self.path.open("rb")
 
     def buffer(self) -> mmap.mmap:
-        with self.open() as file:
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        with self.open() as file, to_keep(file) as kept:
+            return mmap.mmap(kept.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 class Derived(NamedTuple):
@@ -137,17 +137,14 @@ class Files(dict[str, Blob]):
     def array(self, name: str) -> np.ndarray:
         """Return a `.npy` file as a read-only array."""
         with self[name].open() as header:
-            np.lib.format.read_magic(header)
-            shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+            shape, dtype = _read_header(header)
             return np.ndarray(shape, dtype, self[name].buffer(), header.tell())
 
     def save(self, folder: Path) -> "Files":
         """Write the files into a folder, and return them as they lie there."""
         for name, blob in self.items():
-            if isinstance(blob, OnDisk):
-                with suppress(OSError):
-                    os.link(blob.path, folder / name)
-                    continue
+            if isinstance(blob, OnDisk) and link(blob.path, folder / name):
+                continue
             with blob.open() as file, (folder / name).open("wb") as copy:
                 shutil.copyfileobj(file, copy)
         return Files({name: OnDisk(folder / name) for name in self})
@@ -161,9 +158,9 @@ class Files(dict[str, Blob]):
                 raise RunError(f"{name} does not fit the files beside it, so nothing was saved.")
 
     def _shape(self, name: str) -> tuple[int, ...]:
-        if name.endswith(".npy"):
-            return self.array(name).shape
         with self[name].open() as file:
+            if name.endswith(".npy"):
+                return _read_header(file)[0]
             return (sum(block.count(b"\n") for block in iter(lambda: file.read(2**20), b"")),)
 
 
@@ -250,6 +247,13 @@ def _header(dtype: DTypeLike, shape: tuple[int, ...]) -> bytes:
     return file.getvalue()
 
 
+def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
+    """Return the shape and type of the array that follows."""
+    np.lib.format.read_magic(file)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+    return shape, dtype
+
+
 def npy_sha256(array: np.ndarray) -> str:
     """Return the hash of the file that the array would be saved as."""
     digest = hashlib.sha256(_header(array.dtype, array.shape))
@@ -270,7 +274,7 @@ def release(array: np.ndarray) -> None:
     base: Any = array
     while isinstance(base, np.ndarray):
         base = base.base
-    if isinstance(base, mmap.mmap):
+    if isinstance(base, mmap.mmap) and hasattr(base, "madvise"):  # Windows does it unasked.
         base.madvise(mmap.MADV_DONTNEED)
 
 

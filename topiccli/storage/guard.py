@@ -24,7 +24,8 @@ def guard_output(output: Path, reads: Iterable[Location | None]) -> None:
     target = Path(os.path.realpath(output))
     if target.is_dir():
         raise InputError(f"{output} is a folder, and the output is a file. {_ADVICE}")
-    if target.name in _own_names(target.parent):
+    ignores_case = (target.parent / MANIFEST.upper()).exists()
+    if (target.name.lower() if ignores_case else target.name) in _own_names(target.parent):
         kind = "model" if (target.parent / PHI).exists() else "store"
         raise InputError(f"{output} is part of a {kind}. {_ADVICE}")
     if not target.is_file():

@@ -2,7 +2,6 @@
 
 import os
 import platform
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -10,8 +9,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from topiccli.errors import BusyError, InputError
+from topiccli.runtime import system
 from topiccli.storage import privacy
 from topiccli.storage.files import WORK_SUFFIX, naming, writable
+from topiccli.storage.moving import BRIEF_SECONDS, patiently, remove_folder
 
 FOLDER_LOCK = f"{WORK_SUFFIX}.lock"
 
@@ -32,7 +33,7 @@ def hold(work: Path, output: Path) -> Iterator[None]:
                 holder.write_text(note, "utf-8")
             tracker.watch(work)
             yield
-            shutil.rmtree(work, ignore_errors=True)
+            remove_folder(work)
         finally:
             with suppress(OSError):
                 holder.unlink(missing_ok=True)
@@ -54,6 +55,8 @@ def folder_locked(folder: Path) -> Iterator[None]:
         try:
             yield
         finally:
+            if system.HOLDS_OPEN_FILES:  # It can go only once it is closed, and nobody waits on it.
+                stack.close()
             with suppress(OSError):
                 lock.unlink()
 
@@ -66,7 +69,7 @@ def locked(lock: Path, *, wait: bool = False) -> Iterator[int]:
     """
     from filelock import lock_descriptor, unlock_descriptor
 
-    descriptor = _open(lock)
+    descriptor = patiently(lambda: _open(lock), BRIEF_SECONDS)
     try:
         if not lock_descriptor(descriptor, blocking=wait):
             raise BlockingIOError

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import msgspec
 
 from topiccli.errors import InputError
+from topiccli.storage.moving import BRIEF_SECONDS, patiently
 
 MANIFEST = "manifest.json"
 RUN = "run.json"
@@ -68,7 +69,7 @@ def to_json(value: Any) -> bytes:
 def is_ours(folder: Path) -> bool:
     """Return whether topiccli wrote this folder, even if its manifest has since been cut short."""
     try:
-        with (folder / MANIFEST).open("rb") as file:
+        with patiently(lambda: (folder / MANIFEST).open("rb"), BRIEF_SECONDS) as file:
             return b'"tool":"topiccli"' in b"".join(file.read(256).split())
     except OSError:
         return False

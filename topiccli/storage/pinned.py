@@ -7,19 +7,24 @@ import weakref
 from pathlib import Path
 from typing import IO, Any
 
+from topiccli.runtime.system import most_open_files, read_at
 from topiccli.storage.blobs import Blob, InMemory
+from topiccli.storage.moving import to_keep
 
 SMALL_BYTES = 2**18
-"""A file up to this size is read at once. macOS lets a process keep only 256 files open."""
+"""A file up to this size is read at once. So is any other, once descriptors run short."""
 
 
 def pin(path: Path) -> tuple[Blob, os.stat_result]:
     """Return a file's content as it is at this moment, and its status."""
     with path.open("rb", buffering=0) as file:
         status = os.fstat(file.fileno())
-        if status.st_size <= SMALL_BYTES:
+        # A new descriptor has the lowest free number, and each one that is kept may need a second.
+        has_descriptors = file.fileno() < most_open_files() // 3
+        if status.st_size <= SMALL_BYTES or not has_descriptors:
             return InMemory(file.read()), status
-        return _OpenFile(file.fileno()), status
+        with to_keep(file) as kept:
+            return _OpenFile(kept.fileno()), status
 
 
 class _OpenFile:
@@ -55,6 +60,7 @@ class _Cursor(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        size = os.preadv(self._file.descriptor, [buffer], self._position)
-        self._position += size
-        return size
+        data = read_at(self._file.descriptor, len(buffer), self._position)
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)

@@ -7,12 +7,14 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from topiccli.errors import InputError
 from topiccli.runtime.extras import shaping_libraries
+from topiccli.runtime.system import is_same_path, sync
 from topiccli.storage import privacy
 from topiccli.storage.files import commit
 from topiccli.storage.layout import Owner, owned_by
@@ -29,6 +31,7 @@ from topiccli.storage.manifest import (
     parse_manifest,
     to_json,
 )
+from topiccli.storage.moving import move, naming_open_files, patiently, remove_folder
 from topiccli.storage.snapshot import Snapshot, work_folder
 from topiccli.storage.user_files import carry_over, is_empty
 from topiccli.version import __version__
@@ -49,7 +52,8 @@ class Output:
         self.kind = kind
         self.work = work_folder(path)
         self.staged = self.work / "new"
-        self.scratch = self.work / "scratch"
+        # On Windows, the traceback of an earlier run in this process may still hold its scratch.
+        self.scratch = self.work / f"scratch-{os.urandom(4).hex()}"
         self._target = Path(os.path.realpath(path))
         self._aside = self.work / "old"  # where the old result lies during the swap
         self._started = time.monotonic()
@@ -72,18 +76,19 @@ class Output:
         facts = {"finished": now(), **run, "seconds": seconds, "versions": versions()}
         (self.staged / RUN).write_bytes(to_json(facts))
         for file in self.staged.iterdir():
-            sync(file)
+            patiently(partial(sync, file))
         self._check_replaceable()
         if self._target.exists():
             shutil.copymode(self._target, self.staged)
         self._restrict(self.staged, os.listdir(self.staged))  # noqa: PTH208
         if self._target.exists():
-            carry_over(self.path, self.old_manifest(), self.staged, retire or {})
+            with naming_open_files(self._target):
+                carry_over(self.path, self.old_manifest(), self.staged, retire or {})
         sync(self.staged)
         commit(self._target)
         if self._target.exists():
-            self._target.rename(self._aside)
-        self.staged.rename(self._target)
+            move(self._target, self._aside)
+        move(self.staged, self._target)
         with suppress(OSError):  # The result is there; a folder may be writable and not readable.
             sync(self._target.parent)
 
@@ -98,7 +103,7 @@ class Output:
                 sync(file)
         with privacy.tracking() as tracker:
             tracker.restrict([draft, *draft.iterdir()], kept)
-        draft.rename(kept)
+        move(draft, kept)
         return kept
 
     def _restrict(self, folder: Path, names: list[str]) -> None:
@@ -114,7 +119,7 @@ class Output:
 
     def _check_replaceable(self) -> None:
         target = self._target
-        if os.path.ismount(target) or target == Path.cwd():
+        if os.path.ismount(target) or is_same_path(target, Path.cwd()):
             raise InputError(
                 f"{self.path} is a mount point or the current folder, which cannot be replaced"
                 " whole. Name a folder inside it."
@@ -139,12 +144,12 @@ class Output:
     def _tidy(self) -> None:
         """Undo a half-done swap and clear what any run, even a killed one, has left."""
         if self._aside.exists() and not self._target.exists():
-            self._aside.rename(self._target)
+            move(self._aside, self._target)
         with suppress(OSError):
             # Without its manifest a half-deleted folder can never be taken for a result.
-            (self._aside / MANIFEST).unlink()
-        for folder in (self._aside, self.staged, self.scratch):
-            shutil.rmtree(folder, ignore_errors=True)
+            patiently((self._aside / MANIFEST).unlink)
+        for folder in (self._aside, self.staged, *self.work.glob("scratch*")):
+            remove_folder(folder)
 
 
 @contextmanager
@@ -172,7 +177,7 @@ def seal(
     details: dict[str, Any],
 ) -> None:
     """Write the manifest of the files now in `folder`."""
-    files = {file.name: describe_file(file) for file in sorted(folder.iterdir())}
+    files = {file.name: describe_file(file) for file in sorted(folder.iterdir(), key=str)}
     manifest = Manifest(
         tool="topiccli",
         kind=kind,
@@ -184,15 +189,6 @@ def seal(
         files=files,
     )
     (folder / MANIFEST).write_bytes(to_json(manifest))
-
-
-def sync(path: Path) -> None:
-    """Flush a file or a folder to disk."""
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
 
 
 def versions() -> dict[str, str]:

@@ -12,10 +12,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from topiccli.errors import InputError
+from topiccli.errors import BusyError, InputError
+from topiccli.runtime.system import PRIVATE_FOLDER_MODE
 from topiccli.storage import privacy
 from topiccli.storage.files import WORK_SUFFIX, commit, naming, writable
 from topiccli.storage.locks import folder_locked, locked
+from topiccli.storage.moving import move, remove_folder, wait_until_free
 
 _RECORD_SUFFIX = f".sha256{WORK_SUFFIX}"
 _DRAFTS = re.compile(rf"\.drafts-[0-9a-f]{{16}}{re.escape(WORK_SUFFIX)}")
@@ -66,6 +68,8 @@ def _put_in_place(results: list[_Result], tracker: privacy.Tracker) -> None:
     with ExitStack() as stack:
         for folder in sorted({result.target.parent for result in results}):
             stack.enter_context(folder_locked(folder))
+        for result in results:  # Either all of them are replaced, or none.
+            wait_until_free(result.target)
         old_digests = [_digest(result.target) for result in results]
         changes = list(zip(results, old_digests, new_digests, strict=True))
         for result, old, new in changes:
@@ -80,9 +84,9 @@ def _put_in_place(results: list[_Result], tracker: privacy.Tracker) -> None:
             with writable(result.shown):
                 _record(result, [old, new])  # After a kill, the path may hold either.
         for result in results:
-            result.draft.replace(result.target)
+            move(result.draft, result.target)
         for result, _, new in changes:
-            with suppress(OSError):  # The result is there, and its record covers it already.
+            with suppress(OSError, BusyError):  # The result is there, and its record covers it.
                 _record(result, [new])
 
 
@@ -124,9 +128,9 @@ def _recorded(target: Path) -> list[str]:
 
 def _record(result: _Result, digests: list[str]) -> None:
     draft = result.draft.with_name("record")
-    draft.write_text("".join(f"{digest}\n" for digest in digests if digest), "ascii")
+    draft.write_bytes("".join(f"{digest}\n" for digest in digests if digest).encode())
     shutil.copymode(result.draft if result.draft.exists() else result.target, draft)
-    draft.replace(_record_of(result.target))
+    move(draft, _record_of(result.target))
 
 
 @contextmanager
@@ -135,10 +139,10 @@ def _drafts_folder(folder: Path) -> Iterator[Path]:
     drafts = folder / f".drafts-{os.urandom(8).hex()}{WORK_SUFFIX}"
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        stack.callback(shutil.rmtree, drafts, ignore_errors=True)
+        stack.callback(remove_folder, drafts)
         with folder_locked(folder):
             _tidy(folder)
-            drafts.mkdir(0o700)
+            drafts.mkdir(PRIVATE_FOLDER_MODE)
             with suppress(OSError):  # Where nothing can be locked, nothing is tidied either.
                 stack.enter_context(locked(drafts / "lock"))
         yield drafts
@@ -154,7 +158,7 @@ def _tidy(folder: Path) -> None:
         with suppress(OSError):
             with locked(folder / name / "lock"):
                 pass
-            shutil.rmtree(folder / name)
+            remove_folder(folder / name)
     # Names are folded because a file system may ignore their case.
     needed = {_record_name(name).casefold() for name in names}
     for name in names:

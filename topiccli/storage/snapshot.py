@@ -4,6 +4,7 @@ import hashlib
 import mmap
 import os
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -20,6 +21,7 @@ from topiccli.storage.manifest import (
     is_ours,
     parse_manifest,
 )
+from topiccli.storage.moving import naming_open_files, patiently
 from topiccli.storage.pinned import pin
 
 _ATTEMPTS = 50
@@ -67,27 +69,32 @@ class Snapshot:
     def _open_all(self, wanted: str) -> Manifest:
         """Open the files, and return their manifest."""
         for _ in range(_ATTEMPTS):
-            self._contents.clear()
-            self._statuses.clear()
             folder = locate(self.path)
             if folder is None:
                 cause = f"it has no {MANIFEST} of topiccli's"
                 cause = cause if self.path.exists() else "it does not exist"
                 raise InputError(f"{self.path} is not a {wanted}: {cause}.")
             try:
-                with (folder / MANIFEST).open("rb") as file:
-                    manifest = parse_manifest(file.read(), self.path)
-                    for name in manifest.files:
-                        with suppress(FileNotFoundError):
-                            self._contents[name], self._statuses[name] = pin(folder / name)
-                    # The same manifest is still there, so every file came from one folder.
-                    if os.path.samestat(os.fstat(file.fileno()), (folder / MANIFEST).stat()):
+                with naming_open_files(folder):
+                    if manifest := patiently(partial(self._pin_all, folder)):
                         return manifest
             except FileNotFoundError:
                 continue
             except PermissionError as error:
                 raise InputError(f"{error.filename}: {error.strerror}.") from None
         raise RunError(f"{self.path} keeps being replaced while it is read. Try again.")
+
+    def _pin_all(self, folder: Path) -> Manifest | None:
+        """Open a folder's files. Return their manifest, or None if it was replaced meanwhile."""
+        self._contents.clear()
+        self._statuses.clear()
+        with (folder / MANIFEST).open("rb") as file:
+            manifest = parse_manifest(file.read(), self.path)
+            for name in manifest.files:
+                with suppress(FileNotFoundError):
+                    self._contents[name], self._statuses[name] = pin(folder / name)
+            is_there = os.path.samestat(os.fstat(file.fileno()), (folder / MANIFEST).stat())
+            return manifest if is_there else None
 
     def problem(self, name: str, *, content: bool = True) -> str | None:
         """Return how a file differs from the manifest, by its size and, if asked, its content."""

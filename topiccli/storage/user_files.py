@@ -7,6 +7,7 @@ from pathlib import Path
 
 from topiccli.storage.files import WORK_SUFFIX
 from topiccli.storage.manifest import MANIFEST, RUN, Manifest, describe_file
+from topiccli.storage.moving import link, patiently
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +71,5 @@ def _edited(folder: Path, manifest: Manifest) -> list[Path]:
 
 
 def _link_or_copy(source: str | Path, target: str | Path) -> None:
-    try:
-        os.link(source, target, follow_symlinks=False)
-    except OSError:
-        shutil.copy2(source, target, follow_symlinks=False)
+    if not link(source, target):
+        patiently(lambda: shutil.copy2(source, target, follow_symlinks=False))

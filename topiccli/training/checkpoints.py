@@ -13,6 +13,7 @@ from typing import NamedTuple
 from topiccli.engines.state import Pause, State, StateToSave
 from topiccli.errors import InputError, RunError
 from topiccli.progress import OnProgress, Progress
+from topiccli.runtime.system import STOP_SIGNALS
 from topiccli.storage.blobs import Draft
 from topiccli.storage.publish import seal
 from topiccli.storage.snapshot import Snapshot
@@ -131,7 +132,7 @@ def _signals_held() -> Iterator[list[int]]:
 
     with handlers:
         if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
+            for number in STOP_SIGNALS:
                 if signal.getsignal(number) not in (signal.SIG_IGN, None):
                     handlers.callback(signal.signal, number, signal.signal(number, hold))
         yield received

@@ -1,7 +1,6 @@
 """The settings that a run takes over from an earlier model. Each field says whether it does."""
 
 import logging
-import shlex
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.messages import on_command_line, option
 from topiccli.model.model import Model
 from topiccli.readers.applicable import unsuited_settings
+from topiccli.runtime.system import quoted
 from topiccli.storage.layout import STOP_WORDS, USER_WORDS
 from topiccli.text.wordlists import stop_words
 
@@ -157,5 +157,5 @@ def _spelled(key: str, value: Any) -> str:
         return option(key)
     if on_command_line() and isinstance(value, str | tuple):
         text = value if isinstance(value, str) else ",".join(map(str, value))
-        value = shlex.quote(text) if text.isprintable() else repr(text)
+        value = quoted(text) if text.isprintable() else repr(text)
     return option(key, value)

@@ -11,6 +11,8 @@ from topiccli.model.model import Model, load
 from topiccli.model.themes import theme_model
 from topiccli.readers.sources import STDIN
 from topiccli.runtime.cluster import DaskCluster, connect
+from topiccli.runtime.system import relative_path
+from topiccli.runtime.wildcards import expanded
 from topiccli.storage.guard import trained_on
 from topiccli.storage.snapshot import Snapshot, locate
 
@@ -19,9 +21,9 @@ Inputs = Location | Iterable[Location]
 
 
 def as_inputs(inputs: Inputs) -> list[str]:
-    if isinstance(inputs, str | os.PathLike):
-        return [os.fspath(inputs)]
-    return [os.fspath(each) for each in inputs]
+    """Return the inputs as names, with the files that each wildcard stands for."""
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    return expanded(os.fspath(each) for each in given)
 
 
 def store_among(inputs: list[str]) -> Corpus | None:
@@ -39,7 +41,7 @@ def recorded_inputs(inputs: list[str], model: Path) -> list[str]:
     """Return the inputs for run.json: relative to the model, so that a project can be moved."""
     if _has_pipe(inputs):
         return []
-    relative = (os.path.relpath(Path(name).resolve(), model.resolve()) for name in inputs)
+    relative = (relative_path(Path(name).resolve(), model.resolve()) for name in inputs)
     return list(dict.fromkeys(relative))
 
 
@@ -47,7 +49,7 @@ def training_inputs(model: Model) -> list[str]:
     """Return where the model's text was, if it is on record and still there."""
     try:
         paths = trained_on(model.path) if model.path else []
-        return [os.path.relpath(path.resolve(strict=True)) for path in paths]
+        return [relative_path(path.resolve(strict=True)) for path in paths]
     except (OSError, ValueError):
         return []
 

@@ -1,7 +1,6 @@
 """Publishing a model as the folder that every command reads."""
 
 import logging
-import os
 from typing import Any
 
 import msgspec
@@ -12,6 +11,7 @@ from topiccli.messages import option, some_of
 from topiccli.model.model import Model, load
 from topiccli.model.names import Names, read_names
 from topiccli.present.tables.topics import write_topic_files
+from topiccli.runtime.system import relative_path
 from topiccli.storage import privacy
 from topiccli.storage.layout import PERSON_NAMES
 from topiccli.storage.manifest import NAMES, RETIRED_NAMES, Manifest
@@ -44,7 +44,7 @@ def publish(model: Model, output: Output, run: dict[str, Any]) -> Model:
             "The model in %s had edits or names that this one lacks, so it is kept whole as %s."
             " Training with %s keeps them.",
             output.path,
-            os.path.relpath(output.set_aside()),
+            relative_path(output.set_aside()),
             option("start_from"),
         )
     names = _names_to_publish(model, old, old_names)

@@ -1,7 +1,6 @@
 """`train`: a store or text to a published model."""
 
 import logging
-import os
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from topiccli.messages import option
 from topiccli.model.model import Model, load
 from topiccli.progress import OnProgress, ignore
 from topiccli.runtime.machine import usable_threads
+from topiccli.runtime.system import is_same_path
 from topiccli.storage import privacy
 from topiccli.storage.blobs import Draft
 from topiccli.storage.publish import Output, claim
@@ -184,4 +184,4 @@ def _all_inputs(request: Request, names: list[str], output: Path) -> list[str]:
 
 
 def _is_same_place(first: Path | None, second: Path | None) -> bool:
-    return bool(first and second and os.path.realpath(first) == os.path.realpath(second))
+    return bool(first and second and is_same_path(first, second))

@@ -1,6 +1,5 @@
 """What an edit changed, and the command for the edits that `evaluate` suggests."""
 
-import shlex
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
@@ -11,6 +10,7 @@ from topiccli.model.model import Model
 from topiccli.present.captions import OF_WORDS
 from topiccli.present.table import Number, Table
 from topiccli.present.view import View
+from topiccli.runtime.system import quoted
 
 _WORDS = 8
 
@@ -85,7 +85,8 @@ def edit_command(model: Model, repairs: Repairs, text: Sequence[str]) -> str | N
     folder = _argument(str(model.path or "MODEL"))
     inputs = [_argument(name) for name in text or ["TEXT"]]
     stem = model.path.resolve() if model.path and not model.path.name else folder  # as for `.`
-    return shlex.join(["topiccli", "edit", folder, *inputs, *flags, "-o", f"{stem}-edited"])
+    words = ["topiccli", "edit", folder, *inputs, *flags, "-o", f"{stem}-edited"]
+    return " ".join(map(quoted, words))
 
 
 def _argument(path: str) -> str:
