@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 import topiccli
+from topiccli.locales.translation import speaking
+from topiccli.present.methods.paragraph import methods_of
 from topiccli.present.methods.references import REFERENCES
 
 TEXTS = [f"the oil{n % 4} gas{n % 4} w{n % 5} rare{n}" for n in range(40)]
@@ -37,6 +39,17 @@ def test_every_citation_has_its_reference(algorithm):
     text, _, works = fitted(algorithm=algorithm).methods().partition("\n\nReferences\n\n")
     cited = re.findall(r"([A-Z][^(;]*?, (?:19|20)\d\d)[;)]", re.sub(r"(^|\))[^(]*", r"\1", text))
     assert cited and sorted(works.strip().split("\n\n")) == sorted({*map(REFERENCES.get, cited)})
+
+
+@pytest.mark.parametrize(
+    "settings", [{"runs": 2, "dedupe": True, "language": "en"}, {"algorithm": "lda-online"}]
+)
+def test_the_paragraph_in_chinese_has_no_english_and_the_same_references(settings):
+    model = fitted(**settings).model_
+    with speaking("zh"):
+        told = methods_of(model)
+    assert "40 篇文档" in told.paragraph and told.works == methods_of(model).works
+    assert not re.findall(r"\b(?:[Tt]he|of|by|were|was|We|topics?)\b", told.paragraph, re.ASCII)
 
 
 def test_a_setting_with_no_sentence_of_its_own_is_still_told():

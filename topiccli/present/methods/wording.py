@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from topiccli.config.settings import SECTION_OF, Config, full_name, keys_where
+from topiccli.locales.translation import say
 
 UNTOLD = keys_where(lambda about: not about.is_method)
 """Settings that only say how to open a file, or what to keep beside the model."""
@@ -29,7 +30,7 @@ class Settings:
             if key not in self._read and self._config.differs(key)
         ]
         if told:
-            yield f"Further settings were {listed(told)}."
+            yield say("Further settings were {settings}.", settings=listed(told))
 
 
 def listed(items: Iterable[str]) -> str:
@@ -37,8 +38,9 @@ def listed(items: Iterable[str]) -> str:
     *most, last = items
     if not most:
         return last
-    conjunction = ", and" if any(", " in each for each in most) else " and"
-    return f"{', '.join(most)}{conjunction} {last}"
+    has_commas = any(", " in each for each in most)
+    conjunction = say(", and ") if has_commas else say(" and ")
+    return say(", ").join(most) + conjunction + last
 
 
 def quoted(names: Iterable[str]) -> str:
