@@ -103,7 +103,7 @@ def test_a_table_read_as_text_is_reported(read):
 
 @pytest.mark.parametrize(
     ("content", "kind"),
-    [('[\n {\n  "a": 1', "a table"), ("{\\rtf1 tea}", "rtf")],
+    [('[\n {\n  "a": 1', "a table"), ("From: a@example.org\nTo: b\n\ntea", "eml")],
 )
 def test_markup_read_as_text_is_reported(read, content, kind):
     assert f"starts like {kind}" in str(read("a.txt", content)[0].notes)

@@ -6,6 +6,9 @@ import regex
 from topiccli.text.cleaning.emoji import without_codes
 from topiccli.text.cleaning.markup import without_markup
 from topiccli.text.cleaning.speakers import without_speakers
+from topiccli.text.entries import Document
+from topiccli.text.passages import as_read
+from topiccli.text.tokenizer import Tokenizer
 
 
 def words(text):
@@ -122,7 +125,29 @@ def test_transcripts_lose_their_headings_and_notices(text, expected):
         "10:00:01 INFO: up\n10:00:02 ERROR: down\n10:00:03 INFO: up\n10:00:04 ERROR: why?",
         "Symptoms: cough\nTreatment: rest\nSymptoms: fever\nTreatment: water",
         "From: Ann\nSubject: tea?\nFrom: Bo\nSubject: cake",
+        "Files: src\nLicence: free\n if you ask\nFiles: docs\nLicence: closed",
     ],
 )
 def test_what_only_looks_like_a_transcript_stays(text):
     assert without_speakers(text) == text
+
+
+def tokens(tokenizer, text):
+    (document,) = as_read(Document("a", text, {}), tokenizer, None)
+    pieces = tokenizer.spaced(document.text).split()
+    return " ".join(word for piece in pieces for word in tokenizer.words(piece) if word)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "without_the_rule"),
+    [
+        ("<jats:p>tea</jats:p>", "tea", "jats tea jats"),
+        (r"tea $\alpha$ :smile:", "tea", "tea alpha smile"),
+        ("ℹ️info", "info", "iinfo"),
+        ("图 书 馆 开 放", "图书馆 开放", "图 书 馆 开 放"),
+        ("Ann: tea?\nBo: no\n" * 2, "tea no tea no", "ann tea bo no ann tea bo no"),
+    ],
+)
+def test_only_a_model_with_the_rule_drops_markup(text, expected, without_the_rule):
+    assert tokens(Tokenizer(social=True), text) == expected
+    assert tokens(Tokenizer(social=True, rules=frozenset()), text) == without_the_rule

@@ -15,6 +15,9 @@ from topiccli.text.entries import Note
 _PROLOG = r"(?: \s | <\?[^>]*+> | <!--.*?--> | <!(?i:doctype)[^>\[]*+(?:\[.*?\])?\s*+> )*+"
 _PREAMBLE = r"(?: \s | \d++\. | (?:Provider|Database|Content|Record\ \#|Link\ to)[^\n]*+ )*+"
 """What JSTOR, Ovid and publishers put above the first reference."""
+_MAIL = r"""(?: [\w-]{1,99}+:[^\n]*+\n (?:[ \t][^\n]*+\n)*+ )*?
+    (?i:Message-ID:\ ?<|Received:\ (?:from|by)\ |Return-Path:\ <|MIME-Version:\ 1)"""
+"""Header fields, one of which only a mail program writes."""
 _OTHER_NAMES = {"mail": "eml", "word": "docx", "excel": "sheets"}
 
 
@@ -24,7 +27,12 @@ def _xml_root(names: str) -> str:
 
 
 BEGINNINGS = {
-    "mbox": r"From\ \S[^\n]{0,300}\d\d:\d\d[^\n]{0,30}\n[\w-]{1,99}:\ ",
+    "mbox": r"From\ (?:-?\ ?| \S[^\n]{0,300}\d\d:\d\d[^\n]{0,30}) \n[\w-]{1,99}:\ "
+    rf"| From\ [^\s:][^\n]{{0,300}}+\n {_MAIL}",
+    "eml": _MAIL,
+    "rtf": r"\{\\rtf1",
+    "tex": r"(?:\s | %[^\n]*+)*+ \\document(?:class|style) \s?[\[{]",
+    "tei": _xml_root(r"TEI|TEI\.2|teiCorpus"),
     "vtt": r"WEBVTT\b",
     "srt": r"1\n\d\d:\d\d:\d\d,\d+\ -->",
     "html": _xml_root("(?i:html)") + r"| \s*+<(?i:!doctype\ html)",

@@ -22,14 +22,21 @@ class Kind(NamedTuple):
 
 _HEADER = ("columns", "header_rows")
 KINDS = {
-    "text": Kind("documents.plain", "txt text rst tex log", "lines", is_vague=True),
+    "text": Kind("documents.plain", "txt text rst log", "lines", is_vague=True),
     "bare": Kind("documents.plain", "", "lines", is_vague=True),  # a name with no extension
     "markdown": Kind("documents.markdown", "md markdown", "lines"),
+    "tex": Kind("documents.latex", "tex latex ltx", "lines"),
     "html": Kind("documents.html", "html htm xhtml", "documents"),
     "pdf": Kind("documents.pdf", "pdf", "documents", is_binary=True),
     "docx": Kind("documents.word", "docx docm", "documents", is_binary=True),
-    "eml": Kind("documents.mail", "eml", "documents"),
-    "mbox": Kind("documents.mail", "mbox", "documents"),
+    "doc": Kind("documents.word", "doc", "documents", is_binary=True, is_vague=True),
+    "odt": Kind("documents.opendocument", "odt", "documents", is_binary=True),
+    "fodt": Kind("documents.opendocument", "fodt", "documents"),
+    "rtf": Kind("documents.rtf", "rtf", "documents"),
+    "epub": Kind("documents.epub", "epub", "documents", is_binary=True),
+    "tei": Kind("documents.tei", "tei", "documents"),
+    "eml": Kind("documents.mail", "eml emlx", "documents"),
+    "mbox": Kind("documents.mail", "mbox mbx", "documents"),
     "srt": Kind("documents.subtitles", "srt", "documents"),
     "vtt": Kind("documents.subtitles", "vtt", "documents"),
     "csv": Kind("tables.grids.delimited", "csv tsv tab psv", "rows", takes=_HEADER),

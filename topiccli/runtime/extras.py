@@ -17,6 +17,7 @@ _SHAPING = [
     "webencodings",
     "pypdfium2",
     "selectolax",
+    "striprtf",
     "w3lib",
     "python-calamine",
     "bibtexparser",

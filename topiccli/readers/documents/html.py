@@ -21,7 +21,8 @@ _BLOCKS = """address, article, aside, blockquote, button, caption, center, dd, d
     dl, dt, fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hgroup, hr,
     legend, li, main, menu, ol, option, p, pre, search, section, summary,
     table, td, text, textarea, th, ul, xmp"""
-_APART = "img, input, label, math, select, svg, sup > a, a > sup"  # The last two mark a footnote.
+_FOOTNOTE_MARKS = "sup > a, a > sup, [role=doc-noteref]"
+_APART = f"img, input, label, math, select, svg, {_FOOTNOTE_MARKS}"
 _MARKS = {_BLOCKS: "\ufdd0", "br": "\ufdd1", _APART: " "}
 _LINE_ENDS = {0xFDD0: "\n\n", 0xFDD1: "\n"}  # Noncharacters, which outlast collapsing white space
 _EMPTY_ELEMENT = re.compile(r"<(?!(?:br|hr|img|input)\b)([A-Za-z][\w:-]*+)([^<>]*+(?<=/))>")

@@ -9,10 +9,16 @@ from topiccli.config.settings import InputSettings
 from topiccli.readers.limits import check_document
 from topiccli.readers.stream import Stream
 from topiccli.runtime.extras import from_extra
+from topiccli.text.cleaning.gibberish import is_gibberish
 from topiccli.text.cleaning.hyphens import HYPHENS_JOINED, unbroken
 from topiccli.text.entries import Entry, Note, parsing
 
+GIBBERISH = Note("its text layer is gibberish, and was left out", "OCR makes a new one")
+SOME_GIBBERISH = Note("pages whose text layer is gibberish were left out", GIBBERISH.advice)
+
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe](?:\r?\n)?")
+_LEAST_LEGIBLE = 0.25
+"""Where less of the text passes, that is mostly gibberish too, on pages too short to judge."""
 _PDFIUM = threading.Lock()
 """PDFium is not thread-safe, even across documents."""
 
@@ -33,10 +39,23 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
                 pages.append(page.get_textpage().get_text_range())
             size += len(pages[-1])
             check_document(stream.size, size)
-    broken = _LINE_END_HYPHEN.sub("-\n", "\n\f".join(pages)).replace("\r\n", "\n")
+    if not any(map(str.strip, pages)):
+        stream.note(Note("no text layer", "OCR adds one"))
+    broken = "\n\f".join(_legible(pages, stream))
+    broken = _LINE_END_HYPHEN.sub("-\n", broken).replace("\r\n", "\n")
     text = unbroken(broken)
     if text != broken:
         stream.note(HYPHENS_JOINED)
-    if not text.strip():
-        stream.note(Note("no text layer", "OCR adds one"))
     yield stream.document(text)
+
+
+def _legible(pages: list[str], stream: Stream) -> list[str]:
+    """Return the pages, with nothing on those that are gibberish."""
+    kept = ["" if is_gibberish(page) else page for page in pages]
+    if kept == pages:
+        return pages
+    if sum(map(len, kept)) > _LEAST_LEGIBLE * sum(map(len, pages)):
+        stream.note(SOME_GIBBERISH)
+        return kept
+    stream.note(GIBBERISH)
+    return []

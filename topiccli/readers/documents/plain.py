@@ -6,18 +6,14 @@ from itertools import chain
 
 from topiccli.config.settings import InputSettings
 from topiccli.messages import option
-from topiccli.readers.registry import KINDS
 from topiccli.readers.stream import Stream
 from topiccli.text.entries import Document, Entry, Note, Skipped
 
 _TABLE_START = re.compile(
     r'(?i)(?=.{0,99}[\t,;|])(?:"?\w{0,40}"?[\t,;|]){0,99}"?text"?(?:[\t,;|]"?\w|\n|$)|[\[\s]*\{\s*"'
 )
-_OTHER_KIND = re.compile(
-    r"""(?P<eml> (?i:Return-Path|Received|Delivered-To|Message-ID|MIME-Version|From|Path|Xref)
-        :\ .{1,999}\n(?:[\w-]{1,99}:\ |[ \t]) )
-    | (?P<rtf> \{\\rtf1 ) | (?P<xml> <\?xml\  )""",
-    re.VERBOSE,
+_MAIL_START = re.compile(
+    r"(?i:Return-Path|Received|Delivered-To|From|Path|Xref): .{1,999}\n(?:[\w-]{1,99}: |[ \t])"
 )
 
 
@@ -44,7 +40,6 @@ def _warn_of_other_kind(start: str, stream: Stream) -> None:
     if stream.source.folder is None and _TABLE_START.match(start):
         advice = f"{option('text_column')} makes it one"
         stream.note(Note("it starts like a table, but was read as text", advice))
-    elif other := _OTHER_KIND.match(start):
-        kind = other.lastgroup
-        advice = f"see {option('input_format', kind)}" if kind in KINDS else "save it as plain text"
-        stream.note(Note(f"it starts like {kind}, but was read as text", advice))
+    elif _MAIL_START.match(start):
+        advice = f"see {option('input_format', 'eml')}"
+        stream.note(Note("it starts like eml, but was read as text", advice))

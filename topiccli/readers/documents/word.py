@@ -6,12 +6,12 @@ python-docx does not reach the notes, and it and its kin build a tree of the who
 import re
 import zipfile
 from collections.abc import Iterator
-from xml.parsers import expat
 
 from topiccli.config.settings import InputSettings
 from topiccli.readers.limits import check_package
+from topiccli.readers.safe_xml import parse_xml
 from topiccli.readers.stream import Stream
-from topiccli.text.entries import Entry, Note, Unreadable, parsing
+from topiccli.text.entries import Entry, Note, Skipped, Unreadable, parsing
 
 _PARTS = [re.compile(rf"word/{name}\d*\.xml") for name in ("document", "footnotes", "endnotes")]
 # A drawing's second form, the old place of moved or deleted text, a reading aid, and formatting
@@ -22,11 +22,17 @@ _BREAKS |= dict.fromkeys(("tab", "ptab", "sym", "footnoteReference", "endnoteRef
 _BREAKS |= dict.fromkeys(("inline", "pict", "object", "oMath"), " ")  # pictures and formulas
 _OFF = {"0", "false", "off"}
 _EMBEDDED = Note("an embedded file was not read", "saving the document in Word takes it in")
+_OLD_FORMAT = "in the format of Word 97-2003 (.doc), which is not read"
+_CONVERT = "save it as .docx in Word, or run soffice --convert-to docx *.doc"
 UNSHOWN = Note("hidden text, a form's prompts or a table of contents was left out", is_routine=True)
 
 
 def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
     """Yield the file as one document."""
+    if stream.source.kind == "doc" and not stream.start().startswith("PK"):
+        # A folder may hold a few among many others, so this stops no run.
+        yield Skipped(stream.source.id, _OLD_FORMAT, is_fault=True, advice=_CONVERT)
+        return
     pieces: list[str] = []
     with parsing("a Word file"), stream.seekable() as file, zipfile.ZipFile(file) as package:
         check_package(package, stream.size)
@@ -34,18 +40,8 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
         if not body:
             raise Unreadable("cannot be read as a Word file: it has no word/document.xml")
         for name in filter(None, [body, *notes]):
-            collector = _WordText(stream, pieces)
-            parser = expat.ParserCreate(namespace_separator=" ")
-            parser.StartElementHandler = collector.start
-            parser.EndElementHandler = collector.end
-            parser.CharacterDataHandler = collector.characters
-            parser.EntityDeclHandler = _refuse_entities
-            parser.Parse(package.read(name), True)
+            parse_xml(package.read(name), stream.size, _WordText(stream, pieces))
     yield stream.document("".join(pieces))
-
-
-def _refuse_entities(*_: object) -> None:
-    raise ValueError("it declares XML entities, which Word never does")
 
 
 class _WordText:
@@ -61,8 +57,7 @@ class _WordText:
         self._is_prompt = False
         self._leaf = ""  # the element whose characters come next
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        name = tag.rpartition(" ")[2]
+    def start(self, name: str, attributes: dict[str, str]) -> None:
         if self._unread:
             if name == "vanish" and self._unread == 1:
                 self._is_hidden = _OFF.isdisjoint(attributes.values())
@@ -89,9 +84,8 @@ class _WordText:
         elif name == "altChunk":
             self._stream.note(_EMBEDDED)
 
-    def end(self, tag: str) -> None:
+    def end(self, name: str) -> None:
         self._leaf = ""
-        name = tag.rpartition(" ")[2]
         if self._unread:
             self._unread -= 1
         elif name in _BOXES:
@@ -102,7 +96,7 @@ class _WordText:
                 self._pieces += self._boxed
                 self._boxed.clear()
 
-    def characters(self, text: str) -> None:
+    def data(self, text: str) -> None:
         if self._leaf == "instrText" and text.split()[:1] == ["TOC"]:
             self._contents = self._contents or self._fields
         elif self._leaf == "t" and (self._is_hidden or self._contents):

@@ -36,7 +36,7 @@ _SIGN = Lazy(
 )
 GROUP = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"  # three levels deep
 _OPTIONS = r"(?:\s?\[[^\[\]]{0,300}+\]){0,2}+"
-_ESCAPED = Lazy(r"\\(?:\\(?:\[[^\[\]]{0,20}\])?|[$%{}, ;!])")
+_ESCAPED = Lazy(r"\\(?:\\(?:\[[^\[\]]{0,20}\])?|[${}, ;!])")
 _UNREAD = Lazy(
     r"""\\(begin|end)\s?\{((?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath
     |math|IEEEeqnarray|tikzpicture|picture|verbatim|Verbatim|lstlisting|minted|algorithmic|comment
@@ -69,11 +69,11 @@ _NO_WORDS = Lazy(  # commands with the arguments that are names, keys, lengths o
                  |label|url|input|include(?:graphics|pdf)?|bibliography(?:style)?|addbibresource
                  |usepackage|documentclass|[hv]space|(?:text|cell|row)?color|(?:this)?pagestyle
                  |pagenumbering|index|ensuremath|author|affiliation|address|institute|email|date
-                 |selectlanguage|lstinputlisting|hypersetup|captionsetup|todo)
+                 |selectlanguage|lstinputlisting|hypersetup|captionsetup|hypertarget|todo)
                \*?{_OPTIONS}\s?{GROUP} )""",
     regex.VERBOSE,
 )
-_COMMAND = Lazy(r"\\(?P<name>[A-Za-z]++)\*?[ ]?|\\(?P<name>[-/&_#])|\}\{|[~$]")
+_COMMAND = Lazy(r"\\(?P<name>[A-Za-z]++)\*?[ ]?|\\(?P<name>[-/&_#%])|\}\{|[~$]")
 _WITHIN_WORD = re.compile(r"text(?:bf|it|sc|tt|sf|rm|sl|subscript)|emph|underline|[-/]")
 _LENGTH = Lazy(r"(?<![\w.])\d*+\.?\d++(?:pt|em|ex)\b")
 
@@ -120,6 +120,6 @@ def _accented(found: regex.Match[str]) -> str:
 def _printed(command: regex.Match[str]) -> str:
     """Return a command's letter, or nothing if it may stand within a word, or else a space."""
     name = command["name"] or ""
-    if name in ("&", "_", "#"):
+    if name in ("&", "_", "#", "%"):
         return name
     return _LETTERS.get(name, "" if _WITHIN_WORD.fullmatch(name) else " ")

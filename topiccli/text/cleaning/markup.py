@@ -35,6 +35,7 @@ _ASIDE = Lazy(
 _LETTER_EMOJI = Lazy("[ℹ㊗㊙]|[Ⓜ🈂🈷]\ufe0f|[0-9#*]\ufe0f?\u20e3")
 """Emoji that would count as a letter or digit, and so join the word beside them."""
 
+_HAN = re.compile("[\u3400-\u9fff]")
 _THREE_APART = re.compile("[ \u3000][\u3400-\u9fff][ \u3000][\u3400-\u9fff][ \u3000]")
 _HAN_GAP = Lazy(r"(?<=(\p{Han})?\p{Han})[ \u3000]{1,2}(?=\p{Han}(\p{Han})?)")
 
@@ -45,13 +46,17 @@ def without_markup(text: str) -> str:
         text = unescaped(text)
     if "<" in text:
         text = _without_elements(text)
-    if ("\\" in text or "$" in text) and has_latex(text):
+    may_be_latex = "\\" in text or ("$" in text and ("_" in text or "^" in text))
+    if may_be_latex and has_latex(text):
         text = without_latex(text)
     if text.isascii():
         return text
     if "\ufe0f" in text or "ℹ" in text or "\u20e3" in text:
         text = _LETTER_EMOJI.sub(" ", text)
-    return _closed_up(text) if _THREE_APART.search(text) else text
+    if " " not in text and "\u3000" not in text:
+        return text
+    sample = text[:: len(text) // 64 | 1]  # An odd step meets characters as well as spaces.
+    return _closed_up(text) if _HAN.search(sample) and _THREE_APART.search(text) else text
 
 
 def _without_elements(text: str) -> str:

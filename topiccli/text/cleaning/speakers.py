@@ -53,7 +53,9 @@ _FIELD = re.compile(  # labels that recur in mail, logs, manuals and reviews
     r"(?i)from|to|cc|sent|date|subject|re|info|debug|warn(?:ing)?|error|notes?|examples?|pros|cons"
     r"|title|author|name|type|description|default|returns?|source|[优缺]点|[标主]题|时间|日期|注意?"
 )
-_SPEECH = Lazy(r"[?？؟我]|\b(?:I|[Ww]e|[Yy]ou|[Ii]ch|[Ww]ir|[Jj]e|[Nn]ous|[Yy]o)\b")
+_SPEECH = Lazy(  # a question, or a word for who speaks or listens
+    r"\s*+.*?(?:[?？؟我你您]|\b(?:I|(?i:we|you|my|yes|thanks|ich|wir|je|nous|vous|yo|eu|я|мы))\b)"
+)
 _ANY_TIME = re.compile(r":(?<=\d:)\d")
 _ANY_LABEL = re.compile(r"\n([^\n:：]{1,72}+)[:：]")
 _HEAD = 6000  # A transcript shows what it is within so many characters.
@@ -94,14 +96,21 @@ def _layout(head: str) -> Lazy | None:
             turns = [turn for turn in turns if _is_speaker(turn["name"], uses[turn["name"]] > 1)]
             if turns and (_NOTICE.search(head) or _are_in_order(turns)):
                 return layout
+    return _UNTIMED if _is_dialogue(head) else None
+
+
+def _is_dialogue(head: str) -> bool:
+    """Return whether labels start turns of speech, and not the fields of a form."""
     labels = _ANY_LABEL.findall("\n" + head)
     if len(labels) < 4 or len(set(labels)) > len(labels) - 2:
-        return None
-    names = [turn["name"] for turn in _UNTIMED.finditer(head)]
-    speakers = [name for name in names if _is_speaker(name, recurs=False)]
+        return False
+    turns = list(_UNTIMED.finditer(head))
+    spoken = [turn for turn in turns if _is_speaker(turn["name"], recurs=False)]
     lines = sum(bool(line.strip()) for line in head.split("\n"))
-    is_dense = len(speakers) >= max(4, lines / _LONG_TURN, 0.6 * len(names))
-    return _UNTIMED if is_dense and _take_turns(speakers) and _SPEECH.search(head) else None
+    if len(spoken) < max(4, lines / _LONG_TURN, 0.6 * len(turns)):
+        return False
+    like_speech = sum(bool(_SPEECH.match(head, turn.end())) for turn in spoken)
+    return 4 * like_speech >= len(spoken) and _take_turns([turn["name"] for turn in spoken])
 
 
 def _is_speaker(label: str, recurs: bool) -> bool:
