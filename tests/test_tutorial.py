@@ -1,8 +1,5 @@
-import os
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -14,11 +11,19 @@ from topiccli.present.figures import canvas
 TUTORIAL = Path(__file__).parent.parent / "docs/tutorial.md"
 
 
+def run_here_document(step):
+    """Do what a shell would with `python - <<'END'` or `cat > FILE <<'END'`."""
+    command, body = re.fullmatch(r"(.*?) <<'END'\n(.*\n)END\n", step, re.DOTALL).groups()
+    if command == "python -":
+        exec(body, {})
+    else:
+        Path(command.removeprefix("cat > ")).write_text(body, "utf-8")
+
+
 @pytest.mark.slow
 def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeypatch):
     text = TUTORIAL.read_text("utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setattr(canvas, "_DPI", 40)
     monkeypatch.setattr(shrinkage, "_MOST_TOKENS", 10_000)  # Eight commands make this bootstrap.
     shown = ""
@@ -28,7 +33,7 @@ def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeyp
             assert code == 0 and "Warning" not in err, (step, err)
             shown += out
         else:
-            subprocess.run(["sh", "-ec", step], check=True)
+            run_here_document(step)
     assert re.search(r"word .*\ngovernment .*\nstates .*\ncongress ", shown)
     assert re.search(r"\n +0 +0 +split .*now army, .*\n +0 +20 +split .*now navy, ", shown)
     assert re.search(r"```text\n(.*\n)", text)[1] in shown

@@ -12,7 +12,7 @@ from tests.corpora import files_of
 from tests.systems import WINDOWS
 from tests.wine.strict_renaming import any_open, strict
 from topiccli.runtime import system
-from topiccli.storage import moving, pinned
+from topiccli.storage import blobs, moving
 
 QUICK = {"topics": 3, "runs": 1, "iterations": 4}
 FLAGS = ["-k3", "--runs=1", "--iterations=4"]
@@ -23,7 +23,7 @@ def _as_on_windows(cli, sample, sample_model, monkeypatch):
     """The model `m` and some `text` are in the current folder, and every file counts as large."""
     shutil.copytree(sample_model, "m")
     shutil.copytree(sample / "en" / "music", "text")
-    monkeypatch.setattr(pinned, "SMALL_BYTES", 0)
+    monkeypatch.setattr(blobs, "SMALL_BYTES", 0)
     monkeypatch.setattr(moving, "PATIENCE_SECONDS", 0.1)
     if not WINDOWS:
         monkeypatch.setattr(system, "HOLDS_OPEN_FILES", True)

@@ -10,6 +10,7 @@ import pytest
 from tests.storage.every_step import states_left_by
 from tests.systems import WINDOWS, needs_links
 from topiccli.errors import BusyError, InputError
+from topiccli.runtime import system
 from topiccli.storage.publish import claim, seal
 from topiccli.storage.snapshot import Snapshot
 
@@ -86,6 +87,19 @@ def test_readers_never_see_a_mix(tmp_path):
         time.sleep(0.01 if WINDOWS else 0)  # There a writer needs a moment with no reader.
     assert seen == sorted(seen)
     assert len(set(seen)) > 2
+
+
+def test_every_file_and_both_folders_are_flushed(tmp_path, monkeypatch):
+    flushed = []
+
+    def flush(path):
+        system.sync(path)
+        flushed.append((path.name, (tmp_path / "model").exists()))
+
+    monkeypatch.setattr("topiccli.storage.publish.sync", flush)
+    publish(tmp_path / "model", "new")
+    before = {(name, False) for name in ("a", "b", "c", "manifest.json", "run.json", "new")}
+    assert set(flushed) == {*before, (tmp_path.name, True)}
 
 
 def test_an_open_snapshot_outlives_its_folder(tmp_path):

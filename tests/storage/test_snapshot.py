@@ -7,15 +7,15 @@ import pytest
 
 import topiccli
 from tests.systems import needs_limits
-from topiccli.storage import pinned
+from topiccli.storage import blobs
 
 
 @needs_limits
-@pytest.mark.parametrize("small_bytes", [0, pinned.SMALL_BYTES])
+@pytest.mark.parametrize("small_bytes", [0, blobs.SMALL_BYTES])
 def test_many_models_load_with_few_descriptors(small_bytes, sample_model, monkeypatch):
     import resource
 
-    monkeypatch.setattr(pinned, "SMALL_BYTES", small_bytes)
+    monkeypatch.setattr(blobs, "SMALL_BYTES", small_bytes)
     before = resource.getrlimit(resource.RLIMIT_NOFILE)
     lowest_free = os.open(os.devnull, os.O_RDONLY)
     os.close(lowest_free)
@@ -27,10 +27,10 @@ def test_many_models_load_with_few_descriptors(small_bytes, sample_model, monkey
         resource.setrlimit(resource.RLIMIT_NOFILE, before)
 
 
-@pytest.mark.parametrize("small_bytes", [0, pinned.SMALL_BYTES])
+@pytest.mark.parametrize("small_bytes", [0, blobs.SMALL_BYTES])
 def test_a_model_outlives_its_folder(small_bytes, sample_model, tmp_path, monkeypatch):
     expected = topiccli.load(sample_model)
-    monkeypatch.setattr(pinned, "SMALL_BYTES", small_bytes)
+    monkeypatch.setattr(blobs, "SMALL_BYTES", small_bytes)
     model = topiccli.load(shutil.copytree(sample_model, tmp_path / "m"))
     shutil.rmtree(tmp_path / "m")
     assert (model.theta == expected.theta).all()

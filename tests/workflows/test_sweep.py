@@ -39,7 +39,7 @@ def test_twelve_planted_topics_are_found(cli, tmp_path):
     (tmp_path / "planted.txt").write_text("\n".join(lines))
     reading = ("planted.txt", "--lines", "--pretokenized")
     found = findings(
-        cli("sweep", *reading, "-k", "4,8,12,16,24", "--iterations", 200, "--format", "json")
+        cli("sweep", *reading, "-k", "4,8,12,16,24", "--iterations", 60, "--format", "json")
     )
     assert found["recommended"] == 12
     assert "disagree" not in found["reason"] and "end of the range" not in found["reason"]

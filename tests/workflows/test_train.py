@@ -100,7 +100,7 @@ def test_tiny_priors_on_five_short_documents(algorithm, flags, cli):
 def test_one_word_70000_times_is_counted_exactly(topics, tmp_path):
     (tmp_path / "text").write_text("echo " * 70_000 + "\n" + " ".join(f"w{n}" for n in range(400)))
     found = topiccli.train(
-        tmp_path / "text", tmp_path / "m", topics=topics, iterations=5, **AS_IS
+        tmp_path / "text", tmp_path / "m", topics=topics, iterations=5, runs=2, **AS_IS
     ).topics
     column = found.vocabulary.index("echo")
     assert sum(found.word_counts(k)[column] for k in range(topics)) == pytest.approx(
@@ -186,7 +186,7 @@ def test_a_damaged_or_later_model_says_which(name, spoil, message, sample_model,
 
 @pytest.mark.slow
 def test_online_learns_as_well_from_a_corpus_sorted_by_subject(tmp_path):
-    table = planted(1500)
+    table = planted(1500, length=30)
     subjects = topiccli.train(
         write_lines(tmp_path / "mixed", table), tmp_path / "a", topics=6, **AS_IS
     )

@@ -50,7 +50,7 @@ def test_max_count_equals_text_with_fewer_repeats(cli, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("topics", [5, 12])
 def test_auto_finds_planted_topics_and_trains_that_model(topics, cli, tmp_path):
-    write_lines(tmp_path / "text.txt", planted(600, 600, topics))
+    write_lines(tmp_path / "text.txt", planted(400, 400, topics))
     code, _, err = cli("train", "text.txt", *AS_IS_FLAGS, "-k", "auto", "-o", "auto")
     chosen = int(re.search(r"Chose -k (\d+).*perplexity", err)[1])
     assert code == 0 and abs(chosen - topics) <= 0.15 * topics

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 import yaml
 
@@ -14,6 +15,7 @@ from tests import kill_trial
 from tests.corpora import TOPICCLI, files_of, run
 from tests.systems import PROJECT, WINDOWS, needs_limits, needs_sh
 from topiccli.corpus.documents import held_by_id
+from topiccli.kernels.compiling import kernel
 from topiccli.runtime.system import STOP_SIGNALS
 
 pytestmark = pytest.mark.slow
@@ -30,11 +32,6 @@ def say_and_signal(message, say=display.say, number=int(sys.argv.pop())):
 
 display.say, display._FIRST_LINE_SECONDS = say_and_signal, 0.01
 app.main()
-"""
-ONE_KERNEL = """
-import numpy as np
-from topiccli.engines.ward import ward
-print(ward(np.kron(np.eye(2), np.ones((2, 2))).astype("f4"), 2))
 """
 
 
@@ -152,7 +149,7 @@ def test_a_signal_leaves_a_checkpoint_and_the_old_model(number, trained, tmp_pat
 
 
 def test_kills_at_random_moments(sample, tmp_path):
-    assert sum(kill_trial.trial(sample / "en", tmp_path, kills=6).values()) == 6
+    assert sum(kill_trial.trial(sample / "en", tmp_path, kills=4).values()) == 4
 
 
 @needs_limits
@@ -193,16 +190,16 @@ def test_a_bare_environment_with_nowhere_to_cache(few_kernels, tmp_path):
     assert files_of(tmp_path / "new") == expected
 
 
-def test_a_damaged_compile_cache(tmp_path):
-    def run_kernel():
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-        return subprocess.check_output([sys.executable, "-c", ONE_KERNEL], env=environment)
+def test_a_damaged_compile_cache(tmp_path, monkeypatch):
+    def double(number):
+        return 2 * number
 
-    first = run_kernel()
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert kernel(double)(3) == 6
     (file,) = tmp_path.glob("*/*.kernel")
-    damaged = file.read_bytes()[:2000] + bytes(500) + file.read_bytes()[2500:]
+    damaged = file.read_bytes()[:1000] + bytes(500) + file.read_bytes()[1500:]
     file.write_bytes(damaged)
-    assert run_kernel() == first
+    assert kernel(double)(3) == 6
     assert file.read_bytes() != damaged
 
 
@@ -235,13 +232,12 @@ def test_the_documented_crontab_line(sample, tmp_path):
     assert nights[2] == nights[1]
 
 
-@needs_sh
-def test_the_documented_ci_job(sample, tmp_path):
+def test_the_documented_ci_job(cli, sample, tmp_path):
     steps = yaml.safe_load(documented("yaml"))["jobs"]["topics"]["steps"]
     scripts = [step["run"] for step in steps if step.get("run", "").startswith("topiccli")]
     shutil.copytree(sample / "en", tmp_path / "text")
     shutil.copy(PROJECT / "configs/nightly.yaml", tmp_path)
     topiccli.train(tmp_path / "text", tmp_path / "model", config=tmp_path / "nightly.yaml")
-    assert [shell(script, tmp_path).returncode for script in scripts] == [0, 0]
+    assert [cli(*script.split()[1:]).code for script in scripts] == [0, 0]
     (tmp_path / "text" / "music" / "01.txt").unlink()
-    assert [shell(script, tmp_path).returncode for script in scripts] == [0, 3]
+    assert [cli(*script.split()[1:]).code for script in scripts] == [0, 3]

@@ -21,6 +21,9 @@ from topiccli.storage.moving import link, to_keep
 
 Record = TypeVar("Record")
 
+SMALL_BYTES = 2**18
+"""A file up to this size is read at once, and not kept open or mapped."""
+
 
 class Blob(Protocol):
     """The bytes of one file, as a stream from their start or as one buffer."""
@@ -46,7 +49,9 @@ class OnDisk(NamedTuple):
     def open(self) -> IO[bytes]:
         return self.path.open("rb")
 
-    def buffer(self) -> mmap.mmap:
+    def buffer(self) -> bytes | mmap.mmap:
+        if self.path.stat().st_size <= SMALL_BYTES:
+            return self.path.read_bytes()
         with self.open() as file, to_keep(file) as kept:
             return mmap.mmap(kept.fileno(), 0, access=mmap.ACCESS_READ)
 

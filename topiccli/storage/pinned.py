@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from topiccli.runtime.system import most_open_files, read_at
+from topiccli.storage import blobs
 from topiccli.storage.blobs import Blob, InMemory
 from topiccli.storage.moving import to_keep
-
-SMALL_BYTES = 2**18
-"""A file up to this size is read at once. So is any other, once descriptors run short."""
 
 
 def pin(path: Path) -> tuple[Blob, os.stat_result]:
@@ -21,7 +19,7 @@ def pin(path: Path) -> tuple[Blob, os.stat_result]:
         status = os.fstat(file.fileno())
         # A new descriptor has the lowest free number, and each one that is kept may need a second.
         has_descriptors = file.fileno() < most_open_files() // 3
-        if status.st_size <= SMALL_BYTES or not has_descriptors:
+        if status.st_size <= blobs.SMALL_BYTES or not has_descriptors:
             return InMemory(file.read()), status
         with to_keep(file) as kept:
             return _OpenFile(kept.fileno()), status
