@@ -14,7 +14,9 @@ SPELLINGS = """\
 25 September 2024|September 25, 2024|Sept. 25th, 2024|25th of September 2024|Sep 2024|25-SEP-24
 25-SEP-2024 15:01:01.79|Wed, 25 Sep 2024 10:00:00 +0000 (GMT)|Wed Sep 25 20:19:24 +0000 2024
 Wednesday, September 25, 2024 at 10:00 AM EST|2024 Sep 25|2024-Sep-25|25Sep2024|2024年9月25日 10:15
-２０２４－０９－２５|2024年09月25日10:15"""
+2024/09/25 3:04:05 PM GMT+8|2024/09/25 3:04:05 pm GMT+5:30|2024/09/25 下午3:04:05 GMT+8
+25/Sep/24 3:04 PM|Wed Sep 25 2024 10:00:00 GMT+0800 (China Standard Time)
+2024-09-25 10:00 UTC-03:00|45560|45560,5|２０２４－０９－２５|2024年09月25日10:15"""
 
 
 def periods(*values, period=None, order=None, name="date", most_points=None):
@@ -92,6 +94,13 @@ def test_unix_times_are_dates_by_request_or_by_the_name_of_the_column(zeros):
     assert periods(*values, period="month", name="x") == ["2023-01", "2023-02", "1969-12"]
     assert periods(*values, name="created_utc") == ["2023", "2023", "1969"]
     assert periods(*values, name="account") == []
+
+
+def test_serial_days_are_dates_by_request_or_by_the_name_of_the_column():
+    assert periods("44939", "44960.75", "2023-03-01") == ["2023-01", "2023-02", "2023-03"]
+    assert periods("44939.75", period="hour", name="x") == ["2023-01-13 18:00"]
+    for name in ("zip", "candidate", "response_time"):
+        assert periods("44939", "44960", name=name) == []
 
 
 def test_a_column_is_dates_only_if_most_values_are():

@@ -13,8 +13,8 @@ from topiccli.readers.stream import Stream
 from topiccli.text.entries import Note
 
 _PROLOG = r"(?: \s | <\?[^>]*+> | <!--.*?--> | <!(?i:doctype)[^>\[]*+(?:\[.*?\])?\s*+> )*+"
-_PREAMBLE = r"(?: \s | \d++\. | (?:Provider|Database|Content|Record\ \#|Link\ to)[^\n]*+ )*+"
-"""What JSTOR, Ovid and publishers put above the first reference."""
+_TITLE = r"\s*+ (?: [^\n]{1,120}+\n\s*+ ){0,6}?"
+"""A few short lines, as JSTOR, Ovid and people put above the first record."""
 _MAIL = r"""(?: [\w-]{1,99}+:[^\n]*+\n (?:[ \t][^\n]*+\n)*+ )*?
     (?i:Message-ID:\ ?<|Received:\ (?:from|by)\ |Return-Path:\ <|MIME-Version:\ 1)"""
 """Header fields, one of which only a mail program writes."""
@@ -39,9 +39,9 @@ BEGINNINGS = {
     "sav": r"\$FL[23]@\(\#\)",
     "dta": r"<stata_dta>",
     "sqlite": r"SQLite\ format\ 3\0",
-    "ris": rf"{_PREAMBLE} TY\ \ ?-\ [^\n]*+\n\s*+ [A-Z][A-Z0-9]\ \ ?-",
-    "medline": r"\s*+ (?:PMID-\ *\d+ | PMC\ -\ PMC\d+ | OWN\ -\ ERIC) \s*+ (?=.{4}-\ )[A-Z]{2}",
-    "wos": r"\s*+ (?:FN\ [^\n]*+\s*+ VR\ [\d.]++\s*+ PT\ | PT\ [A-Z]\s*+ [A-Z][A-Z0-9]\ )",
+    "ris": rf"{_TITLE} TY\ \ ?-\ [^\n]*+\n\s*+ [A-Z][A-Z0-9]\ \ ?-",
+    "medline": rf"{_TITLE} (?:PMID-\ *\d+ | PMC\ -\ PMC\d+ | OWN\ -\ ERIC) \s*+ [A-Z ]{{4}}-\ ",
+    "wos": rf"{_TITLE} PT\ [A-Z]\ *+\n\s*+ [A-Z][A-Z0-9]\ ",
     "csv": r"PT\tAU\t",  # Web of Science's table
     "endnote": r"\s*+ %0\ [A-Z][^\n]*+\s*+ %[A-Z0-9]\ ",
     "refworks": r"\s*+ RT\ (?:Journal|Book|Conference|Dissertation|Newspaper)[\w ,/]{0,20}\n"
@@ -49,10 +49,10 @@ BEGINNINGS = {
     "bibtex": r"(?:\s | %[^\n]*+ | Scopus\nEXPORT\ DATE[^\n]*+)*+"
     r"@[A-Za-z]++\{ [^\s,{}]*+ ,?\s*+ [\w-]++ \s*+ =",
     "pubmed": _xml_root("PubmedArticleSet|PubmedBookArticleSet|PubmedArticle|MedlineCitationSet")
-    + r"| \s*+ 1[.:]\ [^\n.]++\.\ \d{4}\b .*? \nPMID:\ \d",
+    + r"| \s*+ 1[.:]\ [^\n.]++\.\ \d{4}\b .*? \n(?:PMID:\ \d|Author\ information:)",
     "sheets": rf"{_xml_root('Workbook')} (?=[^>]*office:spreadsheet)",
     "xml": r"\s*+ <\?xml\ ",
-    "whatsapp": CHAT,
+    "whatsapp": _TITLE + CHAT,
     "slack": r"""\s*+ \[\s*+\{ (?=.*?"type":\ ?"message") .*? "ts":\ ?"\d{10}\.\d{6}" """,
 }
 """How each kind begins, as a verbose pattern in which a dot matches any character. The first that

@@ -13,7 +13,8 @@ from topiccli.readers.tables.columns import Record, WantedColumns
 from topiccli.runtime.extras import from_extra
 from topiccli.text.entries import Unreadable, parsing
 
-_KEYLESS = re.compile(r"^([ \t]*+@\w++\{)(?=\s*+[\w-]++\s*+=)", re.MULTILINE)  # as EndNote writes
+_KEYLESS = re.compile(r"^([ \t]*+@(?!(?i:string))\w++\{)(?=\s*+[\w-]++\s*+=)", re.MULTILINE)
+"""The start of an entry without a key, as EndNote writes one."""
 _CASE_GUARD = re.compile(r"(?<![\\\w}])\{([^{}\\]*+)\}|(?<=[^\W\d_])\{([A-Z]++)\}(?=[a-z])")
 """The braces that keep capitals, as in `{B}ayesian`. Those of a command's argument stay."""
 
@@ -30,11 +31,14 @@ def records(stream: Stream, wanted: WantedColumns) -> Iterator[Record | Unreadab
         blocks = library.parse_string(text).blocks
     prefix = "" if source.is_alone else f"{source.id}:"
     uses: Counter[str] = Counter()
+    expanded = 0
     for block in blocks:
         # The library sets aside an entry that repeats a key or a field, with its values as written.
         repeated = getattr(block, "ignore_error_block", None)
         entry = repeated or block
         if isinstance(entry, library.model.Entry):
+            expanded += sum(len(str(field.value)) for field in entry.fields)  # with each @string
+            check_expansion(stream.size, expanded)
             key = entry.key
             uses[key] += 1
             name = key if uses[key] == 1 else f"{key}:{uses[key]}"

@@ -12,5 +12,5 @@ _OLDER = rf"{_DAY} ,?\  {_MINUTE} :\d\d (?:\s[AP]M)? :\ "  # an iPhone's, before
 STAMP = rf"{_MARK} (?:{_ANDROID}|{_IPHONE}|{_COPIED}|{_OLDER})"
 """The date and time before a message."""
 _LOG_LEVEL = r"[^:\n]{0,80} \b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL)\b"
-CHAT = rf"\s*+ {STAMP} (?!{_LOG_LEVEL}) .*? \n {STAMP} (?!{_LOG_LEVEL}) [^:\n]{{1,80}}:\ "
+CHAT = rf"{STAMP} (?!{_LOG_LEVEL}) .*? \n {STAMP} (?!{_LOG_LEVEL}) [^:\n]{{1,80}}:\ "
 """The start of a chat: a stamp, and later another with a sender. A log has levels instead."""

@@ -9,10 +9,11 @@ from topiccli.readers.safe_xml import XmlParser, xml_text
 from topiccli.readers.stream import Stream
 
 _BLOCK = 2**16
-PARAGRAPHS = frozenset(
+_PARAGRAPHS = frozenset(
     {"p", "para", "paragraph", "par", "sec", "div", "li", "br", "AbstractText", "body.content"}
 )
 _INLINE = frozenset({"style", "span", "b", "i", "em", "strong", "bold", "italic", "sub", "sup"})
+_MARKUP = _PARAGRAPHS | _INLINE
 
 
 class Ended(NamedTuple):
@@ -55,7 +56,7 @@ def holds_text(element: Element) -> bool:
     """Return whether an element is one text, perhaps with markup, and not a group of fields."""
     if not len(element) or _has_own_text(element):
         return True
-    return any(child.tag in PARAGRAPHS or child.tag in _INLINE for child in element)
+    return any(child.tag in _MARKUP and holds_text(child) for child in element)
 
 
 def text_of(element: Element | None) -> str:
@@ -67,8 +68,10 @@ def _pieces(element: Element) -> Iterator[str]:
     yield element.text or ""
     is_running_text = len(element) and _has_own_text(element)
     for child in element:
-        is_inline = child.tag in _INLINE or (is_running_text and child.tag not in PARAGRAPHS)
-        gap = "" if child.tag in _INLINE else " " if is_inline else "\n\n"
+        if child.tag in _INLINE:
+            gap = ""
+        else:
+            gap = " " if is_running_text and child.tag not in _PARAGRAPHS else "\n\n"
         yield gap
         yield from _pieces(child)
         yield gap + (child.tail or "")

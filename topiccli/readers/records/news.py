@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from topiccli.readers.records.dates import date_columns, iso_date
-from topiccli.text.entries import Document, Note
+from topiccli.text.entries import Document, Note, Skipped
 
 _SPLIT = Note("read as a download of Nexis, an article a document", is_routine=True)
 _END = re.compile(r"^[^\S\n]*+End of Document[^\S\n]*+$", re.MULTILINE)
@@ -18,31 +18,41 @@ _COUNTER = re.compile(
     r"^[^\S\n]*+(?:\d+ of \d+ DOCUMENTS?|Do[ck]ument \d+ (?:von|de|van) \d+)[^\S\n]*+$",
     re.MULTILINE,
 )
-_COVER, _LAST_PAGE = 4000, 500  # characters
+_LENGTH = re.compile(
+    r"^[^\S\n]*+(?:length|länge|longueur|load-date):\s", re.MULTILINE | re.IGNORECASE
+)
+_COVER_HEAD, _COVER, _LAST_PAGE = 400, 4000, 500  # characters
 _PAGE = re.compile(r"Page \d+ of \d+")
 _FIELD = re.compile(r"([A-ZÄ][A-Za-zÄä -]{1,24}):\s+(.*)", re.DOTALL)
-_LABELS = r"""(?:BYLINE|SECTION|LENGTH|DATELINE|HIGHLIGHT|SOURCE|HEADLINE|AUTOR|RUBRIK|LÄNGE|AUTEUR
-    |RUBRIQUE|LONGUEUR|ORIGINE-DEPECHE|ENCART):\s"""
-_OPENING_FIELD = re.compile(_LABELS, re.VERBOSE)
-_CLOSING_FIELD = re.compile(
-    r"""(?:LOAD-DATE|LANGUAGE|PUBLICATION-TYPE|DOCUMENT-TYPE|JOURNAL-CODE|GRAPHIC|SUBJECT|URL|UPDATE
-    |SPRACHE|GRAFIK|PUBLICATION-TYP|DATE-CHARGEMENT|LANGUE|GRAPHIQUE|TYPE-PUBLICATION):\s""",
+_OLDER_FIELD = re.compile(
+    r"""(?:BYLINE|SECTION|LENGTH|DATELINE|HIGHLIGHT|SOURCE|HEADLINE|AUTOR|RUBRIK|LÄNGE|AUTEUR
+    |RUBRIQUE|LONGUEUR|ORIGINE-DEPECHE|ENCART|GRAPHIC|GRAFIK|GRAPHIQUE|URL):\s
+    | UPDATE:\s.{0,20}\d{4}$""",
     re.VERBOSE,
 )
-_CLOSING_LINE = re.compile(r"(?:Graphic|Classification)$|Load-Date:\s")
+_CLOSING_FIELD = re.compile(
+    r"(?:LOAD-DATE|LANGUAGE|PUBLICATION-TYPE?|SPRACHE|DATE-CHARGEMENT|LANGUE):\s"
+)
+_CLOSING_LINE = re.compile(r"(?:Graphic|Classification)$|Load-Date:")
 _COPYRIGHT = re.compile(r"(?:Copyright|©)\W{0,9}(?:\(c\) )?\d{4}")
 _LONGEST_DATE = 100
 
 
 def is_export(text: str) -> bool:
     """Return whether a text is a download of Nexis. Most texts are ruled out at a glance."""
-    return _is_uni(text) or _is_older(text)
+    if _is_uni(text) or _is_older(text):
+        return bool(_LENGTH.search(text))
+    return _is_cover(text)
+
+
+def _is_cover(text: str) -> bool:
+    return "Job Number:" in text[:_COVER_HEAD] and "Client/Matter:" in text[:_COVER]
 
 
 def _is_uni(text: str) -> bool:
-    return "End of Document" in text[-_LAST_PAGE:] and bool(
-        _END.search(text) and _BODY.search(text)
-    )
+    if "End of Document" not in text[-_LAST_PAGE:]:
+        return False
+    return bool(_END.search(text) and _BODY.search(text))
 
 
 def _is_older(text: str) -> bool:
@@ -50,12 +60,15 @@ def _is_older(text: str) -> bool:
     return ("DOCUMENT" in cover or "ument " in cover) and bool(_COUNTER.search(cover))
 
 
-def articles(whole: Document) -> Iterator[Document]:
+def articles(whole: Document) -> Iterator[Document | Skipped]:
     """Yield each article of a download. Its headline and body are the text."""
     if _is_uni(whole.text):
         found = map(_uni_article, filter(str.strip, _END.split(whole.text)[:-1]))
-    else:
+    elif _is_older(whole.text):
         found = map(_older_article, _COUNTER.split(whole.text)[1:])
+    else:
+        yield Skipped(whole.id, "the cover page of a download of Nexis")
+        return
     notes = (*whole.notes, _SPLIT)
     for number, (text, fields) in enumerate(found, 1):
         yield Document(f"{whole.id}:{number}", text, whole.metadata | fields, notes=notes)
@@ -66,7 +79,8 @@ def _uni_article(text: str) -> tuple[str, dict[str, str]]:
     """Return the text and the fields of an article. The first may follow a cover page."""
     lines = [line.strip() for line in text.split("\n")]
     start = lines.index("Body") if "Body" in lines else len(lines)
-    end = next((n for n in range(start, len(lines)) if _CLOSING_LINE.match(lines[n])), len(lines))
+    last_places = {found[0]: n for n, found in enumerate(map(_CLOSING_LINE.match, lines)) if found}
+    end = min((n for n in last_places.values() if n > start), default=len(lines))
     head = [line for line in lines[:start] if line and not _PAGE.fullmatch(line)]
     # A highlight, below the copyright line, may wrap into a line that looks like a date.
     rights = max((n for n, line in enumerate(head) if _COPYRIGHT.match(line)), default=len(head))
@@ -91,7 +105,7 @@ def _older_article(text: str) -> tuple[str, dict[str, str]]:
     end = next((n for n, each in enumerate(rest) if _CLOSING_FIELD.match(each)), len(rest))
     texts = []
     for paragraph in rest[:end]:
-        if _OPENING_FIELD.match(paragraph) and not paragraph.startswith("HEADLINE:"):
+        if _OLDER_FIELD.match(paragraph) and not paragraph.startswith("HEADLINE:"):
             fields |= _fields([paragraph])
         elif not _COPYRIGHT.match(paragraph):
             texts.append(paragraph.removeprefix("HEADLINE:").removeprefix("BODY:").strip())

@@ -6,18 +6,20 @@ Android starts a message with `13/01/2023, 09:10 - Name: `, and an iPhone with
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
 from topiccli.readers.limits import check_document
 from topiccli.readers.records.chat_lines import STAMP
 from topiccli.readers.stream import Stream
-from topiccli.readers.tables.columns import TableEntry, WantedColumns
+from topiccli.readers.tables.columns import LOOKAHEAD, TableEntry, WantedColumns
 from topiccli.text.entries import Skipped, Unreadable
 
+_FIRST_YEAR = 2009  # of WhatsApp
 _STAMP = re.compile(STAMP, re.VERBOSE)
-_SENDER = re.compile(r'([^:"“„«]{1,80}):(?: |$)')  # A notice may quote a name with a colon in it.
+_SENDER = re.compile(r'((?:[^:"“„«]|["“„«][^:"”“»]{1,40}["”“»]){1,80}+):(?: |$)')
+"""A colon inside quotes is that of a notice, as when a group is given a new name."""
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _DATE = re.compile(r"(\d{1,4})([-/.年]) ?(\d\d?)[-/.月] ?(\d{1,4})")
 _TIME = re.compile(r"(\d\d?)(?:[:.]| ?h ?)(\d\d)")
@@ -29,7 +31,8 @@ _MORNING = re.compile(
     r"(?i)\ba\.?\s?m\b|\dam|上午|凌晨|午前|오전|\bص\b|\bsa\b|öö|π\.μ|nachts|morning"
 )
 _PLACEHOLDER = re.compile(
-    r"""\u200e.* | <[^<>]{1,60}> | null | \S+\.\w{2,4}\ \([^()]{1,30}\)
+    r"""\u200e.* | <[^<>]{1,60}> | null
+    | \S+\.(?:jpe?g|png|webp|gif|mp[34]|opus|m4a|vcf|pdf|docx?|xlsx?|zip)\ \([^()\d]{1,30}\)
     | .+\.\w{2,4}\ \(file\ attached\)
     | (?:image|video|audio|sticker|GIF|document|Contact\ card)\ omitted
     | (?:This\ message\ was\ deleted|You\ deleted\ this\ message|Waiting\ for\ this\ message)\.?
@@ -60,13 +63,13 @@ def records(stream: Stream, wanted: WantedColumns) -> Iterator[TableEntry]:
     """Yield each message with its `date` and `sender`. Notices and attachments are skipped."""
     messages = list(_messages(stream))
     dates = _dates([_DIRECTION_MARKS.sub("", message.stamp) for message in messages])
-    for message, date in zip(messages, dates, strict=True):
+    for message, when in zip(messages, dates, strict=True):
         first, *others = message.lines
         sender = _SENDER.match(first)
         text = _own_words([first[sender.end() :], *others]) if sender else ""
         if sender and text:
             name = _DIRECTION_MARKS.sub("", sender[1]).strip("~ \u202f\xa0")
-            yield {"date": date, "sender": name, "text": text}
+            yield {"date": when, "sender": name, "text": text}
         else:
             reason = "a chat's notice, attachment or deleted message"
             yield Skipped(f"{stream.source.id}, line {message.line}", reason)
@@ -83,12 +86,13 @@ def _messages(stream: Stream) -> Iterator[_Message]:
             size = 0
         elif message:
             message.lines.append(line)
-        elif line.strip():
-            raise Unreadable("a chat of WhatsApp starts with a date and a time", line=number)
+        elif number > LOOKAHEAD:
+            break
         size += len(line)
         check_document(stream.size, size, number)
-    if message:
-        yield message
+    if message is None:
+        raise Unreadable("no line starts with a date and a time, as a message of WhatsApp does")
+    yield message
 
 
 def _own_words(lines: list[str]) -> str:
@@ -109,13 +113,15 @@ def _dates(stamps: list[str]) -> list[str]:
     The order of day and month is the one under which all are dates, and time least often runs
     backwards. If that leaves it open, the days stay as they are written.
     """
-    readings = [_moments(stamps, order) for order in ("dmy", "mdy", "ymd")]
+    written = [_as_written(stamp) for stamp in stamps]
+    days = [day for day, _ in written]
+    readings = [_read_in(order, days) for order in ("dmy", "mdy", "ymd")]
     possible = list(dict.fromkeys(filter(None, readings)))
     fewest = min(map(_steps_back, possible), default=0)
-    best = [moments for moments in possible if _steps_back(moments) == fewest]
+    best = [dates for dates in possible if _steps_back(dates) == fewest]
     if len(best) == 1:
-        return [moment.isoformat(" ", "minutes") for moment in best[0]]
-    return [" ".join(_as_written(stamp)) for stamp in stamps]
+        days = [each.isoformat() for each in best[0]]
+    return [f"{day} {time}" for day, (_, time) in zip(days, written, strict=True)]
 
 
 def _as_written(stamp: str) -> tuple[str, str]:
@@ -131,29 +137,28 @@ def _as_written(stamp: str) -> tuple[str, str]:
     return day[0] if day else "", f"{hour % 24:02}:{minute:02}"
 
 
-def _moments(stamps: list[str], order: str) -> tuple[datetime, ...]:
-    """Return the stamps as read in this order, or nothing if one is then no date."""
-    moments = []
-    for stamp in stamps:
-        day, time = _as_written(stamp)
-        found = _DATE.fullmatch(day)
-        if found is None:
-            return ()
-        first, mark, second, third = found.groups()
-        # A year comes first only in full or before a dash, and where dots are the custom, so is
-        # the day first.
-        usual = {"dmy": True, "mdy": mark != ".", "ymd": len(first) == 4 or mark in "-年"}
-        numbers = dict(zip(order, map(int, (first, second, third)), strict=True))
-        year = numbers["y"] + 2000 if numbers["y"] < 100 else numbers["y"]
-        if not usual[order] or year < 2009:  # WhatsApp's first year
-            return ()
-        hour, minute = map(int, time.split(":"))
-        try:
-            moments.append(datetime(year, numbers["m"], numbers["d"], hour, minute))
-        except ValueError:
-            return ()
-    return tuple(moments)
+def _read_in(order: str, days: list[str]) -> tuple[date, ...]:
+    """Return the days as read in an order such as `dmy`, or nothing if one is then no date."""
+    try:
+        date_of = {day: _date(day, order) for day in set(days)}
+    except ValueError:
+        return ()
+    return tuple(map(date_of.__getitem__, days))
 
 
-def _steps_back(moments: tuple[datetime, ...]) -> int:
-    return sum(later.date() < earlier.date() for earlier, later in pairwise(moments))
+def _date(day: str, order: str) -> date:
+    found = _DATE.fullmatch(day)
+    if found is None:
+        raise ValueError(day)
+    first, mark, second, third = found.groups()
+    # Where dots are the custom, so is the day first. A short year comes first only before a dash.
+    is_usual = {"dmy": True, "mdy": mark != ".", "ymd": len(first) == 4 or mark in "-年"}
+    numbers = dict(zip(order, map(int, (first, second, third)), strict=True))
+    year = numbers["y"] + 2000 if numbers["y"] < 100 else numbers["y"]
+    if not is_usual[order] or year < _FIRST_YEAR:
+        raise ValueError(day)
+    return date(year, numbers["m"], numbers["d"])
+
+
+def _steps_back(dates: tuple[date, ...]) -> int:
+    return sum(later < earlier for earlier, later in pairwise(dates))

@@ -6,6 +6,7 @@ repeated, or else the whole file. Its other elements and its attributes become d
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -19,11 +20,12 @@ from topiccli.text.entries import Note, Skipped
 Tags = tuple[str, ...]
 """The way from the root to an element or an attribute."""
 
-_SAMPLE_BLOCKS = 64
+_SAMPLE_BLOCKS, _SAMPLE_ELEMENTS = 64, 100_000
 _BODIES = ("text", "body", "content", "encoded", "fulltext", "full_text", "abstract")
 _TITLES = ("title", "headline", "article-title", "hl1")
 _SHORTEST_PROSE = 20  # characters, on average
 _LONGEST_NAME = 200
+_FEW_WORDS = 100  # as in the header of a feed
 
 
 class _Layout(NamedTuple):
@@ -35,7 +37,11 @@ class _Layout(NamedTuple):
 def records(stream: Stream, wanted: WantedColumns) -> Iterator[TableEntry]:
     """Yield each record. A folder's file in which no text is found is skipped."""
     blocks = ended_elements(stream)
-    start = list(chain.from_iterable(islice(blocks, _SAMPLE_BLOCKS)))
+    start: list[Ended] = []
+    for block in islice(blocks, _SAMPLE_BLOCKS):
+        start += block
+        if len(start) > _SAMPLE_ELEMENTS:
+            break
     sample = _Sample(start)
     layout = sample.layout(wanted)
     if layout is None:
@@ -47,10 +53,19 @@ def records(stream: Stream, wanted: WantedColumns) -> Iterator[TableEntry]:
     if wanted.is_default:
         text = f"its text was taken from {some_of(layout.texts)}"
         stream.note(Note(text, f"{option('text_column')} names others", is_routine=True))
+    inherited = lru_cache(maxsize=1)(_inherited)  # Siblings share it.
+    size = 0
     for ended in chain(start, chain.from_iterable(blocks)):
         if _is_record(ended, layout):
-            yield _record(ended, layout)
+            record = inherited(ended.ancestors) | _record(ended.element, layout)
+            size += sum(map(len, record.values()))
             ended.element.clear()
+            yield record
+        elif not ended.ancestors:
+            is_much = len(text_of(ended.element).split()) > max(_FEW_WORDS, size // 50)
+            if is_much:
+                reason = f"the text outside its '{layout.record[-1][:60]}' elements"
+                yield Skipped(stream.source.id, reason, is_fault=True)
 
 
 class _Sample:
@@ -62,14 +77,20 @@ class _Sample:
         self._spaced: set[Tags] = set()  # unlike a link or a code
         self._repeated: set[Tags] = set()
         last_parent: dict[Tags, tuple[Element, ...]] = {}
+        parents_of: dict[tuple[Element, str], set[Tags]] = {}
         for element, ancestors in elements:
             tags = (*(each.tag for each in ancestors), element.tag)
             if last_parent.get(tags) is ancestors:
                 self._repeated.add(tags)
             last_parent[tags] = ancestors
+            if element.tag.lower() in _BODIES and len(ancestors) > 1:
+                # Records of several kinds, such as books and articles, lie side by side.
+                cousins = parents_of.setdefault((ancestors[-2], element.tag), set())
+                cousins.add(tags[:-1])
             self._see(tags, "".join(element.itertext()).strip() if holds_text(element) else "")
             for name, value in element.items():
                 self._see((*tags, name), value)
+        self._repeated.update(*(kinds for kinds in parents_of.values() if len(kinds) > 1))
 
     def _see(self, tags: Tags, text: str) -> None:
         self.sizes[tags] += len(text)
@@ -149,15 +170,19 @@ def _is_record(ended: Ended, layout: _Layout) -> bool:
     return is_beside and any(child.tag == layout.texts[-1] for child in element)
 
 
-def _record(ended: Ended, layout: _Layout) -> Record:
-    element, ancestors = ended
+def _inherited(ancestors: tuple[Element, ...]) -> Record:
+    """Return the filled attributes of the elements around a record, but for the root."""
+    pairs = ((each.tag, name, value) for each in ancestors[1:] for name, value in each.items())
+    return {_column((tag, name), ()): value for tag, name, value in pairs if value}
+
+
+def _record(element: Element, layout: _Layout) -> Record:
     values: dict[str, list[str]] = {column: [] for column in (*layout.texts, *layout.names)}
-    inherited = [(f"{a.tag}.{name}", value) for a in ancestors[1:] for name, value in a.items()]
     if element.tag in layout.texts and holds_text(element):
         own: Iterable[tuple[str, str]] = [*element.items(), (element.tag, text_of(element))]
     else:
         own = _fields(element, "", layout)
-    for column, value in chain(inherited, own):
+    for column, value in own:
         if value:
             values.setdefault(column, []).append(value)
     record: Record = {}

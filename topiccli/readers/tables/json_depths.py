@@ -13,6 +13,7 @@ from topiccli.readers.tables.columns import LOOKAHEAD, WantedColumns, folded
 
 WRAPPERS = ("data", "hits", "items", "message", "response", "result", "results")
 _LONGEST_KEY = 200
+_TEXT_AGAIN = "text_entities"  # Telegram's copy of a message, which must not be kept as metadata
 _ID = re.compile(r"(?i:_?id|doi|pmid|uu?id|\w+_id)")
 _OWN_KEY = re.compile(r"(?i:_?id|doi|pmid|uu?id|url|ts|date\w*|time(?:stamp\w*)?|created\w*)")
 
@@ -106,16 +107,20 @@ def _joined(lists: list[_InnerList]) -> Iterator[dict]:
     """Yield the items with the plain values around them. Ids that lists share become a column."""
     ids = [str(item["id"]) for each in lists for item in each.items if "id" in item]
     are_ids_local = len(lists) > 1 and len(set(ids)) < len(ids)
+    outers = {id(outer): (path, outer) for each in lists for path, outer in each.around}
+    plain = {key: _plain_values(path, outer) for key, (path, outer) in outers.items()}
     for each in lists:
         context = {
-            ".".join((*path, key)): cell
-            for path, outer in each.around
-            for key, cell in outer.items()
-            if not isinstance(cell, dict | list)
+            name: cell for _, outer in each.around for name, cell in plain[id(outer)].items()
         }
         local = {"id": f"{each.path[-1]}.id"} if are_ids_local else {}
         for item in each.items:
-            yield {local.get(key, key): cell for key, cell in item.items()} | context
+            yield {local.get(key, key): item[key] for key in item if key != _TEXT_AGAIN} | context
+
+
+def _plain_values(path: tuple[str, ...], item: dict) -> dict[str, Any]:
+    plain = (key for key, cell in item.items() if not isinstance(cell, dict | list))
+    return {".".join((*path, key)): item[key] for key in plain}
 
 
 def has_rows(values: list[Any], wanted: WantedColumns) -> bool:

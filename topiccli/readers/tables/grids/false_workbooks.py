@@ -68,7 +68,7 @@ def _excel_sheets(stream: Stream) -> list[list[Row]]:
                 cells.append("".join(text for d in cell.iterfind("Data") for text in d.itertext()))
                 column += 1 + _count(cell.get("MergeAcross"))
             spanned += len(cells)
-            check_expansion(stream.size, rows=spanned // 8)
+            check_expansion(stream.size, rows=spanned // 2)
             rows.append((number, [cell.strip() for cell in cells]))
         sheets.append(rows)
     return sheets
@@ -102,7 +102,7 @@ def _html_rows(rows: list[Any], stream: Stream) -> Iterator[Row]:
             column += max(1, _count(cell.attributes.get("colspan")))
         width = max(cells, default=-1) + 1
         spanned += width
-        check_expansion(stream.size, rows=spanned // 8)
+        check_expansion(stream.size, rows=spanned // 2)
         yield number, [cells.get(column, "") for column in range(width)]
 
 
