@@ -5,6 +5,7 @@ from typing import get_args
 import typer
 
 from topiccli.cli.app import make_app
+from topiccli.cli.flags import is_switch
 from topiccli.config.settings import ABOUT, AlgorithmName, Config, keys_where
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.messages import command_line, option
@@ -21,7 +22,7 @@ def test_fields_name_only_what_exists():
     for key, about in ABOUT.items():
         assert set(about.excludes) <= set(ABOUT), key
         assert set(about.algorithms or ()) <= set(ALGORITHMS), key
-        assert bool(about.metavar) != isinstance(Config().get(key), bool), key
+        assert bool(about.metavar) != is_switch(key), key
 
 
 def test_a_message_names_a_flag_that_each_of_its_commands_has():

@@ -33,6 +33,21 @@ def test_a_stray_row_or_a_borrowed_word_leaves_a_text_english():
     assert (languages_in(texts), is_english(texts)) == (["en"], True)
 
 
+def test_english_words_are_no_function_words_of_other_languages():
+    headlines = ["Man pours war chest plus car", "Son met men want word", "Door ban far come"] * 9
+    assert languages_in(headlines) == []
+    assert languages_in(headlines * 3 + [SENTENCES["de"]] * 3) == ["en", "de"]
+
+
+def test_a_long_text_is_not_judged_by_its_abstract():
+    thesis = " ".join([SENTENCES["en"]] * 10 + [SENTENCES["de"]] * 200)
+    assert language_of_each([thesis], ["en", "de"]).tolist() == [1]
+
+
+def test_a_heading_without_kana_leaves_a_text_japanese():
+    assert languages_in([SENTENCES["ja"], "東京都庁見学会"] * 9) == ["ja"]
+
+
 def test_keywords_are_told_by_their_letters():
     assert is_english(["card lost", "refund late"])
     assert not is_english(["Rückerstattung verspätet", "Karte verloren"])

@@ -35,6 +35,7 @@ def words(text, keep=(), **settings):
         ("ru", "Он и его рабо\u0301та в стране", "работа стране"),
         ("ar", "فِي الكِتَابِ و الكتـــاب", "الكتاب الكتاب"),
         ("tr", "IŞIK ve Işık İLE ışık İstanbul'da", "ışık ışık ışık istanbul"),
+        ("nb", "og skogen", "skogen"),
         ("sv", "och skogen", "skogen"),
         ("ja", "私は東京で経\n済をAIと研究していました。", "東京 経済 ai 研究"),
         ("ko", "나는 학교에서 경제를 공부했습니다", "학교 경제 공부"),
@@ -69,13 +70,15 @@ def test_other_lists_add_to_a_language(stopwords, expected):
         ({"lemmas": True, "language": "de"}, "Ein alter Dichter im Alter", "alt dichter alter"),
         ({"lemmas": True, "language": "de"}, "tiefe Ebenen in der Tiefe", "tief ebene tiefe"),
         ({"lemmas": True, "language": "de", "pos": "adj"}, "Ein alter Baum fiel", "alt"),
+        ({"lemmas": True, "language": "hr"}, "knjigama", "knjiga"),
+        ({"pos": "noun", "language": "ko"}, "영화 ㅋㅋㅋ 배우ㅠㅠ", "영화 배우"),
         ({"lemmas": True, "language": "ja"}, "本を書いた", "本 書く"),
         ({"lemmas": True, "language": "ko"}, "아름다운 책을 읽었다", "아름답다 책 읽다"),
         ({"pos": "noun"}, "They book a cheap room at http://a.b/cat for Ann's cat", "room ann cat"),
         ({"pos": "Verbs,adjective"}, "They book a cheap room for the book", "book cheap"),
         ({"pos": "noun", "language": "de"}, "Kleine Kinder spielen im Garten", "kinder garten"),
         ({"pos": "noun", "language": "zh"}, "酒店不错，早餐很好，有wifi", "酒店 早餐 wifi"),
-        ({"pos": "adj", "language": "zh"}, "飯店很乾淨，有wifi", "乾淨"),
+        ({"pos": "adj", "language": "zh"}, "飯店很乾淨，有wifi", "干净"),
         ({"pos": "noun", "language": "ja"}, "静かな町で本を書いた", "町 本"),
         ({"pos": "verb", "keep": ["big data"]}, "We love Big Data", "love big data"),
         ({"language": "ja", "keep": ["機械学習"]}, "その機械学習の本", "機械学習 本"),
@@ -150,7 +153,7 @@ def test_libraries_load_no_model_from_the_current_folder(tmp_path, monkeypatch):
         (tmp_path / name).write_text("no model")
     grammar.tagger.cache_clear()
     chinese._converter.cache_clear()
-    assert words("They sold the house, 房間", pos="noun") == "house 房間"
+    assert words("They sold the house, 房間", pos="noun") == "house 房间"
 
 
 @pytest.mark.parametrize("lines", [1, 300])

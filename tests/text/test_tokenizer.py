@@ -36,7 +36,7 @@ def words(text, **settings):
         ("fine " + "x" * 201, "fine"),
         ("nul\0byte", "nul byte"),
         ("我们用ＡＩ分析smartphone销量", "我们 用 ai 分析 smartphone 销量"),
-        ("臺灣經濟發展", "臺灣 經濟 發展"),
+        ("臺灣經濟發展", "台湾 经济 发展"),
         ("详见http://a.cn/page银行", "详见 银行"),
     ],
 )

@@ -177,23 +177,18 @@ def test_chinese_parts_of_speech_need_no_extra_and_no_language(cli, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    ("texts", "hint", "flag"),
+    ("copy", "is_advised"),
     [
-        ([f"{prose(0)} http://t.co/{n}" for n in range(9)], f"“{prose(0)[:50]}", "--dedupe"),
-        ([f"RT @u{n}: {prose(n + 50)}" for n in range(9)], "“RT @u", "--social"),
-        (
-            ["der die und das ist nicht mit von auf " + prose(n) for n in range(50, 70)],
-            "German",
-            "--language=de",
-        ),
-        (["これは私の本です。" * n for n in (1, 200)], "Japanese", "--language=ja"),
+        (prose(0) + " http://t.co/{}", True),
+        ("RT @u{}: ferry strike tomorrow", True),
+        ("Great service, friendly staff!", False),
+        ("Good", False),
     ],
 )
-def test_the_summary_names_a_flag_that_would_matter(cli, texts, hint, flag):
-    name = saved(texts + [prose(n) for n in range(1, 20)])
-    warning = cli("prepare", name, "-o", "store").err
-    assert hint in warning and flag.replace("=", " ") in warning
-    assert "Warning" not in cli("prepare", name, flag, "-o", "store").err
+def test_dedupe_is_advised_for_reposts_and_not_for_equal_answers(cli, copy, is_advised):
+    name = saved([copy.format(n) for n in range(9)] + [prose(n) for n in range(1, 20)])
+    assert ("--dedupe" in cli("prepare", name, "-o", "store").err) == is_advised
+    assert "Warning" not in cli("prepare", name, "--dedupe", "-o", "store").err
 
 
 def test_a_store_of_lemmas_gives_the_rows_of_its_text(cli):

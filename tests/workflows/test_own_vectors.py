@@ -186,7 +186,7 @@ def test_a_topic_shows_its_words_in_each_language(cli, way):
         assert cli("train", *new, "--update", "model", "-o", "model").code == 0
 
     model = topiccli.load("model")
-    assert "der" in model.vocabulary
+    assert "der" not in model.vocabulary
     shown = cli("topics", "model").out
     assert "de: mond, himmel" in shown and "der," not in shown
     assert "en: moon, night, sky" in shown

@@ -184,11 +184,8 @@ def test_yaml_surprises(prepared):
     assert prepared("-", "-c", "c.yaml", stdin="no on off yes").vocabulary == ["yes"]
 
 
-@pytest.mark.parametrize(
-    "text", ["これは日本語の文章です。東京に行きました。", "ภาษาไทยไม่มีการเว้นวรรค"]
-)
-def test_unsegmented_languages_get_a_warning(prepared, text):
-    assert "--pretokenized" in prepared("-", stdin=text).said
+def test_a_language_with_no_segmenter_gets_a_warning(prepared):
+    assert "--pretokenized" in prepared("-", stdin="ພາສາລາວບໍ່ມີຍະຫວ່າງ").said
     assert "Warning" not in prepared("-", stdin="中央银行调整利率 の").said
 
 

@@ -44,7 +44,7 @@ class Keywords(Parameters):
         lemmas: bool = False,
         pos: str | Sequence[str] = (),
         drop_names: bool = False,
-        social: bool = False,
+        social: bool | None = None,
         drop_boilerplate: bool = False,
         dedupe: bool = False,
         min_docs: int = 2,
@@ -108,11 +108,13 @@ class Keywords(Parameters):
             pattern: A regular expression that matches one word.
             stem: Match words by their stem in this language.
             phrases: Learn phrases such as `interest_rate`.
-            language: Such as `de` or `ja`: its stop words, case rules and segmenter.
+            language: Such as `de`, or `en,de` for a mixture: stop words, case rules and segmenter.
+                Default: what the text shows.
             lemmas: Count dictionary forms.
             pos: Keep only these of `noun`, `verb`, `adj`, `adv`.
             drop_names: Remove people's names.
-            social: Drop retweet marks, mentions and cut-off links; keep hashtags.
+            social: Drop retweet marks, mentions and cut-off links; keep hashtags. Default: if the
+                texts are posts.
             drop_boilerplate: Remove lines and sentences that recur across documents or pages.
             dedupe: Leave exact and near copies out of training.
             min_docs: Keep words in N documents or more.

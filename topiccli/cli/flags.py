@@ -2,11 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 import typer
 
-from topiccli.config.settings import ABOUT, Config, keys_where
+from topiccli.config.settings import ABOUT, ANNOTATIONS, Config, keys_where
 from topiccli.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., None])
@@ -41,13 +41,20 @@ def flag_of(key: str) -> str:
     return "--" + key.replace("_", "-")
 
 
+def is_switch(key: str) -> bool:
+    """Return whether a setting's flag takes no value."""
+    return get_args(ANNOTATIONS[key])[0] in (bool, bool | None)
+
+
 def _parameters(key: str) -> Iterator[inspect.Parameter]:
     """Yield a setting's flag. A switch has two, and help shows the one that changes the default."""
     about, default = ABOUT[key], Config().get(key)
     help = about.help.replace("`", "")
-    if isinstance(default, bool):
+    if is_switch(key):
         yield _parameter(key, key, bool, help, is_shown=not default)
-        yield _parameter(key, _OFF + key, bool, f"Do not {help[0].lower()}{help[1:]}", default)
+        yield _parameter(
+            key, _OFF + key, bool, f"Do not {help[0].lower()}{help[1:]}", bool(default)
+        )
         return
     if default not in (None, (), {}):
         help += f" Default: {', '.join(default) if isinstance(default, tuple) else default}."

@@ -177,7 +177,8 @@ class TokenSettings(Struct, frozen=True):
     language: Annotated[
         str | None,
         words(
-            "Such as `de` or `ja`: its stop words, case rules and segmenter.",
+            "Such as `de`, or `en,de` for a mixture: stop words, case rules and segmenter."
+            " Default: what the text shows.",
             "CODE",
             read=values.read_language,
         ),
@@ -206,13 +207,14 @@ class TokenSettings(Struct, frozen=True):
         ),
     ] = False
     social: Annotated[
-        bool,
+        bool | None,
         words(
-            "Drop retweet marks, mentions and cut-off links; keep hashtags.",
+            "Drop retweet marks, mentions and cut-off links; keep hashtags. Default: if the texts"
+            " are posts.",
             needs_text=True,
             hides_words="it is only in mentions and links, which were removed",
         ),
-    ] = False
+    ] = None
     drop_boilerplate: Annotated[
         bool,
         words(

@@ -96,7 +96,12 @@ def read_column_names(value: Any) -> Any:
 
 
 def read_language(value: Any) -> Any:
-    return (language_code(value) or None) if isinstance(value, str) else value
+    """Return `en,de` for `English, de-AT` or a list of the two, and None for `auto`."""
+    names = value if isinstance(value, list) else [value]
+    if not all(isinstance(name, str) for name in names):
+        return value
+    codes = dict.fromkeys(language_code(part) for name in names for part in re.split("[,+]", name))
+    return ",".join(code for code in codes if code not in ("", "auto")) or None
 
 
 def read_parts_of_speech(value: Any) -> list[str]:

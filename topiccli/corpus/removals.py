@@ -1,6 +1,7 @@
-"""The record of what was left out of a vocabulary, and why."""
+"""The record of what was left out of a vocabulary or a corpus, and why."""
 
 from collections import Counter
+from enum import Enum
 from typing import NamedTuple
 
 from topiccli.storage.blobs import Files
@@ -14,6 +15,25 @@ TOO_MANY = "max_words"
 PERSON_NAME = "drop_names"
 RECURRING_LINE = "drop_boilerplate"
 DROPPED_WORD = "drop_words"
+
+
+class Emptiness(Enum):
+    """Why a document has no token."""
+
+    BLANK = "no text"
+    NON_ANSWER = "a non-answer"
+    STOP_WORDS = "only stop words, numbers or marks"
+    FILTERED = "the vocabulary filters removed all its words"
+
+    @property
+    def reason(self) -> str:
+        """What `skipped.csv` says."""
+        return f"empty: {self.value}"
+
+    @property
+    def tally(self) -> str:
+        """The name of its count among a store's details."""
+        return f"empty_{self.name.lower()}"
 
 
 class RemovedWord(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from topiccli.config.embeddings import AUTO_ENCODER, names_an_encoder
+from topiccli.config.languages import language_codes
 from topiccli.config.settings import ABOUT, Given, named
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vectors.origin import Origin, origin_of
@@ -53,6 +54,10 @@ def is_same(key: str, given: Given, made: Vectorizer) -> bool:
         return is_same("metadata", given, made)
     if key == "embeddings":
         return _names_origin(value, origin_of(made))
+    if key == "social" or (key == "language" and value is None):  # None leaves it to the text.
+        return value is None or value == (old or False)
+    if key == "language":
+        return {*language_codes(value)} == {*language_codes(old)}
     if key == "encoding":
         return bool(encoding_name(value) == old)
     if ABOUT[key].ignores_case:

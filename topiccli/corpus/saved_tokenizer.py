@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from topiccli.config.languages import language_codes
 from topiccli.config.settings import TokenSettings
 from topiccli.storage.blobs import Draft, Files
 from topiccli.storage.layout import (
@@ -12,7 +13,7 @@ from topiccli.storage.layout import (
     STOP_WORDS,
     USER_WORDS,
 )
-from topiccli.text.rules import Rule
+from topiccli.text.rules import ALL_RULES, Rule
 from topiccli.text.tokenizer import Tokenizer
 
 
@@ -20,19 +21,32 @@ def make_tokenizer(
     settings: TokenSettings, stop_words: frozenset[str], user_words: frozenset[str]
 ) -> Tokenizer:
     """Return a tokenizer that has learned nothing from a corpus yet, or refuse its settings."""
+    languages = language_codes(settings.language)
     tokenizer = Tokenizer(
         pretokenized=settings.pretokenized,
         pattern=settings.pattern,
         stem=settings.stem,
         stop_words=stop_words,
         user_words=user_words,
-        language=settings.language,
-        social=settings.social,
+        language=languages[0] if languages else None,
+        other_languages=tuple(languages[1:]),
+        social=bool(settings.social),
         lemmas=settings.lemmas,
         pos=settings.pos,
+        rules=_rules_for(settings, stop_words),
     )
     tokenizer.check()
     return tokenizer
+
+
+def _rules_for(settings: TokenSettings, stop_words: frozenset[str]) -> frozenset[Rule]:
+    """Return the rules of a new store or model."""
+    rules = set(ALL_RULES)
+    if settings.pretokenized or not stop_words:  # The user wants every word.
+        rules.remove(Rule.NON_ANSWERS)
+    if settings.pretokenized or "ja" in language_codes(settings.language):  # 東京 is not 东京.
+        rules.remove(Rule.ONE_SCRIPT)
+    return frozenset(rules)
 
 
 def save_tokenizer(tokenizer: Tokenizer, settings: TokenSettings, draft: Draft) -> None:

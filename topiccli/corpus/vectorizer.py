@@ -18,9 +18,11 @@ from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.storage.blobs import Draft, Files, InMemory, Value
 from topiccli.storage.layout import (
+    FOUND_SETTINGS,
     FREQUENCIES,
     PERSON_NAMES,
     REMOVED,
+    RULES,
     SETTINGS_FILE,
     STEMS,
     VOCABULARY,
@@ -28,6 +30,7 @@ from topiccli.storage.layout import (
     Owner,
 )
 from topiccli.storage.manifest import to_json
+from topiccli.text.rules import Rule
 
 if TYPE_CHECKING:
     from topiccli.text.tokenizer import Tokenizer
@@ -95,6 +98,16 @@ class Vectorizer(Value):
         is_chinese = np.array(["\u3400" <= word[:1] <= "\u9fff" for word in self.words], bool)
         tokens = self.term_frequencies
         return "zh" if 2 * tokens[is_chinese].sum() > tokens.sum() else "en"
+
+    @cached_property
+    def found_settings(self) -> frozenset[str]:
+        """The keys whose values the text showed, and no one gave."""
+        return frozenset(self.files.lines(FOUND_SETTINGS))
+
+    @cached_property
+    def rules(self) -> frozenset[Rule]:
+        """The rules for words that it was made with."""
+        return frozenset(map(Rule, self.files.lines(RULES)))
 
     def recounted(self, tokens: np.ndarray, documents: np.ndarray) -> "Vectorizer":
         """Return it with other term and document frequencies."""

@@ -6,7 +6,7 @@ asks for the words of each distinct piece only once.
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import regex
@@ -19,14 +19,17 @@ from topiccli.text.cleaning.emoji import without_codes
 from topiccli.text.cleaning.hyphens import unbroken
 from topiccli.text.cleaning.markup import unescaped, without_markup, without_tags
 from topiccli.text.cleaning.social import without_marks
-from topiccli.text.languages.analysis import Analyzer
-from topiccli.text.languages.chinese import HAN_RUN
+from topiccli.text.languages.analysis import UNINFLECTED, Analyzer
+from topiccli.text.languages.chinese import HAN_RUN, each_simplified
+from topiccli.text.languages.detection import Detector
 from topiccli.text.languages.grammar import lemmatizer
+from topiccli.text.languages.non_answers import is_non_answer
 from topiccli.text.languages.segmenters import SEGMENTERS
 from topiccli.text.languages.spelling import cased, lowered, normalized
 from topiccli.text.lazy import Lazy
 from topiccli.text.patterns import LINK, whole_words
 from topiccli.text.rules import ALL_RULES, Rule
+from topiccli.text.wordlists import only_for, telling_words
 from topiccli.text.words import GAP, MAX_WORD, words_in
 
 NAME_MARK = "ǂ"
@@ -51,6 +54,7 @@ class Tokenizer:
     user_words: frozenset[str] = frozenset()
     phrases: frozenset[tuple[str, str]] = frozenset()  # pairs of keys
     language: str | None = None
+    other_languages: tuple[str, ...] = ()  # With any, `tokenize` gives each text to a member.
     social: bool = False
     lemmas: bool = False
     pos: tuple[str, ...] = ()
@@ -60,6 +64,10 @@ class Tokenizer:
 
     def check(self) -> None:
         """Refuse settings that cannot work, before any text is read."""
+        if self.other_languages:
+            for member in self.members:
+                member.check()
+            return
         pretokenized = option("pretokenized")
         if self.pattern and self.pretokenized:
             raise InputError(f"{option('pattern')} has no effect with {pretokenized}. Drop one.")
@@ -76,6 +84,30 @@ class Tokenizer:
         if not self.pretokenized:
             self.analyzer.check()
         self._reducer()
+
+    @cached_property
+    def members(self) -> tuple["Tokenizer", ...]:
+        """A tokenizer for each of its languages, the main one first."""
+        if not self.other_languages:
+            return (self,)
+        return tuple(
+            replace(
+                self,
+                language=code,
+                other_languages=(),
+                stop_words=self.stop_words | only_for(code, self.stop_words),
+                lemmas=self.lemmas and code not in UNINFLECTED,
+            )
+            for code in self._languages
+        )
+
+    def member_for(self, text: str) -> "Tokenizer":
+        """Return the tokenizer for the language that a text is in."""
+        return self.members[self._detector.likeliest(text)] if self.other_languages else self
+
+    def is_non_answer(self, text: str) -> bool:
+        """Return whether a document of this text is read as an empty one."""
+        return Rule.NON_ANSWERS in self.rules and is_non_answer(text)
 
     def unbroken(self, text: str) -> str:
         """Return the text with the words joined that a hyphen breaks at a line's end."""
@@ -125,6 +157,28 @@ class Tokenizer:
 
     def keys(self, words: list[str], are_normalized: bool = False) -> list[str]:
         """Return what each word is counted under: itself, its stem or lemma, or GAP for nothing."""
+        keys = self._keys_as_written(words, are_normalized)
+        if Rule.ONE_SCRIPT not in self.rules or (twins := each_simplified(keys)) is keys:
+            return keys
+        return [GAP if twin in self._simplified_stop_words else twin for twin in twins]
+
+    def is_name(self, word: str) -> bool:
+        """Return whether a word is left out as a person's name."""
+        return word.endswith(NAME_MARK) or normalized(word, self.language) in self.names
+
+    @cached_property
+    def drops_markup(self) -> bool:
+        """Whether tags, LaTeX, the codes of emoji and a transcript's speakers are left out."""
+        return Rule.MARKUP in self.rules and not self.pretokenized
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        """What applies the rules of the language."""
+        return Analyzer(
+            self.language, self.pos, self.lemmas, self.stop_words, self._han_words, self.rules
+        )
+
+    def _keys_as_written(self, words: list[str], are_normalized: bool) -> list[str]:
         stops = self.stop_words
         kept = self.user_words
         forms = words if are_normalized else [normalized(word, self.language) for word in words]
@@ -145,20 +199,6 @@ class Tokenizer:
         if self.lemmas:
             return [GAP if key in stops and key not in kept else key for key in keys]
         return keys
-
-    def is_name(self, word: str) -> bool:
-        """Return whether a word is left out as a person's name."""
-        return word.endswith(NAME_MARK) or normalized(word, self.language) in self.names
-
-    @cached_property
-    def drops_markup(self) -> bool:
-        """Whether tags, LaTeX, the codes of emoji and a transcript's speakers are left out."""
-        return Rule.MARKUP in self.rules and not self.pretokenized
-
-    @cached_property
-    def analyzer(self) -> Analyzer:
-        """What applies the rules of the language."""
-        return Analyzer(self.language, self.pos, self.lemmas, self.stop_words, self._han_words)
 
     def _marked(self, found: regex.Match[str]) -> str:
         """Return a capitalized word, with NAME_MARK if it is a name."""
@@ -206,6 +246,19 @@ class Tokenizer:
             return regex.compile(self.pattern or "", regex.IGNORECASE)
         except (regex.error, RecursionError) as error:
             raise InputError(f"{option('pattern')} is not a regular expression: {error}.") from None
+
+    @property
+    def _languages(self) -> tuple[str, ...]:
+        return (self.language or "en", *self.other_languages)
+
+    @cached_property
+    def _detector(self) -> Detector:
+        return Detector({code: telling_words(code, self.stop_words) for code in self._languages})
+
+    @cached_property
+    def _simplified_stop_words(self) -> frozenset[str]:
+        stops = each_simplified(list(filter(HAN_RUN.search, self.stop_words)))
+        return frozenset(stops).difference(each_simplified(list(self.user_words)))
 
     @cached_property
     def _han_words(self) -> frozenset[str]:

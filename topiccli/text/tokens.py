@@ -1,14 +1,16 @@
 """The tokens of some documents as arrays."""
 
-from collections.abc import Iterable, Mapping
-from itertools import chain, repeat
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from itertools import accumulate, chain, repeat
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from topiccli.runtime.ragged import offsets_of
 from topiccli.text.pieces import numbered, numbering, split_and_number
 from topiccli.text.tokenizer import Tokenizer
+
+Item = TypeVar("Item")
 
 
 class Tokens(NamedTuple):
@@ -54,7 +56,50 @@ class Tokens(NamedTuple):
 
 
 def tokenize(texts: Iterable[str], tokenizer: Tokenizer) -> Tokens:
-    """Return the tokens of the texts, in their order."""
+    """Return the tokens of the texts, in their order, each by the rules of its language."""
+    return _by_language(list(texts), str, tokenizer, _from_texts)
+
+
+def from_bags(bags: list[dict[str, int]], tokenizer: Tokenizer) -> Tokens:
+    """Return the tokens of documents that come as counts of words."""
+    return _by_language(bags, " ".join, tokenizer, _from_bags)
+
+
+def _by_language(
+    documents: list[Item],
+    text_of: Callable[[Item], str],
+    tokenizer: Tokenizer,
+    read: Callable[[list[Item], Tokenizer], Tokens],
+) -> Tokens:
+    """Return what `read` gives for the documents of each language, as one."""
+    if not tokenizer.other_languages or not documents:
+        return read(documents, tokenizer)
+    owners = [tokenizer.member_for(text_of(document)) for document in documents]
+    groups, rows = [], []
+    for member in tokenizer.members:
+        if own := [row for row, owner in enumerate(owners) if owner is member]:
+            groups.append(read([documents[row] for row in own], member))
+            rows += own
+    return _interleaved(groups, np.array(rows))
+
+
+def _interleaved(groups: list[Tokens], rows: np.ndarray) -> Tokens:
+    """Return the groups' documents, each in its row. A word is listed once for each group."""
+    firsts = accumulate((len(group.words) for group in groups), initial=0)
+    sequences = [group.sequence + first for group, first in zip(groups, firsts, strict=False)]
+    weights = [group.weights for group in groups if group.weights is not None]
+    sizes = np.concatenate([np.diff(group.offsets) for group in groups])
+    order = np.argsort(rows.repeat(sizes), kind="stable")
+    return Tokens(
+        words=[word for group in groups for word in group.words],
+        keys=[key for group in groups for key in group.keys],
+        sequence=np.concatenate(sequences)[order],
+        offsets=offsets_of(sizes[np.argsort(rows)]),
+        weights=np.concatenate(weights)[order] if weights else None,
+    )
+
+
+def _from_texts(texts: list[str], tokenizer: Tokenizer) -> Tokens:
     piece_numbers = numbering()
     if tokenizer.pattern:
         found = [numbered(tokenizer.matches(text), piece_numbers) for text in texts]
@@ -94,8 +139,7 @@ def _expanded(
     return table.take(np.cumsum(places, out=places)), ends[offsets].astype(np.int64)
 
 
-def from_bags(bags: list[dict[str, int]], tokenizer: Tokenizer) -> Tokens:
-    """Return the tokens of documents that come as counts of words."""
+def _from_bags(bags: list[dict[str, int]], tokenizer: Tokenizer) -> Tokens:
     numbers = numbering()
     sequence = numbered(chain.from_iterable(bags), numbers)
     weights = np.fromiter(chain.from_iterable(bag.values() for bag in bags), np.uint32)

@@ -3,8 +3,11 @@
 import re
 from importlib import resources
 from pathlib import Path
+from typing import NamedTuple
 
-from topiccli.config.languages import NAMES, language_code
+from msgspec import structs
+
+from topiccli.config.languages import NAMES, USUAL_LANGUAGES, language_code, language_codes
 from topiccli.config.loading import names_a_language
 from topiccli.config.settings import TokenSettings
 from topiccli.config.small_files import small_text
@@ -13,57 +16,105 @@ from topiccli.messages import option
 from topiccli.text.languages.chinese import HAN_RUN
 from topiccli.text.languages.spelling import normalized
 
-DEFAULT_LISTS = ("en", "zh")
 _NOT_LATIN = ("ar", "ja", "ko", "ru", "th")
-_UNSEGMENTED = {
-    "ja": re.compile("[\u3040-\u30ff]"),
-    "ko": re.compile("[\uac00-\ud7a3]"),
-    "th": re.compile("[\u0e00-\u0e7f]"),
-    "Lao, Myanmar or Khmer": re.compile("[\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff]"),
-}
 _JIEBA_ENTRY = re.compile(r"(?P<word>.+?)(?P<uses> \d+)?(?P<tag> [a-z]{1,4})?")
 
 
-def stop_words(settings: TokenSettings) -> frozenset[str]:
-    """Return the stop words of all the languages, files and single words that settings name."""
-    language = settings.language
-    codes = [entry.lower() for entry in settings.stopwords if names_a_language(entry)]
-    files = [entry for entry in settings.stopwords if not names_a_language(entry)]
-    words = list(settings.extra_stopwords)
-    if language:
-        of_language = _of_language(language, "language")  # An unknown one is refused in any case.
-        if "none" not in codes:
-            words += of_language
-        if codes in ([], [*DEFAULT_LISTS]) and language not in DEFAULT_LISTS:
-            # One language's function words are another's nouns: but, See, 本.
-            codes = ["en" if language in _NOT_LATIN else "none"]
-    for code in set(codes or DEFAULT_LISTS) - {"none"}:
-        words += _of_language(code, "stopwords")
-    for file in files:
+class WordLists(NamedTuple):
+    """The lists that settings name, as they are written. Their spelling waits for the language."""
+
+    codes: frozenset[str] = frozenset()  # of the stop lists that were chosen, or `none`
+    stop_entries: tuple[str, ...] = ()
+    user_entries: tuple[str, ...] = ()
+
+    def stop_words(self, language: str | None) -> frozenset[str]:
+        """Return the stop words under a value of the setting `language`.
+
+        Among several languages, a word such as `de:die` is one only in the texts of that language.
+        """
+        languages = language_codes(language)
+        main = languages[0] if languages else None
+        words = list(self.stop_entries)
+        for code in self.codes - {"none"}:
+            words += _of_language(code, "stopwords")
+        if len(languages) > 1:
+            words += (f"{code}:{word}" for code in languages for word in self._implied(code))
+        else:
+            words += self._implied(main)
+        spelled = frozenset(normalized(" ".join(words), main).split())
+        return spelled | only_for(main, spelled) if main and len(languages) == 1 else spelled
+
+    def user_words(self, settings: TokenSettings) -> frozenset[str]:
+        """Return the entries of the user's list of words, spelled as text is."""
+        main = next(iter(language_codes(settings.language)), None)
+        words = set()
+        for line in self.user_entries:
+            word = " ".join((line if settings.pretokenized else normalized(line, main)).split())
+            # jieba's dictionaries add a frequency and a tag, but `windows 10` is a word.
+            entry = _JIEBA_ENTRY.fullmatch(word)
+            if entry and ((entry["uses"] and entry["tag"]) or HAN_RUN.search(entry["word"])):
+                word = entry["word"]
+            words.add(word)
+        return frozenset(words - {""})
+
+    def with_stop_words(self, words: frozenset[str], language: str | None) -> "WordLists":
+        """Return lists that give these words in this language, and the user's part in any other."""
+        usual = WordLists().stop_words(language)
+        if usual <= words:
+            return self._replace(codes=frozenset(), stop_entries=tuple(sorted(words - usual)))
+        return self._replace(codes=frozenset({"none"}), stop_entries=tuple(sorted(words)))
+
+    def _implied(self, language: str | None) -> list[str]:
+        """Return the stop words that come with one language."""
+        own = _of_language(language, "language") if language else []  # An unknown one is refused.
+        if self.codes:
+            return [] if "none" in self.codes else own
+        if language is None or language in USUAL_LANGUAGES:
+            return [word for code in USUAL_LANGUAGES for word in function_words(code)]
+        # One language's function words are another's nouns: but, See, 本.
+        return own + function_words("en") if language in _NOT_LATIN else own
+
+
+def read_lists(settings: TokenSettings) -> WordLists:
+    """Return what the settings' language codes, files and single words hold."""
+    codes = frozenset(entry.lower() for entry in settings.stopwords if names_a_language(entry))
+    entries = list(settings.extra_stopwords)
+    for file in (entry for entry in settings.stopwords if not names_a_language(entry)):
         code = language_code(file)
         if code in NAMES and not Path(file).exists():
             meant = option("language", code)
             raise InputError(f"{option('stopwords', file)}: no such file. Is {meant} meant?")
         for line in _lines(file, "stopwords"):
-            words += _stop_entries(line)
-    return frozenset(normalized(" ".join(words), language).split())
+            entries += _stop_entries(line)
+    return WordLists(
+        codes=frozenset() if codes == {*USUAL_LANGUAGES} else frozenset(map(language_code, codes)),
+        stop_entries=tuple(entries),
+        user_entries=tuple(
+            _lines(settings.user_words, "user_words") if settings.user_words else ()
+        ),
+    )
+
+
+def stop_words(settings: TokenSettings) -> frozenset[str]:
+    """Return the stop words of all the languages, files and single words that settings name."""
+    return read_lists(structs.replace(settings, user_words=None)).stop_words(settings.language)
 
 
 def user_words(settings: TokenSettings) -> frozenset[str]:
-    """Return the entries of the user's list of words, spelled as text is."""
-    if settings.user_words is None:
-        return frozenset()
-    words = set()
-    for line in _lines(settings.user_words, "user_words"):
-        if not settings.pretokenized:
-            line = normalized(line, settings.language)
-        word = " ".join(line.split())
-        # jieba's dictionaries add a frequency and a tag, but `windows 10` is a word.
-        entry = _JIEBA_ENTRY.fullmatch(word)
-        if entry and ((entry["uses"] and entry["tag"]) or HAN_RUN.search(entry["word"])):
-            word = entry["word"]
-        words.add(word)
-    return frozenset(words - {""})
+    """Return the words of the list that the setting `user_words` names."""
+    return read_lists(structs.replace(settings, stopwords=())).user_words(settings)
+
+
+def only_for(language: str, stop_words: frozenset[str]) -> frozenset[str]:
+    """Return the stop words that are marked as those of one language."""
+    mark = f"{language}:"
+    return frozenset(word.removeprefix(mark) for word in stop_words if word.startswith(mark)) - {""}
+
+
+def telling_words(language: str, stop_words: frozenset[str]) -> list[str]:
+    """Return the function words by which a language's texts are known among those of others."""
+    words = only_for(language, stop_words) or function_words(language)
+    return [word for word in words if language not in _NOT_LATIN or not word.isascii()]
 
 
 def _stop_entries(line: str) -> list[str]:
@@ -74,33 +125,6 @@ def _stop_entries(line: str) -> list[str]:
 def own_list(name: str) -> list[str]:
     """Return a list that comes with topiccli, such as `stopwords/en`."""
     return (resources.files("topiccli.text") / f"{name}.txt").read_text("utf-8").split()
-
-
-def language_of(commonest: list[str], among_all: bool) -> tuple[str | None, list[str]]:
-    """Return the language with most of these as function words, if it has many, and those words.
-
-    With `among_all`, the languages of stopwords-iso are tried where none of topiccli's fits well.
-    """
-    lists = {code: set(own_list(f"stopwords/{code}")) for code in NAMES}
-    found = {code: [word for word in commonest if word in lists[code]] for code in lists}
-    if among_all and max(map(len, found.values())) < 0.6 * len(commonest):
-        import stopwordsiso
-
-        for code in sorted(stopwordsiso.langs() - NAMES.keys()):
-            words = stopwordsiso.stopwords(code)
-            found[code] = [word for word in commonest if word in words]
-    code = max(found, key=lambda code: len(found[code]))
-    has_many = len(found[code]) >= max(3, 0.3 * len(commonest))
-    return (code if has_many else None), found[code]
-
-
-def unsegmented_script(uses: dict[str, int]) -> str | None:
-    """Return the language in need of a segmenter that has a quarter of these letters, if any."""
-    letters = {word: len(word) * times for word, times in uses.items()}
-    for code, letter in _UNSEGMENTED.items():
-        if 4 * sum(letters[w] for w in letters if letter.search(w)) > sum(letters.values()):
-            return code
-    return None
 
 
 def function_words(code: str) -> list[str]:

@@ -45,7 +45,7 @@ def inherit(parent: Model, given: Given, is_update: bool, unsuited: Unsuited) ->
     let_go = [key for key in offered if key not in settings and key not in by_content]
 
     # The config names the parent's copies of its lists. An update reads with its tokenizer.
-    lists = Lists()
+    lists = Lists(found=parent.vectorizer.found_settings & settings.keys())
     shown = dict(settings)
     if "stopwords" in settings:
         del shown["stopwords"]

@@ -13,7 +13,6 @@ from msgspec import structs, to_builtins
 
 from topiccli.config.loading import given_settings, refuse_unused
 from topiccli.config.settings import Config, InputSettings
-from topiccli.corpus.build.cleaners import fit_cleaners, needs_text_pass
 from topiccli.corpus.build.narrowing import kept_documents, narrowed_counts, only_kept, tokenized
 from topiccli.corpus.build.parts import Part, PartReader, has_pipe, input_fingerprint, plan_parts
 from topiccli.corpus.build.pipeline import UpdatedModel, vectorize
@@ -25,6 +24,7 @@ from topiccli.corpus.build.segments import (
     unspill,
     unspill_raw,
 )
+from topiccli.corpus.build.study import studied
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vectors.encoded import Encoded, Encoding
@@ -36,6 +36,7 @@ from topiccli.runtime.machine import usable_memory, usable_threads
 from topiccli.storage.layout import SIGNATURES
 from topiccli.storage.publish import claim, seal
 from topiccli.text.entries import Document, Skipped
+from topiccli.text.sample import Glimpse, glimpses_of, merged
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.training.resources import Resources
 from topiccli.workflows.inputs import Inputs, Location, as_inputs, cluster_for, store_among
@@ -148,60 +149,68 @@ def _tokenize(
     spills: Path,
     resources: Resources,
 ) -> _Tokenized:
-    parts = plan_parts(entries, recipe.config.input)
-    processes = min(resources.threads, len(parts), usable_memory() // _PROCESS_MEMORY)
-    mapper: Any = resources.cluster or map
-    if not resources.cluster and processes > 1 and not has_pipe(entries):
-        from topiccli.runtime.processes import process_map
-
-        mapper = partial(process_map, processes=processes)
+    """Read all of the text into spills, study it, and then turn each spill into tokens."""
     settings = recipe.config.input
-    must_learn = needs_text_pass(recipe, base)
-    must_wait = must_learn or bool(settings.where)  # No text is tokenized until all is read.
-    task: Any = partial(
-        _spill_text if must_wait else _spill_part, settings, recipe.tokenizer, spills
-    )
-    paths: list[str] = []
+    parts = plan_parts(entries, settings)
+    mapper = map if has_pipe(entries) else _mapper(len(parts), resources)
+    texts: list[str] = []
+    sample: list[Glimpse] = []
     digest = hashlib.sha256()
-    for done, (more, records) in enumerate(mapper(task, parts), 1):
-        paths += more
-        digest.update(records)
+    task = partial(_spill_text, settings, recipe.tokenizer, spills)
+    for done, part in enumerate(mapper(task, parts), 1):
+        texts += part.paths
+        sample = merged(sample, part.sample)
+        digest.update(part.records)
         resources.progress(Progress("Reading", done, len(parts)))
-    if not must_wait:
-        return _Tokenized(paths, digest.hexdigest(), recipe, None)
 
-    texts, paths = paths, []
     is_kept = None
     if settings.where:
         is_kept = kept_documents(settings, partial(_documents_in, texts), recipe.metadata)
         texts = [spill(run, spills) for run in only_kept(map(unspill_raw, texts), is_kept)]
-    if must_learn:
-        resources.progress(Progress("Studying the text", 0))
-        recipe = fit_cleaners(recipe, lambda: (each.text for each in _documents_in(texts)), base)
-    task = partial(_spill_tokens, settings, recipe.tokenizer, spills)
-    for done, more in enumerate(mapper(task, texts), 1):
+        sample = glimpses_of(_documents_in(texts), is_chunked=bool(settings.chunk))
+    resources.progress(Progress("Studying the text", 0))
+    recipe = studied(recipe, sample, lambda: (each.text for each in _documents_in(texts)), base)
+
+    paths: list[str] = []
+    tokenize = partial(_spill_tokens, settings, recipe.tokenizer, spills)
+    for done, more in enumerate(_mapper(len(texts), resources)(tokenize, texts), 1):
         paths += more
         resources.progress(Progress("Finding words", done, len(texts)))
     return _Tokenized(paths, digest.hexdigest(), recipe, is_kept)
+
+
+def _mapper(tasks: int, resources: Resources) -> Any:
+    """Return a `map` that runs so many tasks on the cluster, in local processes, or here."""
+    if resources.cluster:
+        return resources.cluster
+    processes = min(resources.threads, tasks, usable_memory() // _PROCESS_MEMORY)
+    if processes <= 1:
+        return map
+    from topiccli.runtime.processes import process_map
+
+    return partial(process_map, processes=processes)
 
 
 def _documents_in(paths: list[str]) -> Iterator[Document]:
     return (document for path in paths for document in unspill_raw(path).documents)
 
 
-def _spill_part(
-    settings: InputSettings, tokenizer: Tokenizer, spills: Path, part: Part
-) -> tuple[list[str], bytes]:
-    reader = PartReader(part, settings, tokenizer)
-    return [spill(segment, spills) for segment in reader], bytes(reader.records)
+class _ReadPart(NamedTuple):
+    paths: list[str]  # of its spilled text, in order
+    records: bytes  # of the bytes that were read
+    sample: list[Glimpse]
 
 
 def _spill_text(
     settings: InputSettings, tokenizer: Tokenizer, spills: Path, part: Part
-) -> tuple[list[str], bytes]:
-    """Whole documents, since a pipe cannot be read again and a PDF is slow to."""
+) -> _ReadPart:
+    """Spill whole documents, since a pipe cannot be read again and a PDF is slow to."""
     reader = PartReader(part, structs.replace(settings, chunk=None), tokenizer)
-    return [spill(run, spills) for run in raw_segments_of(reader.entries())], bytes(reader.records)
+    paths, sample = [], list[Glimpse]()
+    for run in raw_segments_of(reader.entries()):
+        paths.append(spill(run, spills))
+        sample = merged(sample, glimpses_of(run.documents, is_chunked=bool(settings.chunk)))
+    return _ReadPart(paths, bytes(reader.records), sample)
 
 
 def _spill_tokens(

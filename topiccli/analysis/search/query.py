@@ -91,12 +91,13 @@ def _reading(vectorizer: Vectorizer, query: str) -> Reading:
     The model's stems, segmenter and user words are kept, and none of its filters.
     """
     own = vectorizer.tokenizer
-    is_segmented = own.language in SEGMENTERS
+    is_segmented = any(member.language in SEGMENTERS for member in own.members)
     tokenizer = Tokenizer(
         pretokenized=own.pretokenized and is_segmented,
         stem=own.stem,
         user_words=own.user_words,
         language=own.language,
+        other_languages=own.other_languages,
         lemmas=own.lemmas,
         rules=own.rules,
     )
@@ -104,5 +105,6 @@ def _reading(vectorizer: Vectorizer, query: str) -> Reading:
     if joins_scripts:
         tokenizer = replace(tokenizer, user_words=frozenset(map(simplified, own.user_words)))
     joins_endings = own.language in (None, "en", "zh") and not (own.stem or own.lemmas)
-    function_words = stop_words(TokenSettings(language=own.language)) | {GAP, "a", "i"}
+    language = own.member_for(query).language
+    function_words = stop_words(TokenSettings(language=language)) | {GAP, "a", "i"}
     return Reading(tokenizer, function_words - own.user_words, joins_scripts, joins_endings)

@@ -36,6 +36,7 @@ def narrowed_store(store: Corpus, asked: Config, draft: Draft) -> Corpus:
         metadata=None,
         seed_words=tuple(sorted(set(chain.from_iterable(asked.model.seed_words.values())))),
         sources=[],
+        found=store.vectorizer.found_settings,
         is_of_store=True,
     )
 

@@ -5,23 +5,20 @@ from itertools import islice
 
 import numpy as np
 
-from topiccli.config.languages import NAMES
-from topiccli.config.settings import TokenSettings
+from topiccli.corpus.build.recipe import Recipe
 from topiccli.corpus.build.segments import Segment
-from topiccli.corpus.build.vocabulary import WordTally
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counting import keys_of
 from topiccli.messages import option, quoted
 from topiccli.runtime.hashing import scrambled
 from topiccli.text.cleaning.recurring import recurring
-from topiccli.text.cleaning.social import is_post
-from topiccli.text.languages.segmenters import SEGMENTERS
 from topiccli.text.tokenizer import Tokenizer
-from topiccli.text.wordlists import language_of, unsegmented_script
 
 log = logging.getLogger(__name__)
 _TEXTS, _CHARACTERS = 300, 60_000
 _SHARE, _LEAST = 0.05, 3
+_WORDS_OF_A_COPY, _WORDS_OF_A_REPOST = 6, 3
+"""Distinct words, stop words aside. Many people give the same shorter answer by themselves."""
 
 
 class TextSample:
@@ -43,16 +40,12 @@ class TextSample:
         return texts[: max(5, fitting)]
 
 
-def hint_at_noise(
-    corpus: Corpus, texts: list[str], given: TokenSettings, tokenizer: Tokenizer
-) -> None:
-    """Warn of copies, boilerplate and the marks of social media that no option removes."""
-    if not given.dedupe:
+def hint_at_noise(corpus: Corpus, texts: list[str], recipe: Recipe) -> None:
+    """Warn of copies and boilerplate that no option removes."""
+    if not recipe.config.tokens.dedupe:
         _hint_at_copies(corpus)
-    if not given.drop_boilerplate:
-        _hint_at_boilerplate(texts, tokenizer)
-    if not given.social:
-        _hint_at_posts(texts)
+    if not recipe.config.tokens.drop_boilerplate:
+        _hint_at_boilerplate(texts, recipe.tokenizer)
 
 
 def _hint_at_boilerplate(texts: list[str], tokenizer: Tokenizer) -> None:
@@ -67,28 +60,18 @@ def _hint_at_boilerplate(texts: list[str], tokenizer: Tokenizer) -> None:
             return
 
 
-def _hint_at_posts(texts: list[str]) -> None:
-    posts = [text for text in texts if is_post(text)]
-    if len(posts) >= max(_LEAST, 2 * _SHARE * len(texts)):
-        log.warning(
-            "Many documents have mentions or retweet marks, such as %s."
-            " %s drops those, and keeps hashtags whole.",
-            quoted(posts[0]),
-            option("social", True),
-        )
-
-
 def _hint_at_copies(corpus: Corpus) -> None:
-    """Documents of five words or more count as copies if they have the same ones."""
+    """Warn if many documents have the very words of another, and too many to share by chance."""
+    fewest = _WORDS_OF_A_REPOST if corpus.vectorizer.config.tokens.social else _WORDS_OF_A_COPY
     codes = scrambled(np.arange(1, corpus.sizes["words"] + 1, dtype=np.uint64))
-    identities = np.array(corpus.documents.fingerprints)
+    identities = np.zeros(len(corpus.documents), np.uint64)
     sizes = np.diff(corpus.counts.offsets)
     for start, batch in corpus.counts.batches():
-        rows = np.flatnonzero(lengths := np.diff(batch.offsets))
+        rows = np.flatnonzero(np.diff(batch.offsets))
         sums = np.add.reduceat(codes[batch.words] * batch.counts, batch.offsets[rows])
-        identities[start + rows[lengths[rows] >= 5]] = sums[lengths[rows] >= 5]
-    kinds, times = np.unique(identities[sizes > 0], return_counts=True)
-    if (copies := int(times.sum()) - len(kinds)) >= max(_LEAST, _SHARE * times.sum()):
+        identities[start + rows] = sums
+    kinds, times = np.unique(identities[sizes >= fewest], return_counts=True)
+    if (copies := int(times.sum()) - len(kinds)) >= max(_LEAST, _SHARE * np.count_nonzero(sizes)):
         row = int(np.argmax(identities == kinds[times.argmax()]))
         pairs = zip(corpus.documents.excerpts(), corpus.documents.ids(), strict=True)
         excerpt, name = next(islice(pairs, row, None))
@@ -100,26 +83,3 @@ def _hint_at_copies(corpus: Corpus) -> None:
             f"{times.max():,}",
             option("dedupe", True),
         )
-
-
-def hint_at_language(tally: WordTally, tokenizer: Tokenizer) -> None:
-    """Warn if the commonest words show a language that the tokenizer was not set for."""
-    commonest = tally.commonest(300)
-    is_segmented = tokenizer.pretokenized or tokenizer.pattern
-    script = None if is_segmented else unsegmented_script(commonest)
-    if script and script != tokenizer.language:
-        fix = f"it first and give {option('pretokenized', True)}"
-        if script in SEGMENTERS:
-            name, fix = NAMES[script], f"Give {option('language', script)}, or segment {fix}"
-        else:
-            name, fix = "in a language without spaces", f"Segment {fix}"
-        log.warning("Much of the text is %s, and is not segmented into words. %s.", name, fix)
-    elif tokenizer.stop_words and not script:
-        code, words = language_of(list(commonest)[:20], tally.stop_share() < 0.1)
-        if code and code != (tokenizer.language or "en"):
-            log.warning(
-                "The commonest words (%s) are function words of %s. Give %s.",
-                ", ".join(words[:4]),
-                NAMES.get(code, "another language"),
-                option("language", code),
-            )

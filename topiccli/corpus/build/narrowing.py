@@ -68,10 +68,10 @@ def only_kept(runs: Iterable[RawSegment], is_kept: np.ndarray) -> Iterator[RawSe
 
 def tokenized(run: RawSegment, settings: InputSettings, tokenizer: Tokenizer) -> Iterator[Segment]:
     """Return a run of whole documents as segments, cut into passages if the settings say so."""
-    passages = (
-        each for whole in run.documents for each in as_read(whole, tokenizer, settings.chunk)
-    )
-    return segments_of(chain(run.skipped, passages), tokenizer, settings)
+    documents: Iterable[Document] = run.documents
+    if chunk := settings.chunk:
+        documents = (each for whole in documents for each in as_read(whole, tokenizer, chunk))
+    return segments_of(chain(run.skipped, documents), tokenizer, settings)
 
 
 def narrowed_text(parts: list[Part], settings: InputSettings, tokenizer: Tokenizer) -> Narrowed:

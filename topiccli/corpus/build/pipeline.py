@@ -1,5 +1,6 @@
 """From tokenized segments to a corpus: find the copies and the phrases, tally, and then write."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import compress
@@ -8,19 +9,19 @@ from typing import Protocol
 import numpy as np
 
 from topiccli.corpus.build.changed_cells import warn_of_changed_cells
-from topiccli.corpus.build.cleaners import fit_cleaners, needs_text_pass
 from topiccli.corpus.build.dedupe import HASHES, find_originals, signatures_of
-from topiccli.corpus.build.hints import hint_at_language, hint_at_noise
-from topiccli.corpus.build.narrowing import kept_documents
+from topiccli.corpus.build.hints import hint_at_noise
+from topiccli.corpus.build.narrowing import kept_documents, tokenized
 from topiccli.corpus.build.recipe import Recipe
-from topiccli.corpus.build.segments import Segment, Segments, segments_of, with_rows
+from topiccli.corpus.build.segments import RawSegment, Segment, Segments, with_rows
+from topiccli.corpus.build.study import studied
 from topiccli.corpus.build.summary import summarize, why_no_words
 from topiccli.corpus.build.survey import Survey
 from topiccli.corpus.build.vocabulary import Vocabulary
 from topiccli.corpus.build.writing import Copies, write_documents
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.documents import DocumentTable
-from topiccli.corpus.removals import RECURRING_LINE
+from topiccli.corpus.removals import RECURRING_LINE, Emptiness
 from topiccli.corpus.transforms import private
 from topiccli.corpus.update.plan import UpdatePlan, plan_update
 from topiccli.corpus.vectorizer import Vectorizer
@@ -39,6 +40,7 @@ from topiccli.storage.manifest import Fingerprints, fingerprint_of
 from topiccli.text.entries import Document
 from topiccli.text.passages import as_read
 from topiccli.text.phrases import join_phrases, learn_phrases
+from topiccli.text.sample import glimpses_of
 
 
 class UpdatedModel(Protocol):
@@ -87,26 +89,24 @@ def vectorize(
     survey = Survey.of(read, recipe, is_copy, plan)
     known = base.vectorizer if base else None
     languages = mixed_languages(sample_of(read()), known) if vectors else []
-    if not languages:
-        hint_at_language(survey.tally, recipe.tokenizer)
     vocabulary = _choose_words(survey, recipe, base)
 
     if vectors:
         write_vectors(whole_input(), vectors, plan.is_taken if plan else None, draft)
     vectorizer = _write_vectorizer(recipe, vocabulary, base, draft)
-    write_documents(read(), survey, vectorizer, recipe, copies, plan, draft)
+    empty = write_documents(read(), survey, vectorizer, recipe, copies, plan, draft)
     if recipe.metadata and base is None:
         recipe.metadata.report()
     fingerprints = Fingerprints(input_fingerprint, recipe.fingerprint(input_fingerprint))
     corpus = Corpus.of(Files(draft.files | vectorizer.all_files()), fingerprints, {}, draft.folder)
-    corpus = replace(corpus, tallies=_tallies(corpus, survey, vocabulary, plan), plan=plan)
+    corpus = replace(corpus, tallies=_tallies(corpus, survey, vocabulary, empty, plan), plan=plan)
     corpus = with_word_languages(corpus, texts_of(read()), languages, known)
 
     summarize(corpus, vocabulary)
     if base and plan:
         warn_of_changed_cells(whole_input(), base.documents, plan, recipe)
     if base is None and not recipe.is_of_store:  # Neither can take other options.
-        hint_at_noise(corpus, survey.sample.texts(), config.tokens, recipe.tokenizer)
+        hint_at_noise(corpus, survey.sample.texts(), recipe)
     return corpus if config.input.excerpts else private(corpus)
 
 
@@ -122,12 +122,11 @@ def vectorize_documents(
     if recipe.config.input.where:
         is_kept = kept_documents(recipe.config.input, documents.__iter__, recipe.metadata)
         documents = list(compress(documents, is_kept))
-    if needs_text_pass(recipe, vectorizer):
-        texts = [recipe.tokenizer.unbroken(each.text) for each in documents]
-        recipe = fit_cleaners(recipe, lambda: texts, vectorizer)
-    settings, tokenizer = recipe.config.input, recipe.tokenizer
-    passages = [read for each in documents for read in as_read(each, tokenizer, settings.chunk)]
-    segments = list(segments_of(passages, tokenizer, settings))
+    settings = recipe.config.input
+    documents = [read for each in documents for read in as_read(each, recipe.tokenizer, None)]
+    sample = glimpses_of(documents, is_chunked=bool(settings.chunk))
+    recipe = studied(recipe, sample, lambda: (each.text for each in documents), vectorizer)
+    segments = list(tokenized(RawSegment(documents, []), settings, recipe.tokenizer))
     content = [(each.ids, each.metadata, each.fingerprints.tobytes()) for each in segments]
     vectors = for_kept(corpus_source(recipe, lambda: segments, vectorizer, None, encoding), is_kept)
     fingerprint = fingerprint_of(content)
@@ -204,17 +203,21 @@ def _write_vectorizer(
     vocabulary.save(draft, stemmed=bool(recipe.config.tokens.stem))
     if base:
         draft.files |= base.vectorizer.files.only([UNLISTED])
-    config = recipe.config.changed({"language": recipe.tokenizer.language})
-    return Vectorizer(config, draft.files.owned_by(Owner.VECTORIZER))
+    return Vectorizer(recipe.config, draft.files.owned_by(Owner.VECTORIZER))
 
 
 def _tallies(
-    corpus: Corpus, survey: Survey, vocabulary: Vocabulary, plan: UpdatePlan | None
+    corpus: Corpus,
+    survey: Survey,
+    vocabulary: Vocabulary,
+    empty: Counter[Emptiness],
+    plan: UpdatePlan | None,
 ) -> dict[str, int]:
     """Return the figures that a store's manifest keeps as its details."""
     tallies = {
         "skipped": survey.skip_log.skipped,
-        "empty": int(np.count_nonzero(corpus.documents.tokens == 0)),
+        "empty": empty.total(),
+        **{cause.tally: empty[cause] for cause in Emptiness},
         "duplicates": survey.duplicates(),
         "phrases": len(corpus.vectorizer.files.lines(PHRASES)),
         "already_learned": int(np.count_nonzero(~plan.is_taken)) if plan else 0,

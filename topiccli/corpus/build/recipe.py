@@ -3,11 +3,15 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from topiccli.config.embeddings import OWN, names_vectors
 from topiccli.config.loading import names_a_language
 from topiccli.config.settings import (
     TEXT_SECTIONS,
     Config,
+    Given,
+    TokenSettings,
 )
 from topiccli.corpus.saved_tokenizer import make_tokenizer, save_tokenizer
 from topiccli.corpus.vectorizer import Vectorizer
@@ -17,11 +21,11 @@ from topiccli.messages import option
 from topiccli.metadata.join import Metadata, read_metadata
 from topiccli.readers.encodings import encoding_name
 from topiccli.storage.blobs import Draft, InMemory
-from topiccli.storage.layout import METADATA, STOP_WORDS, USER_WORDS
+from topiccli.storage.layout import FOUND_SETTINGS, METADATA, STOP_WORDS, USER_WORDS
 from topiccli.storage.manifest import fingerprint_of
 from topiccli.text.encoders.files import encoder_folder, find_encoder
 from topiccli.text.tokenizer import Tokenizer
-from topiccli.text.wordlists import stop_words, user_words
+from topiccli.text.wordlists import WordLists, read_lists
 from topiccli.version import __version__
 
 
@@ -30,6 +34,7 @@ class Lists(NamedTuple):
 
     stop_words: frozenset[str] | None = None
     user_words: frozenset[str] | None = None
+    found: frozenset[str] = frozenset()  # the inherited settings that the model's text had shown
 
 
 @dataclass(frozen=True)
@@ -42,14 +47,18 @@ class Recipe:
     vectors: GivenVectors | None = None  # the user's own
     encoder_sha256: str | None = None  # of the files of an encoder that is a folder
     boilerplate: dict[str, int] = field(default_factory=dict)  # as learned, with its documents
+    lists: WordLists = WordLists()  # noqa: RUF009
+    found: frozenset[str] = frozenset()  # the keys whose values the text showed, and no one gave
     is_of_store: bool = False  # The input is a store's counts, and the tokenizer is its own.
 
     def fingerprint(self, input_fingerprint: str) -> str:
         """Return a hash of the request to make a store of this input in this way."""
         content = self.vectors.sha256 if self.vectors else self.encoder_sha256
         config = self.config.changed({"embeddings": content}) if content else self.config
+        config = config.changed(dict.fromkeys(self.found))  # It is known before any text is read.
         sections = [getattr(config, name) for name in TEXT_SECTIONS]
-        lists = sorted(self.tokenizer.stop_words), sorted(self.tokenizer.user_words)
+        stops = self.lists.stop_words(config.tokens.language)
+        lists = sorted(stops), sorted(self.lists.user_words(config.tokens))
         table = self.metadata and self.metadata.text()
         return fingerprint_of(
             __version__,
@@ -60,12 +69,20 @@ class Recipe:
             *self.seed_words,
         )
 
+    def with_found(self, settings: Given) -> "Recipe":
+        """Return it with settings that the text shows, or refuse those that cannot work."""
+        config = self.config.changed(settings)
+        tokenizer = _tokenizer(config.tokens, self.lists)
+        return replace(self, config=config, tokenizer=tokenizer, found=self.found | {*settings})
+
     def with_phrases(self, phrases: frozenset[tuple[str, str]]) -> "Recipe":
         return replace(self, tokenizer=replace(self.tokenizer, phrases=phrases))
 
     def save(self, draft: Draft) -> None:
         """Write the lists that it names."""
         save_tokenizer(self.tokenizer, self.config.tokens, draft)
+        if self.found:
+            draft.write_lines(FOUND_SETTINGS, sorted(self.found))
         if self.metadata:
             draft.files[METADATA] = InMemory(self.metadata.text().encode())
 
@@ -74,11 +91,12 @@ def make_recipe(config: Config, base: Vectorizer | None = None, kept: Lists = Li
     """Return the recipe, with the lists that `config` names read. Those of a `base` stand."""
     if base is None:
         tokens = config.tokens
-        stops = stop_words(tokens) if kept.stop_words is None else kept.stop_words
-        whole = user_words(tokens) if kept.user_words is None else kept.user_words
-        tokenizer = make_tokenizer(tokens, stops, whole)
+        lists, found = _lists(tokens, kept), kept.found
+        tokenizer = _tokenizer(tokens, lists)
     else:
         tokens = base.config.tokens
+        lists = WordLists().with_stop_words(base.tokenizer.stop_words, tokens.language)
+        found = base.found_settings
         # Phrases are joined later, as in a first run, so that copies are told by the same words.
         tokenizer = replace(base.tokenizer, phrases=frozenset())
     if config.input.metadata_id and not config.input.metadata:
@@ -113,4 +131,29 @@ def make_recipe(config: Config, base: Vectorizer | None = None, kept: Lists = Li
     if vectors and vectors.path:
         sources.append(vectors.path)
     saved = Config(config.input, tokens, config.vocabulary).changed(as_saved)
-    return Recipe(saved, tokenizer, metadata, tuple(seeds), sources, vectors, encoder_sha256)
+    return Recipe(
+        config=saved,
+        tokenizer=tokenizer,
+        metadata=metadata,
+        seed_words=tuple(seeds),
+        sources=sources,
+        vectors=vectors,
+        encoder_sha256=encoder_sha256,
+        lists=lists,
+        found=found,
+    )
+
+
+def _lists(settings: TokenSettings, kept: Lists) -> WordLists:
+    if kept.user_words is None:
+        lists = read_lists(settings)
+    else:
+        lists = read_lists(structs.replace(settings, user_words=None))
+        lists = lists._replace(user_entries=tuple(sorted(kept.user_words)))
+    if kept.stop_words is None:
+        return lists
+    return lists.with_stop_words(kept.stop_words, settings.language)
+
+
+def _tokenizer(settings: TokenSettings, lists: WordLists) -> Tokenizer:
+    return make_tokenizer(settings, lists.stop_words(settings.language), lists.user_words(settings))

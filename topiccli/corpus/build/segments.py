@@ -18,6 +18,7 @@ from topiccli.corpus.counting import from_counts
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.stored_text import stored_text
 from topiccli.text.entries import Document, Note, Skipped
+from topiccli.text.languages.non_answers import NON_ANSWER
 from topiccli.text.phrases import join_phrases
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.tokens import Tokens, from_bags, tokenize
@@ -49,6 +50,11 @@ class Segment(NamedTuple):
     def unfiltered_lengths(self) -> np.ndarray:
         lengths = self.tokens.lengths()
         return lengths if self.filtered_tokens is None else lengths + self.filtered_tokens
+
+    def is_blank(self) -> np.ndarray:
+        """Return for each document whether it says nothing: it has no text, or is a non-answer."""
+        is_non_answer = np.fromiter((NON_ANSWER in notes for notes in self.notes), bool)
+        return (self.fingerprints == BLANK) | is_non_answer
 
     def only(self, is_wanted: np.ndarray) -> "Segment":
         filtered = self.filtered_tokens
@@ -148,13 +154,16 @@ def raw_segments_of(entries: Iterable[Document | Skipped | None]) -> Iterator[Ra
 def _tokens(documents: list[Document], tokenizer: Tokenizer) -> Tokens:
     if bags := [document.counts for document in documents if document.counts is not None]:
         return from_bags(bags, tokenizer)
-    texts = [document.text.strip() for document in documents]
+    texts = ["" if NON_ANSWER in each.notes else each.text.strip() for each in documents]
     return join_phrases(tokenize(texts, tokenizer), tokenizer.phrases)
 
 
 def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -> Segment:
-    documents = raw.documents
-    texts = [document.text.strip() for document in documents]
+    texts = [document.text.strip() for document in raw.documents]
+    documents = [
+        document.noted(NON_ANSWER) if tokenizer.is_non_answer(text) else document
+        for document, text in zip(raw.documents, texts, strict=True)
+    ]
     bags = [document.counts for document in documents if document.counts is not None]
     shown = (document.shown or text for document, text in zip(documents, texts, strict=True))
     listed = ["".join(f"{word}\n{bag[word]}\n" for word in sorted(bag)) for bag in bags]
@@ -177,11 +186,13 @@ def stored_segments(store: Corpus, tokenizer: Tokenizer) -> Iterator[Segment]:
     for first, counts in store.counts.batches():
         size = counts.documents
         some = list(islice(rows, size))
+        some_texts = list(islice(texts, size))
+        is_non_answer = (counts.lengths() == 0) & list(map(tokenizer.is_non_answer, some_texts))
         yield Segment(
             ids=[row.id for row in some],
             metadata=[dict(zip(table.metadata_columns, row.metadata, strict=True)) for row in some],
-            texts=list(islice(texts, size)),
-            notes=[()] * size,
+            texts=some_texts,
+            notes=[(NON_ANSWER,) if is_empty else () for is_empty in is_non_answer],
             fingerprints=np.array(table.fingerprints[first : first + size]),
             tokens=stored_tokens(counts, store, tokenizer),
             skipped=[],

@@ -14,6 +14,7 @@ from topiccli.corpus.removals import (
     TOO_COMMON,
     TOO_MANY,
     TOO_RARE,
+    Emptiness,
 )
 from topiccli.corpus.stored_text import stored_word
 from topiccli.messages import counted, option, quoted
@@ -21,6 +22,12 @@ from topiccli.storage.layout import REMOVED_CSV, SKIPPED_CSV
 
 log = logging.getLogger(__name__)
 _FEW_DOCUMENTS = 4
+_EMPTY = {
+    Emptiness.BLANK: "blank or marked missing",
+    Emptiness.NON_ANSWER: "with a non-answer",
+    Emptiness.STOP_WORDS: "with only stop words, numbers or marks",
+    Emptiness.FILTERED: "with only words that the filters removed",
+}
 
 
 def summarize(corpus: Corpus, vocabulary: Vocabulary) -> None:
@@ -52,6 +59,9 @@ def summarize(corpus: Corpus, vocabulary: Vocabulary) -> None:
     }
     if found := [text for name, text in others.items() if tallies[name]]:
         log.info("Found %s.", ", ".join(found))
+    wordless_counts = {how: tallies[cause.tally] for cause, how in _EMPTY.items()}
+    if causes := [f"{number:,} {how}" for how, number in wordless_counts.items() if number]:
+        log.info("Documents with no word: %s.", "; ".join(causes))
 
 
 def why_no_words(vocabulary: Vocabulary, documents: int, copies: int, config: Config) -> str:

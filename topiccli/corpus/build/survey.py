@@ -7,7 +7,7 @@ import numpy as np
 from topiccli.config.settings import Config, keys_where
 from topiccli.corpus.build.hints import TextSample
 from topiccli.corpus.build.recipe import Recipe
-from topiccli.corpus.build.segments import BLANK, Segment, Segments, among, with_rows
+from topiccli.corpus.build.segments import Segment, Segments, among, with_rows
 from topiccli.corpus.build.skip_log import SkipLog
 from topiccli.corpus.build.vocabulary import WordTally
 from topiccli.corpus.documents import SkipRecord
@@ -71,7 +71,7 @@ class Survey:
         self.documents += len(segment.ids)
         self._cells += sum(map(len, segment.metadata))
         check_sparseness(self.documents, self.columns, self._cells)
-        self._text_hashes.append(segment.fingerprints[segment.fingerprints != BLANK])
+        self._text_hashes.append(segment.fingerprints[~segment.is_blank()])
         self._id_hashes.append(_quick_hashes(segment.ids))
 
     def _check_ids(self, read: Segments) -> None:

@@ -24,6 +24,7 @@ from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.messages import option, some_of
 from topiccli.storage.blobs import Draft
 from topiccli.storage.layout import FREQUENCIES, REMOVED, STEMS, VOCABULARY
+from topiccli.text.languages.chinese import is_traditional
 from topiccli.text.pieces import numbered, numbering
 from topiccli.text.tokenizer import GAP, NAME_MARK, Tokenizer
 from topiccli.text.tokens import Tokens
@@ -39,7 +40,7 @@ class Vocabulary(NamedTuple):
 
     def save(self, draft: Draft, stemmed: bool) -> None:
         draft.write_lines(VOCABULARY, self.words)
-        if stemmed:
+        if stemmed or self.keys != self.words:
             draft.write_lines(STEMS, self.keys)
         draft.write_array(FREQUENCIES, self.frequencies)
         draft.write_records(REMOVED, self._removals())
@@ -81,28 +82,18 @@ class WordTally:
         self.documents += int(np.count_nonzero(firsts < len(known)))
         for word, number in zip(stops, documents[len(known) :].tolist(), strict=True):
             self._stop_documents[tokens.words[word]] += number
-        if self._tokenizer.stem:
-            for word in np.flatnonzero(is_used).tolist():
-                self._spellings[tokens.keys[word], tokens.words[word]] += int(totals[word])
+        for word in np.flatnonzero(is_used & self._is_shown_as_written(tokens)).tolist():
+            self._spellings[tokens.keys[word], tokens.words[word]] += int(totals[word])
 
     def warn_of_unused_user_words(self) -> None:
         tokenizer = self._tokenizer
-        if absent := sorted(word for word in tokenizer.user_words if word not in self._numbers):
+        listed = sorted(tokenizer.user_words)
+        pairs = zip(listed, tokenizer.keys(listed), strict=True)
+        if absent := [word for word, key in pairs if key not in self._numbers]:
             message = f"These user words never matched: {some_of(absent)}."
             if tokenizer.pretokenized:
                 message += f" With {option('pretokenized')}, none that has a space can."
             log.warning("%s", message)
-
-    def commonest(self, most: int) -> dict[str, int]:
-        """Return the commonest keys, with their tokens."""
-        keys = list(self._numbers)
-        tokens = self._frequencies[: len(keys), 0]
-        return {keys[n]: int(tokens[n]) for n in np.argsort(-tokens, kind="stable")[:most].tolist()}
-
-    def stop_share(self) -> float:
-        """Return the share of stop words among the distinct words of the documents."""
-        stops = self._stop_documents.total()
-        return stops / max(1, stops + int(self._frequencies[:, 1].sum()))
 
     def choose(
         self,
@@ -157,7 +148,7 @@ class WordTally:
 
     def _protected_keys(self, seed_words: Collection[str]) -> set[str]:
         """Return the keys of the user words and the seed words, which no filter removes."""
-        protected = {*self._tokenizer.user_words, *self._tokenizer.keys(list(seed_words))}
+        protected = set(self._tokenizer.keys([*self._tokenizer.user_words, *seed_words]))
         protected.update(key for word in seed_words for key in keys_of(word, self._tokenizer))
         return protected
 
@@ -176,13 +167,26 @@ class WordTally:
             removed[PERSON_NAME] = {_as_name(word): stop_words.pop(word) for word in names}
         return removed
 
+    def _is_shown_as_written(self, tokens: Tokens) -> np.ndarray:
+        """Return for each word whether it may be shown for its key, as a stem's words may."""
+        if self._tokenizer.stem:
+            return np.ones(len(tokens.words), bool)
+        is_respelled = np.fromiter(map(str.__ne__, tokens.words, tokens.keys), bool)
+        for word in np.flatnonzero(is_respelled).tolist():
+            is_respelled[word] = is_traditional(tokens.keys[word], tokens.words[word])
+        return is_respelled
+
     def _spelled(self, keys: list[str]) -> list[str]:
-        """Return the commonest spelling of each key."""
+        """Return the commonest spelling of each key, in the script that most Chinese is in."""
         spellings = self._spellings
+        traditional = Counter({pair: n for pair, n in spellings.items() if is_traditional(*pair)})
+        rows = list({self._numbers[key] for key, _ in traditional})
+        if 2 * traditional.total() <= self._frequencies[rows, 0].sum():
+            spellings = spellings - traditional
         best: dict[str, str] = {}
         for key, word in sorted(sorted(spellings), key=spellings.__getitem__, reverse=True):
             best.setdefault(key, word)
-        return [best[key] for key in keys] if best else keys
+        return [best.get(key, key) for key in keys] if best else keys
 
 
 def _add_removals(removed: dict[str, dict[str, int]], earlier: Iterable[RemovedWord]) -> None:

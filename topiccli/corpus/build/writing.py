@@ -1,5 +1,6 @@
 """The last pass over the segments: writing the counts, and all else that has a row a document."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -10,11 +11,13 @@ from topiccli.corpus.build.recipe import Recipe
 from topiccli.corpus.build.segments import BLANK, Segment, with_rows
 from topiccli.corpus.build.survey import Survey
 from topiccli.corpus.documents import OWN_COLUMNS, DocumentRow, SkipRecord
+from topiccli.corpus.removals import Emptiness
 from topiccli.corpus.stored_text import stored_cells, text_writer
 from topiccli.corpus.update.plan import UpdatePlan
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.storage import layout
 from topiccli.storage.blobs import Draft
+from topiccli.text.languages.non_answers import NON_ANSWER
 
 
 class Copies(NamedTuple):
@@ -37,8 +40,9 @@ def write_documents(
     copies: Copies | None,
     plan: UpdatePlan | None,
     draft: Draft,
-) -> None:
-    """Add the counts and the table of documents to `draft`."""
+) -> Counter[Emptiness]:
+    """Add the counts and the table of documents to `draft`, and return why some are empty."""
+    empty: Counter[Emptiness] = Counter()
     joined_columns = recipe.metadata.columns if recipe.metadata else []
     columns = list(dict.fromkeys([*survey.columns, *joined_columns]))
     draft.write_records(layout.COLUMNS, distinct_from_own(columns))
@@ -70,7 +74,9 @@ def write_documents(
                 add_unfiltered(segment.unfiltered_lengths())
                 add_fingerprints(segment.fingerprints)
                 add_rows(_rows(segment, columns, recipe.tokenizer.names))
-                add_skipped(list(_emptied(segment, lengths)))
+                causes = _causes_of_emptiness(segment, lengths)
+                empty.update(causes.values())
+                add_skipped([_emptied(segment, row, cause) for row, cause in causes.items()])
                 if add_texts:
                     add_texts(segment.texts)
                 cells += len(counts.words)
@@ -79,6 +85,7 @@ def write_documents(
             draft.write_array(layout.ORIGINALS, copies.originals)
             ids = (row.id for row in draft.files.records(layout.DOCUMENTS, DocumentRow))
             add_skipped(list(_left_out_as_copies(ids, copies)))
+    return empty
 
 
 def with_joined_metadata(segment: Segment, recipe: Recipe) -> Segment:
@@ -120,16 +127,24 @@ def _left_out_as_copies(ids: Iterable[str], copies: Copies) -> Iterator[SkipReco
             yield SkipRecord(name, f"not learned: a copy of {id_of[original]}")
 
 
-def _emptied(segment: Segment, lengths: np.ndarray) -> Iterator[SkipRecord]:
-    """Yield each document that has no token, with the reason."""
+def _causes_of_emptiness(segment: Segment, lengths: np.ndarray) -> dict[int, Emptiness]:
+    """Return, by their rows, why the documents that have no token have none."""
     if lengths.all():
-        return
-    unfiltered = segment.tokens.lengths()
-    for row in np.flatnonzero(lengths == 0).tolist():
+        return {}
+    unfiltered = segment.unfiltered_lengths()
+
+    def cause(row: int) -> Emptiness:
         if segment.fingerprints[row] == BLANK:
-            reason = "; ".join(note.text for note in segment.notes[row]) or "no text"
-        elif unfiltered[row]:
-            reason = "the vocabulary filters removed all its words"
-        else:
-            reason = "only stop words, numbers or marks"
-        yield SkipRecord(segment.ids[row], f"empty: {reason}")
+            return Emptiness.BLANK
+        if NON_ANSWER in segment.notes[row]:
+            return Emptiness.NON_ANSWER
+        return Emptiness.FILTERED if unfiltered[row] else Emptiness.STOP_WORDS
+
+    return {row: cause(row) for row in np.flatnonzero(lengths == 0).tolist()}
+
+
+def _emptied(segment: Segment, row: int, cause: Emptiness) -> SkipRecord:
+    """Return the record of an empty document. Its reader may have noted why it has no text."""
+    notes = "; ".join(note.text for note in segment.notes[row])
+    is_explained = cause is Emptiness.BLANK and notes
+    return SkipRecord(segment.ids[row], f"empty: {notes}" if is_explained else cause.reason)

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from topiccli.corpus.build.segments import BLANK, Segment
+from topiccli.corpus.build.segments import Segment
 from topiccli.corpus.documents import DocumentTable
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vectors.compact import compact
@@ -108,7 +108,7 @@ class EncodedVectors:
             segment.fingerprints, return_index=True, return_inverse=True
         )
         vectors = np.zeros((len(prints), self.origin.dimensions), np.int8)
-        lacking = np.flatnonzero(prints != BLANK)
+        lacking = np.flatnonzero(~segment.is_blank()[firsts])
         sources: list[FolderVectors | Journal] = [*earlier, journal]
         for known in sources:
             rows = known.rows_of(prints[lacking])

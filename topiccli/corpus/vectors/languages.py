@@ -17,7 +17,7 @@ from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.storage.blobs import Draft
 from topiccli.storage.layout import WORD_LANGUAGES
-from topiccli.text.languages.detection import ENOUGH_CHARACTERS, language_of_each, languages_in
+from topiccli.text.languages.detection import excerpt, language_of_each, languages_in
 from topiccli.text.wordlists import function_words
 
 log = logging.getLogger(__name__)
@@ -26,16 +26,16 @@ _MOST_JUDGED = 50_000  # documents. A word in none of them is too rare to lead a
 
 
 def sample_of(segments: Iterable[Segment]) -> list[str]:
-    """Return the starts of the distinct texts with the lowest fingerprints, wherever they stand."""
-    starts: dict[int, str] = {}
+    """Return excerpts of the distinct texts with the lowest fingerprints, wherever they stand."""
+    excerpts: dict[int, str] = {}
     for segment in segments:
         texts = segment.whole_texts or segment.texts
         prints, rows = np.unique(segment.fingerprints, return_index=True)
         for fingerprint, row in zip(prints[:SAMPLE].tolist(), rows, strict=False):
             if fingerprint != BLANK:
-                starts[fingerprint] = texts[row][:ENOUGH_CHARACTERS]
-        starts = dict(sorted(starts.items())[:SAMPLE])
-    return list(starts.values())
+                excerpts[fingerprint] = excerpt(texts[row])
+        excerpts = dict(sorted(excerpts.items())[:SAMPLE])
+    return list(excerpts.values())
 
 
 def texts_of(segments: Iterable[Segment]) -> Iterator[str]:
@@ -48,7 +48,7 @@ def mixed_languages(sample: Iterable[str], base: Vectorizer | None = None) -> li
     """Return the languages of the sample if it has several. An update keeps those of its `base`."""
     if base:
         return list(base.languages)
-    found = languages_in(sample)
+    found = languages_in(list(sample))
     if len(found) < 2:
         return []
     log.info("The text is in %d languages: %s.", len(found), ", ".join(found))

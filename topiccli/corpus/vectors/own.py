@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from topiccli.config.embeddings import VectorsInMemory
-from topiccli.corpus.build.segments import BLANK, Segment, with_rows
+from topiccli.corpus.build.segments import Segment, with_rows
 from topiccli.corpus.vectors.compact import compact
 from topiccli.corpus.vectors.origin import Origin
 from topiccli.errors import InputError
@@ -94,7 +94,7 @@ class GivenVectors:
 
 def _with_vectors(segment: Segment, vectors: np.ndarray) -> Segment:
     if segment.tokens.weights is None:  # Counts have no text that could be empty.
-        vectors[segment.fingerprints == BLANK] = 0
+        vectors[segment.is_blank()] = 0
     return segment._replace(vectors=vectors)
 
 

@@ -171,7 +171,9 @@ def with_asked_vectors(store: Corpus, given: Given, draft: Draft) -> Corpus:
 
 
 def _write_for_store(own: GivenVectors, store: Corpus, draft: Draft) -> None:
-    is_blank = store.documents.fingerprints == BLANK
+    table = store.documents
+    is_non_answer = np.fromiter(map(store.vectorizer.tokenizer.is_non_answer, table.texts()), bool)
+    is_blank = (table.fingerprints == BLANK) | is_non_answer
     start = 0
     with draft.rows(VECTORS, np.int8, (own.origin.dimensions,)) as append:
         for block in own.blocks(slice(0, len(is_blank))):

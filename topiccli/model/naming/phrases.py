@@ -80,7 +80,7 @@ class PhraseReader:
             columns = chain.from_iterable(vectorizer.languages.values())
             self._column_of = {vectorizer.keys[column]: column for column in columns}
         self._tokenizer = tokenizer = vectorizer.tokenizer
-        self._analyzer = replace(tokenizer.analyzer, pos=(), lemmas=False)
+        self._segmenter = replace(tokenizer, pos=(), lemmas=False)
         joined = chain(map("_".join, tokenizer.phrases), tokenizer.user_words)
         self._parts = {part for key in joined if key in self._column_of for part in parts_of(key)}
         self._keys: dict[str, Key] = {}  # of each piece that was met, as it was written
@@ -129,7 +129,8 @@ class PhraseReader:
             runs = text.split()
             text = " ".join(";" if any(s in run for s in _ADDRESS_SIGNS) else run for run in runs)
         if not self._tokenizer.pretokenized and not text.isascii():
-            text = self._analyzer.spaced(self._analyzer.unwrapped(text))
+            analyzer = self._segmenter.member_for(text).analyzer
+            text = analyzer.spaced(analyzer.unwrapped(text))
         pieces = _PIECE.findall(text)
         if is_cut:
             del pieces[-1:]

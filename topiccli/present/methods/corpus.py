@@ -9,10 +9,12 @@ import numpy as np
 from topiccli.config import languages
 from topiccli.config.conditions import clauses_of
 from topiccli.config.settings import Config
+from topiccli.corpus.removals import Emptiness
 from topiccli.locales.translation import say
 from topiccli.model.model import Model
 from topiccli.present.methods.wording import Settings, listed, quoted
 from topiccli.storage.layout import BOILERPLATE, PERSON_NAMES, PHRASES, STOP_WORDS, USER_WORDS
+from topiccli.text.rules import Rule
 
 
 class _Segmenter(NamedTuple):
@@ -39,18 +41,17 @@ def preparation(model: Model, given: Settings) -> Iterator[str]:
 def libraries(model: Model) -> list[str]:
     """Return the packages that decided which words there are."""
     tokens = model.config.tokens
-    segmenter = _SEGMENTERS.get(tokens.language or "")  # It also gives lemmas and parts of speech.
-    used = []
-    if _has_chinese(model):
-        used.append("rjieba")
-    if segmenter and not tokens.pretokenized:
-        used += segmenter.packages
+    used = ["rjieba"] if _has_chinese(model) else []
     if tokens.stem:
         used.append("PyStemmer")
-    if tokens.lemmas and not segmenter:
-        used.append("simplemma")
-    if tokens.pos and not segmenter:
-        used.append(_TAGGERS.get(tokens.language or "en", "spacy"))
+    for code in languages.language_codes(tokens.language) or ["en"]:
+        if code in _SEGMENTERS:  # It also gives lemmas and parts of speech.
+            used += [] if tokens.pretokenized else _SEGMENTERS[code].packages
+            continue
+        if tokens.lemmas:
+            used.append("simplemma")
+        if tokens.pos:
+            used.append(_TAGGERS.get(code, "spacy"))
     return list(dict.fromkeys(used))
 
 
@@ -95,6 +96,11 @@ def _corpus(model: Model, given: Settings) -> Iterator[str]:
             )
         else:
             yield say("Only the documents with {conditions} were kept.", conditions=kept)
+    if non_answers := sum(each.reason == Emptiness.NON_ANSWER.reason for each in table.skipped()):
+        yield say(
+            "We read {documents} with only a non-answer, such as “no comment”, as empty.",
+            documents=_documents(non_answers, given),
+        )
     if empty := int(np.count_nonzero(~model.has_shares)):
         yield say(
             "The model left out {documents} in which no word remained.",
@@ -131,19 +137,30 @@ def _noise(model: Model, given: Settings) -> Iterator[str]:
 def _words(model: Model, given: Settings) -> Iterator[str]:
     files = model.vectorizer.files
     pattern = given.pattern
-    if code := given.language:
-        yield say("The text was read as {language}.", language=_language_name(code))
+    codes = languages.language_codes(given.language)
+    if len(codes) > 1:
+        yield say(
+            "The text was in {languages}. Each document was read by the rules and stop words of"
+            " the language whose function words or script it had most.",
+            languages=listed(map(_language_name, codes)),
+        )
+    elif codes:
+        yield say("The text was read as {language}.", language=_language_name(codes[0]))
     if given.pretokenized:
         yield say("The text came tokenized, and its tokens were kept as they were.")
     else:
         rule = say(" by the regular expression {pattern}", pattern=pattern) if pattern else ""
-        if code in _SEGMENTERS:
-            rule += say(", segmented by {segmenter}", segmenter=listed(_SEGMENTERS[code].tools))
+        if tools := [
+            tool for code in codes if code in _SEGMENTERS for tool in _SEGMENTERS[code].tools
+        ]:
+            rule += say(", segmented by {segmenter}", segmenter=listed(dict.fromkeys(tools)))
         if _has_chinese(model):
             rule += say(", with Chinese segmented by jieba")
         yield say(
             "The text was normalized (NFKC), lower-cased and split into words{rule}.", rule=rule
         )
+    if Rule.ONE_SCRIPT in model.vectorizer.rules and _has_chinese(model):
+        yield say("A word's Simplified and Traditional spellings were counted as one.")
     if given.user_words:
         yield say(
             "We kept {n} listed {n|term|terms} whole and unfiltered.",
@@ -220,5 +237,6 @@ def _filters(model: Model, given: Settings) -> Iterator[str]:
 
 def _has_chinese(model: Model) -> bool:
     tokens = model.config.tokens
-    is_cut = not tokens.pretokenized and tokens.language not in _SEGMENTERS
+    codes = languages.language_codes(tokens.language) or ["zh"]
+    is_cut = not tokens.pretokenized and not all(code in _SEGMENTERS for code in codes)
     return is_cut and bool(_HAN.search("".join(model.topics.vocabulary)))

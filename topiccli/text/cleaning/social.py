@@ -18,7 +18,6 @@ _MARK = Lazy(
     regex.VERBOSE,
 )
 _CUT_WORD = Lazy(r"(?r)(?<![\w#/])#?[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,50}…\s*$")
-_SIGN = Lazy(r"(?<![\w.])(?:RT\b|@\w{2})")
 _TWEET = 135
 
 
@@ -27,8 +26,3 @@ def without_marks(text: str) -> str:
     was_cut = len(text) >= _TWEET or text.startswith("RT ")
     text = _MARK.sub(" ", text)
     return text[: cut.start()] if was_cut and (cut := _CUT_WORD.match(text)) else text
-
-
-def is_post(text: str) -> bool:
-    """Return whether a text is short and has a mention, as a post on social media does."""
-    return len(text) < 1000 and "@" in text and _SIGN.search(text) is not None

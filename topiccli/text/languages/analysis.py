@@ -15,8 +15,11 @@ from topiccli.text.languages.segmenters import (
 )
 from topiccli.text.languages.spelling import lowered, without_elisions
 from topiccli.text.lazy import Lazy
+from topiccli.text.rules import Rule
 
+UNINFLECTED = ("zh", "th")
 _FOREIGN = Lazy(r"\p{L}+")
+_JAMO = Lazy(r"[\u1100-\u11ff]+")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Analyzer:
     lemmas: bool
     stop_words: frozenset[str]
     han_words: frozenset[str]  # the user words that the Chinese segmenter keeps whole
+    rules: frozenset[Rule]
 
     @property
     def needs_case(self) -> bool:
@@ -43,7 +47,7 @@ class Analyzer:
 
     def check(self) -> None:
         """Refuse settings that the language cannot have, and load what it needs."""
-        if self.lemmas and self.language in ("zh", "th"):
+        if self.lemmas and self.language in UNINFLECTED:
             lemmas = option("lemmas")
             raise InputError(f"{lemmas} has no effect in {self.language}, which does not inflect.")
         if self.language in SEGMENTERS:
@@ -64,6 +68,17 @@ class Analyzer:
             text = german.with_plain_adjectives(text, self.stop_words)
         if self.needs_case:
             text = lowered(text, self.language)
+        if Rule.JAMO in self.rules and self.language == "ko":
+            text = _JAMO.sub(";", text)
+        if Rule.DATE_UNITS in self.rules and self.language not in SEGMENTERS and not text.isascii():
+            return chinese.without_lone_units(self._segmented(chinese.without_dates(text)))
+        return self._segmented(text)
+
+    def words(self, text: str) -> Iterator[Word]:
+        """Yield the words that are in the segmenter's script."""
+        return (word for run in self._run().findall(text) for word in self._cut(run))
+
+    def _segmented(self, text: str) -> str:
         if self.language not in SEGMENTERS and not self.pos:
             return text if text.isascii() else chinese.segmented(text, self.han_words)
         stretches = self._run().split(text)
@@ -72,10 +87,6 @@ class Analyzer:
             stretches[::2] = [_FOREIGN.sub(";", stretch) for stretch in stretches[::2]]
         stretches[1::2] = [" ".join(map(self._shown, self._cut(run))) for run in stretches[1::2]]
         return " ".join(stretches)
-
-    def words(self, text: str) -> Iterator[Word]:
-        """Yield the words that are in the segmenter's script."""
-        return (word for run in self._run().findall(text) for word in self._cut(run))
 
     def _run(self) -> Lazy:
         return SEGMENTERS[self.language].run if self.language in SEGMENTERS else chinese.HAN_RUN

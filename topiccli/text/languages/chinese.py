@@ -13,6 +13,8 @@ from topiccli.text.lazy import Lazy
 
 HAN_RUN = Lazy(r"(\p{Han}{1,10000})")
 _WRAP = Lazy(r"(?<=\p{Han})[ \t]*+\r?\n[ \t]*+(?=\p{Han})")
+_DATE = Lazy(r"年(?<=\d ?年)(?= ?\d)|月(?<=\d ?月) ?\d\d? ?[日号號]")
+_LONE_UNIT = Lazy(r"[年月日号號点點分秒](?<=\d {1,3}.)(?:(?<=月)份)?(?!\S)")
 _TAGS = {
     **dict.fromkeys(("n", "vn", "an", "j", "s", "x"), "noun"),
     **{"v": "verb", "a": "adj", "z": "adj", "b": "adj", "d": "adv", "ad": "adv", "zg": ""},
@@ -42,6 +44,16 @@ _PERSON = Lazy(
 def unwrapped(text: str) -> str:
     """Return the text without single line breaks: Chinese is wrapped even inside a word."""
     return _WRAP.sub("", text) if "\n" in text else text
+
+
+def without_dates(text: str) -> str:
+    """Return the text without the units of whole dates, which jieba may join to the next word."""
+    return _DATE.sub(";", text)
+
+
+def without_lone_units(segmented_text: str) -> str:
+    """Return the text without the units of time after numbers. Elsewhere `月` is the moon."""
+    return _LONE_UNIT.sub(";", segmented_text)
 
 
 def segmented(text: str, user_words: frozenset[str]) -> str:
@@ -93,6 +105,23 @@ def simplified(text: str) -> str:
     """Return the text in Simplified characters, each in the place of its own."""
     twin: str = _converter().convert(text)
     return twin if len(twin) == len(text) else text
+
+
+def each_simplified(words: list[str]) -> list[str]:
+    """Return the words, with those that have Han characters in Simplified ones."""
+    places = [at for at, word in enumerate(words) if not word.isascii() and HAN_RUN.search(word)]
+    if not places:
+        return words
+    words = words.copy()
+    twins = simplified("\n".join(words[at] for at in places)).split("\n")
+    for at, twin in zip(places, twins, strict=True):
+        words[at] = twin
+    return words
+
+
+def is_traditional(key: str, word: str) -> bool:
+    """Return whether a word is a spelling of its key in Traditional characters."""
+    return bool(key) and key != word and not word.isascii() and HAN_RUN.search(word) is not None
 
 
 @cache

@@ -3,65 +3,130 @@
 Grefenstette (1995), Comparing two language identification schemes.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
+from string import printable
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
-from topiccli.config.languages import NAMES
+from topiccli.config.languages import NAMES, OTHER_NAMES, USUAL_LANGUAGES
 from topiccli.text.languages.spelling import normalized
+from topiccli.text.lazy import Lazy
 from topiccli.text.wordlists import function_words
 
-ENOUGH_CHARACTERS = 400
-"""A text is judged by so much of its start."""
-_LEAST_SHARE, _FEWEST_TEXTS = 0.03, 3  # in a language, for it to count
+MINORITY = 0.03
+"""The share of the texts that makes a corpus one of several languages."""
+_SLICES, _SLICE_CHARACTERS = 4, 70
+_FEWEST_HITS = 8  # in all of a language's texts, unless the sample is tiny
 _FUNCTION_SHARE = 0.2  # of a text's words
 _LEAD, _LEAD_FACTOR = 2, 1.5  # in function words, over the languages that are found already
+_LONGEST_WITHOUT_KANA = 20  # characters of Japanese
+
 _UNSPACED = {
-    "zh": regex.compile(r"\p{Han}"),
-    "ja": regex.compile(r"[\p{Hiragana}\p{Katakana}]"),
-    "ko": regex.compile(r"\p{Hangul}"),
-    "th": regex.compile(r"\p{Thai}"),
+    "zh": Lazy(r"\p{Han}+"),
+    "ja": Lazy(r"[\p{Hiragana}\p{Katakana}]+"),
+    "ko": Lazy(r"\p{Hangul}+"),
+    "th": Lazy(r"\p{Thai}+"),
 }
-_WORD = regex.compile(r"(?V1)[\p{L}\p{M}--\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]+")
-_NOT_ASCII = regex.compile(r"(?V1)[\p{L}--\p{ASCII}]")
+_ASCII_WORD = re.compile(r"[a-z]{2,}(?:'t)?|'ve|\.com")  # `ve` is Turkish, and `com` Portuguese.
+_WORD = Lazy(r"(?V1)[\p{L}\p{M}--\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]{2,}")
+_NOT_ASCII = Lazy(r"(?V1)[\p{L}--\p{ASCII}]")
+_ALSO_ENGLISH = frozenset(
+    """ad allen ben bin car certain come comment con dan dell dir dont door embargo era falls far
+    fast font gene hat heel ins kim mag man men met na non os plus pour pro pure quest sea sean sim
+    sin size solo son state sue tale tan ten ton van want war ward wider word""".split()  # noqa: SIM905
+)
+"""These function words of other languages say nothing where a text may be English."""
 
 
-class _Lists(NamedTuple):
-    codes: list[str]  # those with topiccli's own lists first, so that they win a tie
-    columns_of: dict[str, list[int]]  # by word, the places in `codes` of the lists that have it
+class _Evidence(NamedTuple):
+    codes: list[str]
+    hits: np.ndarray  # texts x codes: the distinct words that speak for each language
+    words: np.ndarray  # of each text. In a script without spaces, two letters count as one.
 
 
-def languages_in(texts: Iterable[str]) -> list[str]:
+class Detector:
+    """Weighs texts for some languages, given the function words of each by its code."""
+
+    def __init__(self, lists: Mapping[str, Collection[str]]) -> None:
+        self._codes = list(lists)
+        self._columns_of = defaultdict[str, list[int]](list)
+        ambiguous = _ALSO_ENGLISH if "en" in lists else frozenset()
+        for column, (code, words) in enumerate(lists.items()):
+            for word in () if code in _UNSPACED else set(words) - ambiguous:
+                self._columns_of[word].append(column)
+        self._function_words = frozenset(self._columns_of)
+        self._own_letters = [{*"".join(words)} - {*printable} for words in lists.values()]
+
+    def likeliest(self, text: str) -> int:
+        """Return the place of a text's language. A tie goes by its letters, or to the first."""
+        hits, _ = self._weigh(text)
+        letters = set() if text.isascii() else set(excerpt(text).lower())
+        scores = list(zip(hits, (len(letters & own) for own in self._own_letters), strict=True))
+        return scores.index(max(scores))
+
+    def evidence(self, texts: Iterable[str]) -> _Evidence:
+        """Return what speaks for each language in each text."""
+        weighed = list(map(self._weigh, texts))
+        hits = np.array([row for row, _ in weighed], np.int64).reshape(-1, len(self._codes))
+        return _Evidence(self._codes, hits, np.array([words for _, words in weighed], np.int64))
+
+    def _weigh(self, text: str) -> tuple[list[int], int]:
+        """Return a text's row of `_Evidence.hits`, and its number of words."""
+        text = normalized(excerpt(text))
+        words = set((_ASCII_WORD if text.isascii() else _WORD).findall(text))
+        hits = [0] * len(self._codes)
+        for word in words & self._function_words:
+            for column in self._columns_of[word]:
+                hits[column] += 1
+        if text.isascii():
+            return hits, len(words)
+        unspaced = _unspaced_words(text, may_be_chinese="zh" in self._codes)
+        for code in unspaced.keys() & self._codes:
+            hits[self._codes.index(code)] = unspaced[code]
+        return hits, len(words) + max(unspaced.values())
+
+
+def excerpt(text: str) -> str:
+    """Return the little of a text that it is judged by. Its start may be an English abstract."""
+    if len(text) <= _SLICES * _SLICE_CHARACTERS:
+        return text
+    step = len(text) // _SLICES
+    starts = (n * step + (step - _SLICE_CHARACTERS) // 2 for n in range(_SLICES))
+    slices = (text[start : start + _SLICE_CHARACTERS] for start in starts)
+    # A half word at an edge could pass for a function word.
+    return " ".join(each.partition(" ")[2].rpartition(" ")[0] or each for each in slices)
+
+
+def languages_in(texts: Sequence[str], least_share: float = MINORITY) -> list[str]:
     """Return the codes of the languages of a sample of texts, the commonest first.
 
-    A language counts if it fits 3% of the texts clearly better than those before it, so that
-    Spanish is not taken for Portuguese as well.
+    A language counts if it fits `least_share` of the texts clearly better than those before it, so
+    that Spanish is not taken for Portuguese as well.
     """
-    evidence, words = _evidence(texts)
-    enough = max(min(_FEWEST_TEXTS, len(words)), _LEAST_SHARE * len(words), 1)
-    best_own = evidence[:, : len(NAMES)].max(axis=1)
-    is_likely = evidence >= np.maximum(_FUNCTION_SHARE * words, best_own)[:, None]
-    explained = np.zeros((len(words), 1), np.int64)
-    found: list[str] = []
-    while True:
-        fits = is_likely & (evidence >= explained + _LEAD) & (evidence >= _LEAD_FACTOR * explained)
-        gains = (evidence * fits).sum(axis=0) * (fits.sum(axis=0) >= enough)
-        if not gains.any():
-            return found
-        column = int(gains.argmax())
-        found.append(_lists().codes[column])
-        explained = np.maximum(explained, evidence[:, [column]])
+    evidence = _detector(*NAMES).evidence(texts)
+    found = _clear_languages(evidence, least_share)
+    if not _is_usual(found, evidence, texts):  # The further lists are slow to load.
+        evidence = _detector(*NAMES, *OTHER_NAMES).evidence(texts)
+        found = _clear_languages(evidence, least_share)
+    if not found:
+        return []
+    hits = evidence.hits[:, [evidence.codes.index(code) for code in found]]
+    sizes = np.bincount(hits.argmax(axis=1)[hits.any(axis=1)], minlength=len(found))
+    found = [found[place] for place in np.argsort(-sizes, kind="stable")]
+    if 4 * sizes.sum() < np.count_nonzero(evidence.words) and found != ["en"]:
+        return list(dict.fromkeys(["en", *found]))  # Most are keywords, and read as English is.
+    return found
 
 
 def language_of_each(texts: Iterable[str], codes: Sequence[str]) -> np.ndarray:
     """Return the place in `codes` of each text's language, or -1 if none fits best."""
-    evidence = _evidence(texts)[0][:, [_lists().codes.index(code) for code in codes]]
-    is_best = evidence == evidence.max(axis=1, keepdims=True)
-    return np.where(is_best.sum(axis=1) == 1, evidence.argmax(axis=1), -1)
+    hits = _detector(*codes).evidence(texts).hits
+    is_best = hits == hits.max(axis=1, keepdims=True)
+    return np.where(is_best.sum(axis=1) == 1, hits.argmax(axis=1), -1)
 
 
 def is_english(texts: Sequence[str]) -> bool:
@@ -71,49 +136,58 @@ def is_english(texts: Sequence[str]) -> bool:
     """
     if set(languages_in(texts)) - {"en"}:
         return False
-    has_english = _evidence(texts)[0][:, _lists().codes.index("en")] > 0
-    starts = (text[:ENOUGH_CHARACTERS] for text in texts)
-    has_other_letters = np.array([bool(_NOT_ASCII.search(start)) for start in starts], bool)
-    return bool(np.count_nonzero(has_other_letters & ~has_english) <= _LEAST_SHARE * len(texts))
+    has_english = _detector("en").evidence(texts).hits[:, 0] > 0
+    others = np.count_nonzero(_has_other_letters(texts) & ~has_english)
+    return bool(others <= MINORITY * len(texts))
 
 
-def _evidence(texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Return texts x languages, of the distinct words that speak for each, and the texts' words.
+def _clear_languages(evidence: _Evidence, least_share: float) -> list[str]:
+    """Return the languages that each explain enough texts which those before them do not."""
+    codes, hits, words = evidence
+    # The lists of stopwords-iso have subject words too, so more must speak for their languages.
+    is_own = np.array([code in NAMES for code in codes])
+    lead = np.where(is_own, _LEAD, _LEAD + 1)
+    shares = np.where(is_own, least_share, max(least_share, MINORITY))
 
-    In a script without spaces, two letters count as a word.
-    """
-    codes, columns_of = _lists()
-    rows, sizes = [], []
-    for text in texts:
-        start = normalized(text[:ENOUGH_CHARACTERS])
-        words = set(_WORD.findall(start))
-        row = [0] * len(codes)
-        for word in words:
-            for column in columns_of.get(word, ()):
-                row[column] += 1
-        unspaced = {} if start.isascii() else _unspaced_words(start)
-        for code, count in unspaced.items():
-            row[codes.index(code)] = count
-        rows.append(row)
-        sizes.append(len(words) + sum(unspaced.values()))
-    return np.array(rows, np.int64).reshape(-1, len(codes)), np.array(sizes, np.int64)
+    best_own = hits[:, is_own].max(axis=1)
+    is_likely = hits >= np.maximum(_FUNCTION_SHARE * words, best_own)[:, None]
+    is_likely[:, ~is_own] &= hits[:, ~is_own] > best_own[:, None]
+    explained = np.zeros((len(words), 1), np.int64)
+    found: list[str] = []
+    while True:
+        fits = is_likely & (hits >= explained + lead) & (hits >= _LEAD_FACTOR * explained)
+        gains = (hits * fits).sum(axis=0) * (fits.sum(axis=0) >= shares * len(words))
+        if gains.max() < min(_FEWEST_HITS, 1 + len(words) / 2):
+            return found
+        column = int(gains.argmax())
+        found.append(codes[column])
+        explained = np.maximum(explained, hits[:, [column]])
 
 
-def _unspaced_words(text: str) -> dict[str, int]:
-    letters = {code: len(letter.findall(text)) for code, letter in _UNSPACED.items()}
-    if 10 * letters["ja"] > letters["zh"]:  # Japanese has Chinese characters too.
-        letters["ja"] += letters.pop("zh")
+def _is_usual(found: list[str], evidence: _Evidence, texts: Sequence[str]) -> bool:
+    """Return whether English and Chinese leave too few texts for another language to count."""
+    usual = evidence.hits[:, [evidence.codes.index(code) for code in USUAL_LANGUAGES]].max(axis=1)
+    is_open = (usual < _LEAD + 1) & (evidence.words >= 2 * (_LEAD + 1))
+    foreign = int(np.count_nonzero(is_open & _has_other_letters(texts)))
+    is_mostly_explained = 2 * int(np.count_nonzero(is_open)) <= len(texts)
+    return {*found} <= {*USUAL_LANGUAGES} and is_mostly_explained and foreign <= len(texts) // 100
+
+
+def _has_other_letters(texts: Sequence[str]) -> np.ndarray:
+    return np.array([not t.isascii() and bool(_NOT_ASCII.search(excerpt(t))) for t in texts], bool)
+
+
+def _unspaced_words(text: str, may_be_chinese: bool) -> dict[str, int]:
+    """Return how many words speak for each language that is told by its script."""
+    letters = {code: sum(map(len, run.findall(text))) for code, run in _UNSPACED.items()}
+    han, kana = letters["zh"], letters["ja"]
+    if not may_be_chinese or (kana > 1 and 10 * kana > han):  # Japanese has Han characters too,
+        letters |= {"ja": kana + han, "zh": 0}
+    elif han <= _LONGEST_WITHOUT_KANA:  # and a short text may have no others.
+        letters["ja"] = max(0, kana + han - 2)
     return {code: (count + 1) // 2 for code, count in letters.items()}
 
 
 @cache
-def _lists() -> _Lists:
-    import stopwordsiso
-
-    codes = [*NAMES, *sorted(stopwordsiso.langs() - NAMES.keys())]
-    columns_of = defaultdict[str, list[int]](list)
-    for column, code in enumerate(codes):
-        for word in set(function_words(code)) if code not in _UNSPACED else ():
-            if len(word) > 1 or code in NAMES:  # Some of the other lists have the alphabet.
-                columns_of[word].append(column)
-    return _Lists(codes, dict(columns_of))
+def _detector(*codes: str) -> Detector:
+    return Detector({code: () if code in _UNSPACED else function_words(code) for code in codes})

@@ -19,6 +19,7 @@ from topiccli.text.patterns import LINK
 Tagger = Callable[[list[str]], list[str]]
 """From the tokens of a sentence to their tags."""
 
+_SIMPLEMMA_CODES = {"no": "nb", "hr": "hbs"}
 _HANTA = {"en": "en", "de": "ger", "nl": "dutch"}
 _SPACY = "ca da el es fi fr hr it lt mk nb pl pt ro ru sl sv uk"
 _PARTS = Lazy(  # in the tag sets C5, STTS, CGN and Universal Dependencies
@@ -40,7 +41,7 @@ _LONGEST_WORD = 40
 def lemmatizer(language: str) -> Callable[[str], str]:
     """Return the function from a word in lower case to its dictionary form."""
     lemmatize = from_extra("simplemma", "lemmas", option("lemmas")).lemmatize
-    code = "nb" if language == "no" else language
+    code = _SIMPLEMMA_CODES.get(language, language)
     try:
         lemmatize("a", code)
     except ValueError:
