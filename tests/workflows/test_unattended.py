@@ -13,7 +13,7 @@ import yaml
 import topiccli
 from tests import kill_trial
 from tests.corpora import TOPICCLI, files_of, run
-from tests.systems import PROJECT, WINDOWS, needs_limits, needs_sh
+from tests.systems import PROJECT, WINDOWS, needs_limits
 from topiccli.corpus.documents import held_by_id
 from topiccli.kernels.compiling import kernel
 from topiccli.runtime.system import STOP_SIGNALS
@@ -216,14 +216,22 @@ def shell(script, folder):
     )
 
 
-@needs_sh
-def test_the_documented_crontab_line(sample, tmp_path):
-    command = documented("crontab").splitlines()[-1].split(maxsplit=5)[5]
+def run_nightly_job(home):
+    """Run the command of the documented line for cron or the Task Scheduler."""
+    if not WINDOWS:
+        return shell(documented("crontab").splitlines()[-1].split(maxsplit=5)[5], home)
+    command = re.search(r'/tr "(.*)"', documented("bat"))[1]
+    command = command.replace(r"C:\topics", str(home / "topics"))
+    command = command.replace("topiccli train", f"{subprocess.list2cmdline(TOPICCLI)} train")
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_the_documented_nightly_line(sample, tmp_path):
     shutil.copytree(sample / "en", tmp_path / "topics" / "text")
     shutil.copy(PROJECT / "configs/nightly.yaml", tmp_path / "topics")
     nights = []
     for night in range(3):
-        done = shell(command, tmp_path)
+        done = run_nightly_job(tmp_path)
         assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
         nights.append(topiccli.load(tmp_path / "topics" / "model").model_.manifest)
         shutil.copy(sample / "new" / "comet.txt", tmp_path / "topics" / "text")
