@@ -109,6 +109,7 @@ def test_speakers_are_no_words(layout):
             "Ann Lee   0:03\nTea [inaudible 0:04] cake\nAnn Lee stopped transcription",
             "Tea cake",
         ),
+        ("Speaker 1  0:02\nTea\nSpeaker 1  1:10\ncake\nSpeaker 1  2:05\njam", "Tea cake jam"),
         ("张三：喝茶吗？\n李四：好\n张三：蛋糕呢\n李四：不要", "喝茶吗 好 蛋糕呢 不要"),
         ("Attendees\nAnn, Bo\nTranscript\nAnn: Tea?\nBo: No\nAnn: Jam\nBo: Yes", "Tea No Jam Yes"),
     ],
@@ -151,3 +152,9 @@ def tokens(tokenizer, text):
 def test_only_a_model_with_the_rule_drops_markup(text, expected, without_the_rule):
     assert tokens(Tokenizer(social=True), text) == expected
     assert tokens(Tokenizer(social=True, rules=frozenset()), text) == without_the_rule
+
+
+def test_no_passage_is_left_with_half_an_element():
+    document = Document("a", "<sec>green tea and cake</sec>", {})
+    passages = as_read(document, Tokenizer(), 2)
+    assert [each.text.split() for each in passages] == [["green", "tea"], ["and", "cake"]]

@@ -9,6 +9,7 @@ from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.text.cleaning.boilerplate import without_boilerplate
 from topiccli.text.cleaning.hyphens import HYPHENS_JOINED
+from topiccli.text.cleaning.markup import without_markup
 from topiccli.text.cleaning.masking import contact_details
 from topiccli.text.cleaning.speakers import SPEAKERS, without_speakers
 from topiccli.text.entries import Document
@@ -35,6 +36,8 @@ def as_read(document: Document, tokenizer: Tokenizer, chunk: int | None) -> Iter
             document = document._replace(text=text).noted(SPEAKERS)
     if chunk and tokenizer.boilerplate:  # A passage may end in the middle of a line.
         document = document._replace(text=without_boilerplate(text, tokenizer.boilerplate))
+    if chunk and tokenizer.drops_markup:  # Or in the middle of an element or a formula.
+        document = document._replace(text=without_markup(document.text))
     return passages(document, chunk, tokenizer.pretokenized) if chunk else (document,)
 
 

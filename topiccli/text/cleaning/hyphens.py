@@ -29,8 +29,10 @@ def unbroken(text: str) -> str:
 
     The hyphen stays where the text more often has the compound, as `long-term`, within a line.
     """
+    if "\n" not in text:
+        return text
     may_break = _PLAIN_BREAK.search(text) or "\u2010" in text or "\xad" in text
-    if not may_break or "\n" not in text or not _BROKEN.search(text):
+    if not may_break or not _BROKEN.search(text):
         return text
     forms: Counter[str] = Counter()
     for word, times in Counter(_WORDS.findall(text.lower())).items():

@@ -4,7 +4,6 @@ An abstract is prose with some LaTeX in it: its `%` starts no comment and its `$
 A parser of LaTeX would lose words there, so each construct is found by a pattern of its own.
 """
 
-import re
 import unicodedata
 
 import regex
@@ -74,7 +73,7 @@ _NO_WORDS = Lazy(  # commands with the arguments that are names, keys, lengths o
     regex.VERBOSE,
 )
 _COMMAND = Lazy(r"\\(?P<name>[A-Za-z]++)\*?[ ]?|\\(?P<name>[-/&_#%])|\}\{|[~$]")
-_WITHIN_WORD = re.compile(r"text(?:bf|it|sc|tt|sf|rm|sl|subscript)|emph|underline|[-/]")
+_WITHIN_WORD = Lazy(r"text(?:bf|it|sc|tt|sf|rm|sl|subscript)|emph|underline|[-/]")
 _LENGTH = Lazy(r"(?<![\w.])\d*+\.?\d++(?:pt|em|ex)\b")
 
 

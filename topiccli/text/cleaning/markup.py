@@ -23,7 +23,7 @@ _ANY_TAG = Lazy(
     (?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++))*+ \s*+(?P<empty>/)?>""",
     re.VERBOSE,
 )
-_ESCAPED_TAG = re.compile(r"&(?:amp;)?lt;(?:/|jats:)")
+_ESCAPED_TAG = Lazy(r"&(?:amp;)?lt;(?:/|jats:)")
 _PUBLISHED = ("jats:", "mml:")  # A cut abstract may lack the end of these.
 _UNREAD = {"math", "tex-math", "inline-formula", "disp-formula", "script", "style"}
 _LOWERED = {"sub", "inf"}  # CO<sub>2</sub> is one word.
@@ -35,8 +35,8 @@ _ASIDE = Lazy(
 _LETTER_EMOJI = Lazy("[ℹ㊗㊙]|[Ⓜ🈂🈷]\ufe0f|[0-9#*]\ufe0f?\u20e3")
 """Emoji that would count as a letter or digit, and so join the word beside them."""
 
-_HAN = re.compile("[\u3400-\u9fff]")
-_THREE_APART = re.compile("[ \u3000][\u3400-\u9fff][ \u3000][\u3400-\u9fff][ \u3000]")
+_HAN = Lazy("[\u3400-\u9fff]")
+_THREE_APART = Lazy("[ \u3000][\u3400-\u9fff][ \u3000][\u3400-\u9fff][ \u3000]")
 _HAN_GAP = Lazy(r"(?<=(\p{Han})?\p{Han})[ \u3000]{1,2}(?=\p{Han}(\p{Han})?)")
 
 

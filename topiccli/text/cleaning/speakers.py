@@ -46,19 +46,19 @@ _HEADING = (
     )
 )
 _ASIDE = Lazy(r"(?i)[\[(](?:inaudible|crosstalk|unintelligible|laugh(?:s|ter)|pause)[ \d:]*+[\])]")
-_BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
+_BRACKETS = Lazy(r"[(（][^()（）]*[)）]")
 _PARTICLES = {"de", "van", "von", "der", "den", "da", "di", "la", "le", "al", "bin", "y"}
 _ROLES = {"agent", "customer", "caller", "user", "assistant", "interviewer", "interviewee"}
-_FIELD = re.compile(  # labels that recur in mail, logs, manuals and reviews
+_FIELD = Lazy(  # labels that recur in mail, logs, manuals and reviews
     r"(?i)from|to|cc|sent|date|subject|re|info|debug|warn(?:ing)?|error|notes?|examples?|pros|cons"
     r"|title|author|name|type|description|default|returns?|source|[优缺]点|[标主]题|时间|日期|注意?"
 )
 _SPEECH = Lazy(  # a question, or a word for who speaks or listens
     r"\s*+.*?(?:[?？؟我你您]|\b(?:I|(?i:we|you|my|yes|thanks|ich|wir|je|nous|vous|yo|eu|я|мы))\b)"
 )
-_ANY_TIME = re.compile(r":(?<=\d:)\d")
-_ANY_LABEL = re.compile(r"\n([^\n:：]{1,72}+)[:：]")
-_HEAD = 6000  # A transcript shows what it is within so many characters.
+_ANY_TIME = Lazy(r":(?<=\d:)\d")
+_ANY_LABEL = Lazy(r"\n([^\n:：]{1,72}+)[:：]")
+_HEAD = 15_000  # A transcript shows what it is within so many characters.
 _LONG_TURN = 12  # the most lines to a turn, on average, where there are no times
 
 
@@ -124,7 +124,9 @@ def _are_in_order(turns: list[regex.Match[str]]) -> bool:
     """Return whether speakers take these turns, at times that nearly always rise."""
     times = [_seconds(turn["time"]) for turn in turns]
     steps_back = sum(later < earlier for earlier, later in pairwise(times))
-    return 4 * steps_back < len(turns) and _take_turns([turn["name"] for turn in turns])
+    names = [turn["name"] for turn in turns]
+    is_lecture = len(names) >= 3 and len(set(names)) == 1 and times[0] < 60  # unlike `John 3:16`
+    return 4 * steps_back < len(turns) and (is_lecture or _take_turns(names))
 
 
 def _take_turns(names: list[str]) -> bool:
