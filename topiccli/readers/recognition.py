@@ -61,7 +61,7 @@ matches wins. A pattern must fit no ordinary text."""
 
 def kind_by_content(start: str) -> str | None:
     """Return the kind of a file whose text starts so, if that tells it."""
-    found = _any_beginning().match(start)
+    found = _any_beginning().match(start.replace("\xa0", " "))
     return found.lastgroup if found else None
 
 

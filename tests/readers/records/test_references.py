@@ -78,6 +78,16 @@ def test_the_abstract_alone(read, form):
         assert texts(read(name, text_column="abstract")) == [work[2] for work in WORKS]
 
 
+@pytest.mark.parametrize("form", ["ris", "medline", "wos"])
+def test_references_copied_from_a_web_page(read, form):
+    assert texts(read("saved.txt", export(form).replace(" ", "\xa0"))) == TEXTS
+
+
+def test_a_list_of_abstracts_without_authors_or_a_last_line(read):
+    text = export("pubmed-list").replace("X A(1).\n\n", "").rpartition("DOI:")[0]
+    assert texts(read("saved.txt", text)) == TEXTS
+
+
 def test_ris_loses_nothing(read):
     text = "TY  - JOUR\nAB  - one\ntwo\nUK - three\nAB  - four\nKW  - a\nb\nTY  - BOOK\nTI  - last"
     first, last = read("a.ris", text)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, zip_longest
 from xml.etree.ElementTree import Element
 
 from topiccli.readers.records.dates import date_columns
@@ -24,7 +24,7 @@ _CITATION = re.compile(r"\d+[.:] ")
 _NO_ABSTRACT = re.compile(
     r"""Author\ information: | Collaborators: | DOI: | PMCID: | © | Copyright\b | Publisher:\ ©
     | (?:Comment|Erratum|Update|Retraction|Republished|Expression\ of\ concern)\ \w+\n
-    | Conflict\ of\ interest""",
+    | Conflict\ of\ interest | \[Article\ in\  | \[No\ authors\ listed\]""",
     re.VERBOSE,
 )
 
@@ -66,22 +66,28 @@ def _article(article: Element) -> Record:
 def _listed_records(text: str) -> Iterator[Record]:
     """Yield articles that are paragraphs: citation, title, authors, further notes, abstract."""
     pieces = _LAST_LINE.split(text)
-    for article, pmid in zip(pieces[::2], pieces[1::2], strict=False):
+    for article, pmid in zip_longest(pieces[::2], pieces[1::2], fillvalue=""):
         paragraphs = [each.strip() for each in article.split("\n\n") if each.strip()]
         # A statement of interests follows the PMID of the article before.
-        start = next((n for n, each in enumerate(paragraphs) if _CITATION.match(each)), 0)
-        paragraphs = [each for each in paragraphs[start:] if not each.startswith("[Article in ")]
-        citation, title, authors = (
-            " ".join(each.split()) for each in [*paragraphs, "", "", ""][:3]
-        )
-        journal, _, issue = _CITATION.sub("", citation, count=1).partition(". ")
-        abstract = (each for each in paragraphs[3:] if not _NO_ABSTRACT.match(each))
-        yield {
-            "id": pmid,
-            "PMID": pmid,
-            "ArticleTitle": title,
-            "AbstractText": "\n\n".join(abstract),
-            "Author": authors,
-            "Journal": journal,
-            **date_columns(re.split("[;:.]", issue, maxsplit=1)[0]),
-        }
+        starts = [n for n, each in enumerate(paragraphs) if _CITATION.match(each)]
+        if starts or pmid:
+            yield _listed_article(paragraphs[min(starts, default=0) :]) | {"id": pmid, "PMID": pmid}
+
+
+def _listed_article(paragraphs: list[str]) -> Record:
+    own = [" ".join(each.split()) for each in paragraphs if not _NO_ABSTRACT.match(each)]
+    citation, title, *rest = own + [""] * (2 - len(own))
+    journal, _, issue = _CITATION.sub("", citation, count=1).partition(". ")
+    authors = rest.pop(0) if rest and _are_names(rest[0]) else ""
+    return {
+        "ArticleTitle": title,
+        "AbstractText": "\n\n".join(rest),
+        "Author": authors,
+        "Journal": journal,
+        **date_columns(re.split("[;:.]", issue, maxsplit=1)[0]),
+    }
+
+
+def _are_names(paragraph: str) -> bool:
+    words = paragraph.split()
+    return 2 * sum(word.islower() for word in words) < len(words)

@@ -28,7 +28,7 @@ class _Dialect(NamedTuple):
 
 _RIS = _Dialect(
     opening="TY  -",
-    field=r"([A-Z][A-Z0-9])(?:  -|(?<=ER)\s*$)",
+    field=r"([A-Z][A-Z0-9])(?:  [-–]|(?<=ER)\s*$)",
     titles=("TI", "T1", "CT"),
     abstracts=("AB", "N2"),
     dates=("PY", "Y1", "DA"),
@@ -39,7 +39,7 @@ _DIALECTS = (
     _RIS._replace(opening="TY -", field=r"([A-Z][A-Z0-9])(?: -|(?<=ER)\s*$)"),
     _Dialect(  # MEDLINE, also as PubMed Central and ERIC write it
         opening="PMID-|PMC -|OWN -",
-        field=r"(?=[A-Z0-9 ]{4}-)([A-Z][A-Z0-9]+) *-",
+        field=r"(?=[A-Z0-9 ]{4}[-–])([A-Z][A-Z0-9]+) *[-–]",
         titles=("TI", "BTI"),
         abstracts=("AB", "OAB"),
         dates=("DP",),
@@ -64,7 +64,8 @@ _ENDS = ("ER", "EF", "FN", "VR")  # of a record or a file, and the start of the 
 
 def records(stream: Stream, wanted: WantedColumns) -> Iterator[Record]:
     """Yield each reference, with a column for each tag, and with `year` and `date`."""
-    lines = (line.lstrip("\ufeff") for line in stream.lines())  # Joined files keep their marks.
+    # Joined files keep their byte-order marks, and text from a web page has no-break spaces.
+    lines = (line.lstrip("\ufeff").replace("\xa0", " ") for line in stream.lines())
     head = list(islice(lines, LOOKAHEAD))
     if not "".join(head).strip():
         return

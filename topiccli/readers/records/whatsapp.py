@@ -68,7 +68,7 @@ def records(stream: Stream, wanted: WantedColumns) -> Iterator[TableEntry]:
         sender = _SENDER.match(first)
         text = _own_words([first[sender.end() :], *others]) if sender else ""
         if sender and text:
-            name = _DIRECTION_MARKS.sub("", sender[1]).strip("~ \u202f\xa0")
+            name = _DIRECTION_MARKS.sub("", sender[1]).strip("~ \u202f")
             yield {"date": when, "sender": name, "text": text}
         else:
             reason = "a chat's notice, attachment or deleted message"
@@ -79,6 +79,7 @@ def _messages(stream: Stream) -> Iterator[_Message]:
     message = None
     size = 0
     for number, line in enumerate(stream.lines(), 1):
+        line = line.replace("\xa0", " ")
         if stamp := _STAMP.match(line):
             if message:
                 yield message

@@ -36,6 +36,8 @@ class _Layout(NamedTuple):
 
 def records(stream: Stream, wanted: WantedColumns) -> Iterator[TableEntry]:
     """Yield each record. A folder's file in which no text is found is skipped."""
+    if stream.source.size == 0:
+        return
     blocks = ended_elements(stream)
     start: list[Ended] = []
     for block in islice(blocks, _SAMPLE_BLOCKS):
