@@ -12,7 +12,6 @@ from topiccli.readers.files import Source
 from topiccli.readers.recognition import kind_by_content, parse_format
 from topiccli.readers.registry import KINDS
 from topiccli.readers.stream import Stream
-from topiccli.readers.tables.grids.delimited import is_table
 from topiccli.storage.files import vocabularies_of
 from topiccli.text.entries import Skipped
 
@@ -90,6 +89,8 @@ def _with_tables(found: Listing, settings: InputSettings) -> Listing:
     A file that the user named becomes one if the input has no other. Any other must have a header
     that fits.
     """
+    from topiccli.readers.tables.grids.delimited import is_table  # Plain text needs none of it.
+
     if settings.input_format:
         given, _ = parse_format(settings.input_format)
         if not _is_archive(given):

@@ -13,7 +13,7 @@ from topiccli.readers.encodings import BAD_BYTES, badly_encoded, mended, zero_by
 from topiccli.readers.files import Source
 from topiccli.readers.limits import FREE_DOCUMENT, check_document, check_expansion
 from topiccli.readers.recognition import settle_kind
-from topiccli.readers.records import news
+from topiccli.readers.records.news import articles_or_whole
 from topiccli.readers.registry import KINDS
 from topiccli.readers.stream import Span, Stream, changed, digest_of
 from topiccli.readers.tables.columns import WantedColumns
@@ -140,8 +140,8 @@ class Reader:
 def _with_articles_apart(entries: Iterator[Entry]) -> Iterator[Entry]:
     """Yield the entries, with the articles of a news archive's download in place of the whole."""
     for entry in entries:
-        if isinstance(entry, Document) and news.is_export(entry.text):
-            yield from news.articles(entry)
+        if isinstance(entry, Document):
+            yield from articles_or_whole(entry)
         else:
             yield entry
 

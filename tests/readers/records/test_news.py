@@ -1,4 +1,4 @@
-"""Downloads of Nexis."""
+"""The downloads of news archives."""
 
 import docx
 import pytest
@@ -80,6 +80,30 @@ def test_nexis_uni_in_word(read, tmp_path, cover):
 def test_nexis_uni_with_the_page_headers_of_a_pdf(read):
     text = "".join("Page 1 of 2\n" + UNI.format(*each) for each in ARTICLES)
     check(read("a.txt", text.replace("It grows.\n", "It grows.\nPage 2 of 2\nMoss on walls\n")))
+
+
+def test_nexis_uni_in_rtf(read):
+    text = "".join(UNI.format(*each) for each in ARTICLES).replace("\xa0", "\\~")
+    check(read("a.rtf", "{\\rtf1\\ansi " + text.replace("\n", "\\par\n") + "}"))
+
+
+@pytest.mark.parametrize(
+    "article",
+    [
+        "Home\n{0}\nBy Staff\n1,005 words\n{1}\n09:05\nThe Example Post\nEXP\nEnglish\n"
+        "(c) 2019 Example Papers\n{2}\nDocument EXP00000201903040000000{3}0\n\n",
+        "SE\tHome\nHD\t{0}\nBY\tStaff\nWC\t5 words\nPD\t{1}\nSN\tThe Example Post\nCY\t(c) 2019\n"
+        "LP\n{2}\nNS\tgcat : News\nAN\tDocument EXP00000201903040000000{3}0\n\n",
+        "_" * 60 + "\n\n{0}\n\nAuthor: Staff\n\nAbstract: None available.\n\nFull text: {2}\n\n"
+        "Subject: Walls\n\nTitle: {0}\n\nPublication date: {1}\n\nProQuest document ID: {3}\n\n",
+    ],
+    ids=["factiva", "factiva with codes", "proquest"],
+)
+def test_other_archives(read, article):
+    found = read("a.txt", "".join(article.format(*each) for each in ARTICLES) + "Search Summary")
+    assert [each.text.split() for each in found] == [f"{a[0]} {a[2]}".split() for a in ARTICLES]
+    assert [each.metadata["date"] for each in found] == ["2019-03-04", "2020-06-02"]
+    assert "Staff" in found[0].metadata.values()
 
 
 def test_a_cover_page_alone_is_no_document(read):
