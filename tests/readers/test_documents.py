@@ -191,7 +191,8 @@ def test_a_mailbox_named_as_one_message(read):
 def test_an_envelope_may_have_any_date(read, envelope):
     bodies = ("tea\n\nFrom here on\nNote: jam", "cake")
     box = "".join(f"{envelope}\nFrom: a@example.org\nTo: b\n\n{body}\n\n" for body in bodies)
-    assert words(read("a.mbox", box)) == ["tea From here on Note: jam", "cake"]
+    for name in ("a.mbox", "Inbox"):
+        assert words(read(name, box)) == ["tea From here on Note: jam", "cake"]
 
 
 def test_deleted_messages_are_skipped(read):

@@ -28,7 +28,7 @@ def _xml_root(names: str) -> str:
 
 BEGINNINGS = {
     "mbox": r"From\ (?:-?\ ?| \S[^\n]{0,300}\d\d:\d\d[^\n]{0,30}) \n[\w-]{1,99}:\ "
-    rf"| From\ [^\s:][^\n]{{0,300}}+\n {_MAIL}",
+    rf"| From\ [^\s:][^\n]{{0,300}}+\n (?:From:[^\n]*@ | {_MAIL})",
     "eml": _MAIL,
     "rtf": r"\{\\rtf1",
     "tex": r"(?:\s | %[^\n]*+)*+ \\document(?:class|style) \s?[\[{]",
