@@ -69,6 +69,7 @@ SETTINGS = {
     "runs": [2],
     "tolerance": [1, "--algorithm=plsa", "--iterations=12"],
     "forgetting": [0.5, "--update=other", "--lines"],
+    "new_topics": [0, "--from=narrow", "--lines"],
     "batch_size": [5, "--algorithm=lda-online"],
     "tau": [2, "--algorithm=lda-online", "--batch-size=5"],
     "kappa": [1, "--algorithm=lda-online", "--batch-size=5"],
@@ -145,6 +146,7 @@ BASES = {
     "report": "model -o out",
     "export": "model -o out",
     "compare": "model other",
+    "alerts": "narrow text",
     "verify": "model",
 }
 COMMANDS = typer.main.get_command(make_app()).commands
@@ -177,6 +179,10 @@ def files(tmp_path_factory):
     (folder / "bad.txt").write_bytes(b"\xff moon")
     topiccli.train(folder / "text", folder / "model", topics=3, themes=2, iterations=20, runs=1)
     topiccli.train(folder / "text", folder / "other", topics=2, iterations=20, runs=1, max_words=9)
+    old = [f"{word} apple pear plum fig" for word in ["kiwi", "lime", "date", "nut"]] * 50
+    topiccli.TopicModel(topics=2, iterations=20, runs=1, max_share=1.0).fit(
+        old + ["moon"] * 2
+    ).save(folder / "narrow")
     return folder
 
 
@@ -234,7 +240,7 @@ def fault(cli, here):
 
     def check(command, name, argument, beside):
         changed, said = run(command, *beside, argument)
-        if changed.code != (3 if name in SAYS_NO else 0):
+        if changed.code != (3 if name in SAYS_NO or command == "alerts" else 0):
             return f"exit {changed.code}: {said}"
         return "no effect" if changed == run(command, *beside)[0] else None
 

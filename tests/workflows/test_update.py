@@ -120,7 +120,7 @@ def test_from_finds_room_for_a_new_subject(sample, tmp_path):
     known = [folder for folder in sorted((sample / "en").iterdir()) if folder.name != "music"]
     old = topiccli.train(known, tmp_path / "old", topics=8)
     new = topiccli.train(sample / "en", tmp_path / "new", start_from=old.path)
-    assert any({"music", "piano"} <= best_words(new, topic) for topic in range(8))
+    assert any({"music", "piano"} <= best_words(new, topic) for topic in range(len(new.topics)))
 
 
 @pytest.mark.slow

@@ -35,6 +35,7 @@ from topiccli.training.request import Request
 from topiccli.training.requesting import make_request
 from topiccli.training.resources import Resources
 from topiccli.workflows import sweep as sweeping
+from topiccli.workflows.alerts import alerts_of_documents
 from topiccli.workflows.evaluate import evaluate
 from topiccli.workflows.infer import fit_of, infer_documents, theta_of
 from topiccli.workflows.inputs import Location
@@ -158,6 +159,14 @@ class TopicModel(Keywords, Transformer, ModelViews):
         threads = self._resources().threads
         view = infer_documents(self.model_, documents, extras, threads, own, _setting(embeddings))
         return view.nested_records()
+
+    def alerts(
+        self, X: Any, *, metadata: Any = None, vocabulary: Any = None, embeddings: Any = None
+    ) -> Records:
+        """Return a record for each new subject in `X`, and each topic far above its usual share."""
+        documents = self._new_text(X, metadata, vocabulary).documents
+        given, threads = _given_embeddings(embeddings), self._resources().threads
+        return alerts_of_documents(self.model_, documents, given, threads).records()
 
     def evaluate(
         self, X: Any, *, metadata: Any = None, embeddings: Any = None, labels: str | None = None

@@ -66,6 +66,7 @@ class Keywords(Parameters):
         runs: int | None = None,
         tolerance: float | None = None,
         forgetting: float = 0.0,
+        new_topics: int | None = None,
         batch_size: int | None = None,
         tau: float = 64.0,
         kappa: float = 0.7,
@@ -139,6 +140,8 @@ class Keywords(Parameters):
             tolerance: Stop at this relative gain per iteration; 0 runs them all. Default: by
                 algorithm.
             forgetting: The share of the old counts that an update lets fade.
+            new_topics: The most topics that `--from` or `--update` adds for new subjects; 0 keeps
+                K.
             batch_size: Documents in a minibatch. Default: by corpus size. Only for lda-online.
             tau: τ in the step size (τ + t)^-κ. Only for lda-online.
             kappa: κ in the step size (τ + t)^-κ. Only for lda-online.

@@ -31,6 +31,7 @@ PANELS = {
         "report",
         "export",
         "compare",
+        "alerts",
         "verify",
     ),
 }

@@ -29,15 +29,18 @@ class _Messages(logging.Handler):
 
 
 @contextmanager
-def reporting(quiet: bool = False) -> Iterator[OnProgress]:
-    """Show the `topiccli` logger's messages, and give the listener for progress."""
+def reporting(quiet: bool = False, level: int = logging.INFO) -> Iterator[OnProgress]:
+    """Show the `topiccli` logger's messages from a level up, and give the progress listener."""
     logger = logging.getLogger("topiccli")
     handler = logging.NullHandler() if quiet else _Messages()
     logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
+    logger.setLevel(level)
     bar = _Bar()
     try:
-        yield ignore if quiet else bar if sys.stderr.isatty() else _Lines()
+        if sys.stderr.isatty() and not quiet:
+            yield bar
+        else:
+            yield ignore if quiet or level > logging.INFO else _Lines()
     finally:
         bar.close()
         logger.removeHandler(handler)

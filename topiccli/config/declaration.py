@@ -62,14 +62,14 @@ class About(Struct, frozen=True):
 reading = partial(
     About,
     panel="Reading text",
-    commands=(*TEXT_COMMANDS, "infer", "evaluate", "edit"),
+    commands=(*TEXT_COMMANDS, "infer", "alerts", "evaluate", "edit"),
     needs_files=True,
     is_open_for_new_text=True,
 )
 joining = partial(
     About,
     panel="Reading text",
-    commands=(*TEXT_COMMANDS, "infer", "evaluate"),
+    commands=(*TEXT_COMMANDS, "infer", "alerts", "evaluate"),
     inheritance=Inheritance.NONE,
     is_method=False,
 )

@@ -105,7 +105,7 @@ class InputSettings(Struct, frozen=True):
             "Keep only the documents that meet a condition, such as `'year>=2020'`.",
             "CONDITION",
             panel="Reading text",
-            commands=(*TEXT_COMMANDS, "infer", "evaluate", "edit"),
+            commands=(*TEXT_COMMANDS, "infer", "alerts", "evaluate", "edit"),
             is_repeatable=True,
             read=read_conditions,
         ),
@@ -127,7 +127,7 @@ class InputSettings(Struct, frozen=True):
             " with a row a document.",
             "SOURCE",
             panel="Reading text",
-            commands=(*TEXT_COMMANDS, "infer", "evaluate"),
+            commands=(*TEXT_COMMANDS, "infer", "alerts", "evaluate"),
             read=read_embeddings,
             is_path=True,
             takes_array=True,
@@ -366,6 +366,14 @@ class TrainingSettings(Struct, frozen=True):
             needs_update=True,
         ),
     ] = 0.0
+    new_topics: Annotated[
+        Annotated[int, Meta(ge=0, le=2**31 - 1)] | None,
+        training(
+            "The most topics that `--from` or `--update` adds for new subjects; 0 keeps K.",
+            "N",
+            commands=("train",),
+        ),
+    ] = None
     batch_size: Annotated[
         Count | None,
         training(

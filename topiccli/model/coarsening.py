@@ -92,6 +92,7 @@ def as_edit_of(model: Model, parent: Model, edits: Edits, sources: regrouping.So
         records += (record,)
     bases = parent.provenance.named
     named = name_drift.bases_after(edits, sources, bases, parent.loose_names, len(old))
+    growth = regrouping.growth_after(parent.provenance.growth, sources)
     found = [
         parent.found_names[first] if not others and first not in edits.splits else ""
         for first, *others in sources
@@ -102,7 +103,9 @@ def as_edit_of(model: Model, parent: Model, edits: Edits, sources: regrouping.So
         vectorizer=model.vectorizer.configured(config),
         names=parent.names if keeps_names_file else parent.names.rewritten(names),
         fingerprints=fingerprints,
-        provenance=msgspec.structs.replace(parent.provenance, edits=records, named=named),
+        provenance=msgspec.structs.replace(
+            parent.provenance, edits=records, named=named, growth=growth
+        ),
         path=None,
         manifest=None,
     )

@@ -20,6 +20,9 @@ class Growth(Struct, frozen=True):
     topics: int  # how many topics that model had
     added: tuple[int, ...]  # as they are numbered today
     date: str | None = None  # the latest in the run's text, as 2024-03-04, if it has dates
+    edits: int = 0  # how many the model had had
+    documents: int = 0  # how many the model had
+    new_documents: int = 0  # how many the run brought
 
 
 class NameBasis(Struct, frozen=True):
@@ -64,6 +67,11 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     edits: tuple[EditRecord, ...] = ()  # of this model and of those that it was trained from
     named: tuple[NameBasis, ...] = ()
     growth: tuple[Growth, ...] = ()  # of this model and of those that it was trained from
+
+    @property
+    def earlier_topic_counts(self) -> set[int]:
+        """The numbers of topics before each edit and each growth."""
+        return {edit.topics for edit in self.edits} | {run.topics for run in self.growth}
 
     @property
     def added_topics(self) -> dict[int, Growth]:

@@ -7,9 +7,11 @@ their α is exact, as a sum of some of a Dirichlet's components is a component o
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec import structs
 
 from topiccli.config.settings import Config
 from topiccli.model.edits import Edits
+from topiccli.model.provenance import Growth
 from topiccli.model.topics import Topics
 
 Sources = Sequence[list[int]]
@@ -98,6 +100,21 @@ def carried_names(names: list[str], old: Topics, edits: Edits, sources: Sources)
         is_smaller_half = giver in edits.splits and edits.number(giver, len(old)) != number
         carried.append("" if is_smaller_half else names[giver])
     return carried
+
+
+def growth_after(growth: Sequence[Growth], sources: Sources) -> tuple[Growth, ...]:
+    """Return the records with the new numbers. A topic stays an added one if all its parts are."""
+    run_of = {topic: place for place, run in enumerate(growth) for topic in run.added}
+    first_runs = [min(run_of.get(topic, -1) for topic in group) for group in sources]
+    return tuple(
+        structs.replace(run, added=tuple(k for k, first in enumerate(first_runs) if first == place))
+        for place, run in enumerate(growth)
+    )
+
+
+def alpha_setting_for(alpha: tuple[float, ...], topics: int) -> tuple[float, ...]:
+    """Return the setting for a model that has grown to so many. An added topic gets the least."""
+    return alpha + (min(alpha),) * (topics - len(alpha)) if len(alpha) > 1 else alpha
 
 
 def config_for(config: Config, topics: int, lost_labels: set[str], is_renumbered: bool) -> Config:

@@ -51,7 +51,7 @@ def theme_model(model: Model) -> Model:
         topics=replace(coarse.topics, labels=given_theme_names(model)),
         vectorizer=coarse.vectorizer.configured(config),
         results=results,
-        provenance=structs.replace(model.provenance, named=()),  # Those are of topics' names.
+        provenance=structs.replace(model.provenance, named=(), growth=()),  # Those are of topics.
         names=Names(),
         earlier_names=(),
         path=model.path,

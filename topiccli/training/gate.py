@@ -16,6 +16,9 @@ from topiccli.training.request import Request
 
 log = logging.getLogger(__name__)
 
+FORMING = 1.25
+"""An added topic is still forming, and cannot drift, in a run that multiplies its text by this."""
+
 
 def holding_out(gate: GateSettings, corpus: Corpus) -> Corpus:
     """Return the corpus with a tenth of its documents held out, if the gate is to score them."""
@@ -80,10 +83,16 @@ def _perplexity(corpus: Corpus, model: Model, updated: Model | None, threads: in
 
 
 def drift(old: Model, new: Model) -> np.ndarray:
-    """Return 1 - cosine of each old topic to the new one of its number, or to its best match."""
+    """Return 1 - cosine of each old topic to the new one of its number, or to its best match.
+
+    A topic that the new model adds has nothing to drift from.
+    """
     cosines = similarities(old.topics, new.topics, align(old.vectorizer, new.vectorizer))
     if old.fingerprints.lineage == new.fingerprints.lineage:
         kept = cosines.diagonal().copy()
+        for topic in old.provenance.added_topics:
+            if topic < len(kept) and new.topics.mass[topic] > FORMING * old.topics.mass[topic]:
+                kept[topic] = 1
     else:
         kept = np.zeros(len(cosines))
         for topic, _, cosine in best_pairs(cosines):

@@ -17,10 +17,15 @@ _WORDS_SHOWN = 6
 
 def inheriting(parent: Model, model: Model) -> Model:
     """Return the model with its parent's names and record. Warn of names that have come loose."""
-    named = _name_bases(parent)
+    provenance = structs.replace(
+        model.provenance,
+        edits=parent.provenance.edits,
+        named=_name_bases(parent),
+        growth=parent.provenance.growth,
+    )
     model = replace(
         model.named_after(parent.found_names),
-        provenance=structs.replace(model.provenance, edits=parent.provenance.edits, named=named),
+        provenance=provenance,
         names=parent.names._replace(problem=""),
         restrictions=model.restrictions | parent.restrictions,
     )

@@ -5,6 +5,9 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
 
 from topiccli.config.settings import Config, named
 from topiccli.config.small_files import small_bytes
@@ -26,6 +29,15 @@ from topiccli.version import __version__
 log = logging.getLogger(__name__)
 
 
+class AddedTopic(NamedTuple):
+    """A new subject in the corpus, for which the parent has been given an empty topic."""
+
+    topic: int
+    rows: np.ndarray  # of the corpus: some or all of its documents, to guide the fit
+    documents: int  # how many it has
+    stability: float
+
+
 @dataclass(frozen=True)
 class Request:
     config: Config
@@ -37,6 +49,7 @@ class Request:
     keeps_metadata: bool = False  # The parent was joined to a table, and no other is given.
     is_structured: bool = False  # The corpus is part of one that has shown a structure.
     codebook: Codebook | None = None
+    added: tuple[AddedTopic, ...] = ()
 
     @property
     def updated(self) -> Model | None:
@@ -95,8 +108,13 @@ class Request:
 
     def fingerprint(self, corpus_request: str) -> str:
         """Return a hash of the input and the settings. The parent has a fingerprint of its own."""
-        topics = self.choice or self.config.model.topics
-        config = self.config.changed({"beta_file": None, "codebook": None, "topics": topics})
+        # The topics that a job has added are its result, and no change to what it asks for.
+        growth = self.parent.provenance.growth if self.parent else ()
+        topics = growth[0].topics if growth else self.config.model.topics
+        alpha = self.config.model.alpha[: topics if growth else None]
+        config = self.config.changed(
+            {"beta_file": None, "codebook": None, "topics": self.choice or topics, "alpha": alpha}
+        )
         beta = self.beta_text and hashlib.sha256(self.beta_text).hexdigest()
         labels = list(config.model.seed_words)
         sections = config.model, labels, config.training, config.gate, config.input.excerpts
@@ -106,10 +124,15 @@ class Request:
 
     def fingerprints(self, corpus: Corpus) -> Fingerprints:
         """Return the fingerprints of its model of this corpus, but for the lineage."""
+        parent = None
+        if self.parent:
+            parent = (
+                self.parent.provenance.growth[-1].parent if self.added else self.parent.fingerprint
+            )
         return Fingerprints(
             input=corpus.fingerprints.input,
             request=self.fingerprint(corpus.fingerprints.request),
-            parent=self.parent.fingerprint if self.parent else None,
+            parent=parent,
         )
 
     def corpus_to_learn(self, read: Callable[[], Corpus]) -> Corpus | None:

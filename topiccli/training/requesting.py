@@ -16,6 +16,7 @@ from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.metadata.formulas.syntax import parse
 from topiccli.model.model import Model
+from topiccli.model.regrouping import alpha_setting_for
 from topiccli.readers.applicable import unsuited_settings
 from topiccli.readers.codebook import read_codebook
 from topiccli.storage.layout import BETA_FILE
@@ -133,22 +134,20 @@ def _beside_parent(
             f" Train on all of the text with {option('start_from')} instead."
         )
     topics = len(parent.topics)
-    if choice and not any(n in choice.numbers for n in (topics, *_counts_before_edits(parent))):
+    earlier = parent.provenance.earlier_topic_counts - {topics}  # A job's config still has one.
+    if choice and not any(n in choice.numbers for n in (topics, *earlier)):
         given["topics"] = choice  # It is refused below, as any other number is.
-    if given.get("topics") in {AUTO, *_counts_before_edits(parent)}:
+    if given.get("topics") in {AUTO, *earlier}:
         log.info("%s has %d topics, and that number stands.", parent.name, topics)
         given["topics"] = topics
+    if any(run.topics == len(given.get("alpha", ())) for run in parent.provenance.growth):
+        given["alpha"] = alpha_setting_for(given["alpha"], topics)
     if given.get("beta_file") == BETA_FILE:  # The bare name means the parent's copy.
         given["beta_file"] = f"./{BETA_FILE}"
     for key in given:
         if is_fixed(key, is_update):
             _refuse_change(parent, given, key, option("update" if is_update else "start_from"))
     return given
-
-
-def _counts_before_edits(parent: Model) -> set[int]:
-    """Return the earlier numbers of topics, one of which a nightly job's config still has."""
-    return {record.topics for record in parent.provenance.edits} - {len(parent.topics)}
 
 
 def _refuse_change(parent: Model, given: Given, key: str, way: str) -> None:

@@ -29,6 +29,9 @@ def with_stability(model: Model, request: Request, counts: Counts, vote: Vote | 
         figures = stability(model.topics, model.theta, vote)
     elif parent and (parent.provenance.has_structure or not is_structured):
         figures = _carried_over(parent, model)
+    if figures is not None:
+        for added in request.added:
+            figures[added.topic] = added.stability
     if figures is not None and not is_structured:
         figures = np.zeros(len(figures))
     provenance = structs.replace(

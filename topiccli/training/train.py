@@ -19,6 +19,7 @@ from topiccli.training import gate
 from topiccli.training.calibration.calibrate import calibrated
 from topiccli.training.coding.coded_fit import with_coded_rows
 from topiccli.training.coding.examples import code_count
+from topiccli.training.growth.growing import growing, report_added
 from topiccli.training.inheritance import inheriting
 from topiccli.training.priors.parent import warn_of_lost_words
 from topiccli.training.request import Request
@@ -42,16 +43,19 @@ def train(
     request: Request, corpus: Corpus, replaced: Model | None, resources: Resources
 ) -> Trained:
     """Return the model, or raise if the gate refuses it. Drift is measured from `replaced`."""
+    restrictions = restrictions_of_files(request.recipe.sources)
     corpus = as_trained_on(request, corpus, resources)
     corpus = gate.holding_out(request.config.gate, corpus)
 
     if request.updated and not corpus.documents.tokens[corpus.documents.is_learned].any():
         batch = with_coded_rows(inferred_only(request, corpus, resources), request, corpus)
+        batch = replace(batch, restrictions=restrictions)
         return Trained(_handed_on(request, corpus, batch, resources), {})
 
     gate.check_corpus(request.config.gate, corpus)
     if request.parent and not request.is_update:
         warn_of_lost_words(request.parent, corpus)
+    request = growing(request, corpus, resources)
     if request.config.model.topics == AUTO:
         model = _fit_with_chosen_topics(request, corpus, resources)
     else:
@@ -62,8 +66,10 @@ def train(
     if request.updated:
         model = with_summed_frequencies(request.updated, model)
     model = calibrated(model, corpus.counts, resources.draft("fit").folder, request.updated)
-    model = _handed_on(request, corpus, model, resources)
-    return Trained(model, gate.check_model(request, corpus, model, replaced, resources.threads))
+    model = _handed_on(request, corpus, replace(model, restrictions=restrictions), resources)
+    figures = gate.check_model(request, corpus, model, replaced, resources.threads)
+    report_added(request, model)
+    return Trained(model, figures)
 
 
 def as_trained_on(request: Request, corpus: Corpus, resources: Resources) -> Corpus:
@@ -115,8 +121,7 @@ def _number_of_topics(
 
 
 def _handed_on(request: Request, corpus: Corpus, model: Model, resources: Resources) -> Model:
-    """Return the model with what it takes over from its inputs and from its parent."""
-    model = replace(model, restrictions=restrictions_of_files(request.recipe.sources))
+    """Return the model with what it takes over from its parent."""
     if request.parent:
         model = inheriting(request.parent, model)
     if request.updated and corpus.plan:

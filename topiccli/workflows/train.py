@@ -58,6 +58,9 @@ def train(
     if start_from and update:
         ways = f"{option('start_from')} or {option('update')}"
         raise InputError(f"Give {ways}, not both: one retrains, the other adds.")
+    if settings.get("new_topics") and not (start_from or update):
+        ways = f"{option('start_from')} or {option('update')}"
+        raise InputError(f"{named('new_topics')} has no effect without {ways}. Drop it.")
     if update is None and given.get("forgetting") and "forgetting" not in settings:
         log.info("The config's %s waits for a run with %s.", named("forgetting"), option("update"))
         del given["forgetting"]

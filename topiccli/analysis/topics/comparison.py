@@ -111,6 +111,8 @@ def changes(old: Model, new: Model, top: int, min_similarity: float) -> list[Cha
     # Pairs that will not count must not steer the choice of those that will.
     distinctive = _distinctive_cosines(old, new, alignment)
     cosines[(cosines < min_similarity) | (distinctive < min(min_similarity, LEAST_DISTINCTIVE))] = 0
+    cosines[:, added_since(old, new)] = -1
+    cosines[added_since(new, old)] = -1
     pairs = [pair for pair in best_pairs(cosines) if pair.similarity >= min_similarity]
     only_a = set(range(len(old.topics))) - {pair.a for pair in pairs}
     only_b = set(range(len(new.topics))) - {pair.b for pair in pairs}
@@ -119,6 +121,13 @@ def changes(old: Model, new: Model, top: int, min_similarity: float) -> list[Cha
         *(change(topic, None, None) for topic in sorted(only_a)),
         *(change(None, topic, None) for topic in sorted(only_b)),
     ]
+
+
+def added_since(old: Model, new: Model) -> list[int]:
+    """Return the topics that `new` has got for new subjects since it was `old`, if it ever was."""
+    if old.fingerprints.lineage != new.fingerprints.lineage:
+        return []
+    return [topic for topic in new.provenance.added_topics if topic >= len(old.topics)]
 
 
 def _distinctive_cosines(old: Model, new: Model, alignment: Alignment) -> np.ndarray:

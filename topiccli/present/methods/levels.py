@@ -27,6 +27,8 @@ def levels(model: Model, given: Settings) -> Iterator[str]:
     names = given_theme_names(model)
     if len(names) < given.themes:
         yield say("After the edits, {n} of the themes were left.", n=len(names))
+    if len(names) > given.themes:
+        yield say("With those of new subjects, there are {n} themes.", n=len(names))
     if named := sum(map(bool, names)):
         yield say("We named {n} of the themes.", n=named)
 

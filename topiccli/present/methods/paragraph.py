@@ -67,12 +67,11 @@ def methods_of(model: Model, analysis: Analysis | None = None) -> Methods:
 def _fit(model: Model, given: Settings) -> Iterator[str]:
     algorithm = given.algorithm
     family, estimator = _ALGORITHMS[algorithm]
-    edits = model.provenance.edits
     yield say(
         "We fitted {family} with {n} {n|topic|topics} by {estimator}, for {iterations}"
         " with seed {seed}.",
         family=say(family),
-        n=edits[0].topics if edits else given.topics,
+        n=_first_topic_count(model, given),
         estimator=say(estimator),
         iterations=_iterations(model, given),
         seed=str(given.seed),
@@ -108,6 +107,13 @@ def _fit(model: Model, given: Settings) -> Iterator[str]:
             parent=parent[:FINGERPRINT_DIGITS],
             decay=decay,
         )
+    if added := model.provenance.added_topics:
+        yield say(
+            "Later runs added the {n|topic|topics} {topics}, each for a group of new documents"
+            " that the earlier topics did not account for.",
+            n=len(added),
+            topics=listed(map(str, sorted(added))),
+        )
     if seeds := given.seed_words:
         told = (
             say("“{label}” ({words})", label=label, words=say(", ").join(words))
@@ -116,6 +122,14 @@ def _fit(model: Model, given: Settings) -> Iterator[str]:
         yield say(
             "Seed words steered the {n|topic|topics} {topics}.", n=len(seeds), topics=listed(told)
         )
+
+
+def _first_topic_count(model: Model, given: Settings) -> int:
+    """Return the number of topics before any was added or edited."""
+    edits, growth, topics = model.provenance.edits, model.provenance.growth, given.topics
+    if growth and (not edits or growth[0].edits == 0):
+        return growth[0].topics
+    return edits[0].topics if edits else int(topics)
 
 
 def _iterations(model: Model, given: Settings) -> str:

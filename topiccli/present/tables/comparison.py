@@ -4,7 +4,7 @@ import logging
 from typing import NamedTuple
 
 from topiccli.analysis.quality.diagnostics import unsound_notes
-from topiccli.analysis.topics.comparison import Change, changes
+from topiccli.analysis.topics.comparison import Change, added_since, changes
 from topiccli.analysis.topics.top_words import TOP_WORDS
 from topiccli.messages import option
 from topiccli.model.model import Model
@@ -34,6 +34,7 @@ class ComparedTopics(NamedTuple):
     lost: list[str]
     removed_a: list[str]
     removed_b: list[str]
+    added: bool  # whether training added B's topic for a new subject since A
 
 
 def comparison_view(
@@ -43,20 +44,26 @@ def comparison_view(
     a = old.named_topics
     b = new.named_topics
     found = changes(old, new, top, min_similarity)
-    records = [_record(a, b, change) for change in found]
+    added = added_since(old, new)
+    records = [_record(a, b, change, change.topic_b in added) for change in found]
     for side, model in (("A", old), ("B", new)):
         for note in unsound_notes(model):
             log.info("In %s: %s", side, note)
 
     def for_people() -> list[Table]:
         sides = marked_topics(old), marked_topics(new)
-        tables = [_pairs(*sides, records), _unmatched(*sides, records, top), _removed_words(found)]
+        tables = [
+            _pairs(*sides, records),
+            _added(sides[1], records, top),
+            _unmatched(*sides, records, top),
+            _removed_words(found),
+        ]
         return [table for table in tables if table.rows]
 
     return View(Table.of("topics", ComparedTopics, records), for_people=for_people)
 
 
-def _record(a: Topics, b: Topics, change: Change) -> ComparedTopics:
+def _record(a: Topics, b: Topics, change: Change, is_added: bool) -> ComparedTopics:
     share_a = None if change.topic_a is None else round7(a.shares[change.topic_a])
     share_b = None if change.topic_b is None else round7(b.shares[change.topic_b])
     return ComparedTopics(
@@ -73,6 +80,7 @@ def _record(a: Topics, b: Topics, change: Change) -> ComparedTopics:
         lost=change.lost,
         removed_a=[each.word for each in change.removed_a],
         removed_b=[each.word for each in change.removed_b],
+        added=is_added,
     )
 
 
@@ -95,7 +103,19 @@ def _pairs(a: Topics, b: Topics, records: list[ComparedTopics]) -> Table:
     columns = [*_SIDES, Column("topic"), *figures, Column("gained"), Column("lost")]
     kept = sum(row.topic_a == row.topic_b for row in records)
     title = f"Matched: {len(rows):,} of {len(a):,} topics, {kept:,} under the same number"
+    if added := sum(row.added for row in records):
+        title += f"; {added:,} added"
     return Table("matched", columns, rows, title)
+
+
+def _added(b: Topics, records: list[ComparedTopics], top: int) -> Table:
+    rows = [
+        [row.topic_b, row.share_b, description(b, row.topic_b, top)]
+        for row in records
+        if row.added and row.topic_b is not None
+    ]
+    columns = [Column("B", "d"), Column(OF_WORDS, ".1%"), Column("top words")]
+    return Table("added", columns, rows, "Added for a new subject")
 
 
 def _unmatched(a: Topics, b: Topics, records: list[ComparedTopics], top: int) -> Table:
@@ -103,7 +123,7 @@ def _unmatched(a: Topics, b: Topics, records: list[ComparedTopics], top: int) ->
     for row in records:
         if row.topic_a is not None and row.topic_b is None:
             rows.append([row.topic_a, None, row.share_a, description(a, row.topic_a, top)])
-        elif row.topic_a is None and row.topic_b is not None:
+        elif row.topic_a is None and row.topic_b is not None and not row.added:
             rows.append([None, row.topic_b, row.share_b, description(b, row.topic_b, top)])
     return Table(
         "unmatched", [*_SIDES, Column(OF_WORDS, ".1%"), Column("top words")], rows, "No match"

@@ -25,7 +25,7 @@ from topiccli.training.coding.examples import Examples, examples_of
 from topiccli.training.coding.fresh import Chances, fresh_chances
 from topiccli.training.fitting import Guidance, fit
 from topiccli.training.priors.embeddings import parent_discriminant
-from topiccli.training.priors.parent import parent_counts
+from topiccli.training.priors.parent import added_counts, parent_counts
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
 
@@ -132,7 +132,8 @@ def _inherited_chances(
         frequencies[: len(parent.vectorizer.words)] += parent.vectorizer.document_frequencies
         documents += len(parent.documents)
     features = Features(vectorizer.words, frequencies, documents)
-    table = features.of_topics(parent_counts(parent, corpus)[:, :size].T)
+    by_word = parent_counts(parent, corpus) + added_counts(request, corpus)
+    table = features.of_topics(by_word[:, :size].T)
 
     rows = np.flatnonzero((examples.document_codes >= 0) & corpus.documents.is_learned)
     for counts, own in (

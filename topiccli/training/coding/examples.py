@@ -50,7 +50,7 @@ def examples_of(request: Request, corpus: Corpus) -> Examples:
         log.info("Columns of the codebook that are not used: %s.", some_of(codebook.unused_columns))
     in_codebook = len(names)
 
-    values, groups = _column(request, corpus)
+    values, groups = code_column(request, corpus)
     document_codes = np.array([*(place(value) if value else -1 for value in values), -1])[groups]
     if len(names) > MOST_CODES:
         raise InputError(
@@ -76,12 +76,12 @@ def examples_of(request: Request, corpus: Corpus) -> Examples:
 
 def code_count(request: Request, corpus: Corpus) -> int:
     """Return how many different codes the codebook and the column have."""
-    values, _ = _column(request, corpus)
+    values, _ = code_column(request, corpus)
     listed = request.codebook.texts if request.codebook else ()
     return len({code_key(name) for name in (*listed, *values) if name})
 
 
-def _column(request: Request, corpus: Corpus) -> tuple[list[str], np.ndarray]:
+def code_column(request: Request, corpus: Corpus) -> tuple[list[str], np.ndarray]:
     """Return the values of the column of codes, and each document's place among them.
 
     Later text of a coded model need not have the column.

@@ -75,6 +75,14 @@ def parent_counts(parent: Model, corpus: Corpus) -> np.ndarray:
     return table
 
 
+def added_counts(request: Request, corpus: Corpus) -> np.ndarray:
+    """Return n[w,k] of the added topics, if their subjects' documents lay wholly in them."""
+    table = aligned_zeros((corpus.sizes["words"], width_of(request.config.model.topics)))
+    for added in request.added:
+        table[:, added.topic] = corpus.counts.gather(added.rows).word_totals()
+    return table
+
+
 def parent_pseudocounts(parent: Model, corpus: Corpus) -> np.ndarray:
     """Return its counts as the draws weigh them, first scaled down if they outweigh the text."""
     table = parent_counts(parent, corpus)

@@ -6,6 +6,8 @@ from topiccli.corpus.corpus import Corpus
 from topiccli.engines.document_priors import DocumentPriors
 from topiccli.engines.engine import EngineSettings, StartKind
 from topiccli.training.priors.parent import (
+    PARENT_WEIGHT,
+    added_counts,
     inherited_alpha,
     inherited_beta_scale,
     parent_counts,
@@ -45,6 +47,12 @@ def engine_settings(
         guide_counts = seed_guide(request, corpus, seeds)
     else:
         kind = StartKind.FRESH
+    if request.added:
+        subjects = added_counts(request, corpus)
+        subjects *= np.float32(PARENT_WEIGHT)
+        if guide_counts is not None:
+            subjects += guide_counts
+        guide_counts = subjects
     return EngineSettings(
         topics=model.topics,
         seed=model.seed,

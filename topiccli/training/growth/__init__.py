@@ -1,0 +1,1 @@
+"""Giving the new subjects of a retraining or an update topics of their own."""
