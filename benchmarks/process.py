@@ -19,6 +19,8 @@ print(time.perf_counter() - start, usage.ru_maxrss)
 sys.exit(status != 0)
 """
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": ""}
+"""pip compiles what it installs. A checkout that may keep no bytecode compiles at every start."""
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
@@ -36,7 +38,7 @@ def measure(command: Sequence[object], variables: Mapping[str, str | Path] | Non
     words = [str(word) for word in command]
     done = subprocess.run(
         [sys.executable, "-IS", "-c", LAUNCHER, *words],
-        env={**os.environ, **(variables or {})},
+        env={**os.environ, **AS_INSTALLED, **(variables or {})},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         errors="replace",

@@ -78,13 +78,21 @@ def test_folders_stay_small_and_class_names_distinct():
     ("command", "absent"),
     [
         (["--help"], {"numpy", "numba"}),
+        (
+            ["prepare", "TEXT", "--lines", "--min-docs=1", "--max-share=1", "-o", "STORE"],
+            {"topiccli.model", "stopwordsiso"},
+        ),
         (["topics", "MODEL"], {"numba", "scipy"}),
         (["infer", "MODEL", "TEXT"], {"numba", "scipy"}),
     ],
 )
-def test_commands_load_only_what_they_need(command, absent, sample, sample_model):
+def test_commands_load_only_what_they_need(command, absent, sample, sample_model, tmp_path):
     script = "import sys; from topiccli.cli.app import run; print(run(sys.argv[1:]), *sys.modules)"
-    paths = {"MODEL": sample_model, "TEXT": sample / "new/garden-to-kitchen.txt"}
+    paths = {
+        "MODEL": sample_model,
+        "TEXT": sample / "new/garden-to-kitchen.txt",
+        "STORE": tmp_path / "s",
+    }
     arguments = [paths.get(part, part) for part in command]
     printed = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
     code, *loaded = printed.splitlines()[-1].split()

@@ -1,4 +1,4 @@
-"""`infer` and `TopicModel.transform` against tomotopy. Each tool loads its headline model."""
+"""`infer` and `TopicModel.transform` against tomotopy. The first uses the headline models."""
 
 import csv
 import sys
@@ -15,7 +15,8 @@ from benchmarks.job import load_model
 from benchmarks.process import measure, thread_limits
 from benchmarks.report import Row, medians, ratios
 
-REQUEST_WORDS = 100
+REQUEST_WORDS, REQUEST_TOPICS = 100, 20
+"""With few topics the peer is at its quickest, and our fixed cost shows most."""
 
 
 def infer(bench: Bench) -> Iterator[Row]:
@@ -58,7 +59,11 @@ def infer(bench: Bench) -> Iterator[Row]:
 def transform(bench: Bench) -> Iterator[Row]:
     """From a string to its theta, in a process that has the model loaded."""
     tools = [OURS, *bench.need("tomotopy")]
-    models = {tool: bench.default_run(tool, 1).folder for tool in tools}
+    sweeps = {OURS: 0, "tomotopy": bench.peer_sweeps}
+    models = {
+        tool: bench.train(tool, "lda", sweeps[tool], THREADS, 1, REQUEST_TOPICS).folder
+        for tool in tools
+    }
     count = 20 if bench.smoke else 500
     # The longest documents come first, so that most texts are a piece of a single one.
     documents = sorted(bench.split.train, key=len, reverse=True)
@@ -73,11 +78,11 @@ def transform(bench: Bench) -> Iterator[Row]:
 
     cost = alternate(tools, bench.repeats(3), run)
     yield Row(
-        f"`TopicModel.transform` on one text of {REQUEST_WORDS} words, K={bench.topics}, "
+        f"`TopicModel.transform` on one text of {REQUEST_WORDS} words, K={REQUEST_TOPICS}, "
         f"median of {count} calls; tomotopy's `infer` / ours",
         ratios(cost["tomotopy"], cost[OURS]),
         medians(cost, "{:.3f} ms"),
-        at_least=3,
+        at_least=5,
     )
 
 

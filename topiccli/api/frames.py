@@ -134,6 +134,8 @@ def as_cell(value: Any) -> str:
     """Return a value as a table's file would spell it. A missing value is blank."""
     if isinstance(value, str):  # Half of a surrogate pair is no text.
         return str(value) if value.isascii() else value.encode(errors="replace").decode()
+    if type(value) is int:  # as each id is that is a position
+        return str(value)
     if isinstance(value, bytes):
         raise InputError("A value is bytes, not text. Decode it first.")
     if is_missing(value):

@@ -1,5 +1,6 @@
 """From tokens to counts, and back."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -44,5 +45,12 @@ def from_counts(counts: Counts, vocabulary: list[str], tokenizer: Tokenizer) -> 
 
 def keys_of(text: str, tokenizer: Tokenizer) -> list[str]:
     """Return the keys of a short text's words in order, without its stop words."""
-    tokens = join_phrases(tokenize([text], tokenizer), tokenizer.phrases)
-    return [key for word in tokens.sequence.tolist() if (key := tokens.keys[word])]
+    if tokenizer.phrases or tokenizer.pattern:
+        tokens = join_phrases(tokenize([text], tokenizer), tokenizer.phrases)
+        return [key for word in tokens.sequence.tolist() if (key := tokens.keys[word])]
+    # The steps of `tokenize`, without the arrays that only many words repay.
+    member = tokenizer.member_for(text)
+    words = member.spaced(text).split()
+    if not member.pretokenized:
+        words = list(chain.from_iterable(map(member.words, words)))
+    return list(filter(None, member.keys(words, are_normalized=not member.pretokenized)))

@@ -78,11 +78,10 @@ def stored_word(word: str) -> str:
 
 
 @contextmanager
-def text_writer(draft: Draft) -> Iterator[Callable[[Sequence[str]], None]]:
+def text_writer(draft: Draft) -> Iterator[Callable[[Sequence[str], Sequence[str]], None]]:
     """Give a function that appends texts and their excerpts. A short text is stored only once."""
 
-    def append(texts: Sequence[str]) -> None:
-        starts = [excerpt_of(text) for text in texts]
+    def append(texts: Sequence[str], starts: Sequence[str]) -> None:
         excerpts.write("\n".join([*starts, ""]))
         pairs = zip(texts, starts, strict=True)
         append_whole(["" if text == start else text for text, start in pairs])

@@ -200,7 +200,7 @@ class Model(Value):
         return fingerprint_of(self.fingerprints, npy_sha256(self.topics.phi))
 
     @cached_property
-    def _inference(self) -> "Inference":
+    def inference(self) -> "Inference":
         from topiccli.engines.inference import Inference
 
         return Inference(self.topics.phi, self.topics.alpha)
@@ -230,9 +230,9 @@ class Model(Value):
         return embedding.topic_centres(self.documents, self.theta)
 
     def infer(self, batch: Batch, threads: int = 1) -> InferredBatch:
-        """Return θ and the fit of new documents. It is the one way there, and thread-safe."""
+        """Return θ and the fit of new documents. It is thread-safe."""
         priors = self.priors.new(batch)
-        theta = self._inference.theta(batch.counts, threads, priors.alphas)
+        theta = self.inference.theta(batch.counts, threads, priors.alphas)
         fit = self.finer.infer(batch, threads).fit if self.finer else self.judge.fit(batch, theta)
         return InferredBatch(batch, theta, fit, priors.lacking_metadata)
 

@@ -31,6 +31,7 @@ class Source(NamedTuple):
     vocabulary: str | None = None  # the path of a count file's words
     is_alone: bool = False  # It is the whole input.
     archive: Packed | None = None
+    access: tuple[int, int] | None = None  # its mode and group, unless it is a link
 
     @property
     def metadata(self) -> dict[str, str]:
@@ -68,7 +69,10 @@ def kind_of(name: str) -> tuple[str, str | None]:
 
 def file_source(path: str, name: str, folder: str | None = None) -> Source:
     """Return the source at an absolute path, with the id `name`."""
-    status = os.stat(path)  # noqa: PTH116
+    status = os.lstat(path)
+    access = None if stat.S_ISLNK(status.st_mode) else (status.st_mode, status.st_gid)
+    if access is None:
+        status = os.stat(path)  # noqa: PTH116
     kind, compression = kind_of(name.rpartition("/")[2])
     size = status.st_size if stat.S_ISREG(status.st_mode) else None
-    return Source(name, path, kind, size, compression, folder)
+    return Source(name, path, kind, size, compression, folder, access=access)

@@ -58,10 +58,17 @@ def find_sources(
 
 
 def _opened_files(found: Listing) -> Iterator[str | int]:
-    """Yield the path of each file that will be read, or the descriptor of standard input."""
+    """Yield the paths that will be read, or the descriptor of standard input.
+
+    One file stands for all those beside it that the same people may read.
+    """
+    seen = set()
     for entry in found:
         if isinstance(entry, Source) and entry.path != STDIN:
-            yield entry.path
+            likeness = entry.path.rpartition(os.sep)[0], entry.access
+            if entry.access is None or likeness not in seen:
+                seen.add(likeness)
+                yield entry.path
         elif isinstance(entry, Source):
             with suppress(AttributeError, OSError, ValueError):  # It is closed, or in memory.
                 yield sys.stdin.fileno()

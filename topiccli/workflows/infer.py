@@ -60,16 +60,21 @@ def infer(model: Model, batches: Iterable[Batch], threads: int) -> Iterator[Infe
 
 
 def theta_of(
-    model: Model, documents: Iterable[Document], threads: int, embeddings: str | None = None
+    model: Model, documents: Sequence[Document], threads: int, embeddings: str | None = None
 ) -> np.ndarray:
-    """Return θ with a row for each document, even if the model was trained on passages."""
+    """Return θ with a row for each document, even of a model of passages. No fit is judged."""
+    blocks, lacking = [], 0
     batches = _whole_batches(model, documents, threads, embeddings)
-    blocks = [inferred.theta for inferred in infer(model, batches, threads)]
+    for batch in _pieces(batches, _page_documents(model, Extras())):
+        priors = model.priors.new(batch)
+        blocks.append(model.inference.theta(batch.counts, threads, priors.alphas))
+        lacking += priors.lacking_metadata
+    model.priors.report_lacking(lacking, len(documents))
     return np.concatenate(blocks or [np.empty((0, len(model.topics)), np.float32)])
 
 
 def fit_of(
-    model: Model, documents: Iterable[Document], threads: int, embeddings: str | None = None
+    model: Model, documents: Sequence[Document], threads: int, embeddings: str | None = None
 ) -> np.ndarray:
     """Return the fit of each row that `theta_of` gives."""
     batches = _whole_batches(model, documents, threads, embeddings)
@@ -78,7 +83,7 @@ def fit_of(
 
 def infer_documents(
     model: Model,
-    documents: Iterable[Document],
+    documents: Sequence[Document],
     extras: Extras,
     threads: int,
     own_columns: Mapping[str, Sequence[Any]] | None = None,
@@ -171,7 +176,7 @@ def infer_keeping_columns(
 
 
 def _whole_batches(
-    model: Model, documents: Iterable[Document], threads: int, embeddings: str | None
+    model: Model, documents: Sequence[Document], threads: int, embeddings: str | None
 ) -> Iterator[Batch]:
     encoding = Encoding(threads, earlier=[model])
     return reading.document_batches(

@@ -4,17 +4,19 @@ import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.errors import InputError
-from topiccli.model.model import Model, load
-from topiccli.model.themes import theme_model
 from topiccli.readers.sources import STDIN
 from topiccli.runtime.cluster import DaskCluster, connect
 from topiccli.runtime.system import relative_path
 from topiccli.runtime.wildcards import expanded
 from topiccli.storage.guard import trained_on
 from topiccli.storage.snapshot import Snapshot, locate
+
+if TYPE_CHECKING:
+    from topiccli.model.model import Model
 
 Location = str | os.PathLike[str]
 Inputs = Location | Iterable[Location]
@@ -45,7 +47,7 @@ def recorded_inputs(inputs: list[str], model: Path) -> list[str]:
     return list(dict.fromkeys(relative))
 
 
-def training_inputs(model: Model) -> list[str]:
+def training_inputs(model: "Model") -> list[str]:
     """Return where the model's text was, if it is on record and still there."""
     try:
         paths = trained_on(model.path) if model.path else []
@@ -54,8 +56,11 @@ def training_inputs(model: Model) -> list[str]:
         return []
 
 
-def open_folder(path: Location, themes: bool = False) -> Corpus | Model:
+def open_folder(path: Location, themes: bool = False) -> "Corpus | Model":
     """Return the store or model in a folder, or the model of its `themes`."""
+    from topiccli.model.model import load  # `prepare` starts sooner without these.
+    from topiccli.model.themes import theme_model
+
     if themes:
         return theme_model(load(path))
     snapshot = Snapshot(path)

@@ -39,8 +39,8 @@ from topiccli.text.entries import Document, Skipped
 from topiccli.text.sample import Glimpse, glimpses_of, merged
 from topiccli.text.tokenizer import Tokenizer
 from topiccli.training.resources import Resources
+from topiccli.workflows.contents import what_it_holds
 from topiccli.workflows.inputs import Inputs, Location, as_inputs, cluster_for, store_among
-from topiccli.workflows.save import what_it_holds
 
 log = logging.getLogger(__name__)
 _PROCESS_MEMORY = 400 * 2**20

@@ -5,17 +5,15 @@ from typing import Any
 
 import msgspec
 
-from topiccli.config.settings import Config
-from topiccli.corpus.documents import DocumentTable
-from topiccli.messages import option, some_of
+from topiccli.messages import option
 from topiccli.model.model import Model, load
 from topiccli.model.names import Names, read_names
 from topiccli.present.tables.topics import write_topic_files
 from topiccli.runtime.system import relative_path
 from topiccli.storage import privacy
-from topiccli.storage.layout import PERSON_NAMES
 from topiccli.storage.manifest import NAMES, RETIRED_NAMES, Manifest
 from topiccli.storage.publish import Output, claim, seal
+from topiccli.workflows.contents import what_it_holds
 from topiccli.workflows.inputs import Location
 
 log = logging.getLogger(__name__)
@@ -56,36 +54,6 @@ def publish(model: Model, output: Output, run: dict[str, Any]) -> Model:
         output.publish(run, retire={NAMES: RETIRED_NAMES})
     log.info("Wrote %s. %s", output.path, what_it_holds(model.config, model.documents))
     return load(output.path)
-
-
-def what_it_holds(config: Config, documents: DocumentTable) -> str:
-    """Return a sentence or two for someone who may pass a store or model on."""
-    sentences = [_what_it_holds_of_text(config, documents)]
-    if config.tokens.drop_names:
-        sentences.append(f"{PERSON_NAMES} lists dropped names, to drop them from new text too.")
-    if documents.vectors is not None:
-        sentences.append(
-            "It also holds a vector of each unmasked text, from which much of a short text,"
-            " names included, can be recovered."
-        )
-    return " ".join(sentences)
-
-
-def _what_it_holds_of_text(config: Config, documents: DocumentTable) -> str:
-    ids = "the documents' ids"
-    if documents.metadata_columns:
-        ids += f" and metadata ({some_of(documents.metadata_columns)})"
-    if documents.has_text:
-        masked = "e-mail addresses and phone numbers"
-        if config.tokens.drop_names:
-            masked = f"names, {masked}"
-        private = option("excerpts", False)
-        return (
-            f"It holds {ids}, and their text with {masked} masked; {private} leaves the text out."
-        )
-    if config.vocabulary.min_docs == 1:
-        return f"It holds {ids} and no passage, but under {option('min_docs', 1)} every word."
-    return f"It holds {ids}, but no passage and no rare word of their text."
 
 
 def _would_lose_work(model: Model, old: Manifest, old_names: Names) -> bool:

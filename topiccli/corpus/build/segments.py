@@ -1,7 +1,6 @@
 """Segments: runs of tokenized documents that are small enough to hold, or to spill to disk."""
 
 import hashlib
-import io
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +15,7 @@ from topiccli.config.settings import InputSettings
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counting import from_counts
 from topiccli.corpus.counts import Counts
-from topiccli.corpus.stored_text import stored_text
+from topiccli.corpus.stored_text import excerpt_of, stored_text
 from topiccli.text.entries import Document, Note, Skipped
 from topiccli.text.languages.non_answers import NON_ANSWER
 from topiccli.text.phrases import join_phrases
@@ -39,6 +38,7 @@ class Segment(NamedTuple):
     ids: list[str]
     metadata: list[dict[str, str]]
     texts: list[str]  # as they are stored
+    excerpts: list[str]  # of those
     notes: list[tuple[Note, ...]]
     fingerprints: np.ndarray  # uint64
     tokens: Tokens
@@ -62,6 +62,7 @@ class Segment(NamedTuple):
             ids=list(compress(self.ids, is_wanted)),
             metadata=list(compress(self.metadata, is_wanted)),
             texts=list(compress(self.texts, is_wanted)),
+            excerpts=list(compress(self.excerpts, is_wanted)),
             notes=list(compress(self.notes, is_wanted)),
             fingerprints=self.fingerprints[is_wanted],
             tokens=self.tokens.only(is_wanted),
@@ -167,10 +168,12 @@ def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -
     bags = [document.counts for document in documents if document.counts is not None]
     shown = (document.shown or text for document, text in zip(documents, texts, strict=True))
     listed = ["".join(f"{word}\n{bag[word]}\n" for word in sorted(bag)) for bag in bags]
+    stored = [stored_text(text, tokenizer.names) if settings.excerpts else "" for text in shown]
     return Segment(
         ids=[document.id for document in documents],
         metadata=[document.metadata for document in documents],
-        texts=[stored_text(text, tokenizer.names) if settings.excerpts else "" for text in shown],
+        texts=stored,
+        excerpts=list(map(excerpt_of, stored)) if settings.excerpts else stored,
         notes=[document.notes for document in documents],
         fingerprints=hashes(listed or texts),
         tokens=_tokens(documents, tokenizer),
@@ -192,6 +195,7 @@ def stored_segments(store: Corpus, tokenizer: Tokenizer) -> Iterator[Segment]:
             ids=[row.id for row in some],
             metadata=[dict(zip(table.metadata_columns, row.metadata, strict=True)) for row in some],
             texts=some_texts,
+            excerpts=list(map(excerpt_of, some_texts)),
             notes=[(NON_ANSWER,) if is_empty else () for is_empty in is_non_answer],
             fingerprints=np.array(table.fingerprints[first : first + size]),
             tokens=stored_tokens(counts, store, tokenizer),
@@ -223,11 +227,11 @@ def unspill_raw(path: str) -> RawSegment:
     return msgspec.msgpack.decode(Path(path).read_bytes(), type=RawSegment)
 
 
-def _packed(array: np.ndarray) -> bytes:
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    return buffer.getvalue()
+def _packed(array: np.ndarray) -> tuple[str, memoryview]:
+    """Return the type and the bytes of an array of one dimension, with no copy."""
+    return array.dtype.str, np.ascontiguousarray(array).data
 
 
-def _unpacked(_: type, data: bytes) -> np.ndarray:
-    return np.load(io.BytesIO(data))
+def _unpacked(_: type, packed: tuple[str, bytes]) -> np.ndarray:
+    dtype, data = packed
+    return np.frombuffer(data, dtype)

@@ -78,7 +78,7 @@ def write_documents(
                 empty.update(causes.values())
                 add_skipped([_emptied(segment, row, cause) for row, cause in causes.items()])
                 if add_texts:
-                    add_texts(segment.texts)
+                    add_texts(segment.texts, segment.excerpts)
                 cells += len(counts.words)
         if copies:
             draft.write_array(layout.SIGNATURES, copies.signatures)

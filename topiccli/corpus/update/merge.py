@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from topiccli.corpus.documents import DocumentRow, DocumentTable, SkipRecord
-from topiccli.corpus.stored_text import stored_text, text_writer
+from topiccli.corpus.stored_text import excerpt_of, stored_text, text_writer
 from topiccli.corpus.update.plan import UpdatePlan
 from topiccli.storage import layout
 from topiccli.storage.blobs import Draft, Files, blocks_of, release
@@ -30,7 +30,7 @@ def merged_table(
         texts = _merged_items(old_texts, list(new.texts()), len(old), plan)
         with text_writer(draft) as append:
             while some := list(islice(texts, _TEXTS_AT_ONCE)):
-                append(some)
+                append(some, list(map(excerpt_of, some)))
 
     if layout.HELD_OUT in new.files or old.held_out.any():
         draft.write_array(layout.HELD_OUT, _merged_blocks(old.held_out, new.held_out, plan))

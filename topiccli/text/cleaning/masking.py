@@ -11,7 +11,6 @@ EMAIL_MASK, PHONE_MASK, NAME_MASK = "[email]", "[phone]", "[name]"
 
 # Latin, Greek and Cyrillic only: Chinese has no space before or after an address.
 _LETTER = r"A-Za-z0-9\u00c0-\u024f\u0370-\u04ff\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
-_AT_SIGNS = ("@", "＠", "%40", "[at]", "(at)")
 _EMAIL = re.compile(
     rf"""(?<![{_LETTER}._+'=-]) [{_LETTER}._+'=-]++
     (?: [@＠] | %40 | \ ?[\[(]at[\])]\ ?
@@ -66,7 +65,7 @@ def masked(text: str, names: frozenset[str] = frozenset()) -> str:
 
     `names` are those of a tokenizer: one with a capital is a name only where it has that.
     """
-    if any(sign in text for sign in _AT_SIGNS):
+    if _may_hold_an_address(text):
         text = _EMAIL.sub(EMAIL_MASK, text)
     if _may_hold_a_phone_number(text):
         text = _DIGIT_RUN.sub(_without_phone_numbers, text)
@@ -80,12 +79,23 @@ def has_contact_details(text: str) -> bool:
 
 def contact_details(text: str) -> Iterator[tuple[re.Match[str], str]]:
     """Yield each address, and each run of digits that holds a phone number, with its mask."""
-    if any(sign in text for sign in _AT_SIGNS):
+    if _may_hold_an_address(text):
         yield from ((found, EMAIL_MASK) for found in _EMAIL.finditer(text))
     if _may_hold_a_phone_number(text):
         for run in _DIGIT_RUN.finditer(text):
             if _without_phone_numbers(run) != run[0]:
                 yield run, PHONE_MASK
+
+
+def _may_hold_an_address(text: str) -> bool:
+    """One character is found many times as fast as several, and most texts lack these."""
+    return (
+        "@" in text
+        or "＠" in text
+        or ("%" in text and "%40" in text)
+        or ("[" in text and "[at]" in text)
+        or ("(" in text and "(at)" in text)
+    )
 
 
 def _may_hold_a_phone_number(text: str) -> bool:

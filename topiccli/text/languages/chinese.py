@@ -109,6 +109,8 @@ def simplified(text: str) -> str:
 
 def each_simplified(words: list[str]) -> list[str]:
     """Return the words, with those that have Han characters in Simplified ones."""
+    if "".join(words).isascii():
+        return words
     places = [at for at, word in enumerate(words) if not word.isascii() and HAN_RUN.search(word)]
     if not places:
         return words
