@@ -58,9 +58,12 @@ def kind_of(name: str) -> tuple[str, str | None]:
     if "." not in name:
         return "bare", None
     stem, dot, last = name.lower().rpartition(".")
-    ending = _ENDING.search(stem + dot + _SHORT_FOR.get(last, last))
-    assert ending is not None
-    extension, compression = ending.groups()
+    extension: str | None = last
+    compression = None
+    if last not in BY_EXTENSION:
+        ending = _ENDING.search(stem + dot + _SHORT_FOR.get(last, last))
+        assert ending is not None
+        extension, compression = ending.groups()
     kind = BY_EXTENSION.get(extension, "") if extension else "bare"
     if kind == "text" and stem.startswith("docword."):
         kind = "uci"

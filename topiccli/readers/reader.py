@@ -13,7 +13,7 @@ from topiccli.readers.encodings import BAD_BYTES, badly_encoded, mended, zero_by
 from topiccli.readers.files import Source
 from topiccli.readers.limits import FREE_DOCUMENT, check_document, check_expansion
 from topiccli.readers.recognition import settle_kind
-from topiccli.readers.records.news import articles_or_whole
+from topiccli.readers.records.news import with_articles_apart
 from topiccli.readers.registry import KINDS
 from topiccli.readers.stream import Span, Stream, changed, digest_of
 from topiccli.readers.tables.columns import WantedColumns
@@ -85,7 +85,7 @@ class Reader:
             return self._entries_of_members(module.members(stream, settings))
         entries: Iterator[Entry] = module.read(stream, settings)
         if holds == "documents" or (holds == "lines" and not settings.lines):
-            entries = _with_articles_apart(entries)
+            entries = with_articles_apart(entries)
         return map(_with_own_row, entries) if isinstance(settings, EveryCell) else entries
 
     def _entries_of_members(
@@ -135,15 +135,6 @@ class Reader:
             raise fault.error(self._source.shown + within) from None
         line = "" if fault.line is None else f"line {fault.line}: "
         return Skipped(name, mended(line + fault.cause), is_fault=True)
-
-
-def _with_articles_apart(entries: Iterator[Entry]) -> Iterator[Entry]:
-    """Yield the entries, with the articles of a news archive's download in place of the whole."""
-    for entry in entries:
-        if isinstance(entry, Document):
-            yield from articles_or_whole(entry)
-        else:
-            yield entry
 
 
 def _with_own_row(entry: Entry) -> Entry:

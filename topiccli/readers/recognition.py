@@ -15,6 +15,7 @@ from topiccli.text.entries import Note
 _PROLOG = r"(?: \s | <\?[^>]*+> | <!--.*?--> | <!(?i:doctype)[^>\[]*+(?:\[.*?\])?\s*+> )*+"
 _TITLE = r"\s*+ (?: [^\n]{1,120}+\n\s*+ ){0,6}?"
 """A few short lines, as JSTOR, Ovid and people put above the first record."""
+_MAY_HAVE_TITLE = ("ris", "medline", "wos", "whatsapp")
 _MAIL = r"""(?: [\w-]{1,99}+:[^\n]*+\n (?:[ \t][^\n]*+\n)*+ )*?
     (?i:Message-ID:\ ?<|Received:\ (?:from|by)\ |Return-Path:\ <|MIME-Version:\ 1)"""
 """Header fields, one of which only a mail program writes."""
@@ -39,9 +40,9 @@ BEGINNINGS = {
     "sav": r"\$FL[23]@\(\#\)",
     "dta": r"<stata_dta>",
     "sqlite": r"SQLite\ format\ 3\0",
-    "ris": rf"{_TITLE} TY\ \ ?-\ [^\n]*+\n\s*+ [A-Z][A-Z0-9]\ \ ?-",
-    "medline": rf"{_TITLE} (?:PMID-\ *\d+ | PMC\ -\ PMC\d+ | OWN\ -\ ERIC) \s*+ [A-Z ]{{4}}-\ ",
-    "wos": rf"{_TITLE} PT\ [A-Z]\ *+\n\s*+ [A-Z][A-Z0-9]\ ",
+    "ris": r"TY\ \ ?-\ [^\n]*+\n\s*+ [A-Z][A-Z0-9]\ \ ?-",
+    "medline": r"(?:PMID-\ *\d+ | PMC\ -\ PMC\d+ | OWN\ -\ ERIC) \s*+ [A-Z ]{4}-\ ",
+    "wos": r"PT\ [A-Z]\ *+\n\s*+ [A-Z][A-Z0-9]\ ",
     "csv": r"PT\tAU\t",  # Web of Science's table
     "endnote": r"\s*+ %0\ [A-Z][^\n]*+\s*+ %[A-Z0-9]\ ",
     "refworks": r"\s*+ RT\ (?:Journal|Book|Conference|Dissertation|Newspaper)[\w ,/]{0,20}\n"
@@ -52,11 +53,11 @@ BEGINNINGS = {
     + r"| \s*+ 1[.:]\ [^\n.]++\.\ \d{4}\b .*? \n(?:PMID:\ \d|Author\ information:)",
     "sheets": rf"{_xml_root('Workbook')} (?=[^>]*office:spreadsheet)",
     "xml": r"\s*+ <\?xml\ ",
-    "whatsapp": _TITLE + CHAT,
+    "whatsapp": CHAT,
     "slack": r"""\s*+ \[\s*+\{ (?=.*?"type":\ ?"message") .*? "ts":\ ?"\d{10}\.\d{6}" """,
 }
 """How each kind begins, as a verbose pattern in which a dot matches any character. The first that
-matches wins. A pattern must fit no ordinary text."""
+matches wins, and those that may have a title come last. A pattern must fit no ordinary text."""
 
 
 def kind_by_content(start: str) -> str | None:
@@ -67,8 +68,11 @@ def kind_by_content(start: str) -> str | None:
 
 @cache
 def _any_beginning() -> re.Pattern[str]:
-    choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in BEGINNINGS.items())
-    return re.compile(choices, re.VERBOSE | re.DOTALL)
+    groups = {kind: f"(?P<{kind}>{pattern})" for kind, pattern in BEGINNINGS.items()}
+    titled = "|".join(map(groups.pop, _MAY_HAVE_TITLE))
+    return re.compile(
+        "|".join([*groups.values(), f"{_TITLE} (?:{titled})"]), re.VERBOSE | re.DOTALL
+    )
 
 
 def parse_format(name: str) -> tuple[str, str | None]:

@@ -5,7 +5,6 @@ import io
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from importlib import import_module
 from lzma import LZMAError
 from pathlib import Path
@@ -86,6 +85,7 @@ class Stream:
         self._hash = hashlib.sha256()
         self._bytes_read = 0
         self._ahead = b""  # read to see how the file starts, and still to be given
+        self._short_text = ""  # all of the text, if its start was that
         self._has_ended = False
         self._is_by_line = False  # Then its lines count towards the limit on rows.
         self._has_no_line_ready = False
@@ -110,13 +110,18 @@ class Stream:
     def start(self) -> str:
         """Return the start of the text, which stays to be read. A compressed pipe shows none."""
         data = b""
-        with suppress(OSError, EOFError, LZMAError, zlib.error):  # Reading will report it.
+        try:
             if not self.source.compression:
                 data = self._ahead = self.read()
             elif self.source.size:
                 with import_module(_CODECS[self.source.compression]).open(self.source.path) as file:
                     data = file.read(START_BYTES)
-        return _with_line_feeds(decoded(data[:START_BYTES], self.encoding))
+        except (OSError, EOFError, LZMAError, zlib.error):
+            pass  # Reading will report it.
+        text = _with_line_feeds(decoded(data[:START_BYTES], self.encoding))
+        if self._has_ended and len(data) <= START_BYTES and not SIGNATURE.match(data):
+            self._short_text = text
+        return text
 
     def binary(self, by_line: bool = False) -> BinaryIO:
         """Return the content, decompressed, to be read from start to end."""
@@ -180,7 +185,7 @@ class Stream:
 
     def text(self) -> str:
         """Return the whole text, with line feeds for line ends."""
-        return _with_line_feeds(decoded(self.data(), self.encoding))
+        return self._short_text or _with_line_feeds(decoded(self.data(), self.encoding))
 
     def pieces(self) -> Iterator[str]:
         """Yield the text in pieces of any length, with line feeds for line ends."""

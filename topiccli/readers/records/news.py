@@ -3,31 +3,39 @@
 Each archive has a module with `articles(text)`, which returns None for any other text.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 
-from topiccli.text.entries import Document, Note, Skipped
+from topiccli.text.entries import Document, Entry, Note, Skipped
 
-_SIGNS = {
-    "Nexis": ("Document", "Dokument", "DOCUMENT", "Job Number:"),
-    "Factiva": ("Document ", "Dokument "),
-    "ProQuest": ("_" * 40,),
-}
-"""A download has one of these near its start or its end, which rules out most texts at a glance."""
-_NEAR = 4000  # characters
+_ARCHIVES = ("Nexis", "Factiva", "ProQuest")
+_WORD = re.compile("D(?:o[ck]ument|OCUMENT)")
+_RULE = "_" * 40
+_NEAR = 4000
+"""A download has that word or that rule within so many characters of its start or its end."""
 
 
-def articles_or_whole(whole: Document) -> Iterator[Document | Skipped]:
-    """Yield each article of a download, and any other document as it is."""
-    text = whole.text
+def with_articles_apart(entries: Iterator[Entry]) -> Iterator[Entry]:
+    """Yield the entries, with the articles of a download in place of the whole."""
+    for entry in entries:
+        if isinstance(entry, Document) and _may_be_download(entry.text):
+            yield from _articles_or_whole(entry)
+        else:
+            yield entry
+
+
+def _may_be_download(text: str) -> bool:
     ends = text if len(text) < 2 * _NEAR else text[:_NEAR] + text[-_NEAR:]
-    for archive, signs in _SIGNS.items():
-        if any(map(ends.__contains__, signs)):
-            found = import_module(f"topiccli.readers.records.{archive.lower()}").articles(text)
-            if found is not None:
-                yield from _documents(found, whole, archive)
-                return
-    yield whole
+    return bool(_WORD.search(ends)) or ("_" in ends and _RULE in ends)
+
+
+def _articles_or_whole(whole: Document) -> Iterable[Entry]:
+    for archive in _ARCHIVES:
+        module = import_module(f"topiccli.readers.records.{archive.lower()}")
+        if (articles := module.articles(whole.text)) is not None:
+            return _documents(articles, whole, archive)
+    return [whole]
 
 
 def _documents(
