@@ -171,7 +171,7 @@ def test_a_users_chinese_words_hold_in_both_scripts():
 def test_dates_leave_no_words_but_the_moon_stays():
     store = prepared(["2008年7月5日入住，3月份，10点30分", "2008 年，5年级", "月，是故乡明"])
     assert set(store.vocabulary) == {"入住", "年级", "月", "故乡", "明"}
-    assert "月" not in prepared(["2008年7月5日入住", "7月，入住"]).vocabulary
+    assert "月" not in prepared(["2008年7月5日入住", "7月，三个月，入住"]).vocabulary
 
 
 def test_non_answers_blanks_and_stop_words_are_counted_apart(cli):
@@ -181,6 +181,9 @@ def test_non_answers_blanks_and_stop_words_are_counted_apart(cli):
     done = cli("prepare", saved(texts), "-o", "store", "--max-share=1")
     assert "Found 9 empty documents" in done.err
     assert "1 blank or marked missing; 6 with a non-answer; 1 with only stop words" in done.err
+    cli("train", "texts.jsonl", "--min-docs=1", "-k2", "--iterations=1", "-o", "model")
+    assert "; 6 with a non-answer; 1 with only stop" in cli("topics", "model", "--summary").err
+    assert "only stop words, marks or a non-answer: 7." in cli("infer", "model", "texts.jsonl").err
     reasons = [row["reason"] for row in prepared(texts).skipped()]
     assert reasons == ["empty: a non-answer"] * 6 + [
         "empty: no text",

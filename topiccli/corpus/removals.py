@@ -1,6 +1,7 @@
 """The record of what was left out of a vocabulary or a corpus, and why."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from typing import NamedTuple
 
@@ -34,6 +35,30 @@ class Emptiness(Enum):
     def tally(self) -> str:
         """The name of its count among a store's details."""
         return f"empty_{self.name.lower()}"
+
+
+_DESCRIPTIONS = {
+    Emptiness.BLANK: "blank or marked missing",
+    Emptiness.NON_ANSWER: "with a non-answer",
+    Emptiness.STOP_WORDS: "with only stop words, numbers or marks",
+    Emptiness.FILTERED: "with only words that were filtered out",
+}
+WORDS_DROPPED = "empty: its words were dropped"
+
+
+def empty_counts(reasons: Iterable[str]) -> Counter[Emptiness]:
+    """Return how many documents each cause has emptied, from the reasons of `skipped.csv`."""
+    causes = {cause.reason: cause for cause in Emptiness} | {WORDS_DROPPED: Emptiness.FILTERED}
+    # Any other reason is a reader's note on why there is no text.
+    return Counter(
+        causes.get(each, Emptiness.BLANK) for each in reasons if each.startswith("empty: ")
+    )
+
+
+def in_words(counts: Mapping[Emptiness, int]) -> str:
+    """Return the counts of empty documents as part of a sentence, or "" if there are none."""
+    parts = (f"{counts[cause]:,} {how}" for cause, how in _DESCRIPTIONS.items() if counts[cause])
+    return "; ".join(parts)
 
 
 class RemovedWord(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.documents import DocumentRow, DocumentTable, SkipRecord
-from topiccli.corpus.removals import DROPPED_WORD, RemovedWord
+from topiccli.corpus.removals import DROPPED_WORD, WORDS_DROPPED, RemovedWord
 from topiccli.corpus.stored_text import prose_columns, without_text
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
@@ -48,7 +48,7 @@ def recounted_documents(table: DocumentTable, tokens: np.ndarray, draft: Draft) 
     draft = Draft(draft.folder, table.files)
     draft.write_array(layout.LENGTHS, tokens.astype(np.int64))
     emptied = compress(table.ids(), (tokens == 0) & (table.tokens > 0))
-    added = (SkipRecord(name, "empty: its words were dropped") for name in emptied)
+    added = (SkipRecord(name, WORDS_DROPPED) for name in emptied)
     draft.write_records(layout.SKIPPED, chain(table.skipped(), added))
     return replace(table, files=draft.files)
 

@@ -4,6 +4,7 @@ import logging
 
 import numpy as np
 
+from topiccli.config.languages import language_codes
 from topiccli.corpus.corpus import Corpus
 from topiccli.messages import option
 from topiccli.training.request import Request
@@ -24,7 +25,8 @@ def suggest_embeddings(request: Request, corpus: Corpus) -> None:
     if request.parent or not could_use or not is_running_text or len(table) < FEWEST_DOCUMENTS:
         return
     is_short = table.tokens.mean() < SHORT_TOKENS
-    may_be_mixed = _has_other_letters(corpus)
+    languages = language_codes(corpus.vectorizer.config.tokens.language)
+    may_be_mixed = len(languages) > 1 or _has_other_letters(corpus)
     if not is_short and not may_be_mixed:
         return
     rows = np.argsort(table.fingerprints, kind="stable")[:_SAMPLE].tolist()

@@ -16,6 +16,7 @@ import numpy as np
 from topiccli.analysis.topics.explanations import MAIN_TOPICS, BatchExplainer, Extras
 from topiccli.config.settings import Given
 from topiccli.corpus.batches import Batch
+from topiccli.corpus.build.segments import BLANK
 from topiccli.corpus.corpus import Corpus, open_store
 from topiccli.corpus.documents import DocumentRow
 from topiccli.corpus.vectorizer import Vectorizer
@@ -221,7 +222,9 @@ def _with_summary(
 ) -> Iterator[InferredPage]:
     """Yield the pages, and after the last one log how much of the text the model knew."""
     total = InferenceTotals()
+    blank = 0
     for page in pages:
+        blank += int(np.count_nonzero(page.inferred.batch.fingerprints == BLANK))
         total.add(page.inferred.totals())
         progress(Progress("Inferring", total.documents))
         yield page
@@ -234,6 +237,8 @@ def _with_summary(
     if total.no_fit:
         facts.append(f"{total.no_fit:,} with no topic that fits")
     summary = f"Inferred {', '.join(facts)}."
+    if wordless := total.empty - blank:
+        summary += f" Not blank, but with only stop words, marks or a non-answer: {wordless:,}."
     if total.tokens:
         summary += f" The model knows {total.known_tokens / total.tokens:.0%} of the tokens."
     log.info("%s", summary)

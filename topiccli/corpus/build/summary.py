@@ -15,6 +15,7 @@ from topiccli.corpus.removals import (
     TOO_MANY,
     TOO_RARE,
     Emptiness,
+    in_words,
 )
 from topiccli.corpus.stored_text import stored_word
 from topiccli.messages import counted, option, quoted
@@ -22,12 +23,6 @@ from topiccli.storage.layout import REMOVED_CSV, SKIPPED_CSV
 
 log = logging.getLogger(__name__)
 _FEW_DOCUMENTS = 4
-_EMPTY = {
-    Emptiness.BLANK: "blank or marked missing",
-    Emptiness.NON_ANSWER: "with a non-answer",
-    Emptiness.STOP_WORDS: "with only stop words, numbers or marks",
-    Emptiness.FILTERED: "with only words that the filters removed",
-}
 
 
 def summarize(corpus: Corpus, vocabulary: Vocabulary) -> None:
@@ -59,9 +54,8 @@ def summarize(corpus: Corpus, vocabulary: Vocabulary) -> None:
     }
     if found := [text for name, text in others.items() if tallies[name]]:
         log.info("Found %s.", ", ".join(found))
-    wordless_counts = {how: tallies[cause.tally] for cause, how in _EMPTY.items()}
-    if causes := [f"{number:,} {how}" for how, number in wordless_counts.items() if number]:
-        log.info("Documents with no word: %s.", "; ".join(causes))
+    if causes := in_words({cause: tallies[cause.tally] for cause in Emptiness}):
+        log.info("Documents with no word: %s.", causes)
 
 
 def why_no_words(vocabulary: Vocabulary, documents: int, copies: int, config: Config) -> str:

@@ -1,5 +1,6 @@
 """The table to hand in: each topic's name, how many documents are about it, and a few quotes."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from topiccli.analysis.topics.quotes import Quoted, quotes_of
 from topiccli.analysis.topics.ranking import theta_blocks
+from topiccli.corpus.removals import empty_counts, in_words
 from topiccli.errors import InputError
 from topiccli.messages import counted, option
 from topiccli.metadata.column import groupings_of
@@ -20,6 +22,7 @@ from topiccli.present.tables.groups import BLANK
 from topiccli.present.tables.themes import THEME_COLUMNS, tree
 from topiccli.present.view import View
 
+log = logging.getLogger(__name__)
 OTHER = "Other"
 MAX_LINES = 100_000
 _QUOTES = 3
@@ -69,6 +72,8 @@ def summary_view(
     ]
 
     def for_people() -> Iterator[Table]:
+        if causes := in_words(empty_counts(each.reason for each in model.documents.skipped())):
+            log.info("Documents with no word: %s.", causes)
         for table in _for_people(marked, names):
             yield tree(table, themes) if themes else table
 

@@ -14,7 +14,7 @@ from topiccli.text.lazy import Lazy
 HAN_RUN = Lazy(r"(\p{Han}{1,10000})")
 _WRAP = Lazy(r"(?<=\p{Han})[ \t]*+\r?\n[ \t]*+(?=\p{Han})")
 _DATE = Lazy(r"年(?<=\d ?年)(?= ?\d)|月(?<=\d ?月) ?\d\d? ?[日号號]")
-_LONE_UNIT = Lazy(r"[年月日号號点點分秒](?<=\d {1,3}.)(?:(?<=月)份)?(?!\S)")
+_LONE_UNIT = Lazy(r"[年月日号號点點分秒](?<=\d {1,3}.|[个個] 月)(?:(?<=月)份)?(?!\S)")
 _TAGS = {
     **dict.fromkeys(("n", "vn", "an", "j", "s", "x"), "noun"),
     **{"v": "verb", "a": "adj", "z": "adj", "b": "adj", "d": "adv", "ad": "adv", "zg": ""},
