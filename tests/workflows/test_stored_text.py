@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import topiccli
+from tests.present.report.cases import content_of
 
 SUBJECTS = ["The parcel came late", "Our invoice had an error", "That screen has a crack"]
 SIGNATURE = "Write to desk@example.com or ring 202-555-0199 for the help desk."
@@ -124,4 +125,4 @@ def test_an_old_model_is_masked_as_it_loads(cli):
     assert next(topiccli.load("m").model_.documents.texts()).endswith("[email] [phone]")
     assert cli("report", "m", "-o", "page.html").code == 0
     assert cli("train", "-", "--update", "m", "-o", "next", stdin="moon soup").code == 0
-    assert "example.org" not in Path("page.html").read_text() + content("next")
+    assert "example.org" not in content_of(Path("page.html")) + content("next")

@@ -55,7 +55,6 @@ class About(Struct, frozen=True):
 
     # What is said of it
     is_method: bool = True  # The methods paragraph must mention it.
-    hides_words: str | None = None  # why the report's search may miss a word under it
 
 
 # The usual kinds of setting. Each takes the arguments of `About`.

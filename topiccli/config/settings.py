@@ -185,7 +185,7 @@ class TokenSettings(Struct, frozen=True):
     ] = None
     lemmas: Annotated[
         bool,
-        words("Count dictionary forms.", hides_words="it is counted under its dictionary form"),
+        words("Count dictionary forms."),
     ] = False
     pos: Annotated[
         Names,
@@ -195,7 +195,6 @@ class TokenSettings(Struct, frozen=True):
             is_repeatable=True,
             read=values.read_parts_of_speech,
             needs_text=True,
-            hides_words="its part of speech was left out",
         ),
     ] = ()
     drop_names: Annotated[
@@ -203,7 +202,6 @@ class TokenSettings(Struct, frozen=True):
         words(
             "Remove people's names.",
             needs_text=True,
-            hides_words="it was taken for a person’s name",
         ),
     ] = False
     social: Annotated[
@@ -212,7 +210,6 @@ class TokenSettings(Struct, frozen=True):
             "Drop retweet marks, mentions and cut-off links; keep hashtags. Default: if the texts"
             " are posts.",
             needs_text=True,
-            hides_words="it is only in mentions and links, which were removed",
         ),
     ] = None
     drop_boilerplate: Annotated[
@@ -220,7 +217,6 @@ class TokenSettings(Struct, frozen=True):
         words(
             "Remove lines and sentences that recur across documents or pages.",
             needs_text=True,
-            hides_words="it is only in recurring lines, which were removed",
         ),
     ] = False
     dedupe: Annotated[bool, words("Leave exact and near copies out of training.")] = False

@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -122,10 +121,3 @@ def _passage_stop(text: str, start: int, last: int, size: int) -> int:
         return ends[-1]
     space = text.rfind(" ", max(last, stop - 30), stop)
     return space if space > 0 else stop
-
-
-def stretches(marks: list[Mark], start: int, stop: int, lead: int = 0) -> list[int]:
-    """Return the lengths of the plain and the marked stretches by turns, up to the last mark."""
-    inside = (mark for mark in marks if start <= mark.start and mark.stop <= stop)
-    cuts = [start - lead, *(at for mark in inside for at in (mark.start, mark.stop))]
-    return [after - before for before, after in pairwise(cuts)]

@@ -1,13 +1,18 @@
-"""One model with every kind of trouble in it, and one browser for all the tests."""
+"""Models with every kind of trouble in them, and one browser for all the tests."""
 
 import csv
 import shutil
+from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 import topiccli
-from tests.present.report.cases import LABEL, MARKUP, NEEDLE
+from tests.present.report.cases import ASIDES, LABEL, MARKUP, NEEDLE, OFFICE
+from topiccli.analysis.topics import map as layout
 from topiccli.cli.app import run
+from topiccli.model.provenance import Growth
+from topiccli.present.report.page import render
 
 NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # Emulating one costs CPU time.
 
@@ -47,6 +52,57 @@ def sky(model):
     return int(loaded.phi[:, loaded.vocabulary.index("telescope")].argmax())
 
 
+@pytest.fixture(scope="session")
+def talks(sample, tmp_path_factory):
+    """The English sample in passages, with themes and a topic that was added later.
+
+    Six months have no talk, and the last has one, on astronomy. Each office has its word for that.
+    """
+    rows = []
+    for n, file in enumerate(sorted(sample.glob("en/*/*.txt"))):
+        text = " ".join(file.read_text("utf-8").split())
+        office = ("Health", "Housing")[n % 2]
+        if file.parent.name == "astronomy":
+            text = text.replace(" the ", (" the heavenly ", " the celestial ")[n % 2])
+        aside = ASIDES[n - 20] if 20 <= n < 20 + len(ASIDES) else ""
+        month = 12 if n == 0 else (1, 2, 3, 10, 11)[n % 5]
+        speaker = f"{('Alder', 'Birch', 'Cedar')[n % 3]} {office}"
+        rows.append([f"talk{n}", f"{text} {aside}", f"2023-{month:02}", OFFICE + office, speaker])
+    path = tmp_path_factory.mktemp("talks") / "talks.csv"
+    with path.open("w", encoding="utf-8", newline="") as table:
+        csv.writer(table).writerows([["id", "text", "date", "office", "speaker"], *rows])
+    fitted = topiccli.train(path, path.with_name("model"), topics=6, themes=2, chunk=30, threads=1)
+    model = topiccli.load(fitted.path).model_
+    growth = (Growth(parent="x", topics=5, added=(5,), date="2023-12-01"),)
+    return replace(model, provenance=structs.replace(model.provenance, growth=growth))
+
+
+@pytest.fixture(scope="session")
+def talks_report(talks):
+    path = talks.path.with_name("report.html")
+    path.write_text(render(talks, "Talks", cluster="source"), "utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def stars(talks):
+    """The number of the astronomy topic of the talks."""
+    return int(talks.topics.phi[:, talks.topics.vocabulary.index("telescope")].argmax())
+
+
+@pytest.fixture(scope="session")
+def crowded(model, tmp_path_factory):
+    """A report of 100 topics, of which 90 are on the map."""
+    folder = tmp_path_factory.mktemp("crowded")
+    settings = {"topics": 100, "iterations": 5, "runs": 1, "threads": 1}
+    topiccli.train(model.with_name("posts.csv"), folder / "m", **settings)
+    (folder / "m/names.txt").write_text(f"95: {LABEL}\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(layout, "_MOST_MAPPED", 90)
+        topiccli.load(folder / "m").report(folder / "r.html")
+    return folder / "r.html"
+
+
 @pytest.fixture(scope="package")
 def tabs():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -75,9 +131,16 @@ def visit(tabs, report):
 
     def open_report(address="#overview", *, phone=False, file=report):
         page = narrow if phone else wide
+        page.goto(file.as_uri() + "#about?words=0")  # So the address is new, and nothing is kept.
         page.goto(file.as_uri() + address)
+        page.wait_for_selector("html[data-ready]")
         return page
 
     faults.clear()
     yield open_report
     assert faults == []
+
+
+@pytest.fixture
+def visit_talks(visit, talks_report):
+    return lambda address="#overview", **options: visit(address, file=talks_report, **options)

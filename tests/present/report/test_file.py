@@ -1,14 +1,24 @@
 """What the report holds."""
 
+import csv
 import shutil
 
 import numpy as np
 import pytest
 
 import topiccli
-from tests.present.report.cases import LABEL, MARKUP, data_of, listed
+from tests.present.report.cases import (
+    LABEL,
+    MARKUP,
+    NEEDLE,
+    OFFICE,
+    blocks_of,
+    data_of,
+    documents_of,
+)
 from topiccli.present.passages import Finder, best_passage, word_forms
-from topiccli.present.report import evidence
+from topiccli.present.report import documents
+from topiccli.present.report.privacy import Privacy
 
 pytestmark = pytest.mark.xdist_group("report")  # One model and one browser serve them all.
 COFFEE = ["コーヒー", "กาแฟ", "커피"]
@@ -31,8 +41,8 @@ def test_the_number_of_a_passage_is_not_offered(cli, sample, tmp_path):
     assert cli("report", "m", "--by", "source").code == 0
     sources = data_of(tmp_path / "report.html")["groups"][0]
     assert set(sources["low"][0]) == {None}  # The passages of one file count once.
-    page = (tmp_path / "report.html").read_text("utf-8")
-    assert "cut from <b>84</b> sources" in page and "The documents are very short" in page
+    corpus = data_of(tmp_path / "report.html")["corpus"]
+    assert (corpus["sources"], corpus["areShort"]) == (84, True)
 
 
 def test_ambiguous_dates_cost_their_chart_and_say_why(cli, tmp_path):
@@ -49,7 +59,7 @@ def test_ambiguous_dates_cost_their_chart_and_say_why(cli, tmp_path):
 @pytest.mark.parametrize(
     ("date", "periods", "ends"),
     [
-        ("19{n:02}", ["decade", "year"], ["1900s to 1910s", "1980s to 1990s"]),
+        ("19{n:02}", ["decade", "year"], ["1900s", "1990s"]),
         ("2024-03-0{d}T{h:02}:30:00Z", ["day", "hour", "week"], ["2024-03-01", "2024-03-04"]),
         ("202{d}-01-01 00:00:00", ["year"], ["2021", "2024"]),
     ],
@@ -61,9 +71,8 @@ def test_time_goes_by_the_fitting_period_and_its_neighbours(tmp_path, date, peri
     model.report(tmp_path / "r.html")
     data = data_of(tmp_path / "r.html")
     assert [chart["period"] for chart in data["times"]] == periods
-    stretches = data["stretches"]["sent"]
-    assert [stretches["values"][0], stretches["values"][-1]] == ends
-    assert sum(data["times"][0]["documents"]) == sum(stretches["documents"]) == 100
+    assert [data["times"][0]["values"][at] for at in (0, -1)] == ends
+    assert sum(data["times"][0]["documents"]) == 100
     assert None not in data["times"][0]["low"][0]
 
 
@@ -79,41 +88,65 @@ def test_shares_and_intervals_are_those_of_effects(model, report):
         assert np.array(chart[key], float).ravel() == pytest.approx(expected, abs=1e-4, nan_ok=True)
 
 
-def test_documents_are_those_of_the_command_with_copies_once(cli, model, report, sky):
-    data, best = data_of(report), listed(cli, model, "--topic", 2)["topics"][0]["documents"]
-    shown = {
-        data["documents"][each["document"]]["id"]: each["share"]
-        for each in data["topics"][2]["documents"]
-    }
-    for each in best:
-        assert shown[each["id"]] == pytest.approx(each["share"], abs=1e-3)
-    own = data["topics"][sky]["documents"]
-    assert len({entry["excerpt"] for entry in own}) == len(own) == 20
-    assert [entry["copies"] for entry in own if entry["copies"]] == [2]
+@pytest.mark.slow
+def test_every_document_is_there_and_counted_as_in_the_summary(model, report):
+    loaded, data = topiccli.load(model), data_of(report)
+    assert documents_of(report, "id") == list(loaded.model_.documents.ids())
+    assert documents_of(report, "text")[1].endswith(NEEDLE.strip())
+    summary = loaded.summary()
+    lines = [*data["topics"], data["other"]]
+    counts = np.bincount(documents_of(report, "main"), minlength=13).tolist()
+    assert [row["documents"] for row in summary] == [line["documents"] for line in lines] == counts
+    assert [row["quote_1"] for row in summary] == [line["quote"] for line in lines]
+    for theta, shares in zip(loaded.theta, documents_of(report, "shares"), strict=True):
+        assert set(shares[::2]) == {theta.argmax(), *np.flatnonzero(theta >= 0.1)}
+        assert shares[1::2] == pytest.approx(1000 * theta[shares[::2]], abs=1)
 
 
-def test_of_documents_wholly_on_a_topic_those_with_its_words_come_first():
-    texts = dict(enumerate(["no word", "gas", "oil and gas", "oil, gas and coal"]))
-    entries, weights = [(0, 1.0), (1, 0.999), (2, 0.996), (3, 0.9)], {"oil": 2, "gas": 1, "coal": 1}
-    candidates = [evidence.Candidate(number, share, 0) for number, share in entries]
-    found = evidence._telling_first(candidates, weights, texts)
-    assert [each.number for each in found] == [2, 1, 0, 3]
+@pytest.mark.slow
+def test_a_document_with_no_words_keeps_its_group_and_period(tmp_path):
+    texts = ["oil gas", "corn hay"] * 6 + ["!", "?"]
+    days = [f"2024-0{n % 2 + 1}-{n + 13}" for n in range(14)]
+    model = topiccli.TopicModel(topics=2, iterations=2, runs=1, max_share=1.0, threads=1)
+    model.fit(texts, metadata={"day": days, "side": ["a", "b"] * 7}).report(tmp_path / "r.html")
+    data = data_of(tmp_path / "r.html")
+    names = [chart.get("period", chart["name"]) for chart in data["times"] + data["groups"]]
+    places = dict(zip(names, documents_of(tmp_path / "r.html", "groups"), strict=True))
+    assert places["side"] == places["month"] == [0, 1] * 7
+    assert data["groups"][0]["documents"] == [6, 6]
 
 
-def test_near_copies_count_as_copies():
-    text = " ".join(f"w{n}" for n in range(60))
-    texts = dict(enumerate([text, "another text", f"Update: {text.upper()}.", "", ""]))
-    candidates = [evidence.Candidate(number, 0.5, copies=0) for number in texts]
-    found = evidence._without_copies(candidates, evidence._near_originals(texts))
-    assert {each.number: each.copies for each in found} == {0: 1, 1: 0, 3: 0, 4: 0}
+@pytest.mark.slow
+def test_documents_that_do_not_fit_are_sampled_fairly(talks, talks_report, monkeypatch):
+    whole = np.array(documents_of(talks_report, "main"))
+    room = sum(map(len, blocks_of(talks_report))) // 5
+    monkeypatch.setattr(documents, "_PILOT", 20)
+    packed = documents.packed_documents(talks, [], Privacy(talks), room)
+    assert 0.8 * room < sum(map(len, packed.blocks)) <= room
+    part = len(packed.rows) / len(whole)
+    assert part < 0.6 and len(set(packed.rows)) == len(packed.rows)
+    for topic, size in enumerate(np.bincount(whole)):
+        assert abs(np.count_nonzero(whole[packed.rows] == topic) - part * size) <= 1
+    assert 0.4 < np.mean(packed.rows < len(whole) / 2) < 0.6
 
 
-def test_texts_are_cut_to_keep_the_page_small(cli, model, tmp_path, monkeypatch):
-    monkeypatch.setattr(evidence, "_TEXT_BYTES", 1000)
-    assert cli("report", model).code == 0
-    documents = data_of(tmp_path / "report.html")["documents"]
-    assert max(len(each["text"]) for each in documents if each["cut"]) == 500
-    assert "up to 500 characters" in (tmp_path / "report.html").read_text()
+@pytest.mark.slow
+def test_text_that_compresses_well_is_still_limited(talks, monkeypatch):
+    monkeypatch.setattr(documents, "_MOST_CHARACTERS", 5000)
+    assert 4000 < documents.packed_documents(talks, [], Privacy(talks), 10**6).characters <= 5000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("column", ["office", "speaker"])
+def test_words_by_group_are_those_of_the_command(cli, talks, talks_report, stars, column):
+    data = data_of(talks_report)
+    values = next(each["values"] for each in data["groups"] if each["name"] == column)
+    words = next(each["words"] for each in data["wordings"] if each["name"] == column)[stars]
+    shown = [(values[int(at)], word) for at, own in words.items() for word in own]
+    arguments = ["--topic", stars, "--by", column, "--words", "--cluster", "source", "--top", 8]
+    rows = csv.DictReader(cli("topics", talks.path, *arguments, "--format", "csv").out.splitlines())
+    assert shown == [(row["group"], row["word"]) for row in rows]
+    assert column == "speaker" or (OFFICE + "Health", "heavenly") in shown
 
 
 @pytest.mark.parametrize(
@@ -150,15 +183,15 @@ def test_the_page_says_how_a_model_was_edited(report, tmp_path):
     texts = [f"oil{n % 4} gas{n % 4} w{n % 5}" for n in range(40)]
     model = topiccli.TopicModel(topics=4, iterations=2, threads=1).fit(texts)
     model.edit(texts, merge=[1, 3]).edit(name={0: "<Oil>, gas"}).report(tmp_path / "r.html")
-    told = "merged topics 1, 3. Then they named topic 0 “&lt;Oil&gt;, gas”."
-    assert told in (tmp_path / "r.html").read_text("utf-8")
-    assert "edited after" not in report.read_text("utf-8")
+    told = ["merged topics 1, 3", "named topic 0 “<Oil>, gas”"]
+    assert data_of(tmp_path / "r.html")["making"]["edits"] == told
+    assert data_of(report)["making"]["edits"] == []
 
 
 def test_a_model_of_counts_says_that_it_has_no_text(tmp_path):
     model = topiccli.TopicModel(topics=2, iterations=2, threads=1)
     model.fit(np.eye(4, dtype=int).repeat(3, 0), vocabulary=[*"abcd"]).report(tmp_path / "r.html")
-    assert "made from word counts" in (tmp_path / "r.html").read_text("utf-8")
+    assert data_of(tmp_path / "r.html")["corpus"]["text"] == "counts"
 
 
 def test_a_label_stays_text_in_the_terminal(cli, model, sample):

@@ -42,15 +42,15 @@ class Wording(NamedTuple):
 _NO_WORDS = Wording(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
 
 
-class TopicTokens(NamedTuple):
+class TokenCells(NamedTuple):
     """A topic's tokens of a word in a row, which is a document or a unit."""
 
     rows: np.ndarray
     words: np.ndarray
     tokens: np.ndarray
 
-    def only(self, is_wanted: np.ndarray) -> "TopicTokens":
-        return TopicTokens(self.rows[is_wanted], self.words[is_wanted], self.tokens[is_wanted])
+    def only(self, is_wanted: np.ndarray) -> "TokenCells":
+        return TokenCells(self.rows[is_wanted], self.words[is_wanted], self.tokens[is_wanted])
 
 
 def distinctive_words(model: Model, topic: int, groups: Grouping, units: np.ndarray) -> Wording:
@@ -59,12 +59,12 @@ def distinctive_words(model: Model, topic: int, groups: Grouping, units: np.ndar
     return wording_of(cells, groups, units)
 
 
-def topic_tokens(model: Model, topics: list[int], is_wanted: np.ndarray) -> list[TopicTokens]:
+def topic_tokens(model: Model, topics: list[int], is_wanted: np.ndarray) -> list[TokenCells]:
     """Return the tokens of each of these topics in the wanted documents. The text is read once."""
     table, phi = model.documents, model.topics.phi
     most = np.concatenate([block[:, topics].max(axis=1) for block in blocks_of(model.theta)])
     is_read = (most * table.tokens >= _LEAST_TOKENS) & is_wanted & ~table.is_copy
-    none = TopicTokens(np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0, np.float32))
+    none = TokenCells(np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0, np.float32))
     parts = [[none] for _ in topics]
     step = max(1, _BLOCK_CELLS // len(phi))
     for block in text_blocks(table, is_read):
@@ -81,11 +81,11 @@ def topic_tokens(model: Model, topics: list[int], is_wanted: np.ndarray) -> list
             is_kept &= shares >= _LEAST_SHARE
             for place in np.flatnonzero(is_kept.any(axis=1)).tolist():
                 tokens = (shares[place] * counts.counts[some]).astype(np.float32)
-                parts[place].append(TopicTokens(rows, words, tokens).only(is_kept[place]))
-    return [TopicTokens(*map(np.concatenate, zip(*own, strict=True))) for own in parts]
+                parts[place].append(TokenCells(rows, words, tokens).only(is_kept[place]))
+    return [TokenCells(*map(np.concatenate, zip(*own, strict=True))) for own in parts]
 
 
-def wording_of(cells: TopicTokens, groups: Grouping, units: np.ndarray) -> Wording:
+def wording_of(cells: TokenCells, groups: Grouping, units: np.ndarray) -> Wording:
     """Return the `distinctive_words` among one topic's tokens."""
     cells = cells.only(groups.codes[cells.rows] >= 0)
     if not len(cells.rows):
@@ -104,7 +104,7 @@ def wording_units(unit: Clusters, groups: Grouping, is_named: bool) -> np.ndarra
     return np.arange(len(groups.codes))
 
 
-def _beyond_chance(cells: TopicTokens, group_of_unit: np.ndarray) -> Wording:
+def _beyond_chance(cells: TokenCells, group_of_unit: np.ndarray) -> Wording:
     sizes = np.bincount(cells.rows, cells.tokens)
     cells = cells.only(np.bincount(cells.words)[cells.words] >= FEWEST_UNITS)
     if not len(cells.rows):
@@ -126,14 +126,14 @@ def _counted(model: Model, texts: list[str]) -> Counts:
     return counts.capped(most) if most else counts
 
 
-def _summed(cells: TopicTokens) -> TopicTokens:
+def _summed(cells: TokenCells) -> TokenCells:
     """Return one cell for each row and word."""
     width = int(cells.words.max()) + 1
     keys, places = np.unique(cells.rows.astype(np.int64) * width + cells.words, return_inverse=True)
-    return TopicTokens(keys // width, keys % width, np.bincount(places, cells.tokens))
+    return TokenCells(keys // width, keys % width, np.bincount(places, cells.tokens))
 
 
-def _scored(cells: TopicTokens, sizes: np.ndarray, group_of_unit: np.ndarray) -> Wording:
+def _scored(cells: TokenCells, sizes: np.ndarray, group_of_unit: np.ndarray) -> Wording:
     """Return the words that a group uses more than the rest. `sizes` has each unit's tokens."""
     width = int(cells.words.max()) + 1
     keys, places = _numbered(group_of_unit[cells.rows] * width + cells.words)

@@ -1,5 +1,6 @@
 """The words that the report ranks and searches, and why others are absent."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,17 +10,21 @@ from topiccli.analysis.topics.top_words import (
     relevance_weights,
     top_words_by_each,
     topics_of_words,
+    with_plurals,
 )
-from topiccli.config.settings import ABOUT
+from topiccli.locales.translation import say
 from topiccli.model.model import Model
 from topiccli.model.topics import Topics
+from topiccli.present.passages import word_forms
 from topiccli.present.report.privacy import Privacy
+from topiccli.text.languages.chinese import simplified
 
 _RELEVANCE_STEPS = 10
 _WORDS_SHOWN = 20
 _WORDS_SEARCHED = 40_000
 _WORDS_REMOVED = 15_000
-_TOPICS_OF_A_WORD = 8
+_TOPICS_OF_A_WORD = 5
+_TAIWAN_TWINS = {"著": "着", "妳": "你"}  # OpenCC leaves these, as Simplified has them too.
 
 
 class WordIndex(NamedTuple):
@@ -57,7 +62,6 @@ def word_index(model: Model, needed: set[int], is_shown: np.ndarray) -> WordInde
         "stems": [model.vectorizer.keys[column] for column in columns] if is_stemmed else [],
         "uses": uses[columns].astype(int).tolist(),
         "topics": _main_topics(topics, np.array(columns, int)),
-        "complete": len(kept) < _WORDS_SEARCHED,
     }
     return WordIndex(columns, content)
 
@@ -70,18 +74,46 @@ def _main_topics(topics: Topics, columns: np.ndarray) -> list[list[int]]:
     ]
 
 
-def absent_words(model: Model, privacy: Privacy) -> dict[str, Any]:
-    """Return the commonest removed words by cause, and what to say of any other word.
+def word_families(model: Model, rows: np.ndarray, privacy: Privacy) -> list[list[str]]:
+    """Return the sets of spellings that the search takes for one word.
+
+    They are a singular and its plural, and whatever a stem or a lemma joins in these documents.
+    """
+    vocabulary = model.topics.vocabulary
+    texts = (text for _, text in model.documents.texts_at(rows.tolist()))
+    forms = word_forms(model.vectorizer, texts)
+    families = []
+    for columns in with_plurals(vocabulary, np.flatnonzero(privacy.shown_words).tolist()):
+        words = [vocabulary[column] for column in columns]
+        others = [form for word in words for form in forms.get(word, ())]
+        families.append(words + [form for form in others if privacy.masked(form) == form])
+    return [family for family in families if len(family) > 1]
+
+
+@cache
+def han_twins() -> tuple[str, str]:
+    """Return the Traditional characters, and in the same order their Simplified twins."""
+    characters = [chr(code) for code in range(0x3400, 0xA000)]
+    twins = simplified("\n".join(characters)).split("\n")
+    twin_of = dict(zip(characters, twins, strict=True)) | _TAIWAN_TWINS
+    differing = {own: twin_of.get(twin, twin) for own, twin in twin_of.items() if own != twin}
+    return "".join(differing), "".join(differing.values())
+
+
+def removed_words(model: Model, privacy: Privacy) -> list[dict[str, Any]]:
+    """Return the commonest words that the filters removed, by cause.
 
     Rare words may be names, so a model that keeps its text out lists only the too common ones.
     """
     filters = model.config.vocabulary
     causes = {
-        "stopwords": "it is a stop word, too common to tell subjects apart",
-        "max_share": f"it is in more than {100 * filters.max_share:g}% of the documents",
-        "min_docs": f"it is in fewer than {filters.min_docs:,} documents",
-        "max_words": f"only the {filters.max_words:,} commonest words were kept",
-        "drop_words": "the model’s author dropped it",
+        "stopwords": say("it is a stop word, too common to tell subjects apart"),
+        "max_share": say(
+            "it is in more than {share} of the documents", share=f"{100 * filters.max_share:g}%"
+        ),
+        "min_docs": say("it is in fewer than {n} documents", n=filters.min_docs),
+        "max_words": say("only the {n} commonest words were kept", n=filters.max_words),
+        "drop_words": say("the model’s author dropped it"),
     }
     removed = [
         _Removed(word, cause, documents)
@@ -93,16 +125,6 @@ def absent_words(model: Model, privacy: Privacy) -> dict[str, Any]:
     lists: dict[str, list[str]] = {}
     for each in removed[:_WORDS_REMOVED]:
         if privacy.may_show(each.word, each.documents):
-            why = causes.get(each.cause, f"it was removed by {each.cause}")
+            why = causes.get(each.cause) or say("it was removed by {filter}", filter=each.cause)
             lists.setdefault(why, []).append(each.word)
-    others = [
-        each.hides_words
-        for key, each in ABOUT.items()
-        if each.hides_words and model.config.get(key)
-    ]
-    if not privacy.keeps_text or len(removed) > _WORDS_REMOVED:
-        others.append("it is too rare")
-    return {
-        "removed": [{"why": why, "list": words} for why, words in lists.items()],
-        "absent": ", or ".join(["the text does not have it", *others]),
-    }
+    return [{"why": why, "list": words} for why, words in lists.items()]

@@ -5,43 +5,57 @@ import hashlib
 import logging
 from collections.abc import Sequence
 from importlib import resources
-from typing import Literal
+from typing import Any
 
 import jinja2
-import numpy as np
 
-from topiccli.analysis.effects.clusters import FEWEST_CLUSTERS, clusters_of
-from topiccli.analysis.effects.shrinkage import TRUSTED_TOKENS
 from topiccli.analysis.effects.units import why_the_unit
-from topiccli.analysis.effects.verdicts import CLEAR_BELOW
-from topiccli.analysis.quality.diagnostics import NO_STRUCTURE, UNSTABLE_BELOW
-from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.locales.translation import say, speaking
 from topiccli.messages import counted, option, some_of
 from topiccli.model.model import Model
 from topiccli.present.locale import locale_for
 from topiccli.present.report.columns import Charted, charted_columns
 from topiccli.present.report.content import report_data
-from topiccli.present.report.making import edits_in_words, settings_in_words
+from topiccli.present.report.documents import packed_documents
+from topiccli.present.report.grouping import document_groups
+from topiccli.present.report.lexicon import word_families
 from topiccli.present.report.privacy import Privacy
-from topiccli.storage.layout import TEXTS
+from topiccli.present.report.wording import wordings
 from topiccli.text.cleaning.masking import masked
 from topiccli.version import __version__
 
 log = logging.getLogger(__name__)
 
+_PAGE_BYTES = 18_500_000
+"""Mail takes 20 MB. The rest is for what is worked out from the documents that fit."""
+_LEAST_DOCUMENT_PART = 0.2  # of those bytes, however many topics there are
+
 _SCRIPTS = [  # They share one scope, and go into the page in this order.
+    # Building blocks
     "dom",
+    "translation",
+    "names",
     "address",
     "save",
     "tables",
-    "charts",
+    "figures",
+    "bars",
+    "lines",
     "map",
-    "search",
     "contrasts",
-    "topic",
+    # The documents
+    "matching",
+    "documents",
+    "search",
+    "passages",
+    # The views
+    "summary",
     "overview",
+    "topic",
+    "filters",
+    "selection",
     "compare",
+    "about",
     "print",
     "main",
 ]
@@ -69,51 +83,50 @@ def _page(
     privacy = Privacy(model)
     columns = charted_columns(model, privacy, by, date_order, cluster)
     data = report_data(model, columns, privacy)
-    _log_contents(model, len(data["documents"]), columns, privacy)
-    script = "".join(_source(f"scripts/{name}.js") for name in _SCRIPTS)
-    algorithm = ALGORITHMS[model.config.model.algorithm]
-    tokens = model.documents.tokens[model.documents.tokens > 0]
+    template = _template(model, title)
+
+    room = _PAGE_BYTES - len(template.render(data=data, blocks=[]).encode())
+    room = max(room, int(_LEAST_DOCUMENT_PART * _PAGE_BYTES))
+    groups = document_groups(model, columns, privacy, date_order)
+    packed = packed_documents(model, groups, privacy, room)
+    data["corpus"]["held"] = len(packed.rows)
+    data["families"] = word_families(model, packed.rows, privacy)
+    data["wordings"] = wordings(model, columns, packed.rows, privacy, cluster is not None)
+
+    _log_contents(data["corpus"], columns, privacy)
+    return template.render(data=data, blocks=packed.blocks)
+
+
+def _template(model: Model, title: str) -> jinja2.Template:
+    """Return the page with all but its `data` and the `blocks` of documents."""
     pages = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     pages.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    return pages.from_string(_source("page.html")).render(
-        title=masked(title),
-        facts=[(len(model.topics), "topic"), (len(model.documents), "document")],
-        tokens=model.sizes["tokens"],
-        texts=_kept_text(model),
-        text_limit=data["textLimit"],
-        has_stability=data["topics"][0]["stability"] is not None,
-        is_stability_by_words=model.provenance.is_stability_by_words,
-        no_structure=None if model.provenance.has_structure else NO_STRUCTURE,
-        unstable_below=UNSTABLE_BELOW,
-        edits=edits_in_words(model, privacy),
-        sources=_sources(model),
-        copies=int(model.documents.is_copy.sum()),
-        are_short=tokens.size and np.median(tokens) < TRUSTED_TOKENS,
-        fewest=FEWEST_CLUSTERS,
-        clear_below=CLEAR_BELOW,
-        unmapped=sum(not topic["mapped"] for topic in data["topics"]),
-        uncharted=data["uncharted"],
-        method=algorithm.description,
-        objective=algorithm.objective,
-        settings=settings_in_words(model, privacy),
-        fingerprint=model.fingerprint[:12],
-        release=model.manifest.release if model.manifest else __version__,
-        data=data,
-        style=_source("style.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+    script = "".join(_source(f"scripts/{name}.js") for name in _SCRIPTS)
+    constants = {
+        "say": say,
+        "title": masked(title),
+        "fingerprint": model.fingerprint[:12],
+        "release": model.manifest.release if model.manifest else __version__,
+        "style": _source("style.css"),
+        "script": script,
+        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    }
+    return pages.from_string(_source("page.html"), constants)
 
 
-def _log_contents(model: Model, documents: int, columns: Charted, privacy: Privacy) -> None:
+def _log_contents(corpus: dict[str, Any], columns: Charted, privacy: Privacy) -> None:
     held = ["the topics' words"]
     if charted := [own[0].name for own in columns.times] + [each.name for each in columns.groups]:
         held.append(f"shares by {some_of(charted, 10)}")
-    has_text = _kept_text(model) in ("whole", "starts")
+    has_text = corpus["text"] in ("whole", "starts")
     parts = "the ids and text" if has_text else "the ids, but no text,"
-    held.append(f"{parts} of {counted(documents, 'document')}")
+    documents = counted(corpus["documents"], "document")
+    if corpus["held"] < corpus["documents"]:
+        held.append(f"{parts} of a random sample of {corpus['held']:,} of the {documents}")
+    else:
+        held.append(f"{parts} of every document ({corpus['documents']:,})")
     details = "Names, e-mail addresses" if privacy.names else "E-mail addresses"
     log.info("The report holds %s. %s and phone numbers are masked.", "; ".join(held), details)
     units = [*columns.units.values(), *columns.course_units.values()]
@@ -122,21 +135,6 @@ def _log_contents(model: Model, documents: int, columns: Charted, privacy: Priva
     if columns.uncharted:
         message = "Not charted, being private or no grouping: %s. Ask for one with %s."
         log.info(message, some_of(columns.uncharted, 10), option("by", "COLUMN"))
-
-
-def _sources(model: Model) -> int:
-    """Return how many texts the passages were cut from; 0 if the documents are whole."""
-    clusters = clusters_of(model)
-    return clusters.size() if clusters.name == "source" else 0
-
-
-def _kept_text(model: Model) -> Literal["private", "counts", "starts", "whole"]:
-    """Return how much text the model holds, or why it holds none."""
-    if not model.config.input.excerpts:
-        return "private"
-    if not any(model.documents.excerpts()):
-        return "counts"
-    return "whole" if TEXTS in model.documents.files else "starts"
 
 
 def _source(name: str) -> str:

@@ -3,23 +3,34 @@
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent); // content.py describes it
-const { topics, words } = data;
+const { topics, themes, words, corpus, making, limits } = data;
 const TITLE = document.title;
 
-const whole = (number) => Math.round(number).toLocaleString("en");
-const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
-const percent = (share, digits = 1) => `${(100 * share).toFixed(digits)}%`;
-const points = (change) => `${change < -0.0005 ? "−" : "+"}${Math.abs(100 * change).toFixed(1)}`;
 const largest = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
 const smallest = (numbers) => numbers.reduce((a, b) => Math.min(a, b), Infinity);
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const bestOf = (items, score) => items.reduce((a, b) => (score(b) > score(a) ? b : a), items[0]);
 
-const nameOf = (id, size = 3) => topics[id].label || topics[id].top.slice(0, size).join(", ") || "(empty)";
-/** The name beside a verdict, where a topic not to build on says so. */
-const markedNameOf = (id) => (topics[id].unsound ? `[${topics[id].unsound}] ${nameOf(id)}` : nameOf(id));
-const titleOf = (id) => `Topic ${id}: ${markedNameOf(id)}`;
+/** A map from each key to its items, in their order. */
+function groupedBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+/** The function, working out its result for each argument only once. */
+function cached(compute) {
+  const results = new Map();
+  return (argument) => {
+    if (!results.has(argument)) results.set(argument, compute(argument));
+    return results.get(argument);
+  };
+}
 
 /** Attributes that are null or false are left out, as are such children. */
 function fill(node, attributes, children = []) {
@@ -27,40 +38,39 @@ function fill(node, attributes, children = []) {
     if (name.startsWith("on")) node[name] = value;
     else if (value !== null && value !== undefined && value !== false) node.setAttribute(name, value);
   }
-  for (const child of children.flat(5)) if (child || child === 0) node.append(child);
+  for (const child of children.flat(Infinity)) if (child || child === 0) node.append(child);
   return node;
 }
-
-const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes = {}, ...children) =>
-  fill(document.createElementNS(byId("shapes").namespaceURI, tag), attributes, children);
-const button = (text, onclick, more = {}) => html("button", { type: "button", onclick, ...more }, text);
-const note = (...children) => html("p", { class: "note" }, children);
 
 function put(node, ...children) {
   node.replaceChildren();
   return fill(node, {}, children);
 }
 
-function offer(menu, labels, chosen) {
-  put(menu, labels.map((label) => html("option", {}, label)));
-  menu.selectedIndex = chosen;
-  menu.disabled = labels.length < 2;
+const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS(byId("shapes").namespaceURI, tag), attributes, children);
+const button = (text, onclick, more = {}) => html("button", { type: "button", class: "tool", onclick, ...more }, text);
+const note = (...children) => html("p", { class: "note" }, children);
+const card = (id, ...children) => html("section", { id, class: "card" }, children);
+const wide = (node) => fill(node, { class: `${node.className} wide` });
+const heading = (...children) => html("h2", { tabindex: -1 }, children);
+const isolated = (text) => html("bdi", {}, text); // so that Arabic or Hebrew does not reorder its neighbours
+const joined = (items, separator) => items.filter(Boolean).map((item, at) => (at ? [separator, item] : item));
+
+/** An option is {text, isChosen, choose}. A menu with only one is plain text. */
+function menu(id, name, options) {
+  if (options.length === 1) return isolated(options[0].text);
+  const onchange = (event) => options[event.target.selectedIndex].choose();
+  return html("select", { id, "aria-label": name, onchange },
+    options.map(({ text, isChosen }) => html("option", { selected: Boolean(isChosen) }, text)));
 }
 
-const FONT = 'system-ui, "Segoe UI", Roboto, "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif';
-const ruler = document.createElement("canvas").getContext("2d");
-
-function widthOf(text, size = 13, weight = 400) {
-  ruler.font = `${weight} ${size}px ${FONT}`;
-  return ruler.measureText(text).width;
-}
-
-function shortened(text, room, ...font) {
-  if (widthOf(text, ...font) <= room) return text;
-  const letters = [...text].slice(0, 200);
-  while (letters.length > 1 && widthOf(`${letters.join("")}…`, ...font) > room) letters.pop();
-  return `${letters.join("").trimEnd()}…`;
+/** Show a short message for a moment. */
+function announce(text) {
+  put(byId("status"), text);
+  clearTimeout(announce.timer);
+  announce.timer = setTimeout(() => put(byId("status")), 2500);
 }
 
 const stepOf = (event) =>
@@ -69,14 +79,15 @@ const stepOf = (event) =>
 /** Make the links and buttons of a group one stop for Tab, with the arrow keys between them. */
 function oneStop(group) {
   const items = [...group.querySelectorAll("a, button")];
-  items.forEach((item, at) => (item.tabIndex = at ? -1 : 0));
+  const stopAt = (stop) => items.forEach((item) => (item.tabIndex = item === stop ? 0 : -1));
+  stopAt(group.querySelector("[aria-current]") ?? items[0]);
+  group.addEventListener("focusin", (event) => stopAt(event.target));
   group.onkeydown = (event) => {
-    const at = items.indexOf(event.target);
+    const shown = items.filter((item) => item.offsetParent);
+    const at = shown.indexOf(event.target);
     if (at < 0 || !stepOf(event) || event.altKey) return;
     event.preventDefault();
-    const next = items[clamp(at + stepOf(event), 0, items.length - 1)];
-    [event.target.tabIndex, next.tabIndex] = [-1, 0];
-    next.focus();
+    shown[clamp(at + stepOf(event), 0, shown.length - 1)].focus();
   };
   return group;
 }

@@ -1,21 +1,8 @@
 // The map of topics: labels that do not collide, zoom, and a legend.
 
-const camera = { zoom: 1, x: 0.5, y: 0.5 }; // the point of the unit square that is in the middle
+const WHOLE_MAP = { zoom: 1, x: 0.5, y: 0.5 }; // x and y: the point of the unit square that is in the middle
 const MOST_ZOOM = 8;
-
-/** What each circle says: the topic's name, or a telling word that no larger topic has taken. */
-const [mapWords, mapPhrases] = [[], []]; // a phrase adds a second word, where there is room
-{
-  const taken = new Set();
-  for (const id of [...topics.keys()].sort((a, b) => topics[b].share - topics[a].share)) {
-    const telling = topics[id].rankings[7].map((word) => words.spellings[word]);
-    telling.sort((a, b) => (a.length === 1) - (b.length === 1)); // a lone character says little
-    mapWords[id] = topics[id].label || (telling.find((word) => !taken.has(word)) ?? telling[0] ?? "");
-    const second = topics[id].label ? null : telling.find((word) => word !== mapWords[id]);
-    mapPhrases[id] = [mapWords[id], second].filter(Boolean).join(", ");
-    taken.add(mapWords[id]);
-  }
-}
+const MAP_NAMES = topics.map(({ id }) => nameOf(id));
 
 /** Places for a label, nearest first. Those that are `far` get a leader line. */
 function* placesFor({ x, y, r }, width, room, far) {
@@ -44,38 +31,49 @@ function placeLabels(circles, width, height) {
     return 0;
   };
   const roomy = (width * height) / circles.length > 9_000;
-  const textsOf = ({ id, must }) => [
-    ...(roomy || (must && (width > 600 || topics[id].label)) ? [[mapPhrases[id], Math.min(190, width / 2.4)]] : []),
-    [mapWords[id], 110],
-  ].map(([text, room]) => shortened(`${id} ${text}`.trim(), room, 12));
+  const textsOf = ({ id, must }) => (roomy || must ? [Math.min(180, width / 2.6), 90] : [90])
+    .map((room) => `${id} ${shortenedAmong(MAP_NAMES[id], MAP_NAMES, room, 12)}`);
   const unplaced = circles.filter((circle) => !textsOf(circle).some((text) => place(circle, text)) &&
     !(circle.must && place(circle, textsOf(circle).at(-1), true)));
   for (const circle of unplaced) place(circle, String(circle.id));
   return boxes;
 }
 
-const mapLegend = (width, y, chosen, sought) => legendOf([
-  chosen !== null && ["This topic", { fill: "var(--bar)", stroke: "var(--accent)" }],
-  chosen !== null && ["Most like it", { fill: "var(--bubble)", stroke: "var(--accent)" }],
-  sought.size && ["Found by the search", { fill: "var(--mark)" }],
-  ["A topic; its area is its share of the text", { fill: "var(--bubble)" }],
-  topics.some(isDoubtful) && ["Read with care", { fill: "var(--rest)", stroke: "var(--soft)", "stroke-dasharray": "3 2" }],
+/** Past the last colour, themes would share theirs, and a map has nothing else to tell them by. */
+const themePaint = (theme) => (THEMES_BY_SIZE.slice(0, THEME_COLOURS).includes(themeOf(theme))
+  ? { fill: themeColour(theme), "fill-opacity": 0.45 } : { fill: "var(--bubble)" });
+
+const mapLegend = (width, y, chosen) => legendOf([
+  chosen !== null && [say("This topic"), { fill: "none", stroke: "var(--ink)", "stroke-width": 2.5 }],
+  chosen !== null && [say("Most like it"), { fill: "none", stroke: "var(--accent)", "stroke-width": 1.5 }],
+  ...THEMES_BY_SIZE.slice(0, THEME_COLOURS).map(({ id, label }) => [label, themePaint(id)]),
+  topics.some((topic) => topic.added) && [say("new"), { fill: "var(--new-ground)", stroke: "var(--new)" }],
+  topics.some(isDoubtful) && [say("Read with care"), { fill: "var(--rest)", stroke: "var(--soft)", "stroke-dasharray": "3 2" }],
 ].filter(Boolean), width, y);
 
-function drawMap(width, say, chosen, sought) {
-  const height = Math.round(clamp(width * (topics.length > 40 ? 0.75 : 0.45), topics.length > 20 ? 440 : 320, 680));
+function bubblePaint(id, chosen, isNear) {
+  const paint = { ...themePaint(topics[id].theme), stroke: "none" };
+  if (isDoubtful(topics[id])) Object.assign(paint, { fill: "var(--rest)", stroke: "var(--soft)", "stroke-dasharray": "3 2" });
+  if (topics[id].added) Object.assign(paint, { fill: "var(--new-ground)", stroke: "var(--new)" });
+  if (id === chosen) return { ...paint, stroke: "var(--ink)", "stroke-width": 2.5 };
+  return isNear ? { ...paint, stroke: "var(--accent)", "stroke-width": 1.5 } : paint;
+}
+
+function drawMap({ width, height: room, tell }, chosen) {
+  const usual = clamp(width * (topics.length > 40 ? 0.6 : 0.35), topics.length > 20 ? 440 : 320, 680);
+  const height = Math.round(room ? room - 26 - mapLegend(width, 0, chosen)[1] : usual);
   const near = chosen === null ? [] : topics[chosen].nearest;
-  const rank = (id) => (id === chosen ? 3 : near.includes(id) ? 2 : sought.has(id) ? 1 : 0);
+  const rank = (id) => (id === chosen ? 3 : near.includes(id) ? 2 : 0);
   const ids = [...topics.keys()].filter((id) => topics[id].mapped || rank(id) > 1);
   ids.sort((a, b) => rank(b) - rank(a) || topics[b].share - topics[a].share);
   const scene = svg("svg", { width, height, overflow: "hidden" });
-  const [legend, bottom] = mapLegend(width, height + 20, chosen, sought);
+  const [legend, bottom] = mapLegend(width, height + 20, chosen);
   const chart = frame(width, bottom + 6, svg("rect", { width, height, rx: 6, fill: "none", stroke: "var(--line)" }), scene, legend);
-  const view = say ? camera : { zoom: 1, x: 0.5, y: 0.5 };
+  const view = (place.kept.camera ??= { ...WHOLE_MAP });
   let [circles, current] = [[], ids[0]];
 
   function paint() {
-    const edge = 0.5 / view.zoom;
+    const edge = 0.5 / view.zoom ** 2; // Zoomed in, a topic at the rim can come near the middle.
     [view.x, view.y] = [clamp(view.x, edge, 1 - edge), clamp(view.y, edge, 1 - edge)];
     circles = ids.map((id) => ({
       id,
@@ -84,15 +82,9 @@ function drawMap(width, say, chosen, sought) {
       y: height * (0.5 + 0.96 * (topics[id].y - view.y) * view.zoom),
       r: Math.max(3, 0.96 * topics[id].radius * Math.min(width, height) * view.zoom ** 0.7),
     })).filter(({ x, y, r }) => x > -r && x < width + r && y > -r && y < height + r);
-    const bubbles = circles.map(({ id, x, y, r, must }) => {
-      const doubtful = isDoubtful(topics[id]);
-      return svg("circle", {
-        "data-topic": id, class: "pick", cx: x.toFixed(1), cy: y.toFixed(1), r: r.toFixed(1),
-        fill: id === chosen ? "var(--bar)" : sought.has(id) ? "var(--mark)" : doubtful ? "var(--rest)" : "var(--bubble)",
-        stroke: must ? "var(--accent)" : doubtful ? "var(--soft)" : "none",
-        "stroke-width": id === chosen ? 2.5 : must ? 1.5 : 0.7, "stroke-dasharray": doubtful && "3 2",
-      });
-    });
+    const bubbles = circles.map(({ id, x, y, r, must }) => svg("circle", {
+      "data-topic": id, class: "pick", cx: x.toFixed(1), cy: y.toFixed(1), r: r.toFixed(1), ...bubblePaint(id, chosen, must),
+    }));
     const labels = placeLabels(circles, width, height).map(({ circle, text, x, y, half }) => [
       (Math.abs(x - circle.x) > circle.r + half || Math.abs(y - circle.y) > circle.r + 10) &&
         rule(circle.x, circle.y, clamp(circle.x, x - half, x + half), clamp(circle.y, y - 8, y + 8), "var(--accent)"),
@@ -109,16 +101,16 @@ function drawMap(width, say, chosen, sought) {
     current = id;
     scene.querySelector(".pointed")?.classList.remove("pointed");
     scene.querySelector(`circle[data-topic="${id}"]`)?.classList.add("pointed");
-    const top = topics[id].top.slice(0, 6).join(", ");
-    say(`${topics[id].label ? `${titleOf(id)} (${top})` : `Topic ${id}: ${top}`}; ${percent(topics[id].share)} of the text.`);
+    const facts = [say("{share} of all words", { share: percent(topics[id].share) }), listOf(topics[id].top.slice(0, 6))];
+    tell(joined([link(toTopic(id), { class: "plain" }, titleOf(id)), ...facts], " · "));
   }
 
-  /** Zoom about a point of the chart, or else about the topic at hand. */
+  /** Zoom about a point of the chart, or else on the chosen topic while that is in sight. */
   chart.zoomBy = (factor, point) => {
     const zoom = clamp(view.zoom * factor, 1, MOST_ZOOM);
     const drift = 1 / view.zoom - 1 / zoom;
     if (point) Object.assign(view, { x: view.x + (point.x / width - 0.5) * drift, y: view.y + (point.y / height - 0.5) * drift });
-    else if (view.zoom === 1 && chosen !== null) Object.assign(view, { x: topics[chosen].x, y: topics[chosen].y });
+    else if (circles.some(({ id }) => id === chosen)) Object.assign(view, { x: topics[chosen].x, y: topics[chosen].y });
     view.zoom = zoom;
     paint();
   };
@@ -131,7 +123,7 @@ function drawMap(width, say, chosen, sought) {
     if (order.length) read(order[clamp(order.indexOf(current) + by, 0, order.length - 1)]);
   };
   paint();
-  if (!say) return chart;
+  if (!tell) return chart;
   read(current);
   return steered(chart, read, () => current);
 }
@@ -139,14 +131,14 @@ function drawMap(width, say, chosen, sought) {
 /** Pointing reads a topic out and a click opens it. Drag, pinch and Ctrl with the wheel move the map. */
 function steered(chart, read, current) {
   const fingers = new Map();
-  let travelled = 0;
+  let [travelled, isTouch] = [0, false];
   const topicAt = (event) => Number(event.target.dataset.topic ?? NaN);
   const lift = (event) => fingers.delete(event.pointerId);
   return fill(chart, {
     tabindex: 0,
     onpointerdown(event) {
       fingers.set(event.pointerId, pointIn(chart, event));
-      travelled = 0;
+      [travelled, isTouch] = [0, event.pointerType === "touch"];
     },
     onpointermove(event) {
       const [from, to] = [fingers.get(event.pointerId), pointIn(chart, event)];
@@ -165,8 +157,8 @@ function steered(chart, read, current) {
     onclick(event) {
       const id = topicAt(event);
       if (travelled >= 5 || !(id >= 0)) return;
-      if (event.pointerType === "touch" && id !== current()) read(id); // a second tap opens it
-      else openTopic(id);
+      if (isTouch && id !== current()) read(id); // a second tap opens it
+      else visit(toTopic(id));
     },
     onwheel(event) {
       if (!event.ctrlKey && !event.metaKey) return;
@@ -177,7 +169,7 @@ function steered(chart, read, current) {
       const factor = { "+": 1.6, "=": 1.6, "-": 1 / 1.6 }[event.key];
       const pan = event.shiftKey && { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] }[event.key];
       if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (event.key === "Enter") openTopic(current());
+      if (event.key === "Enter") visit(toTopic(current()));
       else if (factor) chart.zoomBy(factor);
       else if (pan) chart.panBy(...pan);
       else if (stepOf(event)) chart.step(stepOf(event));
@@ -187,25 +179,31 @@ function steered(chart, read, current) {
   });
 }
 
-function showMap(chosen, sought = new Set()) {
-  const box = byId("map");
-  if (box.dataset.chosen !== String(chosen)) camera.zoom = 1; // so that the neighbours are in sight
-  box.dataset.chosen = chosen;
-  figure(box, {
-    title: chosen === null ? "Map of the topics" : `${titleOf(chosen)}, on the map of topics`,
-    subtitle: `${TITLE}. Topics with similar words lie close.`,
-    draw: (width, say) => drawMap(width, say, chosen, sought),
-    rows: topics.map((topic, id) => ({ id, ...topic })),
-    columns: [
-      ...topicColumns(),
-      numberColumn("Share", (row) => row.share, percent),
-      textColumn("Most like it", (row) => row.nearest.map((id) => `${id} ${mapWords[id]}`).join(", ")),
-      ...["x", "y"].map((axis) => ({ name: axis, of: (row) => row[axis], seen: false })),
-    ],
-  });
-  const zoom = (factor) => () => box.firstChild.zoomBy(factor);
-  oneStop(put(byId("zoom"),
-    button("+", zoom(1.6), { class: "tool", "aria-label": "Zoom in" }),
-    button("−", zoom(1 / 1.6), { class: "tool", "aria-label": "Zoom out" }),
-    button("Whole map", zoom(0), { class: "tool" })));
+function mapCard(chosen) {
+  const unmapped = topics.filter((topic) => !topic.mapped).length;
+  const zoom = (factor) => () => byId("map-chart").zoomBy(factor);
+  return card("map",
+    html("div", { class: "titled" },
+      html(chosen === null ? "h2" : "h3", {}, say("Map of the topics")),
+      oneStop(html("div", { class: "tools", role: "toolbar", "aria-label": say("Zoom") },
+        button("+", zoom(1.6), { "aria-label": say("Zoom in") }),
+        button("−", zoom(1 / 1.6), { "aria-label": say("Zoom out") }),
+        button(say("Whole map"), zoom(0))))),
+    figure({
+      key: "map",
+      title: chosen === null ? say("Map of the topics") : say("{topic}, on the map of topics", { topic: titleOf(chosen) }),
+      notes: [
+        say("Topics with similar words lie close; the directions mean nothing."),
+        say("A circle’s area is the topic’s share of the words."),
+        unmapped > 0 && say("The {n} smallest topics appear only when chosen.", { n: unmapped }),
+      ],
+      rows: topics,
+      columns: [
+        ...topicColumns(),
+        tableColumn(say("Share of words"), SHARE, (row) => row.share),
+        tableColumn(say("Most like it"), TEXT, (row) => row.nearest.map((id) => `${id} ${nameOf(id)}`).join(say("; "))),
+        ...["x", "y"].map((axis) => savedColumn(axis, decimals(4), (row) => row[axis])),
+      ],
+      draw: (room) => drawMap(room, chosen),
+    }));
 }

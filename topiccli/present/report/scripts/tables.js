@@ -1,60 +1,101 @@
-// Tables that sort and save.
+// Tables that sort, save and copy.
 //
-// A column has a `name` and `of(row)`, its value for sorting and CSV. `show(row)` draws a cell
-// otherwise; `text` aligns it left and sorts it upwards first, unless `falling`; `wide` hides it on
-// a phone; `seen` or `saved` false leave it out of the page or of the CSV.
+// A sheet is {key, title, notes, columns, rows}. With a `limit` it starts with so many rows: the
+// first, or those that `fewer(limit)` gives. `key` names it among what the reader has opened. Its
+// `verdict`, if it has one, is a sentence that stands out above the notes.
+//
+// A column has a `name`, a `kind`, and `of(row)`, its value. `show(row)` draws a cell otherwise.
+// `roomy` hides it on a phone, `drawn` keeps it off the clipboard, and `seen` or `saved` false
+// leave it out of the page or of the CSV.
 
-const collator = new Intl.Collator(undefined, { numeric: true });
-const textColumn = (name, of, more) => ({ name, of, text: true, ...more });
-const numberColumn = (name, of, format, more) =>
-  ({ name, of, show: (row) => (of(row) === null ? "–" : format(of(row))), ...more });
+const TEXT = { shown: isolated, saved: String };
+const COUNT = { shown: whole, saved: Math.round };
+const SHARE = { shown: percent, saved: (share) => (100 * share).toFixed(1), unit: "%" };
+const WHOLE_SHARE = { saved: (share) => (100 * share).toFixed(0), unit: "%" };
+const POINTS = { shown: points, saved: (change) => points(change).replace("−", "-") };
+const decimals = (digits) => ({ shown: (value) => value.toFixed(digits), saved: (value) => value.toFixed(digits) });
+const Q_VALUE = { saved: String };
 
-/** For rows that have an `id`. The CSV has the number and the name apart. */
-const topicColumns = (choices) => [
-  textColumn("Topic", (row) => row.id, { show: (row) => [topicLink(row.id, choices), markOf(row.id)] }),
-  textColumn("Name", (row) => markedNameOf(row.id), { seen: false }),
+const tableColumn = (name, kind, of, more) => ({ name, kind, of, ...more });
+const savedColumn = (name, kind, of) => tableColumn(name, kind, of, { seen: false });
+
+/** For rows that have a topic's `id`. The CSV has the number and the name apart. */
+const topicColumns = () => [
+  tableColumn(say("Topic"), TEXT, (row) => row.id, { show: (row) => topicLink(row.id) }),
+  savedColumn(say("Name"), TEXT, (row) => markedNameOf(row.id)),
 ];
-const markOf = (id) => topics[id].unsound && [" ", html("span", { class: "flag" }, topics[id].unsound)];
 
-function sorted(rows, column, direction) {
-  const order = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
-  const known = rows.filter((row) => column.of(row) !== null);
-  known.sort((a, b) => direction * order(column.of(a), column.of(b)));
-  return [...known, ...rows.filter((row) => column.of(row) === null)];
+/** A count that leads to its documents. */
+const countColumn = (name, of, target, more) =>
+  tableColumn(name, COUNT, of, { show: (row) => link(target(row), { class: "plain" }, whole(of(row))), ...more });
+
+function cellOf(column, row) {
+  if (column.show) return column.show(row);
+  return column.of(row) === null ? "–" : column.kind.shown(column.of(row));
 }
 
-/** The first `limit` rows, and a button for the rest. */
-function table({ title, columns, rows, limit = 200, savable = true }) {
-  const seen = columns.filter((column) => column.seen !== false);
-  const classOf = (column) => [column.text && "text", column.wide && "roomy"].filter(Boolean).join(" ") || null;
-  const body = html("tbody");
-  const more = button(`Show all ${whole(rows.length)}`, () => {
-    limit = Infinity;
-    drawRows();
-  }, { class: "tool" });
+const collator = new Intl.Collator(data.locale.code, { numeric: true });
 
-  function drawRows() {
-    const cells = (row) => seen.map((column) =>
-      html("td", { class: classOf(column) }, (column.show ?? column.of)(row)));
-    oneStop(put(body, rows.slice(0, limit).map((row) => html("tr", {}, cells(row)))));
-    more.hidden = rows.length <= limit;
-  }
+/** The rows in the order that the reader chose. Unknown values come last. */
+function sortedRows({ key, columns }, rows) {
+  const { name, isRising } = kept(`${key}-order`, {});
+  const { of } = columns.find((column) => column.name === name && column.seen !== false) ?? {};
+  if (!of) return rows;
+  const order = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
+  const known = rows.filter((row) => of(row) !== null).sort((a, b) => (isRising ? 1 : -1) * order(of(a), of(b)));
+  return [...known, ...rows.filter((row) => of(row) === null)];
+}
 
-  const heads = seen.map((column) => {
-    const head = html("th", { scope: "col", class: classOf(column) }, button(column.name, () => {
-      const before = head.getAttribute("aria-sort");
-      const rising = before ? before === "descending" : column.text && !column.falling;
-      for (const other of heads) other.removeAttribute("aria-sort");
-      head.setAttribute("aria-sort", rising ? "ascending" : "descending");
-      rows = sorted(rows, column, rising ? 1 : -1);
-      drawRows();
-    }));
-    return head;
-  });
-  drawRows();
-  const save = button("CSV", () => saveCsv(title, columns, rows), { class: "tool", title: "Save this table as CSV" });
-  return html("div", { class: "table" },
-    html("div", { class: "scroll" },
-      html("table", { "aria-label": title }, oneStop(html("thead", {}, html("tr", {}, heads))), body)),
-    html("div", { class: "tools" }, more, savable && save));
+function shownRows(sheet, rows = sheet.rows) {
+  const { key, limit = Infinity, fewer } = sheet;
+  if (rows.length <= limit || kept(`${key}-all`)) return rows;
+  return fewer ? fewer(limit) : rows.slice(0, limit);
+}
+
+/** The sentence that says so if rows are left out. */
+const omission = (sheet, rows) =>
+  rows.length < sheet.rows.length && !sheet.tellsOmission && say("{shown} of {all} rows are shown.", { shown: rows.length, all: sheet.rows.length });
+
+/** The line under a table or a chart: what is left out, and the tools. `more` gives further ones. */
+function footOf(sheet, rows, more = () => []) {
+  const { key, title, limit = Infinity } = sheet;
+  const seen = { ...sheet, notes: [sheet.verdict, ...sheet.notes, omission(sheet, rows)] };
+  const showsAll = kept(`${key}-all`, false);
+  const toggle = () => {
+    keep(`${key}-all`, !showsAll);
+    if (showsAll) byId(`${key}-all`).scrollIntoView({ block: "nearest" });
+  };
+  return html("div", { class: "foot" },
+    omission(sheet, rows) && note(omission(sheet, rows)),
+    oneStop(html("div", { class: "tools", role: "toolbar", "aria-label": title },
+      sheet.rows.length > limit &&
+        button(showsAll ? say("Show fewer") : say("Show all"), toggle, { id: `${key}-all`, class: "tool strong" }),
+      button(say("Copy"), () => copyTable(seen, sortedRows(sheet, rows)), { title: say("Copy the table, for a slide or a spreadsheet") }),
+      button("CSV", () => saveCsv(seen, sortedRows(sheet, rows)), { title: say("Save the table") }),
+      more(seen))));
+}
+
+function gridOf(sheet, rows) {
+  const seen = sheet.columns.filter((column) => column.seen !== false);
+  const classOf = (column) => [column.kind === TEXT && "text", column.roomy && "roomy"].filter(Boolean).join(" ") || null;
+  const order = kept(`${sheet.key}-order`, {});
+  const head = (column, at) => {
+    const isSorted = order.name === column.name;
+    const isRising = isSorted ? !order.isRising : column.kind === TEXT && !column.falling;
+    const sort = () => keep(`${sheet.key}-order`, { name: column.name, isRising });
+    return html("th", { scope: "col", class: classOf(column), "aria-sort": isSorted && (order.isRising ? "ascending" : "descending") },
+      button(column.name, sort, { id: `${sheet.key}-head-${at}`, class: null }));
+  };
+  const line = (row) => html("tr", {}, seen.map((column) => html("td", { class: classOf(column) }, cellOf(column, row))));
+  return html("div", { class: "scroll" },
+    html("table", { "aria-label": sheet.title },
+      oneStop(html("thead", {}, html("tr", {}, seen.map(head)))),
+      oneStop(html("tbody", {}, rows.map(line)))));
+}
+
+const captionOf = (sheet) => [sheet.verdict && html("p", { class: "tally" }, sheet.verdict), note(sentences(...sheet.notes))];
+
+function table(sheet) {
+  const rows = shownRows(sheet, sortedRows(sheet, sheet.rows));
+  return [captionOf(sheet), gridOf(sheet, rows), footOf(sheet, rows)];
 }
