@@ -50,6 +50,14 @@ def settings_of(topics, words, alpha=0.3, beta=0.05, **more):
     )
 
 
+def saved(state):
+    """Return a copy of an engine's state as a checkpoint gives it back, with its blocks joined."""
+    return {
+        name: np.array(value) if isinstance(value, np.ndarray) else np.concatenate(list(value))
+        for name, value in state.items()
+    }
+
+
 def share(source, target):
     """Give a large file a second name, or where that cannot be done, a copy."""
     try:

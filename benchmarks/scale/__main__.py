@@ -11,7 +11,6 @@ from pathlib import Path
 from benchmarks import report, scorer
 from benchmarks.scale import commands, corpora
 from benchmarks.scale.cluster import cluster
-from benchmarks.scale.schedule import blocks
 
 
 def tables(documents: list[scorer.Document], work: Path, smoke: bool) -> Iterator[Iterator[str]]:
@@ -23,7 +22,6 @@ def tables(documents: list[scorer.Document], work: Path, smoke: bool) -> Iterato
     yield commands.growth(small, large, topics)
     yield commands.capped(large, topics)
     yield commands.shapes(documents, work, shrink=1000 if smoke else 1)
-    yield blocks({name: folder / "store" for name, folder in sizes.items()}, topics)
     yield cluster(sizes, topics, repeats=1 if smoke else 3)
 
 

@@ -12,8 +12,9 @@ from topiccli.engines.em.online import Online
 from topiccli.engines.em.plsa import Plsa
 from topiccli.engines.em.variational import Variational
 from topiccli.engines.engine import Start, Workers
-from topiccli.engines.inference import Inference
+from topiccli.engines.inference import Inference, even_start
 from topiccli.engines.start.short_chain import short_chain_start
+from topiccli.kernels.expectation import Build, build_for
 from topiccli.kernels.layout import padded
 
 TABLE = planted(60, words=80)
@@ -191,5 +192,27 @@ def test_a_few_documents_get_the_kernels_bits_without_it(topics, prior, monkeypa
     with monkeypatch.context() as patch:
         patch.delitem(sys.modules, "numba")
         cold = Inference(phi, alpha)
-    monkeypatch.setattr(Inference, "_fit_in_kernel", None)
+    monkeypatch.setattr(Inference, "_kernel", None)
     assert cold.theta(counts_of(table), 1, priors).tobytes() == expected.tobytes()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variational", [False, True])
+def test_the_build_for_one_width_has_the_bits_of_the_shared_one(variational, monkeypatch):
+    counts = counts_of(planted(30))
+    shard, units = e_step.shard_of(counts), e_step.units_of(counts.word_totals())
+    weights = padded(np.random.default_rng(0).dirichlet(np.ones(300), 20).T)
+    task = e_step.Task(20, np.full(20, 0.1), variational, steps=3, tolerance=0.0)
+
+    def step(build):
+        monkeypatch.setattr(e_step, "build_for", lambda *_: build)
+        topic_counts, sums = even_start(shard.lengths, 20), np.zeros((300, 32), np.int32)
+        e_step.expect(shard, task, weights, units, topic_counts, sums, threads=1)
+        return topic_counts.tobytes(), sums.tobytes()
+
+    assert step(Build(32, is_unrolled=True)) == step(Build(1024, is_unrolled=False))
+
+
+def test_a_width_gets_its_own_build_only_after_enough_work():
+    assert build_for(3200, 1000) == build_for(3216, 1000) == Build(4096, is_unrolled=False)
+    assert build_for(3200, 10**6) == build_for(3200, 1) == Build(3200, is_unrolled=True)

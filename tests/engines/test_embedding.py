@@ -140,7 +140,7 @@ def test_the_chain_reaches_the_exact_posterior_under_the_prior_of_vectors():
     )
     settings = settings_of(3, 3, alpha, 0.3, iterations=20_000, document_priors=own)
     chain = Gibbs(counts_of(table), settings, Start(alpha), Workers())
-    chain._measure = lambda steps: None  # The objective would take most of the time.
+    chain._measure = lambda *_: None  # The objective would take most of the time.
     iterate(chain, [], 0)
     theta = np.concatenate(list(chain.estimate().theta))
     assert theta == pytest.approx(exact_theta(priors), abs=0.03)

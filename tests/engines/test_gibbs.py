@@ -1,3 +1,6 @@
+from dataclasses import replace
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -6,17 +9,20 @@ from scipy.special import gammaln
 from tests.corpora import counts_of, planted, settings_of
 from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import Start, StartKind, Workers
-from topiccli.engines.gibbs.chain import DenseChain, SparseChain, chain_for, first_topics
-from topiccli.engines.gibbs.partition import groups_for, partition_tokens
+from topiccli.engines.gibbs import chain as chains
+from topiccli.engines.gibbs import sampler
+from topiccli.engines.gibbs.chain import LocalChain, Tallies
 from topiccli.engines.gibbs.sampler import Gibbs
 from topiccli.engines.gibbs.schedule import Schedule
+from topiccli.engines.gibbs.shards import ChainShard, StartingTopics, even_bounds
+from topiccli.engines.gibbs.sweeps import DenseSweep, ExactSweep, Priors, SparseSweep, sweep_for
 from topiccli.engines.priors import (
     DocumentTopicCounts,
     improved_alpha,
     improved_scale,
     nonzero_word_counts,
 )
-from topiccli.kernels.blocks import Priors
+from topiccli.engines.signatures import NonzeroCells
 from topiccli.kernels.layout import padded
 from topiccli.runtime.ragged import offsets_of
 from topiccli.training.loop import iterate
@@ -35,49 +41,114 @@ def recount(rows, assigned, shape):
     return table
 
 
-@pytest.mark.parametrize("kind", [DenseChain, SparseChain])
-@pytest.mark.parametrize(("topics", "groups"), [(1, 1), (16, 2), (40, 4), (40, 1)])
-def test_counts_equal_a_recount_after_each_sweep(kind, topics, groups):
+def tokens_of(counts):
+    """Return the document and the word of each token."""
+    return np.repeat(counts.cell_documents(), counts.counts), np.repeat(counts.words, counts.counts)
+
+
+def started_chain(counts, topics, kind, parts, threads=1, table=None):
+    bounds = pairwise(even_bounds(counts, parts))
+    shards = [ChainShard.of(counts.rows(start, stop), start) for start, stop in bounds]
+    chain = LocalChain(shards, counts.vocabulary_size, topics, kind, threads)
+    cells = None if table is None else NonzeroCells.of(table)
+    chain.start(StartingTopics(topics, 1, cells, counts.vocabulary_size))
+    return chain
+
+
+def flat_priors(topics, words):
+    return Priors.of(np.full(topics, 0.5), np.full(words, 0.1), None, np.zeros(topics))
+
+
+def topics_of(chain):
+    return np.concatenate(list(chain.topics()))
+
+
+@pytest.mark.parametrize("topics", [1, 16, 40])
+@pytest.mark.parametrize(
+    ("kind", "parts"), [(ExactSweep, 1), (DenseSweep, 1), (DenseSweep, 39), (SparseSweep, 4)]
+)
+def test_counts_equal_a_recount_after_each_sweep(kind, parts, topics):
     table = planted(40, length=80)
     table[[0, 7, 39]] = 0
-    blocks = partition_tokens(counts_of(table), groups, by_word=kind.by_word)
-    chain = kind(blocks, topics, first_topics(blocks.words, topics, 1))
-    mass = padded(np.full(topics, 30.0))
-    mass[topics:] = 1
-    priors = Priors(padded(np.full(topics, 0.5)), np.full(300, 0.1, "f4"), mass)
-    documents, words, assigned, _ = chain.tokens
-    assert (recount(documents, words, table.shape) == table).all()
+    table[3] = np.arange(300) == 5  # Fewer tokens than there are streams.
+    documents, words = tokens_of(counts_of(table))
+    chain = started_chain(counts_of(table), topics, kind, parts, threads=3)
+    width = len(chain.word_counts.totals)
     for key in range(5):
-        before, found = assigned.copy(), np.zeros((40, chain.width), np.int32)
-        chain.sweep(priors, None, key << 32, 3)
-        chain.add_document_counts(found, slice(0, 40))
+        before = topics_of(chain)
+        pairs = chain.sweep(flat_priors(topics, 300), key << 48, Tallies(pairs=True))
+        assigned = topics_of(chain)
+        by_document = recount(documents, assigned, (40, width))
         assert topics == 1 or (assigned != before).any()
-        assert (found == recount(documents, assigned, found.shape)).all()
-        assert (chain.word_topic_counts == recount(words, assigned, (300, chain.width))).all()
-        assert (chain.topic_totals == np.bincount(assigned, minlength=topics)).all()
+        assert (np.vstack(list(chain.document_counts())) == by_document).all()
+        assert (chain.word_counts.table == recount(words, assigned, (300, width))).all()
+        assert (chain.word_counts.totals == np.bincount(assigned, minlength=width)).all()
+        expected = (by_document << 16 | np.arange(width))[by_document > 0]
+        assert (np.repeat(*pairs) == np.sort(expected)).all()
 
 
-def test_blocks_of_a_round_share_no_document_or_word():
-    partition = partition_tokens(counts_of(planted(200)), 4, by_word=False)
-    assert (partition.stops - partition.starts).sum() == len(partition.words)
-    for starts, stops in zip(
-        partition.starts.reshape(4, 4), partition.stops.reshape(4, 4), strict=True
-    ):
-        for rows in (partition.documents, partition.words):
-            seen = [set(rows[start:stop]) for start, stop in zip(starts, stops, strict=True)]
-            assert sum(map(len, seen)) == len(set().union(*seen))
+def test_neither_threads_nor_kept_words_nor_sparse_shards_change_a_draw(monkeypatch):
+    counts = counts_of(planted(400, 30, length=100))  # So few words that threads get own tables.
+
+    def drawn(kind, parts, threads):
+        chain = started_chain(counts, 20, kind, parts, threads)
+        for key in range(3):
+            chain.sweep(flat_priors(20, 30), key << 48, Tallies())
+        return topics_of(chain).tobytes(), chain.word_counts.table.tobytes()
+
+    dense, sparse = drawn(DenseSweep, 7, 1), drawn(SparseSweep, 1, 1)
+    monkeypatch.setattr(chains, "MOST_KEPT_WORDS", 0)
+    assert drawn(DenseSweep, 7, 4) == dense
+    assert drawn(SparseSweep, 5, 4) == sparse
 
 
-def test_the_partition_grows_with_the_corpus():
-    assert [groups_for(n) for n in (60_000, 700_000, 53_000_000, 2**40)] == [1, 4, 32, 128]
+def test_first_topics_follow_their_word_or_else_are_uniform():
+    counts = counts_of(np.full((100, 3), 100))
+    table = np.array([[3, 0, 1, 0], [0, 0, 0, 0], [0, 0, 0, 7]])
+    chain = started_chain(counts, 4, DenseSweep, 3, table=table)
+    expected = [[0.75, 0, 0.25, 0], [0.25] * 4, [0, 0, 0, 1]]
+    assert chain.word_counts.table[:, :4] / 10_000 == pytest.approx(np.array(expected), abs=0.02)
 
 
-def test_a_document_too_long_for_a_topic_list_gets_the_dense_kernel():
-    def one_document(tokens):
-        return Counts(np.array([0, 1]), np.zeros(1, "u4"), np.array([tokens], "u4"), 1)
+def test_the_sweep_suits_the_corpus():
+    def chosen(tokens, topics, has_document_priors=False):
+        counts = Counts(np.array([0, 1]), np.zeros(1, "u4"), np.array([tokens], "u4"), 1)
+        return sweep_for(counts, topics, has_document_priors=has_document_priors)
 
-    assert chain_for(one_document(70_000), 2000) is SparseChain
-    assert chain_for(one_document(2**20), 2000) is DenseChain
+    assert chosen(60_000, 20) is chosen(60_000, 2000) is ExactSweep
+    assert chosen(70_000, 20) is chosen(70_000, 2000, has_document_priors=True) is DenseSweep
+    assert chosen(70_000, 2000) is SparseSweep
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [DenseSweep, SparseSweep])
+def test_at_the_smallest_size_that_has_them_stale_counts_change_little(kind, monkeypatch):
+    """Two exact chains with other seeds show how far apart chance alone puts the estimates."""
+    table = planted(820, length=80)
+    counts = counts_of(table)
+    first = started_chain(counts, 6, ExactSweep, 1)
+    for key in range(60):
+        first.sweep(flat_priors(6, 300), key << 48, Tallies())
+
+    def run(sweep, seed):
+        monkeypatch.setattr(sampler, "sweep_for", lambda *_, **__: sweep)
+        settings = settings_of(6, 300, np.full(6, 0.5), np.full(300, 0.1))
+        settings = replace(settings, seed=seed)
+        start = Start(settings.alpha, word_topic_counts=first.word_counts.table)
+        schedule = Schedule(forming=0, burn_in=30, sweeps=100, average_every=1)
+        engine, history = Gibbs(counts, settings, start, Workers(), schedule=schedule), []
+        iterate(engine, history, 0)
+        sums = engine.estimate().word_topic_sums[:, :6]
+        return sums / sums.sum(axis=0), np.mean([objective for _, objective in history[3:]])
+
+    (exact, joint), (again, _), (stale, stale_joint) = (
+        run(ExactSweep, 1),
+        run(ExactSweep, 2),
+        run(kind, 3),
+    )
+    by_chance = np.abs(again - exact).sum(axis=0).mean() / 2
+    assert np.abs(stale - exact).sum(axis=0).mean() / 2 < 1.5 * by_chance
+    assert stale_joint == pytest.approx(joint, rel=0.002)
 
 
 def test_offsets_and_counts_hold_past_32_bits():
@@ -99,12 +170,13 @@ def test_objective_and_estimate_follow_from_the_assignments(uneven):
     settings = settings_of(3, 300, alpha, beta, iterations=10, prior_counts=prior_counts)
     schedule = Schedule(forming=0, burn_in=7, sweeps=10, average_every=1)
     engine = Gibbs(counts_of(table), settings, Start(alpha), Workers(), schedule=schedule)
-    partition = partition_tokens(counts_of(table), 1, by_word=False)
+    documents, words = tokens_of(counts_of(table))
     by_document, by_word = [], []
     for _ in range(10):
         engine.step()
-        by_document.append(recount(partition.documents, engine.state()["topics"], (30, 3)))
-        by_word.append(recount(partition.words, engine.state()["topics"], (300, 3)))
+        (assigned,) = engine.state()["topics"]
+        by_document.append(recount(documents, assigned, (30, 3)))
+        by_word.append(recount(words, assigned, (300, 3)))
     joint = log_evidence(by_document[-1], alpha) + log_evidence(by_word[-1].T, beta + extra.T)
     assert engine.objective == pytest.approx(joint / table.sum(), rel=1e-9)
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import gammaln
 
-from tests.corpora import counts_of, planted, settings_of
+from tests.corpora import counts_of, planted, saved, settings_of
 from topiccli.engines import prevalence
 from topiccli.engines.engine import Start, Workers
 from topiccli.engines.gibbs.sampler import Gibbs
@@ -106,7 +106,7 @@ def test_threads_and_a_resume_change_no_bit():
     first = Gibbs(counts, settings, start, Workers(3))
     while first.steps < first.last_step - 15:
         first.step()
-    state = {name: np.array(value) for name, value in first.state().items()}
+    state = saved(first.state())
     assert state["coefficients"].any()
     assert not priors.coefficients.any()  # Each chain learns in a copy.
     resumed = Gibbs(counts, settings, start, Workers(2), state)

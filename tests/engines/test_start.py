@@ -3,7 +3,7 @@ from itertools import count
 import numpy as np
 import pytest
 
-from tests.corpora import counts_of, planted, settings_of
+from tests.corpora import counts_of, planted, saved, settings_of
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.engines.engine import Start, Vote, Workers
 from topiccli.engines.gibbs.sampler import Gibbs
@@ -28,7 +28,7 @@ def numbers_of(estimate):
 def keeping_states(states):
     def pause(progress, state):
         if state:
-            states[progress.done] = {key: np.array(value) for key, value in state().items()}
+            states[progress.done] = saved(state())
 
     return pause
 

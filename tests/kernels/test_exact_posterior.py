@@ -1,8 +1,8 @@
-"""The compiled samplers against the enumerated posterior of tiny corpora.
+"""The compiled samplers against enumerated laws of tiny corpora.
 
-Many copies of a corpus, each with its own document and word rows, run as the blocks of one round,
-which makes them independent chains. Seeds are fixed, and each comparison is a chi-squared test with
-a false-alarm rate of one in a million.
+The exact sweep must reach the posterior. The two whose word counts are a sweep old must follow
+their own stated law, and the last tests measure how far that is from the posterior. Seeds are
+fixed, and each comparison is a chi-squared test with a false-alarm rate of one in a million.
 """
 
 import itertools
@@ -12,21 +12,22 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import numba
 import numpy as np
 import pytest
 from scipy.special import gammaln
 from scipy.stats import chi2
 
-from topiccli.engines.gibbs.partition import interleaving
-from topiccli.kernels.blocks import Assignments, Priors, Rounds
-from topiccli.kernels.gibbs_dense import dense_sampler
-from topiccli.kernels.gibbs_sparse import TopicLists, sparse_sampler
-from topiccli.kernels.layout import LANES, padded, width_of
+from topiccli.engines.gibbs.sweeps import DenseSweep, ExactSweep, Priors, SparseSweep, WordCounts
+from topiccli.kernels.gibbs_exact import sweep_exact
+from topiccli.kernels.layout import LANES, frozen, padded, width_of
 from topiccli.kernels.randomness import key_of
+from topiccli.kernels.tokens import Assignments, count_by_word
 from topiccli.runtime.hashing import MIX
+from topiccli.runtime.ragged import offsets_of
 
 CHAINS, SWEEPS, FALSE_ALARMS = 200_000, 12, 1e-6
-KERNELS = pytest.mark.parametrize("kernel", ["dense", "sparse"])
+STALE = pytest.mark.parametrize("kind", [DenseSweep, SparseSweep])
 
 
 class Case(NamedTuple):
@@ -35,6 +36,7 @@ class Case(NamedTuple):
     alpha: np.ndarray
     beta: np.ndarray
     extra: np.ndarray | None = None
+    repeats: np.ndarray | None = None
 
     @property
     def topics(self):
@@ -45,6 +47,10 @@ class Case(NamedTuple):
         table = np.repeat(self.beta[:, None], self.topics, axis=1)
         return table if self.extra is None else table + self.extra
 
+    @property
+    def sizes(self):
+        return np.ones(len(self.words), int) if self.repeats is None else self.repeats
+
 
 PLAIN = Case(
     np.array([0, 0, 0, 1, 1]), np.array([0, 0, 1, 1, 3]), np.array([0.4, 0.9, 1.7]), np.full(4, 0.5)
@@ -52,27 +58,32 @@ PLAIN = Case(
 PER_WORD = PLAIN._replace(beta=np.array([0.3, 1.2, 0.1, 0.6]))
 PER_TOPIC = PER_WORD._replace(extra=np.array([[2, 0, 0], [0, 0.7, 0], [0, 0, 3], [0.2, 0, 1.5]]))
 PER_DOCUMENT = PLAIN._replace(alpha=np.array([[0.4, 0.9, 1.7], [2.1, 0.2, 0.6]]))
+TIED = PER_WORD._replace(words=np.array([0, 1, 2, 1, 3]), repeats=np.array([3, 1, 2, 4, 1]))
 
 
 def tally(rows, size, states, width):
     """Chains x rows x topics."""
     cells = (np.arange(len(states))[:, None] * size + rows) * width + states
     table = np.bincount(cells.ravel(), minlength=len(states) * size * width)
-    return table.reshape(len(states), size, width).astype(np.uint16)
+    return table.reshape(len(states), size, width)
 
 
-def posterior(case, states, others=0):
+def posterior(case, states):
     topics, prior = case.topics, case.prior
     by_document = tally(case.documents, case.documents.max() + 1, states, topics)
     by_word = tally(case.words, len(prior), states, topics)
     joint = gammaln(by_document + case.alpha).sum((1, 2)) + gammaln(by_word + prior).sum((1, 2))
-    joint -= gammaln(by_word.sum(1) + prior.sum(0) + others).sum(1)
+    joint -= gammaln(by_word.sum(1) + prior.sum(0)).sum(1)
     weights = np.exp(joint - joint.max())
     return weights / weights.sum()
 
 
 def all_states(case):
     return np.array(list(itertools.product(range(case.topics), repeat=len(case.words))))
+
+
+def frequencies(states):
+    return np.bincount(states @ 3 ** np.arange(4, -1, -1), minlength=243)
 
 
 def fits(observed, probabilities):
@@ -85,179 +96,197 @@ def fits(observed, probabilities):
     return ((observed - expected) ** 2 / expected).sum() < chi2.isf(FALSE_ALARMS, len(expected) - 1)
 
 
-def sweep_copies(kernel, case, states, key, free=None, streams=1, together=1, others=None):
-    """Resample the first `free` tokens of chains that have the same topic totals.
-
-    A block holds `together` chains. `others` gives the totals of a large corpus around them.
-    """
-    (chains, length), topics = states.shape, case.topics
-    width, documents, words = width_of(topics), case.documents.max() + 1, len(case.beta)
-    copies, size = np.arange(chains)[:, None], length * together
-    order = interleaving(size) if streams > 1 else np.arange(size)
-    order = (np.arange(0, states.size, size)[:, None] + order).ravel()
+def copies_of(case, state, copies):
+    """Return the tokens of so many copies of the corpus, with the counts and priors of one."""
+    repeats = np.ones(1) if case.repeats is None else np.tile(case.repeats, copies)
     tokens = Assignments(
-        (copies * documents + case.documents).astype("u4").ravel()[order],
-        (copies * words + case.words).astype("u4").ravel()[order],
-        states.astype("u2").ravel()[order],
+        offsets=frozen(offsets_of(np.tile(np.bincount(case.documents), copies))),
+        words=frozen(np.tile(case.words, copies).astype("u4")),
+        topics=np.tile(state, copies).astype("u2"),
+        repeats=frozen(repeats.astype("u4")),
     )
-    by_document = tally(case.documents, documents, states, width).reshape(-1, width)
-    by_word = tally(case.words, words, states, width).reshape(-1, width)
-    mass = padded(case.prior.sum(0))
-    mass[topics:] = 1
-    alpha = np.tile(case.alpha, (chains, 1)) if case.alpha.ndim == 2 else case.alpha
-    priors = Priors(padded(alpha), np.tile(case.beta, chains).astype("f4"), mass)
-    extra = None if case.extra is None else padded(np.tile(case.extra, (chains, 1)))
-    totals = np.zeros((chains // together + 1, width), np.int64)
-    totals[0] = by_word[:words].sum(0) if others is None else padded(others)
-    starts = np.arange(0, chains, together) * length
-    counters = np.zeros(len(starts), np.int64), np.zeros(1, np.int64)
-    rounds = Rounds(starts, starts + (free or length * together), totals, *counters)
-    if kernel == "dense":
-        sample = dense_sampler(width, streams)
-    else:
-        sample, by_document = sparse_sampler(width), lists_of(by_document, topics)
-    tables = tokens, by_document, by_word, extra, priors, rounds, topics
-    sample(*tables, key, np.arange(len(starts)))
-    after = np.empty(states.shape, int)
-    after.flat[order] = tokens.topics
-    assert after.max() < topics
-    assert (by_word == tally(case.words, words, after, width).reshape(-1, width)).all()
-    return after
+    counts = WordCounts.zeros(len(case.beta), case.topics)
+    count_by_word(tokens._replace(words=tokens.words[: len(state)]), *counts)
+    extra = None if case.extra is None else frozen(padded(case.extra))
+    priors = Priors.of(np.ones(case.topics), case.beta, extra, case.prior.sum(0) - case.beta.sum())
+    alpha = np.tile(case.alpha, (copies, 1)) if case.alpha.ndim == 2 else case.alpha[None]
+    return tokens, counts, priors._replace(alpha=padded(alpha))
 
 
-def lists_of(by_document, topics):
-    bits, used = topics.bit_length(), np.count_nonzero(by_document, axis=1)
-    room = (used.max() // LANES + 1) * LANES
-    entries, starts = np.full(len(used) * room, topics, np.int32), np.arange(len(used)) * room
-    rows, columns = np.nonzero(by_document)
-    places = starts[rows] + np.arange(len(rows)) - np.searchsorted(rows, rows)
-    entries[places] = by_document[rows, columns].astype(int) << bits | columns
-    return TopicLists(entries, np.stack([starts, starts + used], 1), bits)
+def swept(kind, case, state, copies, key):
+    """Return where one sweep takes copies of a state. A stale sweep keeps them independent."""
+    tokens, counts, priors = copies_of(case, state, copies)
+    sweep = kind(counts)
+    sweep.begin(priors, 1)
+    sweep.draw(tokens, 0, key)
+    assert tokens.topics.max() < case.topics
+    return tokens.topics.reshape(copies, -1).astype(int)
+
+
+@numba.njit
+def run_exact(tokens, alpha, beta, mass, extra, counts, topics, keys, scratch, found):
+    for chain in range(len(found)):
+        for key in keys[chain]:
+            sweep_exact(tokens, alpha, beta, mass, extra, *counts, topics, key, *scratch)
+        for token in range(found.shape[1]):
+            found[chain, token] = tokens.topics[token]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("kernel", "case"),
-    [
-        *itertools.product(["dense", "sparse"], [PLAIN, PER_WORD, PER_TOPIC]),
-        ("dense", PER_DOCUMENT),
-    ],
-)
-def test_chains_reach_the_exact_posterior(kernel, case):
-    states = np.zeros((CHAINS, 5), int)
-    for sweep in range(SWEEPS):
-        totals = (6**states).sum(1)
-        for same in np.unique(totals):
-            key = key_of(int(same), "test", sweep)
-            states[totals == same] = sweep_copies(kernel, case, states[totals == same], key)
-    observed = np.bincount(states @ 3 ** np.arange(4, -1, -1), minlength=243)
-    assert fits(observed, posterior(case, all_states(case)))
+@pytest.mark.parametrize("case", [PLAIN, PER_WORD, PER_TOPIC, PER_DOCUMENT])
+def test_chains_reach_the_exact_posterior(case):
+    tokens, counts, (alpha, beta, extra, mass) = copies_of(case, np.zeros(5, int), 1)
+    mass = padded(np.append(mass, np.ones(LANES - 3)))
+    keys = np.random.default_rng(0).integers(2**60, size=(CHAINS, SWEEPS))
+    scratch = np.zeros(LANES, "i4"), np.zeros((2, LANES), "f4")
+    found = np.empty((CHAINS, 5), int)
+    run_exact(tokens, alpha, beta, mass, extra, tuple(counts), 3, keys, scratch, found)
+    assert fits(frequencies(found), posterior(case, all_states(case)))
 
 
-@pytest.mark.slow
-def test_streams_in_different_documents_reach_the_exact_posterior():
-    """As in a real corpus, the streams share only topic totals, which 16 tokens hardly move."""
-    states, others = np.zeros((CHAINS, 5), int), np.array([30_000, 20_000, 50_000])
-    for sweep in range(SWEEPS):
-        key = key_of(0, "test", sweep)
-        states = sweep_copies("dense", PER_TOPIC, states, key, None, LANES, LANES, others)
-    observed = np.bincount(states @ 3 ** np.arange(4, -1, -1), minlength=243)
-    assert fits(observed, posterior(PER_TOPIC, all_states(PER_TOPIC), others))
-    assert not fits(observed, posterior(PER_TOPIC, all_states(PER_TOPIC), others[::-1]))
+def conditional(case, state, token, opening=None, bug=None):
+    """Return a token's law. The counts by word are those of the `opening` state, if given."""
+    others = np.arange(len(state)) != token
+    counted = np.ones(len(state), bool) if bug == "own count kept" else others
+    for_words = state if opening is None else opening
 
+    def count(topics, is_counted):
+        return np.bincount(topics[is_counted], case.sizes[is_counted], case.topics)
 
-def test_streams_that_share_rows_each_draw_given_the_other_tokens():
-    case, states = crowded(2)
-    chains, step = np.tile(states[0], (50_000, 1)), interleaving(60)[:8]
-    drawn = sweep_copies("dense", case, chains, key_of(0, "test"), len(step), LANES)[:, step]
-    law, rest = np.ones(1), np.setdiff1d(np.arange(60), step)
-    for token in step:
-        kept = np.r_[token, rest]
-        alone = case._replace(documents=case.documents[kept], words=case.words[kept])
-        law = np.outer(law, posterior(alone, np.c_[[0, 1], states[[0, 0]][:, rest]])).ravel()
-    assert fits(np.bincount(drawn @ 2 ** np.arange(8)[::-1], minlength=len(law)), law)
-
-
-def planted_conditional(bug, case, state, token):
-    others = np.arange(5) != token
-    counted = np.ones(5, bool) if bug == "own count kept" else others
-    by_word = np.bincount(state[counted & (case.words == case.words[token])], minlength=3)
-    by_document = np.bincount(
-        state[counted & (case.documents == case.documents[token])], minlength=3
-    )
-    totals = np.bincount(state if bug == "total kept" else state[counted], minlength=3)
-    mass = 3 * case.beta[0] if bug == "K for V" else case.beta.sum()
-    alpha = case.alpha[0] if bug == "first alpha" else case.alpha
-    weights = (by_word + case.beta[0]) * (by_document + alpha)
+    word, document = case.words[token], case.documents[token]
+    by_word = count(for_words, counted & (case.words == word))
+    by_document = count(state, counted & (case.documents == document))
+    totals = count(for_words, counted | (bug == "total kept"))
+    mass = 3 * case.beta[0] if bug == "K for V" else case.prior.sum(0)
+    alpha = case.alpha[document] if case.alpha.ndim == 2 else case.alpha
+    alpha = alpha[0] if bug == "first alpha" else alpha
+    weights = (by_word + case.prior[word]) * (by_document + alpha)
     weights = weights if bug == "no denominator" else weights / (totals + mass)
     return weights / weights.sum()
 
 
+def law_of_a_sweep(case, start, *, is_stale, bug=None):
+    """Return the chance of each of `all_states` after one sweep from `start`."""
+    law = {tuple(start): 1.0}
+    for token in range(len(start)):
+        law = {
+            (*state[:token], topic, *state[token + 1 :]): chance * share
+            for state, chance in law.items()
+            for topic, share in enumerate(
+                conditional(case, np.array(state), token, start if is_stale else None, bug)
+            )
+        }
+    return np.array(list(law.values()))
+
+
+BUGS = ["own count kept", "total kept", "K for V", "first alpha", "no denominator"]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "bug", [None, "own count kept", "total kept", "K for V", "first alpha", "no denominator"]
-)
+@pytest.mark.parametrize("bug", [None, *BUGS])
 def test_that_test_rejects_planted_bugs(bug):
     states, sweep = all_states(PLAIN), np.eye(243)
     for token in range(5):
         move, place = np.zeros((243, 243)), 3 ** (4 - token)
         for index, state in enumerate(states):
             targets = index + (np.arange(3) - state[token]) * place
-            move[index, targets] = planted_conditional(bug, PLAIN, state, token)
+            move[index, targets] = conditional(PLAIN, state, token, bug=bug)
         sweep = sweep @ move
     reached = np.linalg.matrix_power(sweep, SWEEPS)[0]
     observed = np.random.default_rng(0).multinomial(CHAINS, reached / reached.sum())
     assert fits(observed, posterior(PLAIN, states)) == (bug is None)
 
 
+@pytest.mark.parametrize("start", [(0, 0, 0, 0, 0), (2, 1, 1, 0, 2)])
+@pytest.mark.parametrize(
+    ("kind", "case"),
+    [
+        *itertools.product([DenseSweep, SparseSweep], [PER_WORD, PER_TOPIC, TIED]),
+        (DenseSweep, PER_DOCUMENT),
+    ],
+)
+def test_a_stale_sweep_follows_its_law(kind, case, start):
+    """Each document's words ascend, so the sparse sweep too takes its tokens in their order."""
+    start = np.array(start)
+    observed = frequencies(swept(kind, case, start, CHAINS, key_of(0, "test")))
+    assert fits(observed, law_of_a_sweep(case, start, is_stale=True))
+    assert not fits(observed, law_of_a_sweep(case, start, is_stale=False))
+
+
+@STALE
+def test_that_test_rejects_the_same_bugs(kind):
+    start = np.array([2, 1, 1, 0, 2])
+    observed = frequencies(swept(kind, PLAIN, start, CHAINS, key_of(0, "test")))
+    for bug in [None, *BUGS]:
+        assert fits(observed, law_of_a_sweep(PLAIN, start, is_stale=True, bug=bug)) == (bug is None)
+
+
+@pytest.mark.slow
+def test_how_far_stale_counts_move_the_posterior_of_five_tokens():
+    """This is the worst case, as each token is a large part of its counts."""
+    states = all_states(PLAIN)
+    sweep = np.array([law_of_a_sweep(PLAIN, state, is_stale=True) for state in states])
+    reached, exact = np.linalg.matrix_power(sweep, 64)[0], posterior(PLAIN, states)
+    assert np.abs(reached - exact).sum() / 2 == pytest.approx(0.22, abs=0.005)
+    for token in range(5):
+        shares = [np.bincount(states[:, token], law) for law in (reached, exact)]
+        assert shares[0] == pytest.approx(shares[1], abs=0.02)
+
+
 def crowded(topics):
     """One long document that holds many topics, and the states that differ in its first token."""
     rng = np.random.default_rng(topics)
-    case = Case(
-        np.zeros(60, int), rng.integers(0, 2, 60), rng.uniform(0.05, 0.6, topics), np.full(2, 0.4)
-    )
+    words = np.sort(rng.integers(0, 2, 60))
+    case = Case(np.zeros(60, int), words, rng.uniform(0.05, 0.6, topics), np.full(2, 0.4))
     states = np.tile(rng.integers(0, topics, 60), (topics, 1))
     states[:, 0] = np.arange(topics)
     return case, states
 
 
-@pytest.mark.slow
-@KERNELS
+@STALE
 @pytest.mark.parametrize("topics", [15, 16, 17, 33, 255, 257])
-def test_one_draw_around_the_lane_and_page_width(kernel, topics):
+def test_one_draw_around_the_lane_width(kind, topics):
     case, states = crowded(topics)
-    drawn = sweep_copies(kernel, case, np.tile(states[-1], (20_000, 1)), key_of(0, "test"), free=1)
-    assert fits(np.bincount(drawn[:, 0], minlength=topics), posterior(case, states))
+    drawn = swept(kind, case, states[-1], 1000 * LANES, key_of(0, "test"))[:, 0]
+    assert fits(np.bincount(drawn, minlength=topics), posterior(case, states))
 
 
-@pytest.mark.parametrize("topics", [15, 17, 257])
-def test_a_draw_in_every_stream_around_the_lane_width(topics):
+@pytest.mark.slow
+@pytest.mark.parametrize("topics", [15, 17, 33])
+def test_one_exact_draw_around_the_lane_width(topics):
     case, states = crowded(topics)
-    chains, others = np.tile(states[-1], (1280 * LANES, 1)), np.arange(topics) * 1000 + 10**5
-    key = key_of(0, "test")
-    drawn = sweep_copies("dense", case, chains, key, LANES, LANES, LANES, others)[:, 0]
-    assert fits(np.bincount(drawn, minlength=topics), posterior(case, states, others))
+    tokens, counts, priors = copies_of(case, states[-1], 1)
+    sweep, drawn = ExactSweep(counts), []
+    sweep.begin(priors, 1)
+    for key in range(4000):
+        tokens.topics[:] = states[-1]
+        counts.table[:] = tally(case.words, 2, states[-1:], width_of(topics))[0]
+        counts.totals[:] = counts.table.sum(axis=0)
+        sweep.draw(tokens, 0, key << 32)
+        drawn.append(tokens.topics[0])
+    assert fits(np.bincount(drawn, minlength=topics), posterior(case, states))
 
 
 def key_that_gives(bits):
-    """Undo the mixing of `blocks.uniforms`."""
+    """Undo the mixing of `draws.uniforms`."""
     for shift, factor in ((27, MIX[2]), (30, MIX[1])):
         bits = bits * pow(factor, -1, 2**64) % 2**64
         bits ^= (bits >> shift) ^ (bits >> 2 * shift)
     return (bits * pow(MIX[0], -1, 2**64) + 2**63) % 2**64 - 2**63
 
 
-@KERNELS
+@pytest.mark.parametrize("kind", [ExactSweep, DenseSweep, SparseSweep])
 @pytest.mark.parametrize("topics", [1, 15, 16, 17, 257])
-def test_uniforms_of_zero_and_just_under_one(kernel, topics):
+def test_uniforms_of_zero_and_just_under_one(kind, topics):
     case, states = crowded(topics)
     lowest, highest = (
-        sweep_copies(kernel, case, states[:1], key_that_gives(bits), free=1)[0, 0]
-        for bits in (0, 2**64 - 1)
+        swept(kind, case, states[0], 1, key_that_gives(bits))[0, 0] for bits in (0, 2**64 - 1)
     )
     assert lowest == 0
-    # The last topic in the order of the lanes, or by rounding the last of all.
-    assert highest in (topics - 1, max(range(topics), key=lambda k: (k % 8, k % LANES, k)))
+    if kind is not SparseSweep:  # Its last weight is that of some entry of the document's list.
+        # The last topic in the order of the lanes, or by rounding the last of all.
+        last = [max(range(topics), key=lambda k: (k % size, k % LANES, k)) for size in (8, LANES)]
+        assert highest in (topics - 1, *last)
 
 
 @pytest.mark.slow

@@ -33,7 +33,7 @@ def test_a_tolerance_stops_early_and_zero_never_does(algorithm):
 
 def test_a_job_that_cannot_fit_is_told_what_would():
     job = Job("lda", 1000, documents=10**6, words=20_000, tokens=10**7, nonzeros=10**7)
-    with pytest.raises(InputError, match=r"about 8\.\d GB.*may use 1\.0 GB.*lda-online") as refusal:
+    with pytest.raises(InputError, match=r"about 4\.\d GB.*may use 1\.0 GB.*lda-online") as refusal:
         check_size(job, 2**30)
     most = int(str(refusal.value).split("topics=")[1].split(",")[0])
     assert (

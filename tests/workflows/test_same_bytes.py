@@ -14,7 +14,7 @@ import pytest
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, run, write_lines
 from topiccli.engines.em import e_step
-from topiccli.engines.gibbs.partition import groups_for
+from topiccli.engines.gibbs.sweeps import MOST_EXACT_TOKENS
 from topiccli.engines.start import sample as sampling
 from topiccli.training import checkpoints
 
@@ -39,7 +39,7 @@ OLD_CPU = {
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
     folder, table = tmp_path_factory.mktemp("large"), planted(3000, 1500, 12, 90)
-    assert groups_for(table.sum()) == 4
+    assert table.sum() > 4 * MOST_EXACT_TOKENS
     return topiccli.prepare(write_lines(folder / "text.txt", table), folder / "store", **AS_IS).path
 
 

@@ -1,6 +1,7 @@
 """θ for documents, with φ held fixed: folding in (Hofmann 1999)."""
 
 import sys
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -38,7 +39,7 @@ class Inference:
         """
         weights = len(counts.words) * self._width
         is_small = counts.documents <= _FEW_DOCUMENTS and weights <= _FEW_WEIGHTS
-        fit = self._fit_in_numpy if is_small and self._may_skip_kernel else self._fit_in_kernel
+        fit = self._fit_in_numpy if is_small and self._may_skip_kernel else self._kernel(counts)
         self._may_skip_kernel = False  # A second call suggests many more, which repay the kernel.
         theta = np.empty((counts.documents, self._topics), np.float32)
 
@@ -54,18 +55,23 @@ class Inference:
         thread_map(fit_piece, pairwise(counts.bounds(_PIECE_CELLS, _PIECE_CELLS)), threads)
         return theta
 
-    def _fit_in_kernel(self, counts: Counts, alpha: np.ndarray, topic_counts: np.ndarray) -> None:
+    def _kernel(self, batch: Counts) -> Callable[[Counts, np.ndarray, np.ndarray], None]:
+        """Return the compiled twin of `_fit_in_numpy`, for the pieces of this batch."""
         from topiccli.engines.em.e_step import by_document
-        from topiccli.kernels.expectation import Fit, document_fitter
+        from topiccli.kernels.expectation import Fit, build_for, document_fitter
 
-        fit = Fit(
-            topic_counts=topic_counts,
-            weights=aligned_zeros(topic_counts.shape),
-            ratios=np.empty(len(counts.words), np.float32),
-        )
-        fit_documents = document_fitter(self._width, False)
-        cells, weights = by_document(counts), frozen(self._weights)
-        fit_documents(cells, weights, alpha, fit, STEPS, TOLERANCE, 0, counts.documents)
+        fit_documents = document_fitter(build_for(self._width, len(batch.words)), False)
+
+        def fit_in_kernel(counts: Counts, alpha: np.ndarray, topic_counts: np.ndarray) -> None:
+            fit = Fit(
+                topic_counts=topic_counts,
+                weights=aligned_zeros(topic_counts.shape),
+                ratios=np.empty(len(counts.words), np.float32),
+            )
+            cells, weights = by_document(counts), frozen(self._weights)
+            fit_documents(cells, weights, alpha, fit, STEPS, TOLERANCE, 0, counts.documents)
+
+        return fit_in_kernel
 
     def _fit_in_numpy(self, counts: Counts, alpha: np.ndarray, topic_counts: np.ndarray) -> None:
         for row, prior in enumerate(np.broadcast_to(alpha, topic_counts.shape)):

@@ -1,15 +1,15 @@
 """Drawing from weights that lie in rows of lanes: first a lane, by its sum, and then a row."""
 
-import math
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from topiccli.kernels.compiling import helper
 from topiccli.kernels.lanes import (
     FLOATS,
-    INT,
     INTS,
     emit_address,
     emit_load,
@@ -17,14 +17,18 @@ from topiccli.kernels.lanes import (
     emit_spread,
     emit_store,
     lanes,
+    load,
+    store,
 )
-from topiccli.kernels.layout import LANES
+from topiccli.kernels.layout import LANES, padded
+from topiccli.kernels.scalars import get_bits
 from topiccli.runtime.hashing import MIX
 
+LAST_LEVEL = LANES.bit_length() - 1
 _WORD = ir.IntType(64)
 
 
-def emit_mix(builder: Any, counter: Any) -> Any:
+def _emit_mix(builder: Any, counter: Any) -> Any:
     """Emit `randomness.random_bits` of one counter or of a vector, less its last step."""
     x = builder.mul(counter, _like(counter, MIX[0]))
     for shift, factor in ((30, MIX[1]), (27, MIX[2])):
@@ -33,17 +37,34 @@ def emit_mix(builder: Any, counter: Any) -> Any:
 
 
 def _like(value: Any, number: float) -> Any:
-    return value.type([number] * LANES if isinstance(value.type, ir.VectorType) else number)
+    is_vector = isinstance(value.type, ir.VectorType)
+    return value.type([number] * value.type.count if is_vector else number)
+
+
+@intrinsic
+def uniforms(_: Any, counter: Any) -> Any:
+    """Return two float32 in [0, 1): the top 48 bits of `random_bits`, less its last step."""
+    result = types.UniTuple(types.float32, 2)
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        real, x = ir.FloatType(), _emit_mix(builder, args[0])
+        halves = (builder.and_(builder.lshr(x, _WORD(at)), _WORD(2**24 - 1)) for at in (40, 16))
+        draws = [builder.fmul(builder.sitofp(half, real), real(2.0**-24)) for half in halves]
+        return context.make_tuple(builder, result, draws)
+
+    return result(types.int64), emit
 
 
 @intrinsic
 def uniform_lanes(_: Any, counter: Any) -> Any:
-    """Return the first of `blocks.uniforms` for sixteen counters in a row."""
+    """Return the `uniforms` of eight counters in a row: the first of each, and then the second."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        first = emit_spread(builder, args[0])
-        x = emit_mix(builder, builder.add(first, first.type(list(range(LANES)))))
-        draws = builder.sitofp(builder.trunc(builder.lshr(x, _like(x, 40)), INTS), FLOATS)
+        first = emit_shuffle(builder, emit_spread(builder, args[0]), range(LANES // 2))
+        x = _emit_mix(builder, builder.add(first, first.type(list(range(LANES // 2)))))
+        halves = (builder.lshr(x, _like(x, shift)) for shift in (40, 16))
+        bits = builder.trunc(builder.shuffle_vector(*halves, INTS(list(range(LANES)))), INTS)
+        draws = builder.sitofp(builder.and_(bits, _like(bits, 2**24 - 1)), FLOATS)
         return builder.fmul(draws, _like(draws, 2.0**-24))
 
     return lanes(types.int64), emit
@@ -100,22 +121,20 @@ def _emit_transpose(builder: Any, rows: list[Any]) -> list[Any]:
 
 
 @intrinsic
-def draw_lanes(
-    _: Any, sums: Any, start: Any, stride: Any, uniform: Any, drawn: Any, lefts: Any
-) -> Any:
-    """Make sixteen draws at once, from the vectors that lie `stride` cells apart in `sums`.
+def draw_lanes(_: Any, sums: Any, uniform: Any, drawn: Any, lefts: Any) -> Any:
+    """Make sixteen draws at once, from the sixteen vectors of `sums`.
 
     Once these are transposed, each lane descends its own binary tree of sums. Writes to `drawn`
     the lanes as int32, and to `lefts` how far each point lies past the lanes before its own.
     """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        starts = [builder.add(args[1], builder.mul(args[2], _WORD(i))) for i in range(LANES)]
+        starts = [_WORD(i * LANES) for i in range(LANES)]
         places = [emit_address(context, builder, signature, (args[0], at)) for at in starts]
         levels = [_emit_transpose(builder, [emit_load(builder, at, FLOATS) for at in places])]
         while len(nodes := levels[0]) > 1:
             levels.insert(0, list(map(builder.fadd, nodes[::2], nodes[1::2])))
-        left, lane = builder.fmul(levels[0][0], args[3]), INTS(None)
+        left, lane = builder.fmul(levels[0][0], args[1]), INTS(None)
         turns: list[Any] = []
         for nodes in levels[1:]:
             firsts = nodes[::2]
@@ -125,39 +144,44 @@ def draw_lanes(
             turns.append(turn := builder.fcmp_ordered(">=", left, firsts[0]))
             left = builder.select(turn, builder.fsub(left, firsts[0]), left)
             lane = builder.add(builder.add(lane, lane), builder.zext(turn, INTS))
-        emit_store(builder, args[4], lane)
-        emit_store(builder, args[5], left)
+        emit_store(builder, args[2], lane)
+        emit_store(builder, args[3], left)
 
-    return types.void(sums, types.int64, types.int64, lanes, drawn, lefts), emit
+    return types.void(sums, lanes, drawn, lefts), emit
 
 
-@intrinsic(prefer_literal=True)
-def drawn_row(_: Any, sums: Any, start: Any, rows: Any, left: Any) -> Any:
-    """Return the first of `rows` running sums, LANES apart, that is over `left`, or else the last.
+def searchable_sums(rows: int, width: int) -> np.ndarray:
+    """Return rows for `width` running sums each, filled up with infinity for `halve`."""
+    return padded(np.full((rows, 1 << (width - 1).bit_length()), np.inf))
 
-    `rows` is a constant, and `left` is as `scalars.get_bits` gives it. Many rows are searched in
-    two steps, with no branch.
+
+@helper
+def halve(sums: Any, at: int, level: int, left: int) -> int:
+    """Take one step of a binary search for the first running sum over `left`, and return `at`.
+
+    The sums are LANES apart, and the one sought lies within 2 << `level` cells of `at`. `left` is
+    as `scalars.get_bits` gives it. LLVM would turn any choice but this shift into a branch.
     """
-    size = rows.literal_value
-    step = math.isqrt(size) if size > 8 else 1
+    is_passed = get_bits(sums, at + (1 << level) - LANES) <= left
+    return at + (is_passed << level)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def passed(first: Any, offsets: range) -> Any:
-            count = _WORD(0)
-            for offset in offsets:
-                at = builder.mul(builder.add(first, _WORD(offset)), _WORD(LANES))
-                cell = args[0], builder.add(args[1], at)
-                place = emit_address(context, builder, signature, cell, 1)
-                # LLVM would turn plain loads into gathers, which are slower.
-                bits = builder.load_atomic(builder.bitcast(place, INT.as_pointer()), "unordered", 4)
-                is_passed = builder.icmp_unsigned("<=", bits, args[3])
-                count = builder.add(count, builder.zext(is_passed, _WORD))
-            return count
 
-        first = builder.mul(passed(_WORD(0), range(step - 1, size - 1, step)), _WORD(step))
-        if size % step:
-            highest = _WORD(size - step)
-            first = builder.select(builder.icmp_signed("<", first, highest), first, highest)
-        return builder.add(first, passed(first, range(step - 1)))
+@helper
+def top_level(width: int) -> int:
+    """Return the first level for `halve` in so many sums. The last is `LAST_LEVEL`."""
+    level = LAST_LEVEL - 1
+    while 2 << level < width:
+        level += 1
+    return level
 
-    return types.int64(sums, types.int64, rows, types.uint32), emit
+
+@helper
+def draw_one(sums: Any, width: int, uniform: float) -> int:
+    """Return the place that is drawn from so many running sums, of which it overwrites the last."""
+    last = width - LANES
+    lefts = mass_left(load(sums, last), uniform)
+    store(sums, last, lefts)
+    place = lane = drawn_lane(lefts)
+    for at in range(0, last, LANES):
+        place += LANES * (get_bits(sums, at + lane) <= get_bits(sums, last + lane))
+    return place

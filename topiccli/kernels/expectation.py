@@ -6,6 +6,7 @@ n(d,w) / Z[d,w] for each cell, and a second sums them by word. Every sum has one
 order. All tables are float32, rows x width, and b is 0 past the last topic.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
@@ -21,6 +22,28 @@ from topiccli.kernels.uncompiled import LOWEST_THETA
 
 _RUN_BYTES = 20_000
 """A document's words are taken in runs whose rows of weights fit the fastest cache."""
+_UNROLLED_FROM = 2**17
+"""The work on so many cells repays the second or two that a compiler takes."""
+_LEAST_CAPACITY = 1024
+_cells_by_width: Counter[int] = Counter()
+
+
+class Build(NamedTuple):
+    """Which compiled form of a kernel runs. They all give the same bits."""
+
+    capacity: int  # the widest rows that it takes
+    is_unrolled: bool  # whether it takes only those, and so is twice as quick
+
+
+def build_for(width: int, cells: int) -> Build:
+    """Return the build for so many more cells.
+
+    That is one which any K shares, until this process has met enough work at this width.
+    """
+    _cells_by_width[width] += cells
+    if _cells_by_width[width] >= _UNROLLED_FROM:
+        return Build(width, is_unrolled=True)
+    return Build(max(_LEAST_CAPACITY, 1 << (width - 1).bit_length()), is_unrolled=False)
 
 
 class ByDocument(NamedTuple):
@@ -45,8 +68,9 @@ class Fit(NamedTuple):
 
 
 @cache
-def document_fitter(width: int, variational: bool) -> Callable[..., None]:
-    """Return `fit_documents`, compiled for rows of this width."""
+def document_fitter(build: Build, variational: bool) -> Callable[..., None]:
+    """Return `fit_documents`, compiled as the build says."""
+    capacity, is_unrolled = build
 
     @kernel
     def fit_documents(
@@ -67,7 +91,8 @@ def document_fitter(width: int, variational: bool) -> Callable[..., None]:
         """
         offsets, words, counts = cells
         topic_counts, weights, ratios = fit
-        own, sums, last_cell = local_row(width), local_row(width), len(words) - 1
+        width = capacity if is_unrolled else word_weights.shape[1]
+        own, sums, last_cell = local_row(capacity), local_row(capacity), len(words) - 1
         for document in range(start, stop):
             row = document * width
             in_alpha = row * (alpha.ndim - 1)  # 0 if documents share one row
@@ -123,8 +148,9 @@ def document_fitter(width: int, variational: bool) -> Callable[..., None]:
 
 
 @cache
-def word_summer(width: int) -> Callable[..., None]:
-    """Return `sum_by_word`, compiled for rows of this width."""
+def word_summer(build: Build) -> Callable[..., None]:
+    """Return `sum_by_word`, compiled as the build says."""
+    capacity, is_unrolled = build
 
     @kernel
     def sum_by_word(
@@ -139,7 +165,8 @@ def word_summer(width: int) -> Callable[..., None]:
         """Add units[w] Σ_d n(d,w) r[k], rounded, to the int32 `word_sums` of these listed words."""
         words, offsets, documents, places = cells
         _, weights, ratios = fit
-        sums, last_cell = local_row(width), len(places) - 1
+        width = capacity if is_unrolled else word_weights.shape[1]
+        sums, last_cell = local_row(capacity), len(places) - 1
         for index in range(start, stop):
             word = get(words, index)
             for at in range(0, width, LANES):

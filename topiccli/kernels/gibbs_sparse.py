@@ -1,176 +1,157 @@
-"""The Gibbs sweep for many topics: it weighs only those that a token's document holds.
+"""The sweep of `gibbs_dense.py` for many topics: it weighs those that a token's document holds.
 
 The split into two terms is that of SparseLDA (Yao, Mimno and McCallum 2009), taken word by word.
+A document's draws depend on no other document, so neither does it matter how they are shared out.
 """
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from topiccli.kernels.blocks import (
-    Assignments,
-    Priors,
-    Rounds,
-    close_block,
-    open_block,
-    uniforms,
-)
 from topiccli.kernels.compiling import kernel
-from topiccli.kernels.draws import drawn_lane, mass_left
-from topiccli.kernels.lanes import load, spread, store
-from topiccli.kernels.layout import LANES, aligned_zeros
+from topiccli.kernels.draws import LAST_LEVEL, drawn_lane, halve, mass_left, top_level, uniforms
+from topiccli.kernels.gibbs_dense import LEAST_SHARE
+from topiccli.kernels.lanes import larger, load, spread, store
+from topiccli.kernels.layout import LANES
 from topiccli.kernels.scalars import bump, get, get_bits, prefetch, put
-from topiccli.kernels.topic_lists import find_entry, load_column, weigh_entries
-
-PAGE = LANES * LANES
-"""Topics are summed in pages: a page's sixteen column sums make one vector."""
-_REFRESH = 256
-"""Column sums are kept by increments, and summed anew after so many tokens of one word."""
+from topiccli.kernels.tokens import Assignments, repeats_of
+from topiccli.kernels.topic_lists import TopicLists, find_entry, only_lane, weigh_entries
 
 
-class TopicLists(NamedTuple):
-    entries: np.ndarray  # int32; see topic_lists.py
-    spans: np.ndarray  # int64, documents x 2: where each list starts, and where its used part stops
-    bits: int
+class TokensByWord(NamedTuple):
+    """The same tokens, word by word."""
 
-
-class _SparseScratch(NamedTuple):
-    """The working memory of one thread. Floats are 0 past the last topic, up to a whole page."""
-
-    opening: np.ndarray  # n[k] when the block began
-    changes: np.ndarray  # int32: what the block has added since
-    inverse: np.ndarray  # 1 / (n[k] + Σβ[k])
-    factors: np.ndarray  # f[k] of the word at hand
-    smoothing: np.ndarray  # α[k] f[k]
-    columns: np.ndarray  # its column sums, page by page
-    sums: np.ndarray  # the running sums of one draw, lane by lane
+    offsets: np.ndarray  # int64, words + 1
+    documents: np.ndarray  # uint32
+    places: np.ndarray  # uint32: each one's place in `Assignments`
 
 
 @kernel
-def _sweep(
-    scratch: _SparseScratch,
+def order_by_word(tokens: Assignments, by_word: TokensByWord) -> None:
+    """Fill `by_word`, whose offsets are all 0, by a counting sort."""
+    offsets, documents, places = by_word
+    for token in range(len(tokens.words)):
+        bump(offsets, get(tokens.words, token), 1)
+    for word in range(1, len(offsets)):
+        bump(offsets, word, get(offsets, word - 1))
+    for document in range(len(tokens.offsets) - 2, -1, -1):
+        first = get(tokens.offsets, document)
+        for token in range(get(tokens.offsets, document + 1) - 1, first - 1, -1):
+            place = bump(offsets, get(tokens.words, token), -1)
+            put(documents, place, document)
+            put(places, place, token)
+
+
+@kernel
+def sweep_sparse(
     tokens: Assignments,
+    by_word: TokensByWord,
     lists: TopicLists,
+    alpha: np.ndarray,
     word_topic_counts: np.ndarray,
-    prior_counts: Any,
-    priors: Priors,
-    rounds: Rounds,
-    topics: int,
-    key: int,
-    blocks: np.ndarray,
+    beta: np.ndarray,
+    extra: Any,
+    inverses: np.ndarray,
+    topic_count: int,
+    scratch: np.ndarray,
+    prior_sums: np.ndarray,
 ) -> None:
-    """Resample those of `blocks` that no other thread takes.
+    """Draw each token's topic anew, and keep the documents' `lists` up to date.
 
-        p(z = k) ∝ n[d,k] f[k] + α[k] f[k],  where f[k] = (n[w,k] + β[w,k]) / (n[k] + Σβ[k])
+        p(z = k) ∝ α[k] φ[w,k] + n[d,k] φ[w,k],  with the token itself out of every count
 
-    A block's tokens come word by word, so f changes in two cells a token. The first term has one
-    weight for each entry of the document's list, the second one for each column of a page.
+    The first term is summed once a word, lane by lane. `scratch` is float32, 2 x (width + 2 LANES).
     """
-    documents, words, assigned, _ = tokens
-    entries, spans, bits = lists
-    alpha, beta, mass = priors
-    opening, changes, inverse, factors, smoothing, columns, sums = scratch
-    width, column_count = word_topic_counts.shape[1], len(columns)
-    one = 1 << bits
+    width, stride, last_place = len(inverses), scratch.shape[1], len(by_word.places) - 1
+    # `scratch` has φ of the word, and then the running sums of one draw.
+    sums, first_level = stride, top_level(width)
     # This is LANES. LLVM cannot tell, and so leaves short loops whole, with fewer branches to miss.
-    step = column_count // ((width + PAGE - 1) // PAGE)
+    step = (stride - width) // 2
 
-    def count(word: int, topic: int, change: int) -> None:
-        size = get(opening, topic) + np.float32(bump(changes, topic, change))
-        share = np.float32(1) / (size + get(mass, topic))
-        put(inverse, topic, share)
-        cell = word * width + topic
-        factor = np.float32(bump(word_topic_counts, cell, change)) + get(beta, word)
-        if prior_counts is not None:
-            factor += get(prior_counts, cell)
-        put(factors, topic, factor * share)
-        smooth, column = factor * share * get(alpha, topic), (topic >> 8 << 4) | (topic & 15)
-        put(columns, column, get(columns, column) + (smooth - get(smoothing, topic)))
-        put(smoothing, topic, smooth)
-
-    for block in blocks:
-        if not open_block(rounds, block, opening):
-            continue
+    def enter_word(word: int) -> Any:
+        running = spread(0)
         for at in range(0, width, LANES):
-            store(inverse, at, spread(1) / (load(opening, at) + load(mass, at)))
-        stop, current, refresh_at = get(rounds.stops, block), -1, 0
-        for token in range(get(rounds.starts, block), stop):
-            prefetch(spans, 2 * get(documents, min(token + 8, stop - 1)), 1)
-            upcoming = get(spans, 2 * get(documents, min(token + 3, stop - 1)))
-            prefetch(entries, upcoming, 1)
-            prefetch(entries, upcoming + LANES, 1)
-            prefetch(entries, upcoming + 2 * LANES, 1)
-            word, old, span = get(words, token), get(assigned, token), 2 * get(documents, token)
-            count(word, old, -1)
-            if word != current or token == refresh_at:
-                current, refresh_at = word, token + _REFRESH
-                for page in range(0, width, PAGE):
-                    column_sums = spread(0)
-                    for at in range(page, min(page + PAGE, width), LANES):
-                        row = load(word_topic_counts, word * width + at) + spread(get(beta, word))
-                        if prior_counts is not None:
-                            row = row + load(prior_counts, word * width + at)
-                        row = row * load(inverse, at)
-                        store(factors, at, row)
-                        row = row * load(alpha, at)
-                        store(smoothing, at, row)
-                        column_sums = column_sums + row
-                    store(columns, page >> 4, column_sums)
+            phi = load(word_topic_counts, word * width + at) + spread(get(beta, word))
+            if extra is not None:
+                phi = phi + load(extra, word * width + at)
+            phi = phi * load(inverses, at)
+            running = running + phi * load(alpha, at)
+            store(scratch, at, phi)
+            store(prior_sums, at, running)
+        return running
 
-            first, last = get(spans, span), get(spans, span + 1)
-            running, own, listed = spread(0), first, 0
+    def ask_ahead(place: int) -> None:
+        far, near = min(place + 10, last_place), min(place + 4, last_place)
+        prefetch(lists.spans, 3 * get(by_word.documents, far), 1)
+        prefetch(tokens.topics, get(by_word.places, far), 1)
+        prefetch(tokens.repeats, get(by_word.places, far) * (len(tokens.repeats) > 1), 1)
+        first = get(lists.spans, 3 * get(by_word.documents, near))
+        prefetch(lists.topics, first, 32)
+        prefetch(lists.counts, first, 32)
+
+    def drawn_by_prior(lane: int, old: int, excess: float) -> int:
+        """Return the topic in that lane of the first term, passing over the token's `excess`."""
+        cell = sums + stride - LANES + lane
+        left = get(scratch, cell)
+        if lane == old & (LANES - 1) and left >= get(prior_sums, old) - excess:
+            put(scratch, cell, left + excess)
+        topic = lane
+        for level in range(first_level, LAST_LEVEL - 1, -1):
+            topic = halve(prior_sums, topic, level, get_bits(scratch, cell))
+        return min(topic, topic_count - 1)
+
+    for word in range(len(by_word.offsets) - 1):
+        if get(by_word.offsets, word) == get(by_word.offsets, word + 1):
+            continue
+        prior_mass = enter_word(word)
+        for place in range(get(by_word.offsets, word), get(by_word.offsets, word + 1)):
+            ask_ahead(place)
+            token, span = get(by_word.places, place), 3 * get(by_word.documents, place)
+            old, size = get(tokens.topics, token), repeats_of(tokens.repeats, token)
+            first, last = get(lists.spans, span), get(lists.spans, span + 1)
+
+            own = np.float32(size) * get(inverses, old)
+            own_phi = max(get(scratch, old) - own, np.float32(0))
+            own_phi /= max(np.float32(1) - own, np.float32(LEAST_SHARE))
+            excess = (get(scratch, old) - own_phi) * get(alpha, old)
+            running = larger(prior_mass - only_lane(old, excess), spread(0))
+            store(scratch, sums, running)
+
+            own_entry, listed = first, 0
             while first + listed < last:
-                weights, lane = weigh_entries(entries, first + listed, bits, old, factors)
-                own = first + listed + lane if lane < LANES else own
+                weights, lane = weigh_entries(lists, first + listed, old, size, own_phi, scratch)
+                own_entry = first + listed + lane if lane < LANES else own_entry
                 running = running + weights
-                store(sums, listed, running)
-                listed += LANES
-            at = 0
-            while at < column_count:
-                running = running + load(columns, at)
-                store(sums, listed + at, running)
-                at += step
-            uniform, second_uniform = uniforms(key + token)
-            top, lefts = listed + column_count - LANES, mass_left(running, uniform)
-            store(sums, top, lefts)
-            drawn = lane = drawn_lane(lefts)
-            left = get_bits(sums, top + lane)
-            at = 0
-            while at < top:
-                drawn += LANES * (get_bits(sums, at + lane) <= left)
+                listed += step
+                store(scratch, sums + listed, running)
+
+            lefts = mass_left(running, uniforms(get(lists.spans, span + 2) + token)[0])
+            store(scratch, sums + stride - LANES, lefts)
+            lane = drawn_lane(lefts)
+            left = get_bits(scratch, sums + stride - LANES + lane)
+            drawn, at = lane - LANES, 0
+            while at < listed:
+                drawn += LANES * (get_bits(scratch, sums + at + lane) <= left)
                 at += step
 
-            if drawn < listed:
+            if drawn >= 0:
                 entry = min(first + drawn, last - 1)
-                new = get(entries, entry) & (one - 1)
+                new = get(lists.topics, entry)
             else:
-                top = ((drawn - listed) >> 4 << 8) + lane
-                depth = drawn_lane(mass_left(load_column(smoothing, top), second_uniform))
-                new, entry = min(top + depth * LANES, topics - 1), last
-                at = first
+                new = drawn_by_prior(lane, old, excess)
+                entry, at = last, first
                 while at < last:
-                    lane = find_entry(entries, at, bits, new)
+                    lane = find_entry(lists, at, new)
                     entry = at + lane if lane < LANES else entry
                     at += step
-                put(entries, entry, get(entries, entry) >> bits << bits | new)
+                put(lists.topics, entry, new)
                 last += entry == last
-            bump(entries, entry, one)
-            if bump(entries, own, -one) < one:
+            bump(lists.counts, entry, size)
+            if bump(lists.counts, own_entry, -size) == 0:
                 last -= 1
-                put(entries, own, get(entries, last))
-                put(entries, last, topics)
-            put(spans, span + 1, last)
-            put(assigned, token, new)
-            count(word, new, 1)
-        close_block(rounds, block, changes)
-
-
-def sparse_sampler(width: int) -> Callable[..., None]:
-    """Return the kernel with one thread's scratch."""
-    pages = -(-width // PAGE)
-    opening, inverse, factors, smoothing, sums = aligned_zeros((5, pages * (PAGE + LANES) + LANES))
-    changes, columns = aligned_zeros((width,), np.int32), aligned_zeros((pages * LANES,))
-    scratch = _SparseScratch(opening, changes, inverse, factors, smoothing, columns, sums)
-    return partial(_sweep, scratch)
+                put(lists.topics, own_entry, get(lists.topics, last))
+                put(lists.counts, own_entry, get(lists.counts, last))
+                put(lists.topics, last, topic_count)
+                put(lists.counts, last, 0)
+            put(lists.spans, span + 1, last)
+            put(tokens.topics, token, new)

@@ -55,7 +55,7 @@ def emit_address(context: Any, builder: Any, signature: Any, args: Any, reach: i
 
 
 def emit_load(builder: Any, address: Any, vector: Any) -> Any:
-    return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+    return builder.load(builder.bitcast(address, vector.as_pointer()), align=2)
 
 
 def emit_store(builder: Any, address: Any, vector: Any) -> None:
@@ -72,12 +72,6 @@ def emit_shuffle(builder: Any, vector: Any, sources: Iterable[int]) -> Any:
 def emit_spread(builder: Any, value: Any) -> Any:
     empty = ir.Constant(ir.VectorType(value.type, LANES), None)
     return emit_shuffle(builder, builder.insert_element(empty, value, INT(0)), [0] * LANES)
-
-
-def emit_first(builder: Any, flags: Any, otherwise: int) -> Any:
-    """Emit the first lane whose flag is set, and at most `otherwise`."""
-    bits = builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
-    return builder.cttz(builder.or_(bits, bits.type(1 << otherwise)), ir.IntType(1)(1))
 
 
 def _emit_larger(builder: Any, left: Any, right: Any) -> Any:
@@ -98,17 +92,15 @@ def spread(_: Any, value: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
-    """Return sixteen cells of a float32, int32, uint32 or uint16 array, as lanes."""
+    """Return sixteen cells of a float32 or whole-number array, as lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = emit_address(context, builder, signature, args)
         if array.dtype == types.float32:
             return emit_load(builder, address, FLOATS)
-        if array.dtype == types.uint16:
-            cells = builder.load(builder.bitcast(address, SHORTS.as_pointer()), align=2)
-            return builder.sitofp(builder.zext(cells, INTS), FLOATS)
+        cells = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)
         convert = builder.sitofp if array.dtype.signed else builder.uitofp
-        return convert(emit_load(builder, address, INTS), FLOATS)
+        return convert(emit_load(builder, address, cells), FLOATS)
 
     return lanes(array, types.int64), emit
 

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.kernels.blocks import uniforms
 from topiccli.kernels.compiling import kernel
-from topiccli.kernels.draws import drawn_lane, mass_left
+from topiccli.kernels.draws import draw_one, uniforms
 from topiccli.kernels.lanes import larger, largest, load, spread, store
 from topiccli.kernels.layout import LANES
-from topiccli.kernels.scalars import get, get_bits, put
+from topiccli.kernels.scalars import get, put
 
 _TOP, _FLOOR = 1e30, 1e10
 """Every few words the weights are scaled to this range, clear of both ends of float32."""
@@ -85,11 +84,7 @@ def sweep_documents(
         for at in range(0, width, LANES):
             running = running + load(weights, at)
             store(weights, at, running)
-        lefts = mass_left(running, uniform)
-        store(weights, width - LANES, lefts)
-        new = lane = drawn_lane(lefts)
-        for at in range(0, width - LANES, LANES):
-            new += LANES * (get_bits(weights, at + lane) <= get_bits(weights, width - LANES + lane))
+        new = draw_one(weights, width, uniform)
         new = new if get(is_topic, new) else old
 
         for j in range(size):

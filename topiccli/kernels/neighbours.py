@@ -5,8 +5,8 @@ A point is one row of lanes, so a layout has `LANES` dimensions.
 
 import numpy as np
 
-from topiccli.kernels.blocks import uniforms
 from topiccli.kernels.compiling import kernel
+from topiccli.kernels.draws import uniforms
 from topiccli.kernels.lanes import larger, load, spread, store, total
 from topiccli.kernels.layout import LANES
 from topiccli.kernels.scalars import get, put

@@ -12,6 +12,18 @@ from topiccli.kernels.lanes import INT, emit_address
 _LINE_BYTES = 64
 
 
+@intrinsic(prefer_literal=True)
+def local_integers(_: Any, size: Any) -> Any:
+    """Return int64 scratch of a constant size, all 0, which nothing aliases."""
+
+    def emit(_: Any, builder: Any, __: Any, ___: Any) -> Any:
+        word = ir.IntType(64)
+        cells = cgutils.alloca_once(builder, ir.ArrayType(word, size.literal_value))
+        return builder.bitcast(cells, word.as_pointer())
+
+    return types.CPointer(types.int64)(size), emit
+
+
 def _widened(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) else kind
 
@@ -76,23 +88,3 @@ def prefetch(_: Any, array: Any, index: Any, cells: Any) -> Any:
             builder.call(hint, [address, INT(0), INT(3), INT(1)])
 
     return types.void(array, types.int64, cells), emit
-
-
-@intrinsic
-def atomic_add(_: Any, array: Any, index: Any, change: Any) -> Any:
-    """Add to an int64 cell that threads share, and return its old value."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = emit_address(context, builder, signature, args, 1)
-        return builder.atomic_rmw("add", address, args[2], "acq_rel")
-
-    return types.int64(array, types.int64, types.int64), emit
-
-
-@intrinsic
-def atomic_get(_: Any, array: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = emit_address(context, builder, signature, args, 1)
-        return builder.load_atomic(address, "acquire", 8)
-
-    return types.int64(array, types.int64), emit

@@ -1,92 +1,130 @@
-"""A document's topics as a list of int32 entries, `count << bits | topic`, read by lanes.
+"""Each document's topics and their counts n[d,k], as a list that is read by lanes.
 
-A list fills whole lanes. Its unused entries have count 0 and the topic number K.
+A list fills whole lanes. Its unused entries have the count 0 and the topic number K.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from topiccli.kernels.compiling import kernel
 from topiccli.kernels.lanes import (
     FLOATS,
     INT,
     INTS,
+    SHORTS,
     ZEROS,
     emit_address,
-    emit_first,
     emit_load,
     emit_spread,
     lanes,
 )
 from topiccli.kernels.layout import LANES
+from topiccli.kernels.scalars import bump, get, put
+from topiccli.kernels.tokens import Assignments, repeats_of
 
 _WORD = ir.IntType(64)
 
 
-def _emit_gather(context: Any, builder: Any, kind: Any, array: Any, indices: list[Any]) -> Any:
-    table = context.make_array(kind)(context, builder, array)
-    result = ZEROS
-    for lane, index in enumerate(indices):
-        if context.enable_boundscheck:
-            cgutils.do_boundscheck(context, builder, index, table.nitems)
-        cell = builder.load(builder.gep(table.data, [index]))
-        result = builder.insert_element(result, cell, INT(lane))
-    return result
+class TopicLists(NamedTuple):
+    topics: np.ndarray  # uint16
+    counts: np.ndarray  # int32
+    spans: np.ndarray
+    """int64, documents x 3: where each list starts, where its used part stops, and the key that
+    its document's draws add to their token's place."""
 
 
-def _mask(builder: Any, bits: Any) -> Any:
-    return builder.sub(builder.shl(INT(1), bits), INT(1))
+@kernel
+def fill_lists(
+    tokens: Assignments, lists: TopicLists, topic_count: int, counts: np.ndarray
+) -> None:
+    """Write each list at the start that `lists.spans` gives. `counts` is a row of zeros, int32."""
+    for document in range(len(lists.spans)):
+        first = last = get(lists.spans, 3 * document)
+        for token in range(get(tokens.offsets, document), get(tokens.offsets, document + 1)):
+            topic, size = get(tokens.topics, token), repeats_of(tokens.repeats, token)
+            put(lists.topics, last, topic)
+            last += bump(counts, topic, size) == size
+        put(lists.topics, last, topic_count)
+        put(lists.spans, 3 * document + 1, last)
+        for entry in range(first, last):
+            put(lists.counts, entry, get(counts, get(lists.topics, entry)))
+            put(counts, get(lists.topics, entry), 0)
 
 
-def _emit_entries(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, Any]:
-    """Emit, from (entries, start, bits, topic), the counts and which entry is of `topic`."""
-    entries = emit_load(builder, emit_address(context, builder, signature, args), INTS)
-    topics = builder.and_(entries, emit_spread(builder, _mask(builder, args[2])))
-    counts = builder.lshr(entries, emit_spread(builder, args[2]))
-    return counts, builder.icmp_signed("==", topics, emit_spread(builder, args[3]))
+def _emit_field(context: Any, builder: Any, signature: Any, args: Any, field: int) -> Any:
+    """Emit the address of entry `args[1]` in one array of the lists `args[0]`."""
+    array = builder.extract_value(args[0], field)
+    return emit_address(context, builder, types.void(signature.args[0][field]), (array, args[1]))
+
+
+def _emit_is_topic(builder: Any, address: Any, topic: Any) -> Any:
+    listed = builder.zext(emit_load(builder, address, SHORTS), INTS)
+    return builder.icmp_signed("==", listed, emit_spread(builder, topic))
+
+
+def _emit_first(builder: Any, flags: Any) -> Any:
+    """Emit the first lane whose flag is set, or LANES."""
+    bits = builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _WORD)
+    return builder.cttz(builder.or_(bits, _WORD(1 << LANES)), ir.IntType(1)(1))
 
 
 @intrinsic
-def weigh_entries(_: Any, entries: Any, start: Any, bits: Any, own: Any, factors: Any) -> Any:
-    """Return count x factors[topic] of sixteen entries, with one token of topic `own` left out.
+def weigh_entries(
+    _: Any, lists: Any, start: Any, own: Any, size: Any, own_phi: Any, phi: Any
+) -> Any:
+    """Return count x phi[topic] of sixteen entries, and the lane of topic `own`, or LANES.
 
-    Also return the lane of `own`, or LANES if it is not among them.
+    That topic has `size` fewer tokens, and `own_phi` in place of its phi.
     """
     result = types.Tuple((lanes, types.int64))
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        counts, is_own = _emit_entries(context, builder, signature, args)
-        # Reading each entry again is quicker than taking it out of the vector.
-        first, topics = emit_address(context, builder, signature, args), []
-        for lane in range(LANES):
-            entry = builder.load_atomic(builder.gep(first, [INT(lane)]), "unordered", 4)
-            topics.append(builder.zext(builder.and_(entry, _mask(builder, args[2])), _WORD))
-        others = builder.sitofp(builder.sub(counts, builder.zext(is_own, INTS)), FLOATS)
-        weights = builder.fmul(others, _emit_gather(context, builder, factors, args[4], topics))
-        return context.make_tuple(builder, result, (weights, emit_first(builder, is_own, LANES)))
+        topics = _emit_field(context, builder, signature, args, 0)
+        is_own = _emit_is_topic(builder, topics, args[2])
+        counts = emit_load(builder, _emit_field(context, builder, signature, args, 1), INTS)
+        counts = builder.sub(
+            counts, builder.select(is_own, emit_spread(builder, args[3]), INTS(None))
+        )
 
-    return result(entries, types.int64, types.int32, types.int32, factors), emit
+        table, factors = context.make_array(phi)(context, builder, args[5]), ZEROS
+        for lane in range(LANES):
+            # Reading each topic again is quicker than taking it out of the vector.
+            topic = builder.load_atomic(builder.gep(topics, [INT(lane)]), "unordered", 2)
+            topic = builder.zext(topic, _WORD)
+            if context.enable_boundscheck:
+                cgutils.do_boundscheck(context, builder, topic, table.nitems)
+            cell = builder.load(builder.gep(table.data, [topic]))
+            factors = builder.insert_element(factors, cell, INT(lane))
+        factors = builder.select(is_own, emit_spread(builder, args[4]), factors)
+        weights = builder.fmul(builder.sitofp(counts, FLOATS), factors)
+        return context.make_tuple(builder, result, (weights, _emit_first(builder, is_own)))
+
+    return result(lists, types.int64, types.int32, types.int32, types.float32, phi), emit
 
 
 @intrinsic
-def find_entry(_: Any, entries: Any, start: Any, bits: Any, topic: Any) -> Any:
+def find_entry(_: Any, lists: Any, start: Any, topic: Any) -> Any:
     """Return the lane of `topic` among sixteen entries, or LANES."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return emit_first(builder, _emit_entries(context, builder, signature, args)[1], LANES)
+        topics = _emit_field(context, builder, signature, args, 0)
+        return _emit_first(builder, _emit_is_topic(builder, topics, args[2]))
 
-    return types.int64(entries, types.int64, types.int32, types.int32), emit
+    return types.int64(lists, types.int64, types.int32), emit
 
 
 @intrinsic
-def load_column(_: Any, array: Any, start: Any) -> Any:
-    """Return sixteen cells of a float32 array, LANES apart."""
+def only_lane(_: Any, topic: Any, value: Any) -> Any:
+    """Return `value` in the lane that a topic has in a whole row, and 0 in the others."""
 
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        indices = [builder.add(args[1], _WORD(lane * LANES)) for lane in range(LANES)]
-        return _emit_gather(context, builder, array, args[0], indices)
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        lane = emit_spread(builder, builder.and_(args[0], INT(LANES - 1)))
+        is_lane = builder.icmp_signed("==", INTS(list(range(LANES))), lane)
+        return builder.select(is_lane, emit_spread(builder, args[1]), ZEROS)
 
-    return lanes(array, types.int64), emit
+    return lanes(types.int32, types.float32), emit

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from topiccli.corpus.corpus import Corpus
 from topiccli.engines.algorithms import ALGORITHMS
+from topiccli.engines.gibbs.chain import MOST_KEPT_WORDS
+from topiccli.engines.gibbs.sweeps import MOST_DENSE_TOPICS
 from topiccli.engines.start.plan import LAYOUT_RUNS, runs_for
 from topiccli.engines.start.sample import (
     MOST_DOCUMENT_TOPIC_CELLS,
@@ -83,11 +85,19 @@ def _vote_bytes(job: Job) -> int:
 
 
 def _chain_bytes(job: Job) -> int:
+    """It has a table of φ, each token's topic, and the sums of n[d,k]."""
+    if job.on_cluster and not (job.has_prevalence or job.dimensions):
+        return 0
     # Prevalence needs most if no two documents share their metadata.
-    tables = 13 if job.has_prevalence else 2
+    tables = 13 if job.has_prevalence else 1
     if job.dimensions:
-        tables += 2  # what the vectors add to α, and the sum that the kernel takes
-    return job.documents * (tables * job.row_bytes + 24) + 10 * job.tokens + 8 * job.nonzeros
+        tables += 3  # what the vectors add to α, the sum that the kernel takes, and n[d,k]
+    by_token = 2 * job.tokens
+    if job.tokens <= MOST_KEPT_WORDS:
+        by_token += 4 * job.tokens
+    if job.topics > MOST_DENSE_TOPICS:
+        by_token += 2 * job.tokens  # the topics as they were, until the counts have followed
+    return job.words * job.row_bytes + job.documents * (tables * job.row_bytes + 24) + by_token
 
 
 def _short_chain_bytes(job: Job) -> int:

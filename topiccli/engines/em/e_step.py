@@ -17,6 +17,7 @@ from topiccli.kernels.expectation import (
     ByDocument,
     ByWord,
     Fit,
+    build_for,
     document_fitter,
     log_normalizers,
     word_summer,
@@ -100,9 +101,9 @@ def expect(
     threads: int,
 ) -> DocumentTerms:
     """Improve `topic_counts` in place, and add the shard's counts by word to `word_sums`."""
-    width = topic_counts.shape[1]
-    fit_documents = document_fitter(width, task.variational)
-    sum_by_word = word_summer(width)
+    build = build_for(topic_counts.shape[1], len(shard.counts.words))
+    fit_documents = document_fitter(build, task.variational)
+    sum_by_word = word_summer(build)
     cells = by_document(shard.counts)
     by_word = ByWord(*map(frozen, shard.by_word))
     fit = Fit(

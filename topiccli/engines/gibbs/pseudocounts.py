@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.engines.engine import EngineSettings, Vote, column_sums
-from topiccli.kernels.layout import padded
+from topiccli.kernels.layout import frozen, padded
 
 
 class Pseudocounts(NamedTuple):
@@ -22,4 +22,4 @@ def pseudocounts_of(settings: EngineSettings, vote: Vote | None = None) -> Pseud
     total = given[0]
     for table in given[1:]:
         total = padded(total + table)
-    return Pseudocounts(total, column_sums(total, settings.topics))
+    return Pseudocounts(frozen(total), column_sums(total, settings.topics))

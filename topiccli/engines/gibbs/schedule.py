@@ -21,6 +21,11 @@ VOTER_SWEEPS = 0.3
 FEWEST_VOTER_SWEEPS, MOST_VOTER_SWEEPS = 5, 300
 
 
+class CorpusSize(NamedTuple):
+    tokens: int
+    documents: int  # those that have words
+
+
 class Cooling(NamedTuple):
     """Annealing (Kirkpatrick et al. 1983) by the priors.
 
@@ -61,7 +66,7 @@ class Schedule(NamedTuple):
     average_every: int = 3
 
     @classmethod
-    def of(cls, settings: EngineSettings, vote: Vote | None) -> "Schedule":
+    def of(cls, settings: EngineSettings, vote: Vote | None, size: CorpusSize) -> "Schedule":
         """Return the schedule of the chain whose estimate becomes the model."""
         iterations = settings.training.iterations
         if vote is None:
@@ -96,13 +101,12 @@ class Schedule(NamedTuple):
             forming = 0
         return cls(forming=forming, burn_in=burn_in, sweeps=sweeps, cooling=cooling)
 
-    def heat(self, sweep: int, lengths: np.ndarray, settings: EngineSettings) -> Heat:
+    def heat(self, sweep: int, size: CorpusSize, settings: EngineSettings) -> Heat:
         """Return the factors of a sweep. They fall geometrically, and never below 1."""
         if self.cooling is None or sweep > self.forming:
             return Heat()
-        tokens = lengths.sum()
-        by_document = tokens / np.count_nonzero(lengths) / settings.alpha.sum()
-        by_topic = tokens / settings.topics / settings.beta.sum()
+        by_document = size.tokens / size.documents / settings.alpha.sum()
+        by_topic = size.tokens / settings.topics / settings.beta.sum()
         first_beta, last_beta = np.minimum(
             np.multiply(self.cooling.beta, by_topic),
             np.divide(self.cooling.most_beta, settings.beta.mean()),

@@ -1,13 +1,11 @@
 """The documents that a start is found on, where the whole corpus would take too long."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts, joined
-from topiccli.engines.gibbs.partition import Partition, partition_cells
 from topiccli.kernels.randomness import key_of, random_bits, shuffled
 from topiccli.runtime.threads import row_slices
 
@@ -28,11 +26,6 @@ class DocumentSample:
     counts: Counts
     rows: np.ndarray
     """The row of each document in the corpus, ascending. All else about it is found by this."""
-
-    @cached_property
-    def partition(self) -> Partition:
-        """Its cells as LDA voters sweep them. They share one copy."""
-        return partition_cells(self.counts)
 
     def save(self, path: Path) -> None:
         counts = self.counts

@@ -5,22 +5,26 @@ ballot. A ballot is all arrays, so that a checkpoint can hold it.
 """
 
 from collections.abc import Generator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from topiccli.engines.engine import EngineSettings
-from topiccli.engines.gibbs.chain import DenseChain, first_topics
+from topiccli.engines.gibbs.chain import LocalChain
 from topiccli.engines.gibbs.pseudocounts import pseudocounts_of
-from topiccli.engines.gibbs.schedule import Schedule
+from topiccli.engines.gibbs.schedule import CorpusSize, Schedule
+from topiccli.engines.gibbs.shards import ChainShard, StartingTopics, even_bounds
+from topiccli.engines.gibbs.sweeps import DenseSweep, Priors, stale_sweep_for
 from topiccli.engines.signatures import NonzeroCells, Signatures
 from topiccli.engines.start.sample import DocumentSample
 from topiccli.kernels import portable
-from topiccli.kernels.blocks import priors_of
 from topiccli.kernels.layout import aligned_zeros, frozen, padded, width_of
 from topiccli.kernels.mixture import Mixture, sweep_documents
-from topiccli.kernels.randomness import key_of
+from topiccli.kernels.randomness import key_of, random_bits
 
+DENSE_TURNS = 4
+"""An LDA voter brings φ up to date so many times a sweep, since its topics change quickly."""
 MIXTURE_SWEEPS = 15
 MIXTURE_COOLING_SWEEPS = 12
 MIXTURE_BETA = (0.5, 0.28)
@@ -71,19 +75,24 @@ def lda_voter(
     It moves a word's tokens in a document as one. That saves draws, and a word that a document
     repeats cannot hold itself in a topic.
     """
-    partition = sample.partition
+    counts, topics = sample.counts, settings.topics
     schedule = Schedule.of_voter(settings)
     pseudocounts = pseudocounts_of(settings)
-    assigned = first_topics(partition.words, settings.topics, key_of(settings.seed, f"voter {run}"))
-    chain = DenseChain(partition, settings.topics, assigned)
+    kind = stale_sweep_for(topics)
+    bounds = even_bounds(counts, DENSE_TURNS if kind is DenseSweep else 1)
+    shards = [ChainShard.tied(counts.rows(start, stop), start) for start, stop in pairwise(bounds)]
+    chain = LocalChain(shards, counts.vocabulary_size, topics, kind)
+    key = key_of(settings.seed, f"voter {run}")
+    chain.start(StartingTopics(topics, key, None, counts.vocabulary_size))
+    size = CorpusSize(int(counts.counts.sum()), counts.documents)
     for sweep in range(1, schedule.sweeps + 1):
-        heat = schedule.heat(sweep, partition.lengths, settings)
-        alpha = settings.alpha * heat.alpha
-        priors = priors_of(alpha, settings.beta * heat.beta, pseudocounts.totals)
-        chain.sweep(priors, pseudocounts.table, key_of(settings.seed, f"voter {run}", sweep), 1)
+        heat = schedule.heat(sweep, size, settings)
+        priors = Priors.of(settings.alpha * heat.alpha, settings.beta * heat.beta, *pseudocounts)
+        for shard in chain.shards:
+            chain.draw([shard], priors, key_of(settings.seed, f"voter {run}", sweep))
         yield
-    largest = chain.document_counts.argmax(axis=1).astype(np.uint16)
-    return LdaBallot.of(chain.word_topic_counts, settings.topics, largest)
+    largest = np.concatenate([table.argmax(axis=1) for table in chain.document_counts()])
+    return LdaBallot.of(chain.word_counts.table, topics, largest.astype(np.uint16))
 
 
 def mixture_voter(
@@ -93,7 +102,8 @@ def mixture_voter(
     counts = sample.counts
     width = width_of(settings.topics)
     key = key_of(settings.seed, f"mixture {run}")
-    document_topics = first_topics(counts.offsets[1:], settings.topics, key)
+    bits = random_bits(key, np.arange(counts.documents))
+    document_topics = (bits % np.uint64(settings.topics)).astype(np.uint16)
     table = aligned_zeros((counts.vocabulary_size, width))
     cells = counts.words * np.int64(width) + np.repeat(document_topics, np.diff(counts.offsets))
     np.add.at(table.reshape(-1), cells, np.float32(1))
