@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import os
 import sqlite3
 import struct
 import zipfile
@@ -13,7 +14,9 @@ import pyreadstat
 import pytest
 
 from topiccli.errors import InputError
+from topiccli.readers.tables import statistics
 from topiccli.readers.tables.grids.workbook_size import measured
+from topiccli.runtime.processes import process_map
 from topiccli.text.entries import Document
 
 
@@ -49,6 +52,15 @@ def test_an_spss_file_that_claims_too_many_cases(read, tmp_path):
     struct.pack_into("<q", data, len(data) - 24, 10**8)  # The count is there twice.
     with pytest.raises(InputError, match="past the limit"):
         read("a.sav", bytes(data))
+
+
+def test_a_crash_of_the_library_is_a_fault_of_the_file(read, monkeypatch):
+    def crashing_map(function, items, processes):
+        return process_map(os._exit, [1], processes)
+
+    monkeypatch.setattr(statistics, "process_map", crashing_map)
+    (skipped,) = read("a.sav", b"$FL2", on_error="skip")
+    assert "damaged" in skipped.reason
 
 
 def test_jira_repeats_the_names_of_columns(read):
