@@ -4,6 +4,8 @@ import gzip
 
 import pytest
 
+from topiccli.errors import InputError
+
 PAGE = "<!DOCTYPE html>\r\n<html><body><p>green tea</p></body></html>"
 
 
@@ -20,3 +22,9 @@ def test_a_setting_that_overrules_the_content_gets_a_warning(read, settings):
     assert first.text.startswith("<!DOCTYPE")
     (note,) = first.notes
     assert "starts like html" in note.text and not note.is_routine
+
+
+@pytest.mark.parametrize(("start", "kind"), [("$FL2@(#) ", "sav"), ("SQLite format 3", "sqlite")])
+def test_a_binary_table_named_csv_is_refused_by_its_own_name(read, start, kind):
+    with pytest.raises(InputError, match=f"starts like {kind}"):
+        read("a.csv", start + "\0" * 9)

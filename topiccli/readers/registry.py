@@ -72,7 +72,8 @@ KINDS = {
 BY_EXTENSION = {ending: name for name, kind in KINDS.items() for ending in kind.extensions.split()}
 SIGNATURE = re.compile(
     rb"""(?P<zip>PK\x03\x04) | (?P<pdf>%PDF-\d) | (?P<parquet>PAR1\x15) | (?P<xls>\xd0\xcf\x11\xe0)
-    | (?P<gz>\x1f\x8b\x08) | (?P<bz2>BZh\d1AY&SY) | (?P<xz>\xfd7zXZ\x00)""",
+    | (?P<gz>\x1f\x8b\x08) | (?P<bz2>BZh\d1AY&SY) | (?P<xz>\xfd7zXZ\x00)
+    | (?P<sav>\$FL[23]@\(\#\)) | (?P<dta><stata_dta>) | (?P<sqlite>SQLite\ format\ 3\x00)""",
     re.VERBOSE,
 )
 """How the kinds that are no text begin."""

@@ -20,7 +20,7 @@ def texts(found):
     [
         ("<a>{}</a>", "<review><id>{0}</id><stars>4</stars><text>{1}</text></review>"),
         ("<posts>{}</posts>", '<row Id="{0}" stars="4" Body="{1}"/>'),
-        ("<a><b>{}</b></a>", '<speech id="{0}" stars="4">{1}</speech>'),
+        ("<a><day>{}</day><day/></a>", '<speech id="{0}" stars="4">{1}</speech>'),
         ("<a>{}</a>", '<doc id="{0}" stars="4"><p>{1}</p></doc><hr/>'),
         ("<a>{}</a>", '<kind{0} id="{0}" stars="4"><text>{1}</text></kind{0}>'),
         ("<a>{}</a>", '<b id="{0}"><x:stars>4</x:stars><Antwort><![CDATA[{1}]]></Antwort></b>'),

@@ -25,7 +25,7 @@ _BODIES = ("text", "body", "content", "encoded", "fulltext", "full_text", "abstr
 _TITLES = ("title", "headline", "article-title", "hl1")
 _SHORTEST_PROSE = 20  # characters, on average
 _LONGEST_NAME = 200
-_FEW_WORDS = 100  # as in the header of a feed
+_LONGEST_HEADER = 700  # characters outside the records, as a feed has above them
 
 
 class _Layout(NamedTuple):
@@ -63,9 +63,9 @@ def records(stream: Stream, wanted: WantedColumns) -> Iterator[TableEntry]:
             size += sum(map(len, record.values()))
             ended.element.clear()
             yield record
-        elif not ended.ancestors:
-            is_much = len(text_of(ended.element).split()) > max(_FEW_WORDS, size // 50)
-            if is_much:
+        elif not ended.ancestors:  # The root has ended, and holds what no record did.
+            unread = len(" ".join(text_of(ended.element).split()))
+            if unread > max(_LONGEST_HEADER, size // 10):
                 reason = f"the text outside its '{layout.record[-1][:60]}' elements"
                 yield Skipped(stream.source.id, reason, is_fault=True)
 
@@ -152,7 +152,8 @@ class _Sample:
         steps = takewhile(lambda tags: len(set(tags)) == 1, zip(*fields, strict=False))
         common = tuple(tags[0] for tags in steps)
         around = [common[:length] for length in range(len(common), 0, -1)]
-        if common in fields:  # A record's text may come in parts, which are repeated too.
+        has_id = any((*common, name) in self.sizes for name in ("id", "Id", "ID"))
+        if common in fields and not has_id:  # A record's text may come in repeated parts.
             around = [*around[1:], common]
         return next((tags for tags in around if tags in self._repeated), common[:1])
 

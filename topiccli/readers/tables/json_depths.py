@@ -51,11 +51,9 @@ def rows_along_path(
             if all(folded(name).startswith(folded(prefix)) for name in wanted.names):
                 by_path.setdefault(prefix, []).append(each)
     own = [prefix for prefix, lists in by_path.items() if any(map(_have_own_keys, lists))]
-    is_row_itself = any(map(_ID.fullmatch, value))
-    are_rows = (
-        (is_whole_input or not is_row_itself) if own else is_whole_input and not is_row_itself
-    )
-    if not by_path or not are_rows:
+    has_id = any(map(_ID.fullmatch, value))
+    signs_of_rows = (bool(own), is_whole_input, not has_id)
+    if not by_path or sum(signs_of_rows) < 2:
         return None
     prefix = own[-1] if own else next(iter(by_path))
     asked = [folded(name) for name in (*wanted.names, *wanted.others)]
