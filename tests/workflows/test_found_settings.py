@@ -16,6 +16,7 @@ import topiccli
 from topiccli import TopicModel
 from topiccli.corpus.build import parts, segments
 from topiccli.text.languages import segmenters
+from topiccli.workflows.prepare import prepare
 
 ALL = {"min_docs": 1, "max_share": 1.0}
 QUICK = {"topics": 2, "iterations": 2, **ALL}
@@ -100,8 +101,10 @@ def test_what_is_found_does_not_depend_on_the_split(monkeypatch):
     topiccli.prepare("texts.txt", "whole", lines=True, threads=1)
     monkeypatch.setattr(parts, "PART_BYTES", 300)
     monkeypatch.setattr(segments, "SEGMENT_DOCUMENTS", 3)
-    topiccli.prepare("texts.txt", "split", lines=True, threads=2)
+    stages = set()
+    prepare("texts.txt", "split", lines=True, threads=2, progress=lambda at: stages.add(at.stage))
     assert Path("split/manifest.json").read_bytes() == Path("whole/manifest.json").read_bytes()
+    assert "Reading again" in stages  # The English parts had been tokenized as if all were.
     assert "language: en,de" in Path("split/config.yaml").read_text("utf-8")
 
 

@@ -133,7 +133,7 @@ def main() -> NoReturn:
     # No command multiplies large matrices, and an idle BLAS pool spins against our own threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searching the libraries' objects for cycles, as they load and at exit, slows a short command.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     code = run([as_typed(argument) for argument in sys.argv[1:]])
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)

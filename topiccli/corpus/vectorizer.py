@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -33,6 +34,7 @@ from topiccli.storage.manifest import to_json
 from topiccli.text.rules import Rule
 
 if TYPE_CHECKING:
+    from topiccli.text.entries import Document
     from topiccli.text.tokenizer import Tokenizer
     from topiccli.text.tokens import Tokens
 
@@ -160,6 +162,29 @@ class Vectorizer(Value):
             counts = capped
         return Batch(
             ids=ids, tokens=lengths, counts=counts, fingerprints=fingerprints, metadata=metadata
+        )
+
+    def batch_of_one(self, document: "Document", fingerprints: np.ndarray) -> Batch:
+        """Return what `batch` gives for one short text, at a fraction of its fixed cost."""
+        from topiccli.corpus.counting import keys_of
+
+        text = document.text.strip()
+        keys = [] if self.tokenizer.is_non_answer(text) else keys_of(text, self.tokenizer)
+        uses = Counter(map(self.column_of.get, keys, repeat(-1)))
+        unknown = uses.pop(-1, 0)
+        columns = sorted(uses)
+        counts = Counts(
+            offsets=np.array([0, len(columns)], np.int64),
+            words=np.array(columns, np.uint32),
+            counts=np.array([uses[column] for column in columns], np.uint32),
+            vocabulary_size=len(self.keys),
+        ).capped(self.config.model.max_count)
+        return Batch(
+            ids=[document.id],
+            tokens=np.array([unknown + sum(counts.counts.tolist())], np.int64),
+            counts=counts,
+            fingerprints=fingerprints,
+            metadata=[document.metadata],
         )
 
     def keys_of(self, text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """A `map` over local processes that never outlive the run."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -8,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -27,6 +29,9 @@ def process_map(
     if multiprocessing.current_process().daemon:  # A worker of a `Pool` may have no children.
         yield from map(function, items)
         return
+    if system.MAY_FORK:  # A fork has the items already, and needs only their places.
+        inherited = list(items)
+        function, items = partial(_call_on, function, inherited), range(len(inherited))
     lifeline, held_end = multiprocessing.Pipe(duplex=False)
     pool = _pool(processes, (function, lifeline, held_end))
     try:
@@ -48,6 +53,10 @@ def process_map(
         held_end.close()
         pool.shutdown()
         lifeline.close()
+
+
+def _call_on(function: Callable[[Any], Any], items: list[Any], place: int) -> Any:
+    return function(items[place])
 
 
 def _pool(processes: int, start_arguments: tuple[Any, ...]) -> Executor:
@@ -73,6 +82,7 @@ def _start(function: Callable[[Any], Any], lifeline: Connection, held_end: Conne
         os._exit(1)
 
     _function = function
+    gc.freeze()  # A search for cycles would make a fork copy every page of its parent's objects.
     held_end.close()
     for number in system.STOP_SIGNALS:  # A key press reaches every process, and is the parent's.
         signal.signal(number, signal.SIG_DFL if number == signal.SIGTERM else signal.SIG_IGN)

@@ -1,49 +1,39 @@
 """`prepare`: text to a store of vocabulary and counts."""
 
-import hashlib
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from msgspec import structs, to_builtins
+from msgspec import to_builtins
 
 from topiccli.config.loading import given_settings, refuse_unused
-from topiccli.config.settings import Config, InputSettings
-from topiccli.corpus.build.narrowing import kept_documents, narrowed_counts, only_kept, tokenized
-from topiccli.corpus.build.parts import Part, PartReader, has_pipe, input_fingerprint, plan_parts
+from topiccli.config.settings import Config
+from topiccli.corpus.build.narrowing import narrowed_counts
+from topiccli.corpus.build.parts import has_pipe, input_fingerprint
 from topiccli.corpus.build.pipeline import UpdatedModel, vectorize
 from topiccli.corpus.build.recipe import Recipe, make_recipe
 from topiccli.corpus.build.segments import (
     Segment,
-    raw_segments_of,
     spill,
     unspill,
-    unspill_raw,
 )
-from topiccli.corpus.build.study import studied
 from topiccli.corpus.corpus import Corpus, open_store
-from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vectors.encoded import Encoded, Encoding
 from topiccli.corpus.vectors.sources import corpus_source, for_kept
 from topiccli.errors import InputError
 from topiccli.progress import OnProgress, Progress, ignore
-from topiccli.readers.sources import Source, find_sources
-from topiccli.runtime.machine import usable_memory, usable_threads
+from topiccli.readers.sources import find_sources
+from topiccli.runtime.machine import usable_threads
 from topiccli.storage.layout import SIGNATURES
 from topiccli.storage.publish import claim, seal
-from topiccli.text.entries import Document, Skipped
-from topiccli.text.sample import Glimpse, glimpses_of, merged
-from topiccli.text.tokenizer import Tokenizer
 from topiccli.training.resources import Resources
 from topiccli.workflows.contents import what_it_holds
 from topiccli.workflows.inputs import Inputs, Location, as_inputs, cluster_for, store_among
+from topiccli.workflows.spilling import spill_tokens
 
 log = logging.getLogger(__name__)
-_PROCESS_MEMORY = 400 * 2**20
 
 
 def prepare(
@@ -113,7 +103,7 @@ def read_corpus(
         fingerprint = store.fingerprint
     else:
         entries = find_sources(names, recipe.config.input, output, recipe.sources)
-        paths, fingerprint, recipe, is_kept = _tokenize(entries, recipe, base, spills, resources)
+        paths, fingerprint, recipe, is_kept = spill_tokens(entries, recipe, base, spills, resources)
     passes = 0
 
     def read() -> Iterator[Segment]:
@@ -133,87 +123,3 @@ def read_corpus(
     )
     shutil.rmtree(spills)
     return corpus
-
-
-class _Tokenized(NamedTuple):
-    paths: list[str]  # of the spilled segments, in order
-    fingerprint: str  # of the bytes
-    recipe: Recipe  # as learned
-    is_kept: np.ndarray | None  # by `where`, for each document of the input
-
-
-def _tokenize(
-    entries: list[Source | Skipped],
-    recipe: Recipe,
-    base: Vectorizer | None,
-    spills: Path,
-    resources: Resources,
-) -> _Tokenized:
-    """Read all of the text into spills, study it, and then turn each spill into tokens."""
-    settings = recipe.config.input
-    parts = plan_parts(entries, settings)
-    mapper = map if has_pipe(entries) else _mapper(len(parts), resources)
-    texts: list[str] = []
-    sample: list[Glimpse] = []
-    digest = hashlib.sha256()
-    task = partial(_spill_text, settings, recipe.tokenizer, spills)
-    for done, part in enumerate(mapper(task, parts), 1):
-        texts += part.paths
-        sample = merged(sample, part.sample)
-        digest.update(part.records)
-        resources.progress(Progress("Reading", done, len(parts)))
-
-    is_kept = None
-    if settings.where:
-        is_kept = kept_documents(settings, partial(_documents_in, texts), recipe.metadata)
-        texts = [spill(run, spills) for run in only_kept(map(unspill_raw, texts), is_kept)]
-        sample = glimpses_of(_documents_in(texts), is_chunked=bool(settings.chunk))
-    resources.progress(Progress("Studying the text", 0))
-    recipe = studied(recipe, sample, lambda: (each.text for each in _documents_in(texts)), base)
-
-    paths: list[str] = []
-    tokenize = partial(_spill_tokens, settings, recipe.tokenizer, spills)
-    for done, more in enumerate(_mapper(len(texts), resources)(tokenize, texts), 1):
-        paths += more
-        resources.progress(Progress("Finding words", done, len(texts)))
-    return _Tokenized(paths, digest.hexdigest(), recipe, is_kept)
-
-
-def _mapper(tasks: int, resources: Resources) -> Any:
-    """Return a `map` that runs so many tasks on the cluster, in local processes, or here."""
-    if resources.cluster:
-        return resources.cluster
-    processes = min(resources.threads, tasks, usable_memory() // _PROCESS_MEMORY)
-    if processes <= 1:
-        return map
-    from topiccli.runtime.processes import process_map
-
-    return partial(process_map, processes=processes)
-
-
-def _documents_in(paths: list[str]) -> Iterator[Document]:
-    return (document for path in paths for document in unspill_raw(path).documents)
-
-
-class _ReadPart(NamedTuple):
-    paths: list[str]  # of its spilled text, in order
-    records: bytes  # of the bytes that were read
-    sample: list[Glimpse]
-
-
-def _spill_text(
-    settings: InputSettings, tokenizer: Tokenizer, spills: Path, part: Part
-) -> _ReadPart:
-    """Spill whole documents, since a pipe cannot be read again and a PDF is slow to."""
-    reader = PartReader(part, structs.replace(settings, chunk=None), tokenizer)
-    paths, sample = [], list[Glimpse]()
-    for run in raw_segments_of(reader.entries()):
-        paths.append(spill(run, spills))
-        sample = merged(sample, glimpses_of(run.documents, is_chunked=bool(settings.chunk)))
-    return _ReadPart(paths, bytes(reader.records), sample)
-
-
-def _spill_tokens(
-    settings: InputSettings, tokenizer: Tokenizer, spills: Path, path: str
-) -> list[str]:
-    return [spill(segment, spills) for segment in tokenized(unspill_raw(path), settings, tokenizer)]

@@ -1,10 +1,8 @@
 """New text as batches in a model's terms, from files, a store or Python's own collections."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +16,6 @@ from topiccli.corpus.build.parts import Part, PartReader, plan_parts
 from topiccli.corpus.build.segments import Segment, hashes, segments_of, stored_tokens
 from topiccli.corpus.build.skip_log import SkipLog
 from topiccli.corpus.corpus import Corpus
-from topiccli.corpus.counting import keys_of
-from topiccli.corpus.counts import Counts
 from topiccli.corpus.documents import DocumentRow
 from topiccli.corpus.same_settings import check_text_settings, is_same
 from topiccli.corpus.vectorizer import Vectorizer
@@ -130,7 +126,7 @@ def document_batches(
     has_vectors = embeddings or vectorizer.config.input.embeddings
     if len(documents) == 1 and _is_short_text(documents[0]) and not chunk and not has_vectors:
         (document,) = as_read(documents[0], tokenizer, None)
-        return iter([_batch_of_one(vectorizer, document)])
+        return iter([vectorizer.batch_of_one(document, hashes([document.text.strip()]))])
     read = (passage for whole in documents for passage in as_read(whole, tokenizer, chunk))
     settings = InputSettings(excerpts=False, embeddings=vectorizer.config.input.embeddings)
     segments: Iterable[Segment] = segments_of(read, tokenizer, settings)
@@ -223,28 +219,6 @@ def _batches(vectorizer: Vectorizer, segments: Iterable[Segment]) -> Iterator[Ba
 
 def _is_short_text(document: Document) -> bool:
     return document.counts is None and len(document.text) <= SHORT_TEXT
-
-
-def _batch_of_one(vectorizer: Vectorizer, document: Document) -> Batch:
-    """Return what `_batches` gives for one short text. A server's requests need no segment."""
-    tokenizer, text = vectorizer.tokenizer, document.text.strip()
-    keys = [] if tokenizer.is_non_answer(text) else keys_of(text, tokenizer)
-    uses = Counter(map(vectorizer.column_of.get, keys, repeat(-1)))
-    unknown = uses.pop(-1, 0)
-    columns = sorted(uses)
-    counts = Counts(
-        offsets=np.array([0, len(columns)], np.int64),
-        words=np.array(columns, np.uint32),
-        counts=np.array([uses[column] for column in columns], np.uint32),
-        vocabulary_size=len(vectorizer.keys),
-    ).capped(vectorizer.config.model.max_count)
-    return Batch(
-        ids=[document.id],
-        tokens=np.array([unknown + sum(counts.counts.tolist())], np.int64),
-        counts=counts,
-        fingerprints=hashes([text]),
-        metadata=[document.metadata],
-    )
 
 
 def _source(

@@ -31,6 +31,12 @@ class Part(NamedTuple):
     span: Span | None = None
     digest: bytes = b""  # of the whole file, in the part that has its last span
 
+    @property
+    def is_large(self) -> bool:
+        """Whether it has a file that is much larger than a part, and could not be cut."""
+        sizes = (entry.size or 0 for entry in self.entries if isinstance(entry, Source))
+        return self.span is None and sum(sizes) > 3 * PART_BYTES
+
 
 def has_pipe(entries: Iterable[Source | Skipped]) -> bool:
     return any(isinstance(entry, Source) and entry.size is None for entry in entries)

@@ -152,20 +152,18 @@ def raw_segments_of(entries: Iterable[Document | Skipped | None]) -> Iterator[Ra
     yield from finished()
 
 
-def _tokens(documents: list[Document], tokenizer: Tokenizer) -> Tokens:
-    if bags := [document.counts for document in documents if document.counts is not None]:
-        return from_bags(bags, tokenizer)
-    texts = ["" if NON_ANSWER in each.notes else each.text.strip() for each in documents]
-    return join_phrases(tokenize(texts, tokenizer), tokenizer.phrases)
-
-
 def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -> Segment:
     texts = [document.text.strip() for document in raw.documents]
     documents = [
         document.noted(NON_ANSWER) if tokenizer.is_non_answer(text) else document
         for document, text in zip(raw.documents, texts, strict=True)
     ]
-    bags = [document.counts for document in documents if document.counts is not None]
+    if bags := [document.counts for document in documents if document.counts is not None]:
+        tokens = from_bags(bags, tokenizer)
+    else:
+        pairs = zip(documents, texts, strict=True)
+        answers = ("" if NON_ANSWER in document.notes else text for document, text in pairs)
+        tokens = join_phrases(tokenize(answers, tokenizer), tokenizer.phrases)
     shown = (document.shown or text for document, text in zip(documents, texts, strict=True))
     listed = ["".join(f"{word}\n{bag[word]}\n" for word in sorted(bag)) for bag in bags]
     stored = [stored_text(text, tokenizer.names) if settings.excerpts else "" for text in shown]
@@ -176,7 +174,7 @@ def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -
         excerpts=list(map(excerpt_of, stored)) if settings.excerpts else stored,
         notes=[document.notes for document in documents],
         fingerprints=hashes(listed or texts),
-        tokens=_tokens(documents, tokenizer),
+        tokens=tokens,
         skipped=raw.skipped,
         whole_texts=texts if settings.embeddings else (),
     )

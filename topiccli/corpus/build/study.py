@@ -13,6 +13,7 @@ from topiccli.config.languages import (
     language_codes,
     language_name,
 )
+from topiccli.config.settings import TokenSettings
 from topiccli.corpus.build.recipe import Recipe
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.errors import InputError
@@ -29,6 +30,7 @@ Texts = Callable[[], Iterable[str]]
 LEAST_LANGUAGE_SHARE = 0.01
 """So few documents can already make a topic of their function words."""
 LEAST_POST_SHARE, FEWEST_POSTS = 0.1, 3
+_GLANCE = 300  # texts
 _NO_SEGMENTER = re.compile("[\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Lao, Myanmar and Khmer
 
 
@@ -43,14 +45,31 @@ def studied(recipe: Recipe, sample: list[Glimpse], read: Texts, base: Vectorizer
         recipe = _with_languages(recipe, excerpts)
     else:
         _warn_of_other_languages(recipe, excerpts, is_update=base is not None)
-    has_own_words = tokens.pretokenized or tokens.pattern
-    if not has_own_words:
+    if not tokens.pretokenized and not tokens.pattern:
         _warn_of_unsegmented_text(excerpts)
-    if base is None and tokens.social is None and not has_own_words:
-        recipe = _with_posts(recipe, sample)
+    if base is None and _may_be_posts(tokens) and _are_posts(sample):
+        recipe = _as_posts(recipe)
     if base is None and tokens.drop_boilerplate:
         recipe = _with_boilerplate(recipe, read)
     return _with_names(recipe, read, base) if tokens.drop_names else recipe
+
+
+def needs_whole_text(tokens: TokenSettings, is_update: bool) -> bool:
+    """Return whether these settings learn something from any text before it is tokenized."""
+    lacks_language = bool(tokens.pos) and not tokens.language
+    return tokens.drop_names or (not is_update and (tokens.drop_boilerplate or lacks_language))
+
+
+def shows_nothing(tokens: TokenSettings, is_update: bool, sample: list[Glimpse]) -> bool:
+    """Return whether, at a glance, a corpus of such text would leave the settings as they are."""
+    if is_update:
+        return True
+    if _may_be_posts(tokens) and _are_posts(sample):
+        return False
+    excerpts = [glimpse.excerpt for glimpse in sample[:_GLANCE]]
+    return bool(tokens.language) or {*languages_in(excerpts, LEAST_LANGUAGE_SHARE)} <= {
+        *USUAL_LANGUAGES
+    }
 
 
 def _with_languages(recipe: Recipe, excerpts: list[str]) -> Recipe:
@@ -116,11 +135,17 @@ def _warn_of_unsegmented_text(excerpts: list[str]) -> None:
         )
 
 
-def _with_posts(recipe: Recipe, sample: list[Glimpse]) -> Recipe:
-    """Return the recipe with `social` if the texts are posts, and log that."""
-    posts = [glimpse.excerpt for glimpse in sample if glimpse.is_post]
-    if len(posts) < max(FEWEST_POSTS, LEAST_POST_SHARE * len(sample)):
-        return recipe
+def _may_be_posts(tokens: TokenSettings) -> bool:
+    """Return whether it is left to the text. Whoever defines the words may want mentions."""
+    return tokens.social is None and not tokens.pretokenized and not tokens.pattern
+
+
+def _are_posts(sample: list[Glimpse]) -> bool:
+    posts = sum(glimpse.is_post for glimpse in sample)
+    return posts >= max(FEWEST_POSTS, LEAST_POST_SHARE * len(sample))
+
+
+def _as_posts(recipe: Recipe) -> Recipe:
     log.info(
         "The texts are posts, so mentions and retweet marks are dropped and hashtags stay whole,"
         " as with %s. %s reads them as other text.",
