@@ -17,7 +17,7 @@ import numpy as np
 import topiccli
 from benchmarks import planted_effects as planted
 from benchmarks.report import table_head, table_line
-from topiccli.analysis.effects.courses import Shape, courses_of, stretches_of
+from topiccli.analysis.effects.courses import Shape
 from topiccli.analysis.effects.differences import differences_between
 from topiccli.analysis.effects.estimates import effects
 from topiccli.analysis.effects.shares import shares_with_intervals
@@ -85,17 +85,6 @@ def by_report(model: Model) -> np.ndarray:
     return is_clear(differences_between(means, np.arange(size)).q_value).max(axis=0)
 
 
-def report_shapes(model: Model) -> list[Shape]:
-    """Return each topic's course over the years `x`, as the report tells it."""
-    column = model.documents.column("x")
-    unit = unit_for(model, [Compared(column, is_trend=True)])
-    stretches = stretches_of(column.by_period("year", None), unit)
-    size = len(stretches.values)
-    found = shares_with_intervals(model, stretches.codes, size, unit)
-    courses = courses_of(found.shares, differences_between(found.means, np.arange(size)))
-    return [course.shape for course in sorted(courses)]
-
-
 def dealt(random: np.random.Generator, units: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Return one of the values for each unit, dealt out in turn to the units in a random order."""
     distinct, codes = np.unique(units, return_inverse=True)
@@ -136,9 +125,6 @@ def placebos(model: Model, runs: int, seed: int) -> None:
     def with_a_stray(random: np.random.Generator) -> np.ndarray:
         return np.where(speech == random.choice(speech), "heads", dealt(random, president, coin))
 
-    def has_course(model: Model) -> np.ndarray:
-        return ~np.isin(report_shapes(model), [Shape.FLAT, Shape.UNKNOWN])
-
     presidents = partial(dealt, units=president)
     years = partial(presidents, values=1800 + 5 * np.arange(43))
     print(table_head("Placebo", "Runs with anything clear"))
@@ -162,7 +148,6 @@ def placebos(model: Model, runs: int, seed: int) -> None:
     )
     row("A number for each president", years)
     row("A year for each president, as a spline", years, partial(by_effects, formula="bs(x, df=5)"))
-    row("The same, in the report", years, has_course)
     row("A coin for each year", partial(dealt, units=year, values=coin))
     row("A coin for each speech", partial(dealt, units=speech, values=coin))
 
@@ -197,15 +182,14 @@ def true_effects(corpora: int, seed: int) -> None:
 
 
 def true_courses(corpora: int, seed: int) -> None:
-    print(table_head("True course", "Told so by the report", "By `bs(x, df=5)`"))
+    print(table_head("True course", "Told so by `bs(x, df=5)`"))
     for shape, course in SHAPES.items():
         told = []
         for each in range(seed, seed + corpora):
             model, order = fitted(planted.with_course(each, course), each)
             curve = effects(model, "bs(x, df=5)").curves[0]
-            told.append([report_shapes(model)[order[0]], sorted(curve.courses)[order[0]].shape])
-        rates = np.mean(np.array(told) == shape, axis=0)
-        print(table_line(shape, *(f"{rate:.0%}" for rate in rates)), flush=True)
+            told.append(sorted(curve.courses)[order[0]].shape == shape)
+        print(table_line(shape, f"{np.mean(told):.0%}"), flush=True)
 
 
 def main() -> None:

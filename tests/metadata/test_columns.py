@@ -47,14 +47,9 @@ def test_spellings_join_and_marks_are_missing_unless_they_are_codes(cells, group
     assert groups_of(column(*cells).groups) == groups
 
 
-def test_ranges_stretches_and_combinations():
+def test_ranges_and_combinations():
     ages = column(*map(str, range(6)), "?").groups
     assert groups_of(ages.in_ranges(2)) == ["0 to 2"] * 3 + ["3 to 5"] * 3 + [""]
-    assert ages.only(range(6)).in_stretches(3, np.ones(6, int)).values == [
-        "0 to 1",
-        "2 to 3",
-        "4 to 5",
-    ]
     assert column("1000001", "1000002").groups.in_ranges().values == ["1000001", "1000002"]
     keys, codes = crossed([column(*"aba").groups, column(*"yxx").groups])
     assert (keys, codes.tolist()) == ([("a", "x"), ("a", "y"), ("b", "x")], [1, 2, 0, -1])

@@ -62,16 +62,6 @@ class Grouping(NamedTuple):
         names = [name_of[each] if is_given else "" for each, is_given in pairs]
         return self.renamed(names, list(dict.fromkeys(names)))
 
-    def in_stretches(self, count: int, sizes: np.ndarray) -> "Grouping":
-        """Return up to `count` runs of neighbouring groups, whose `sizes` sum to about the same."""
-        runs = np.arange(len(self.values))
-        if len(runs) > count or sizes.min() < sizes.mean() / 3:
-            runs = (2 * np.cumsum(sizes) - sizes) * count // (2 * sizes.sum())  # by their middles
-        firsts, lasts = np.searchsorted(runs, runs), np.searchsorted(runs, runs, "right") - 1
-        pairs = zip(firsts, lasts, strict=True)
-        names = [span(self.values[first], self.values[last]) for first, last in pairs]
-        return self.renamed(names, list(dict.fromkeys(names)))._replace(period="")
-
 
 def crossed(groupings: Sequence[Grouping]) -> tuple[list[tuple[str, ...]], np.ndarray]:
     """Return the combinations of values that occur, and each document's place among them or -1."""

@@ -1,7 +1,7 @@
 """What a topic does over time, or along any number: it rises, falls, or turns on the way.
 
-A course is told from a few points: stretches of periods in the report, and places on the fitted
-curve in `effects`. It is clear if the points differ, by the joint test of all their pairs.
+A course is told from a few points on a fitted curve. It is clear if the points differ, by the joint
+test of all their pairs.
 """
 
 from enum import StrEnum
@@ -10,14 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topiccli.analysis.effects.clusters import Clusters
 from topiccli.analysis.effects.differences import Differences
 from topiccli.analysis.effects.regression import joint_q_values, q_values
 from topiccli.analysis.effects.verdicts import Verdict, is_clear, verdict_of
-from topiccli.metadata.groups import Grouping
 
 MOST_POINTS = 12
-_CLUSTERS_A_STRETCH = 15
 _LEAST_MOVE, _PLAIN_MOVE = 1 / 3, 1 / 2
 """As parts of the widest sure difference. A move between the two needs a test of its own."""
 _MOVE_BELOW = 0.05  # the p-value of that test
@@ -43,12 +40,6 @@ class Course(NamedTuple):
     @property
     def is_clear(self) -> bool:
         return bool(self.turns)
-
-
-def stretches_of(periods: Grouping, unit: Clusters) -> Grouping:
-    """Return the periods joined into as many stretches as there are clusters enough for."""
-    count = np.clip(unit.size() // _CLUSTERS_A_STRETCH, 3, MOST_POINTS)
-    return periods.in_stretches(int(count), unit.in_each(periods))
 
 
 def courses_of(shares: np.ndarray, found: Differences) -> list[Course]:

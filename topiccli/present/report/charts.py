@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from topiccli.analysis.effects.clusters import Clusters
-from topiccli.analysis.effects.courses import Course, Shape, courses_of, stretches_of
+from topiccli.analysis.effects.courses import Course, Shape
 from topiccli.analysis.effects.differences import Differences, differences_between
 from topiccli.analysis.effects.shares import Shares, shares_with_intervals
 from topiccli.analysis.effects.verdicts import Verdict, surest_gaps, verdict_of
@@ -25,7 +25,7 @@ _VERDICTS = list(Verdict)
 
 
 def charts_of(model: Model, columns: Charted) -> dict[str, Any]:
-    """Return the page's `times`, `groups`, `verdicts` and, by column of dates, `stretches`."""
+    """Return the page's `times`, `groups`, `verdicts` and, by column of dates, `curves`."""
     is_named = len(columns.times) > 1
     units = columns.units
     return {
@@ -34,10 +34,6 @@ def charts_of(model: Model, columns: Charted) -> dict[str, Any]:
             for own in columns.times
             for each in own
         ],
-        "stretches": {
-            own[0].name: _stretches_chart(model, own[0], columns.course_units[own[0].name])
-            for own in columns.times
-        },
         "curves": {usual.name: _curve_chart(model, usual, columns) for usual, *_ in columns.times},
         "groups": [_group_chart(model, groups, units[groups.name]) for groups in columns.groups],
         "verdicts": [_verdict(verdict) for verdict in _VERDICTS],
@@ -142,23 +138,6 @@ def _course(course: Course) -> dict[str, Any]:
         "q": _q(course.q_value),
         "isClear": course.is_clear,
     }
-
-
-def _stretches_chart(model: Model, periods: Grouping, unit: Clusters) -> Chart:
-    stretches = stretches_of(periods, unit)
-    found = _shares(model, stretches, unit)
-    differences = differences_between(found.means, np.arange(len(stretches.values)))
-    courses = [
-        {
-            "id": course.topic,
-            "shape": course.shape,
-            "turns": course.turns,
-            "change": round(course.change, 4),
-            "isClear": course.is_clear,
-        }
-        for course in courses_of(found.shares, differences)
-    ]
-    return _chart(stretches, found) | {"courses": courses}
 
 
 def _shares(model: Model, groups: Grouping, unit: Clusters) -> Shares:
