@@ -148,7 +148,7 @@ def test_no_figure_goes_past_what_is_possible():
 
 def test_a_hump_is_told_alike_by_effects_and_the_report(cli, tmp_path):
     corpus = planted.with_course(0, SHAPES[Shape.HUMP])
-    model = TopicModel(6, iterations=40, runs=1, threads=1, max_share=1)
+    model = TopicModel(6, threads=1, max_share=1)
     model.fit(corpus.counts, metadata=corpus.metadata).report("r.html", cluster="id")
     topic = corpus.order(model.phi, model.vocabulary)[0]
     first = model.courses("bs(x, df=5)")[0]

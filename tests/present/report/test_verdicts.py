@@ -1,15 +1,13 @@
 """The page's verdicts against those of `effects`, and its thin and missing periods."""
 
 import sys
-from functools import cache
 from itertools import combinations
 
 import numpy as np
 import pytest
 
-from benchmarks import planted_effects as planted
 from benchmarks.verdicts import SHAPES, with_columns
-from topiccli import TopicModel
+from tests.handmade import topics_of, write_model
 from topiccli.analysis.effects.courses import Shape
 from topiccli.analysis.effects.estimates import effects
 from topiccli.analysis.effects.verdicts import verdict_of
@@ -21,30 +19,36 @@ from topiccli.present.report.privacy import Privacy
 pytestmark = pytest.mark.slow
 
 
-@cache
-def hump():
-    """Return a model with one topic that rises and falls over forty years, and each one's year."""
-    corpus = planted.with_course(0, SHAPES[Shape.HUMP])
-    fitted = TopicModel(6, iterations=40, runs=1, threads=1, max_share=1).fit(corpus.counts)
-    model = fitted.model_
-    effects(with_columns(model, {"x": np.array(corpus.metadata["x"])}), "x")
-    years = np.array(corpus.metadata["x"], int)
-    return model, years - years.min(), corpus.order(fitted.phi, fitted.vocabulary)[0]
+YEARS = np.arange(800) % 40
+HUMP = 0  # the topic that rises and falls over those years
 
 
-def charted(columns, cluster=None):
-    model = with_columns(hump()[0], columns)
-    found = charted_columns(model, Privacy(model), list(columns)[:1], None, cluster)
-    return model, charts.charts_of(model, found)
+@pytest.fixture(scope="module")
+def charted(tmp_path_factory):
+    """Give a model of planted shares these columns, and return it with its charts."""
+    means = np.ones((len(YEARS), 6))
+    means[:, HUMP] = 0.3 + 3 * SHAPES[Shape.HUMP](YEARS / 39)
+    random = np.random.default_rng(0)
+    documents = [(f"d{n}", 200, random.dirichlet(3 * own)) for n, own in enumerate(means)]
+    topics = topics_of(*({f"w{topic}": 900, "said": 100} for topic in range(6)))
+    planted = write_model(tmp_path_factory.mktemp("hump") / "m", topics, documents)
+    planted = with_columns(planted, {"x": YEARS})
+    effects(planted, "x")  # This leaves the bootstrap with the model.
+
+    def with_charts(columns, cluster=None):
+        model = with_columns(planted, columns)
+        found = charted_columns(model, Privacy(model), list(columns)[:1], None, cluster)
+        return model, charts.charts_of(model, found)
+
+    return with_charts
 
 
 @pytest.mark.parametrize("cluster", [None, "desk"])
 @pytest.mark.parametrize("most", [10**6, 20])
-def test_every_pair_on_offer_has_the_verdicts_of_effects(monkeypatch, most, cluster):
+def test_every_pair_on_offer_has_the_verdicts_of_effects(charted, monkeypatch, most, cluster):
     """With room for only some of the groups, their verdicts still allow for all."""
     monkeypatch.setattr(charts, "_MOST_VERDICTS", most)
-    years = hump()[1]
-    era = np.array([*"bbccddeaaa", ""])[np.where(np.arange(len(years)) % 50, years // 4, 10)]
+    era = np.array([*"bbccddeaaa", ""])[np.where(np.arange(len(YEARS)) % 50, YEARS // 4, 10)]
     model, data = charted({"era": era, "desk": np.arange(len(era)) % 29}, cluster)
     chart = data["groups"][0]
     assert (chart["unit"], len(chart["compared"])) == (cluster or "", 5 if most > 20 else 3)
@@ -72,8 +76,10 @@ def test_every_pair_on_offer_has_the_verdicts_of_effects(monkeypatch, most, clus
         (lambda year: f"{2020 + year // 22}", None, "poly(`the day`, 1)"),
     ],
 )
-def test_courses_are_those_of_effects_with_the_formula_that_is_named(spelled, cluster, formula):
-    days = np.array([spelled(year) for year in hump()[1]])
+def test_courses_are_those_of_effects_with_the_formula_that_is_named(
+    charted, spelled, cluster, formula
+):
+    days = np.array([spelled(year) for year in YEARS])
     model, data = charted({"the day": days, "desk": np.arange(len(days)) % 29}, cluster)
     chart = data["curves"]["the day"]
     assert (chart["formula"], chart["unit"]) == (formula, cluster or "")
@@ -89,34 +95,42 @@ def test_courses_are_those_of_effects_with_the_formula_that_is_named(spelled, cl
         for a, b in zip(groups.codes, periods.codes, strict=True)
     }
     assert chart["values"] == [period_of[value] for value in curve.points.values]
+    assert chart["years"] is None or chart["years"] == curve.points.values
+    assert (chart["years"] is None) == ("-" in days[0])
     assert chart["courses"][0]["isClear"]
 
 
-def test_a_hump_does_not_rise_and_needs_no_extra_or_order_of_day_and_month(monkeypatch):
-    _, years, topic = hump()
+def test_a_hump_does_not_rise_and_needs_no_extra_or_order_of_day_and_month(charted, monkeypatch):
     monkeypatch.setitem(sys.modules, "formulaic", None)
-    days = np.array([f"03/04/{1980 + year}" for year in years])
+    days = np.array([f"03/04/{1980 + year}" for year in YEARS])
     first = charted({"day": days})[1]["curves"]["day"]["courses"][0]
-    assert (first["id"], first["shape"]) == (topic, "rises, then falls")
+    assert (first["id"], first["shape"]) == (HUMP, "rises, then falls")
 
 
-def test_too_few_cases_tell_no_course():
-    years = hump()[1]
-    _, data = charted({"year": 1980 + years, "desk": np.arange(len(years)) % 3}, "desk")
+def test_too_few_cases_tell_no_course(charted):
+    _, data = charted({"year": 1980 + YEARS, "desk": np.arange(len(YEARS)) % 3}, "desk")
     assert {course["shape"] for course in data["curves"]["year"]["courses"]} == {"cannot tell"}
 
 
-def test_thin_and_missing_periods_are_marked_and_a_thin_one_is_no_peak():
-    model, years, topic = hump()
-    months = np.array(["2023-01", "2023-02", "2023-03", "2023-10", "2023-11"] * len(years))
-    months = months[: len(years)]
-    strongest = np.argsort(-model.theta[:, topic])
+def test_thin_and_missing_periods_are_marked_and_a_thin_one_is_no_peak(charted):
+    months = np.array(["2023-01", "2023-02", "2023-03", "2023-10", "2023-11"] * len(YEARS))
+    months = months[: len(YEARS)]
+    strongest = np.argsort(-charted({})[0].theta[:, HUMP])
     months[strongest[:2]], months[strongest[2:7]] = "2024-01", "2023-12"
     chart = charted({"month": months})[1]["times"][0]
     assert chart["follows"] == [True, True, True, False, True, True, True]
     assert chart["thin"] == [False] * 5 + [True, True]
-    assert np.argmax(chart["shares"][topic]) >= 5
-    assert chart["peaks"][topic] == np.argmax(chart["shares"][topic][:5])
+    assert np.argmax(chart["shares"][HUMP]) >= 5
+    assert chart["peaks"][HUMP] == np.argmax(chart["shares"][HUMP][:5])
+
+
+def test_groups_that_the_gaps_skip_are_named(charted):
+    def set_aside(*values):
+        chart = charted({"x": np.resize(values, len(YEARS))})[1]["groups"][0]
+        return [chart["values"][place] for place in chart["setAside"]]
+
+    assert set_aside("Left", "Right", "Other", "") == ["Other", ""]
+    assert set_aside("Left", "Other") == set_aside("yes", "") == []
 
 
 def test_regular_waves_have_no_gaps():

@@ -46,16 +46,21 @@ def verdict_of(q_value: float) -> Verdict:
 
 
 def surest_gaps(found: Differences, names: list[str]) -> list[Gap]:
-    """Return each topic's gap: the clear ones first, and then by size.
+    """Return each topic's gap among the `telling_pairs`: the clear ones first, and then by size."""
+    pairs = telling_pairs(found, names)
+    gaps = [_gap(found, pairs, topic) for topic in range(found.estimate.shape[1])]
+    return sorted(gaps, key=lambda gap: (verdict_of(gap.q_value) != Verdict.CLEAR, -gap.size))
+
+
+def telling_pairs(found: Differences, names: list[str]) -> np.ndarray:
+    """Return the places of the pairs that a gap may be between.
 
     A group such as "Other" is a mix, and says little. It has a gap only if no two others can.
     """
     is_named = np.array([not _CATCH_ALL.fullmatch(name) for name in names])
     is_tested = ~np.isnan(found.p_value).any(axis=1)
     is_telling = is_tested & is_named[found.first] & is_named[found.second]
-    pairs = np.flatnonzero(is_telling if is_telling.any() else is_tested | ~is_tested.any())
-    gaps = [_gap(found, pairs, topic) for topic in range(found.estimate.shape[1])]
-    return sorted(gaps, key=lambda gap: (verdict_of(gap.q_value) != Verdict.CLEAR, -gap.size))
+    return np.flatnonzero(is_telling if is_telling.any() else is_tested | ~is_tested.any())
 
 
 def _gap(found: Differences, pairs: np.ndarray, topic: int) -> Gap:

@@ -10,7 +10,7 @@ from topiccli.analysis.effects.clusters import Clusters
 from topiccli.analysis.effects.courses import Course, Shape
 from topiccli.analysis.effects.differences import Differences, differences_between
 from topiccli.analysis.effects.shares import Shares, shares_with_intervals
-from topiccli.analysis.effects.verdicts import Verdict, surest_gaps, verdict_of
+from topiccli.analysis.effects.verdicts import Verdict, surest_gaps, telling_pairs, verdict_of
 from topiccli.metadata.groups import Grouping
 from topiccli.metadata.periods import follows_on, start_of
 from topiccli.model.model import Model
@@ -58,10 +58,13 @@ def _group_chart(model: Model, groups: Grouping, unit: Clusters) -> Chart:
         }
         for gap in surest_gaps(differences, groups.values)
     ]
+    pairs = telling_pairs(differences, groups.values)
+    in_gaps = np.union1d(differences.first[pairs], differences.second[pairs])
     return _chart(groups, found) | {
         "ordered": groups.is_ordered,
         "compared": largest.tolist(),
         "gaps": gaps,
+        "setAside": np.setdiff1d(np.arange(len(groups.values)), in_gaps).tolist(),
         "pairs": _pair_verdicts(differences),
     }
 
@@ -103,7 +106,7 @@ def _time_chart(model: Model, periods: Grouping, unit: Clusters, is_named: bool)
 def _curve_chart(model: Model, periods: Grouping, columns: Charted) -> Chart:
     """Return the curve that `effects` fits, at a few points, and each topic's course along it.
 
-    A point goes by the period that it falls in.
+    A point goes by the period that it falls in, and in a long span by its year too.
     """
     trend, unit = columns.trends[periods.name], columns.course_units[periods.name]
     topics = len(model.topics)
@@ -115,6 +118,7 @@ def _curve_chart(model: Model, periods: Grouping, columns: Charted) -> Chart:
         curve = trend.curve
         years, courses = curve.points.positions, curve.courses
         shares, low, high = curve.shares, curve.low, curve.high
+    is_long = periods.period in ("year", "decade")
     places = np.searchsorted(_positions(periods)[1:], years.round(6), "right")
     return {
         "name": periods.name,
@@ -122,6 +126,7 @@ def _curve_chart(model: Model, periods: Grouping, columns: Charted) -> Chart:
         "unit": unit.name,
         "allCases": trend.clusters if trend else unit.size(),
         "values": [periods.values[place] for place in places],
+        "years": [str(int(year)) for year in years] if is_long else None,
         "shares": _rounded(shares.T),
         "low": _rounded(low.T),
         "high": _rounded(high.T),
