@@ -113,5 +113,5 @@ def settle_kind(stream: Stream, settings: InputSettings) -> None:
 
 
 def _warn(stream: Stream, found: str, key: str) -> None:
-    advice = f"to read it so, drop {option(key)} or give {option('input_format', found)}"
+    advice = f"to read it so, drop {option(key)}"
     stream.note(Note(f"it starts like {found}, but was not read as that", advice))
