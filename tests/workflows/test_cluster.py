@@ -11,14 +11,21 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 import topiccli
-from tests.corpora import AS_IS, AS_IS_FLAGS, files_of, planted, write_lines
+from tests.corpora import AS_IS, AS_IS_FLAGS, files_of, planted, saved, settings_of, write_lines
+from topiccli.analysis.quality import coherence
 from topiccli.corpus.build import parts
+from topiccli.corpus.corpus import open_store
 from topiccli.corpus.vectors import encoded
 from topiccli.engines.em import e_step
+from topiccli.engines.engine import Start, Workers
+from topiccli.engines.gibbs import remote as remote_chains
+from topiccli.engines.gibbs import shards, sweeps
+from topiccli.engines.gibbs.sampler import Gibbs
 from topiccli.errors import RunError
 from topiccli.messages import command_line, option
 from topiccli.runtime import cluster as connecting
 from topiccli.text.encoders import encoder as encoders
+from topiccli.training.calibration import left_out
 
 distributed = pytest.importorskip("distributed")
 pytestmark = [pytest.mark.xdist_group("cluster"), pytest.mark.slow]
@@ -67,6 +74,8 @@ def address(request):
 def text(tmp_path, monkeypatch):
     """A corpus of several parts and shards. The driver alone decides on those."""
     monkeypatch.setattr(e_step, "SHARD_CELLS", 2000)
+    monkeypatch.setattr(sweeps, "MOST_EXACT_TOKENS", 1000)
+    monkeypatch.setattr(shards, "FEWEST_DENSE_CELLS", 2000)
     monkeypatch.setattr(parts, "PART_BYTES", 20_000)
     return write_lines(tmp_path / "text.txt", planted(600))
 
@@ -83,6 +92,41 @@ def test_training_gives_the_local_bytes(algorithm, gate, address, text, tmp_path
     assert files_of(remote.path) == files_of(
         topiccli.train(text, tmp_path / "local", **settings).path
     )
+
+
+@pytest.mark.parametrize("address", [3], indirect=True)
+@pytest.mark.parametrize("most_dense", [100, 1])
+def test_the_driver_holds_no_tokens_and_scores_no_words(
+    most_dense, address, text, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sweeps, "MOST_DENSE_TOPICS", most_dense)
+    settings = SETTINGS | AS_IS | {"runs": 1, "seed_words": {"first": ["w1"]}, "threads": 2}
+    local = topiccli.train(text, tmp_path / "local", **settings)
+    monkeypatch.setattr(shards.ChainShard, "__init__", None)
+    monkeypatch.setattr(left_out, "word_scores", None)
+    monkeypatch.setattr(coherence.Cooccurrence, "found_in", None)
+    remote = topiccli.train(text, tmp_path / "remote", scheduler=address, **settings)
+    assert files_of(remote.path) == files_of(local.path)
+
+
+@pytest.mark.parametrize("address", [3], indirect=True)
+def test_a_chain_goes_on_from_threads_to_workers_and_back(address, text, tmp_path):
+    store = open_store(topiccli.prepare(text, tmp_path / "store", **AS_IS).path)
+    settings = settings_of(5, store.counts.vocabulary_size, iterations=20, learn_priors=True)
+
+    def run(workers, steps, state=None):
+        chain = Gibbs(store.counts, settings, Start(settings.alpha), workers, state)
+        assert isinstance(chain._chain, remote_chains.RemoteChain) == bool(workers.remote)
+        while chain.steps < steps:
+            chain.step()
+        return saved(chain.state())
+
+    with connecting.connect(address, []) as cluster:
+        workers = Workers(1, connecting.Remote(cluster, store.path, tmp_path))
+        moved = run(Workers(), 20, run(workers, 18, run(Workers(), 17)))
+    whole = run(Workers(), 20)
+    assert moved.keys() == whole.keys() >= {"document_sums"}
+    assert all(moved[name].tobytes() == whole[name].tobytes() for name in whole)
 
 
 def test_prepare_and_infer_give_the_local_bytes(address, text, cli, tmp_path):
@@ -134,19 +178,20 @@ def test_bad_input_on_a_worker_is_still_exit_2(address, cli, tmp_path):
 def test_a_killed_worker_changes_nothing_and_a_lost_scheduler_resumes(text, tmp_path, caplog):
     caplog.set_level("INFO", "topiccli")
     settings, model = SETTINGS | AS_IS | {"algorithm": "plsa"}, tmp_path / "m"
-    with started(3) as (address, scheduler, workers):
+    with started(4) as (address, scheduler, workers):
         topiccli.train(
             text, model, scheduler=address, progress=kill_at_step(2, workers[0]), **settings
         )
         old = files_of(topiccli.train(text, tmp_path / "local", **settings).path)
         assert (files_of(model), workers[0].poll()) == (old, -9)
+        kills = kill_at_step(5, workers[1], "Voting"), kill_at_step(6, workers[2])
         voting = AS_IS | {
             "topics": 5,
             "iterations": 8,
-            "progress": kill_at_step(5, workers[1], "Voting"),
+            "progress": lambda record: [kill(record) for kill in kills],
         }
         voted = topiccli.train(text, tmp_path / "voted", scheduler=address, **voting)
-        assert workers[1].poll() == -9
+        assert workers[1].poll() == workers[2].poll() == -9
         assert files_of(voted.path) == files_of(topiccli.train(text, tmp_path / "v", **voting).path)
         with pytest.raises(RunError, match="The cluster at"):
             topiccli.train(

@@ -79,6 +79,9 @@ class Workers(NamedTuple):
     remote: Remote | None = None
 
 
+ONE_THREAD = Workers()
+
+
 class Vote(NamedTuple):
     """What outlasts a vote, and so goes into every later checkpoint."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
-from topiccli.analysis.quality.coherence import coherence
+from topiccli.analysis.quality.coherence import coherence_by_spans
 from topiccli.config.settings import named
 from topiccli.corpus.corpus import Corpus
 from topiccli.engines.coding.priors import CodePriors
@@ -104,7 +104,7 @@ def fit(
     theta = theta_of(estimate, topics, order, corpus.counts, is_learned, resources.threads)
     del estimate, settings  # Their tables are freed before θ is written.
     results.write_array(THETA, theta)
-    results.write_array(COHERENCE, coherence(topics, [counts]))
+    results.write_array(COHERENCE, coherence_by_spans(topics, counts, resources.workers(store)))
     results.write_records(HISTORY, measurements)
     if request.beta_text is not None:
         results.files[BETA_FILE] = InMemory(request.beta_text)

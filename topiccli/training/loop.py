@@ -18,7 +18,6 @@ from topiccli.engines.engine import (
     Start,
     StartKind,
     Vote,
-    Workers,
 )
 from topiccli.engines.start.short_chain import short_chain_start
 from topiccli.engines.start.vote import voted_start
@@ -26,7 +25,6 @@ from topiccli.engines.state import Pause, StateToSave, carry_on
 from topiccli.errors import RunError
 from topiccli.messages import option
 from topiccli.progress import Progress
-from topiccli.runtime.cluster import Remote
 from topiccli.training.checkpoints import Checkpoints, History
 from topiccli.training.estimates import with_pooled_priors
 from topiccli.training.resources import Resources
@@ -61,7 +59,7 @@ def run_engine(
     A cluster reads the counts from the folder `store`. A checkpoint is known by the `fingerprint`
     of the counts and settings. Without a `start`, one is sought.
     """
-    workers = _workers(resources, store)
+    workers = resources.workers(store)
     checkpoints = Checkpoints(resources.checkpoints, fingerprint) if resources.checkpoints else None
     saved = checkpoints.load() if checkpoints else None
     if saved:
@@ -142,10 +140,3 @@ def has_levelled_off(history: History, tolerance: float) -> bool:
     then, before = history[-1 - WINDOW]
     now, after = history[-1]
     return after - before <= tolerance * abs(before) * (now - then)
-
-
-def _workers(resources: Resources, store: Path | None) -> Workers:
-    if not resources.cluster:
-        return Workers(resources.threads)
-    assert store and resources.scratch
-    return Workers(resources.threads, Remote(resources.cluster, store, resources.scratch))

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from topiccli.engines.engine import Workers
 from topiccli.progress import OnProgress, Progress, ignore
-from topiccli.runtime.cluster import DaskCluster
+from topiccli.runtime.cluster import DaskCluster, Remote
 from topiccli.storage.blobs import Draft
 
 
@@ -27,6 +28,13 @@ class Resources(NamedTuple):
             self.progress(record._replace(stage=stage.capitalize()))
 
         return self._replace(progress=progress, scratch=scratch, checkpoints=None)
+
+    def workers(self, store: Path | None) -> Workers:
+        """Return where to work on the counts that the folder `store` holds."""
+        if not self.cluster:
+            return Workers(self.threads)
+        assert store and self.scratch
+        return Workers(self.threads, Remote(self.cluster, store, self.scratch))
 
     def draft(self, name: str) -> Draft:
         return Draft(self.scratch / name if self.scratch else None)

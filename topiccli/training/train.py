@@ -65,7 +65,8 @@ def train(
 
     if request.updated:
         model = with_summed_frequencies(request.updated, model)
-    model = calibrated(model, corpus.counts, resources.draft("fit").folder, request.updated)
+    folder, workers = resources.draft("fit").folder, resources.workers(corpus.path)
+    model = calibrated(model, corpus.counts, folder, request.updated, workers)
     model = _handed_on(request, corpus, replace(model, restrictions=restrictions), resources)
     figures = gate.check_model(request, corpus, model, replaced, resources.threads)
     report_added(request, model)

@@ -5,11 +5,16 @@ UMass: Mimno et al. (2011), Optimizing semantic coherence in topic models.
 """
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from topiccli.analysis.topics.top_words import TOP_WORDS, top_words
 from topiccli.corpus.counts import Counts
+from topiccli.engines.engine import Workers
+from topiccli.engines.spans import map_spans
 from topiccli.kernels.portable import log
 from topiccli.model.topics import Topics
 
@@ -18,6 +23,7 @@ MIXED_GAP = 0.17  # how much higher it is within each group
 _SMALLEST_GROUP = 3
 _LEAST_EXPECTED = 20  # meetings between the groups, below which the text is too short to tell
 _BATCH_DOCUMENTS = 2**12
+_MOST_SPANS, _FEWEST_SPAN_CELLS = 256, 2**18
 
 
 class Cooccurrence:
@@ -36,14 +42,23 @@ class Cooccurrence:
         """D(a,b) at [topic, a, b], for the ranks a <= b of the topic's top words."""
 
     def add(self, counts: Counts) -> None:
+        self.include(*self.found_in(counts))
+
+    def include(self, documents: int, together: np.ndarray) -> None:
+        self.documents += documents
+        self.together += together
+
+    def found_in(self, counts: Counts) -> tuple[int, np.ndarray]:
+        """Return what these documents would add to `documents` and to `together`."""
         slot_of = np.full(counts.vocabulary_size + 1, -1, np.int32)
         slot_of[self._words] = np.arange(len(self._words))
+        together = np.zeros(self.together.shape)
         for _, batch in counts.batches(documents=_BATCH_DOCUMENTS):
-            self.documents += int(np.count_nonzero(np.diff(batch.offsets)))
             bits = self._document_bits(batch, slot_of)[self._slots]
             for a in range(TOP_WORDS):
                 both = bits[:, a : a + 1] & bits[:, a:]
-                self.together[:, a, a:] += np.bitwise_count(both).sum(axis=2)
+                together[:, a, a:] += np.bitwise_count(both).sum(axis=2)
+        return int(np.count_nonzero(np.diff(counts.offsets))), together
 
     def _document_bits(self, batch: Counts, slot_of: np.ndarray) -> np.ndarray:
         """Return a row of bits for each top word, with one set for each document that has it."""
@@ -63,6 +78,24 @@ def coherence(topics: Topics, batches: Iterable[Counts]) -> np.ndarray:
     for counts in batches:
         found.add(counts)
     return pair_scores(found)
+
+
+class _Span(NamedTuple):
+    rows: slice
+
+
+def coherence_by_spans(topics: Topics, counts: Counts, workers: Workers) -> np.ndarray:
+    """Return the `coherence` of one corpus, whose documents are shared out among the workers."""
+    found = Cooccurrence(topics)
+    cells = max(len(counts.words) // _MOST_SPANS, _FEWEST_SPAN_CELLS)
+    spans = [_Span(slice(*rows)) for rows in pairwise(counts.bounds(cells, counts.documents))]
+    for documents, together in map_spans(partial(_found_in, found), counts, spans, workers):
+        found.include(documents, together)
+    return pair_scores(found)
+
+
+def _found_in(found: Cooccurrence, counts: Counts, span: _Span) -> tuple[int, np.ndarray]:
+    return found.found_in(counts)
 
 
 def pair_scores(found: Cooccurrence) -> np.ndarray:

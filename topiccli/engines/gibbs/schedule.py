@@ -1,5 +1,6 @@
 """The phases of a Gibbs run: topics form, the priors are learned, and samples are averaged."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,9 @@ from topiccli.kernels import portable
 
 SWEEPS = 450
 SWEEPS_AFTER_VOTE = 100
+FULL_RUN_TOKENS, FEWEST_SWEEPS_AFTER_VOTE = 2**23, 30
+"""Past so many tokens the sweeps after a vote fall with the root of the corpus's size, since each
+of them tells more about the topics."""
 COOLING = 0.55
 BURN_IN = 0.7
 """Where cooling and burn-in end, as shares of the sweeps."""
@@ -74,7 +78,7 @@ class Schedule(NamedTuple):
         reheats = _may_cool(settings) and vote.voters == "lda"
         cooling = FROM_A_VOTE if reheats else None
         # After a vote there is little time, so the chain learns and averages more often.
-        return cls._over(iterations or SWEEPS_AFTER_VOTE, cooling, settings)._replace(
+        return cls._over(iterations or _sweeps_after_vote(size), cooling, settings)._replace(
             learn_every=5 if reheats else MEASURE_EVERY, fixed_point_steps=5, average_every=2
         )
 
@@ -137,6 +141,11 @@ class Schedule(NamedTuple):
         if not self.forming < sweep < self.burn_in:
             return self
         return self._replace(burn_in=sweep, sweeps=min(self.sweeps, int(sweep / BURN_IN) + 1))
+
+
+def _sweeps_after_vote(size: CorpusSize) -> int:
+    sweeps = int(SWEEPS_AFTER_VOTE * math.sqrt(min(FULL_RUN_TOKENS / size.tokens, 1)))
+    return max(sweeps, FEWEST_SWEEPS_AFTER_VOTE)
 
 
 def _may_cool(settings: EngineSettings) -> bool:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from topiccli.corpus.counts import Counts, joined
+from topiccli.corpus.counts import Counts
 from topiccli.kernels.randomness import key_of, random_bits, shuffled
 from topiccli.runtime.threads import row_slices
 
 MOST_DOCUMENT_TOPIC_CELLS = 2**24
 """A sample has at most about so many documents x topics."""
-VOTER_NONZEROS = 2**22
+VOTER_NONZEROS = 2**20
 FEWEST_VOTER_DOCUMENTS_A_TOPIC = 30
 SHORT_CHAIN_TOKENS = 2**21
 LAYOUT_DOCUMENTS = 2**14
@@ -51,15 +51,10 @@ def sample_for_voters(counts: Counts, topics: int, seed: int) -> DocumentSample:
     most_documents = max(
         MOST_DOCUMENT_TOPIC_CELLS // topics, FEWEST_VOTER_DOCUMENTS_A_TOPIC * topics
     )
-    with_words = np.count_nonzero(np.diff(counts.offsets))
-    share = min(VOTER_NONZEROS / len(counts.words), most_documents / with_words)
-    parts, rows = [], []
-    for first, batch in counts.batches():
-        bits = random_bits(key_of(seed, "voters"), first + np.arange(batch.documents))
-        chosen = np.flatnonzero((bits * 2.0**-64 <= share) & (np.diff(batch.offsets) > 0))
-        parts.append(batch.take(chosen).capped(255))
-        rows.append(first + chosen)
-    return DocumentSample(joined(parts), np.concatenate(rows))
+    rows = np.flatnonzero(np.diff(counts.offsets))
+    share = min(VOTER_NONZEROS / len(counts.words), most_documents / len(rows))
+    rows = rows[random_bits(key_of(seed, "voters"), rows) * 2.0**-64 <= share]
+    return DocumentSample(counts.gather(rows).capped(255), rows)
 
 
 def layout_documents(topics: int) -> int:

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from topiccli.corpus.counts import Counts
-from topiccli.engines.inference import Inference
+from topiccli.engines.engine import ONE_THREAD, Workers
+from topiccli.engines.spans import map_spans
 from topiccli.model.fit.scale import LENGTHS, Scale
 from topiccli.model.model import Model
-from topiccli.storage.blobs import Draft, release
+from topiccli.storage.blobs import Draft
 from topiccli.storage.layout import FIT, FIT_SCALE, UNFILTERED_LENGTHS
-from topiccli.training.calibration.left_out import LeftOut, SourceSpan, spans_of
+from topiccli.training.calibration.left_out import SourceSpan, SpanScorer, SpanToScore, spans_of
 from topiccli.training.calibration.samples import Samples, choose_samples
 from topiccli.training.calibration.vectors import measure_vectors
 
@@ -20,7 +21,11 @@ _REMEMBERED = 200
 
 
 def calibrated(
-    model: Model, counts: Counts, folder: Path | None, updated: Model | None = None
+    model: Model,
+    counts: Counts,
+    folder: Path | None,
+    updated: Model | None = None,
+    workers: Workers = ONE_THREAD,
 ) -> Model:
     """Return the model with its scale and its documents' fit. `counts` are those documents'.
 
@@ -35,7 +40,7 @@ def calibrated(
     is_eligible = ~table.is_copy & (tokens > 0)
     samples = choose_samples(tokens, is_eligible)
     spans = spans_of(model, counts)
-    scores, sample_scores = _scores(model, counts, spans, samples)
+    scores, sample_scores = _scores(model, counts, spans, samples, workers)
     scale = Scale.of(samples.by_length(sample_scores))
     share = 1.0
     if updated:
@@ -55,20 +60,24 @@ def calibrated(
 
 
 def _scores(
-    model: Model, counts: Counts, spans: list[SourceSpan], samples: Samples
+    model: Model, counts: Counts, spans: list[SourceSpan], samples: Samples, workers: Workers
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the score of each document's words, and of each sample's."""
-    inference = Inference(model.topics.phi, model.topics.alpha)
-    scores = np.zeros(counts.documents)
-    cut_scores = np.zeros(len(samples.rows))
+    table = model.documents
+    jobs = []
     for span in spans:
-        left_out = LeftOut(model, counts, span)
-        scores[span.rows] = left_out.scores()
         first, last = np.searchsorted(samples.rows, [span.rows.start, span.rows.stop])
         cut = first + np.flatnonzero(samples.is_cut[first:last])
-        if len(cut):
-            rows = samples.rows[cut] - span.rows.start
-            cut_scores[cut] = left_out.cut_scores(rows, LENGTHS[samples.steps[cut]], inference)
-        counts.release()
-        release(model.theta)
-    return scores, np.where(samples.is_cut, cut_scores, scores[samples.rows])
+        job = SpanToScore(
+            *span,
+            unfiltered_tokens=table.unfiltered_tokens[span.rows],
+            is_learned=~table.held_out[span.rows],
+            cut_rows=samples.rows[cut] - span.rows.start,
+            cut_lengths=LENGTHS[samples.steps[cut]],
+        )
+        jobs.append(job)
+    found = list(map_spans(SpanScorer.of(model), counts, jobs, workers))
+    scores = np.concatenate([whole for whole, _ in found])
+    sample_scores = scores[samples.rows]
+    sample_scores[samples.is_cut] = np.concatenate([of_cuts for _, of_cuts in found])
+    return scores, sample_scores

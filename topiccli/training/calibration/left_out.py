@@ -4,16 +4,22 @@ A document's tokens are taken out of its topic, and a word that would be too rar
 unknown. Passages are left out with their whole source, as a new passage comes from a new source.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from topiccli.corpus.counts import Counts
+from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.engines.inference import Inference
 from topiccli.kernels.randomness import key_of
 from topiccli.model.fit.words import Learned, word_scores
 from topiccli.model.model import Model
+from topiccli.model.topics import Topics
+from topiccli.storage.blobs import Blob, Files, OnDisk, Value, release
+from topiccli.storage.layout import THETA
 from topiccli.training.calibration.samples import cut_down
 
 _FEWEST_SOURCES = 10
@@ -34,27 +40,71 @@ class SourceSpan(NamedTuple):
         return bool(self.sources[-1] < len(self.sources) - 1)
 
 
-class LeftOut:
+class SpanToScore(NamedTuple):
+    """A `SourceSpan`, with all that a worker must be told of its documents."""
+
+    rows: slice
+    sources: np.ndarray
+    unfiltered_tokens: np.ndarray
+    is_learned: np.ndarray
+    """A copy is judged as its original is. A held-out document shaped the vocabulary alone."""
+    cut_rows: np.ndarray  # within the span: those that are also scored when cut down
+    cut_lengths: np.ndarray
+
+
+@dataclass(frozen=True)
+class SpanScorer(Value):
+    """The parts of a model that score its documents. θ stays in its file."""
+
+    topics: Topics
+    vectorizer: Vectorizer
+    theta_file: Blob
+
+    @classmethod
+    def of(cls, model: Model) -> "SpanScorer":
+        file = model.results[THETA]
+        file = OnDisk(file.path.absolute()) if isinstance(file, OnDisk) else file
+        return cls(model.topics, model.vectorizer, file)
+
+    @cached_property
+    def _theta(self) -> np.ndarray:
+        return Files({THETA: self.theta_file}).array(THETA)
+
+    @cached_property
+    def _inference(self) -> Inference:
+        return Inference(self.topics.phi, self.topics.alpha)
+
+    def __call__(self, counts: Counts, span: SpanToScore) -> tuple[np.ndarray, np.ndarray]:
+        """Return the score of each of the span's documents, and of each of its cuts."""
+        left_out = _LeftOut(self, self._theta[span.rows], counts, span)
+        of_cuts = np.zeros(0)
+        if len(span.cut_rows):
+            of_cuts = left_out.cut_scores(span.cut_rows, span.cut_lengths, self._inference)
+        scores = left_out.scores()
+        release(self._theta)
+        return scores, of_cuts
+
+
+class _LeftOut:
     """The words of a span's documents."""
 
-    def __init__(self, model: Model, counts: Counts, span: SourceSpan) -> None:
-        rows, sources = span
-        self._rows = rows
+    def __init__(
+        self, model: SpanScorer, theta: np.ndarray, counts: Counts, span: SpanToScore
+    ) -> None:
+        sources, is_learned = span.sources, span.is_learned
+        self._rows = span.rows
         self._model = model
         self._sources = sources
-        self._theta = model.theta[rows]
-        counts = counts.rows(rows.start, rows.stop)
+        self._theta = theta
         lengths = counts.lengths()
-        self._tokens = np.maximum(model.documents.unfiltered_tokens[rows], lengths)
+        self._tokens = np.maximum(span.unfiltered_tokens, lengths)
 
-        # A copy is judged as its original is. A held-out document shaped the vocabulary alone.
-        is_learned = ~model.documents.held_out[rows]
         documents = counts.cell_documents()
         word_tokens = counts.counts * is_learned[documents]
         word_documents = np.ones(len(documents), np.int64)
         self._lengths = lengths * is_learned
         self._source_lengths = np.bincount(sources, self._lengths)[sources]
-        if span.has_passages:
+        if SourceSpan(span.rows, sources).has_passages:
             keys = sources[documents] * counts.vocabulary_size + counts.words
             _, pair = np.unique(keys, return_inverse=True)
             word_tokens = np.bincount(pair, word_tokens)[pair]
@@ -64,7 +114,7 @@ class LeftOut:
             self._source_theta = self._theta
 
         elsewhere = model.vectorizer.document_frequencies[counts.words] - word_documents
-        is_known = elsewhere >= model.config.vocabulary.min_docs
+        is_known = elsewhere >= model.vectorizer.config.vocabulary.min_docs
         self._counts = counts.recounted(counts.counts * is_known)
         self._word_tokens = word_tokens[is_known]
 
