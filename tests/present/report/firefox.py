@@ -61,7 +61,7 @@ class Tab:
 
     def texts(self, selector):
         """Wait for visible elements that match, and return their texts."""
-        texts = f"{_visible(selector)}.map((node) => node.textContent)"
+        texts = f"{_visible(selector)}.map((node) => node.innerText)"
         return self.wait_for(texts)
 
     def click(self, selector, text=""):
