@@ -79,6 +79,17 @@ def test_bytes_do_not_depend_on_the_split(monkeypatch):
     assert request_fingerprint(["moved"], recipe, Path("whole")) == whole.fingerprints.request
 
 
+def test_workers_read_a_mixture_of_languages_as_one_process_does(monkeypatch):
+    lines = ["The war was not what we had hoped"] * 30 + [
+        "Das war nicht der Hafen und die Fähre"
+    ] * 3
+    text_file("in/a.txt", "\n".join(f"{line} w{n}" for n, line in enumerate(lines)))
+    whole = build("whole", "in")
+    monkeypatch.setattr(parts, "PART_BYTES", 200)
+    assert whole.vectorizer.config.tokens.language == "en,de"
+    assert content(build("mapped", "in", mapper=twice_and_backwards)) == content(whole)
+
+
 def test_a_file_that_changes_between_its_parts_fails_the_run(monkeypatch):
     def meddling(function, items):
         text_file("in/a.txt", "rye\n" * 50)

@@ -66,10 +66,10 @@ def shows_nothing(tokens: TokenSettings, is_update: bool, sample: list[Glimpse])
         return True
     if _may_be_posts(tokens) and _are_posts(sample):
         return False
-    excerpts = [glimpse.excerpt for glimpse in sample[:_GLANCE]]
-    return bool(tokens.language) or {*languages_in(excerpts, LEAST_LANGUAGE_SHARE)} <= {
-        *USUAL_LANGUAGES
-    }
+    if tokens.language:
+        return True
+    found = languages_in([glimpse.excerpt for glimpse in sample[:_GLANCE]], LEAST_LANGUAGE_SHARE)
+    return {*found} <= {*USUAL_LANGUAGES}
 
 
 def _with_languages(recipe: Recipe, excerpts: list[str]) -> Recipe:
