@@ -34,7 +34,7 @@ function showNavigation() {
 function render(where = position()) {
   if (state.view === "compare" && !data.groups.length) state.view = "overview";
   if (state.view === "topic") lastTopic = state.topic;
-  if (!typing.timer && searchBox.value !== (state.q ?? "")) searchBox.value = state.q ?? "";
+  if (typing.from !== state && searchBox.value !== (state.q ?? "")) searchBox.value = state.q ?? "";
   showNavigation();
   put(fill(byId("view"), { "data-view": state.view }), DRAWN_BY[state.view]());
   drawCharts();
@@ -43,11 +43,14 @@ function render(where = position()) {
   if (current) list.scrollTop = clamp(list.scrollTop, current.offsetTop + current.offsetHeight - list.clientHeight, current.offsetTop);
 }
 
-/** `place` is the entry of the history that this run of typing made. Further letters replace it. */
-const typing = { place: null, timer: null };
+/**
+ * `place` is the entry of the history that this run of typing made; further letters replace it.
+ * `from` is the state in which letters were typed that have yet to be searched.
+ */
+const typing = { place: null, from: null, timer: null };
 
 function runSearch() {
-  typing.timer = clearTimeout(typing.timer);
+  typing.from = null;
   const q = searchBox.value || undefined;
   if (q === state.q && (state.view === "documents" || !q)) return;
   enter(state.view === "documents" ? { ...state, q } : toDocuments({ q }), {}, typing.place === place);
@@ -57,10 +60,11 @@ function runSearch() {
 
 function searchSoon() {
   clearTimeout(typing.timer);
-  typing.timer = setTimeout(runSearch, 200);
+  typing.from = state;
+  typing.timer = setTimeout(() => typing.from === state && runSearch(), 200);
 }
 
-searchBox.oninput = (event) => event.isComposing || searchSoon();
+searchBox.oninput = (event) => (event.isComposing ? clearTimeout(typing.timer) : searchSoon());
 searchBox.addEventListener("compositionend", searchSoon);
 searchBox.onblur = () => (typing.place = null);
 searchBox.onkeydown = (event) => {
