@@ -65,7 +65,7 @@ def test_a_bar_a_point_and_a_word_lead_to_their_documents(visit_talks, talks, st
         and page.locator("mark.sought").count() >= count(page) > 0
     )
     page = visit_talks("#compare")
-    page.locator("#compare .row circle").nth(1).click()
+    page.locator("#compare .row .dot").nth(1).click()
     assert page.locator("#set-filters button").count() == 2 and "level=some" in page.url
 
 

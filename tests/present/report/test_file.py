@@ -18,6 +18,7 @@ from tests.present.report.cases import (
 )
 from topiccli.present.passages import Finder, best_passage, word_forms
 from topiccli.present.report import documents
+from topiccli.present.report import page as page_module
 from topiccli.present.report.privacy import Privacy
 
 pytestmark = pytest.mark.xdist_group("report")  # One model and one browser serve them all.
@@ -120,14 +121,26 @@ def test_a_document_with_no_words_keeps_its_group_and_period(tmp_path):
 def test_documents_that_do_not_fit_are_sampled_fairly(talks, talks_report, monkeypatch):
     whole = np.array(documents_of(talks_report, "main"))
     room = sum(map(len, blocks_of(talks_report))) // 5
-    monkeypatch.setattr(documents, "_PILOT", 20)
+    monkeypatch.setattr(documents, "_LEAST_PILOT", 20)
     packed = documents.packed_documents(talks, [], Privacy(talks), room)
-    assert 0.8 * room < sum(map(len, packed.blocks)) <= room
+    assert 0.6 * room < sum(map(len, packed.blocks)) <= room
     part = len(packed.rows) / len(whole)
     assert part < 0.6 and len(set(packed.rows)) == len(packed.rows)
     for topic, size in enumerate(np.bincount(whole)):
         assert abs(np.count_nonzero(whole[packed.rows] == topic) - part * size) <= 1
     assert 0.4 < np.mean(packed.rows < len(whole) / 2) < 0.6
+
+
+@pytest.mark.slow
+def test_the_whole_page_keeps_to_its_size(talks, talks_report, tmp_path, monkeypatch):
+    """Also if the words by group take more than was spared for them."""
+    most = talks_report.stat().st_size - 5000
+    monkeypatch.setattr(page_module, "_PAGE_BYTES", most)
+    monkeypatch.setattr(page_module, "_SPARE_PART", 0.001)
+    monkeypatch.setattr(page_module, "_LEAST_DOCUMENT_PART", 0.001)
+    (tmp_path / "r.html").write_bytes(page_module.render(talks, "Talks", cluster="source").encode())
+    assert 0.9 * most < (tmp_path / "r.html").stat().st_size < most
+    assert data_of(tmp_path / "r.html")["corpus"]["held"] < len(talks.documents)
 
 
 @pytest.mark.slow

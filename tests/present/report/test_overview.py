@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import topiccli
+from benchmarks.verdicts import with_columns
 from tests.present.report.cases import OFFICE, count, heading, listed, press
 from topiccli.present.report.page import render
 
@@ -81,6 +82,8 @@ def test_shares_carry_their_intervals_and_sizes(visit, sky):
     rows = page.locator("#groups .row")
     assert [row.locator(".interval").count() for row in rows.all()] == [1, 1, 0]
     assert re.fullmatch(r"Tiny.*% · n = 1", rows.last.text_content())
+    assert page.inner_text("#groups .tally") == "=Sky against Rest: clear."
+    assert page.inner_text("#time .tally") == "Its course: rises."
     reading = page.inner_text("#time .reading")
     assert re.match(
         r"2005: \S+% of the words of \d+ documents.*Likely \S+%\. The highest\.", reading
@@ -114,6 +117,18 @@ def test_the_overview_has_the_verdicts_of_effects(visit, cli, model, sky):
     assert shown[sky] == "rises"
     page.select_option("#gap-column", "author")  # Authors were dealt out in turn.
     assert cells(page, "#gaps", 0)[-1] == "could be chance"
+
+
+def test_the_overview_says_which_groups_its_verdicts_leave_out(visit, talks, tmp_path):
+    sides = np.array(["Red", "Blue", "Other"])[np.arange(len(talks.documents)) % 3]
+    (tmp_path / "r.html").write_text(render(with_columns(talks, {"side": sides})), "utf-8")
+    page = visit(file=tmp_path / "r.html")
+    assert re.search(r"That leaves out “Other” \(\d+ documents\)", page.inner_text("#gaps .tally"))
+    size = page.locator("#gaps .under a").first
+    shown = int(size.inner_text().split()[-1])
+    size.click()
+    empty = re.search(r"(\d+) of them ha\w+ no word", page.inner_text("#selection"))
+    assert count(page) == shown + (int(empty[1]) if empty else 0)
 
 
 def test_two_groups_are_compared_in_every_topic_at_once(visit, model, sky):

@@ -23,7 +23,7 @@ LEAST_SHARE = 0.1
 """The page knows a document's share of each topic from this size on, and of its largest."""
 _MOST_DOCUMENTS, _MOST_CHARACTERS = 250_000, 60_000_000  # for a phone to hold, once unpacked
 _BLOCK_DOCUMENTS = 10_000
-_PILOT = 300
+_LEAST_PILOT, _PILOT_PART = 200, 0.01  # documents, and the part of the room, that are tried first
 _PILOT_ERROR = 1.25  # A few texts from all over compress worse than many neighbours do.
 _MARGIN = 0.98
 _DETAIL_CHARACTERS = 60  # at most, of an address or a phone number
@@ -53,10 +53,17 @@ def packed_documents(
 ) -> PackedDocuments:
     """Return as many documents as fit in `room` bytes, each with its codes in `groups`."""
     packer = _Packer(model, groups, privacy)
-    total = len(model.documents)
-    packed = packer.pack(packer.sample(min(total, _PILOT)))
-    size = min(total, _MOST_DOCUMENTS, int(_PILOT_ERROR * len(packed.rows) / packed.excess(room)))
-    if size != len(packed.rows):
+    most = min(len(model.documents), _MOST_DOCUMENTS)
+    size = min(most, _LEAST_PILOT)
+    packed = packer.pack(packer.sample(size))
+    while size < most and packed.excess(room) < _PILOT_PART:
+        size = min(most, 4 * size)
+        packed = packer.pack(packer.sample(size))
+
+    fitting = size / packed.excess(room)
+    wanted = most if most <= _PILOT_ERROR * fitting else int(_MARGIN * fitting)
+    if size != wanted:
+        size = wanted
         packed = packer.pack(packer.sample(size))
     while packed.excess(room) > 1 and size > 1:
         size = int(_MARGIN * size / packed.excess(room))

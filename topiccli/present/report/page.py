@@ -26,9 +26,9 @@ from topiccli.version import __version__
 
 log = logging.getLogger(__name__)
 
-_PAGE_BYTES = 18_500_000
-"""Mail takes 20 MB. The rest is for what is worked out from the documents that fit."""
-_LEAST_DOCUMENT_PART = 0.2  # of those bytes, however many topics there are
+_PAGE_BYTES = 20_000_000  # what mail takes
+_SPARE_PART = 0.07  # of those, for what is worked out from the documents that fit
+_LEAST_DOCUMENT_PART = 0.2  # however many topics there are
 
 _SCRIPTS = [  # They share one scope, and go into the page in this order.
     # Building blocks
@@ -84,17 +84,22 @@ def _page(
     columns = charted_columns(model, privacy, by, date_order, cluster)
     data = report_data(model, columns, privacy)
     template = _template(model, title)
-
-    room = _PAGE_BYTES - len(template.render(data=data, blocks=[]).encode())
-    room = max(room, int(_LEAST_DOCUMENT_PART * _PAGE_BYTES))
     groups = document_groups(model, columns, privacy, date_order)
-    packed = packed_documents(model, groups, privacy, room)
-    data["corpus"]["held"] = len(packed.rows)
-    data["families"] = word_families(model, packed.rows, privacy)
-    data["wordings"] = wordings(model, columns, packed.rows, privacy, cluster is not None)
 
-    _log_contents(data["corpus"], columns, privacy)
-    return template.render(data=data, blocks=packed.blocks)
+    least = int(_LEAST_DOCUMENT_PART * _PAGE_BYTES)
+    spare = int(_SPARE_PART * _PAGE_BYTES)
+    room = _PAGE_BYTES - len(template.render(data=data, blocks=[]).encode()) - spare
+    while True:
+        packed = packed_documents(model, groups, privacy, max(room, least))
+        data["corpus"]["held"] = len(packed.rows)
+        data["families"] = word_families(model, packed.rows, privacy)
+        data["wordings"] = wordings(model, columns, packed.rows, privacy, cluster is not None)
+        page = template.render(data=data, blocks=packed.blocks)
+        excess = len(page.encode()) - _PAGE_BYTES
+        if excess < 0 or room <= least:
+            _log_contents(data["corpus"], columns, privacy)
+            return page
+        room -= excess + spare
 
 
 def _template(model: Model, title: str) -> jinja2.Template:

@@ -34,9 +34,11 @@ def wordings(
         return []
     found = []
     for groups in groupings:
-        units = wording_units(columns.units[groups.name], groups, is_unit_named)
+        unit = columns.units[groups.name]
+        units = wording_units(unit, groups, is_unit_named)
         words = [_by_group(model, wording_of(own, groups, units), privacy) for own in tokens]
-        found.append({"name": groups.name, "words": words})
+        unit_name = unit.name if units is unit.codes else ""
+        found.append({"name": groups.name, "unit": unit_name, "words": words})
     return found
 
 

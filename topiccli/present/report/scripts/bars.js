@@ -1,6 +1,6 @@
 // Charts with a row for each thing: a bar, or two dots.
 
-const SIDES = [{ fill: "var(--accent)", stroke: "var(--accent)" }, { fill: "var(--card)", stroke: "var(--warm)", "stroke-width": 2 }];
+const SIDES = [{ fill: "var(--accent)", stroke: "var(--accent)" }, { fill: "var(--warm)", stroke: "var(--warm)", rx: 0 }];
 const BAR_HEAD = 44; // the most that a legend and an axis take above the rows
 
 /**
@@ -38,7 +38,7 @@ function barChart({ width, height, rows, tell, scaledBy = rows, slots = rows.len
     svg("rect", { x: left, y: y - thickness / 2, width: Math.max(x(value) - left, 1), height: thickness, rx: 2, fill: colour });
   const dots = (row, y) => row.pair.map((own, side) => {
     const level = y + (side - 0.5) * Math.min(9, 0.4 * step);
-    return [interval(own, level, SIDES[side].stroke), svg("circle", { cx: x(own.value), cy: level, r: 3.3, ...SIDES[side] })];
+    return [interval(own, level, SIDES[side].stroke), dot(x(own.value), level, 3.3, SIDES[side])];
   });
   const names = scaledBy.map((row) => row.name);
   const nameIn = (row) => leadOf(row) + shortenedAmong(row.name, names, left - 8 - widthOf(leadOf(row), 13, weightOf(row)), 13, weightOf(row));

@@ -67,6 +67,6 @@ function compareView() {
         tableColumn(say("Gap, points"), POINTS, (row) => row.gap),
         verdictColumn(say("Difference"), (row) => row.verdict),
       ],
-      draw: (room) => barChart(room, { key: "differences", format: axisPercent, sides: places.map(sized) }),
+      draw: (room) => barChart(room, { key: "differences", format: axisPercent, sides: [a, b] }),
     }));
 }

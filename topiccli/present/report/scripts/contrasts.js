@@ -46,6 +46,11 @@ const unitNote = (column) => (column.unit
 const roughNote = () => corpus.areShort && say("The documents are very short, so take shares as rough.");
 const confoundingNote = () => data.times.length > 0 && say("Groups may differ only because they wrote at different times.");
 
+/** The sentence on the groups that a column's `gaps` pass over, such as Other. */
+const asideNote = (column) => column.setAside.length > 0 && say("That leaves out {groups}.", {
+  groups: listOf(column.setAside.map((at) => `${quoted(valueName(column, at))} (${documentCount(column.documents[at])})`)),
+});
+
 /** A topic's {verdict, isClear, isTested} on the groups at two places. The first is "cannot tell". */
 const verdictOn = (column, id, places) => data.verdicts[column.pairs[pairKey(places)]?.[id] ?? 0];
 const pairKey = (places) => [smallest(places), largest(places)].join();
@@ -61,7 +66,9 @@ function courseRow(column, course) {
   const curve = data.curves[column.name];
   const periods = data.times.find((other) => other.name === column.name);
   const turns = course.turns.map((point) => ({
-    ...groupOf(periods, course.id, periods.values.indexOf(curve.values[point])), value: curve.shares[course.id][point],
+    ...groupOf(periods, course.id, periods.values.indexOf(curve.values[point])),
+    ...(curve.years && { name: String(curve.years[point]) }),
+    value: curve.shares[course.id][point],
   }));
   return { ...course, turns, peak: groupOf(column, course.id, column.peaks[course.id]) };
 }
@@ -70,7 +77,7 @@ function readingOf(group) {
   const values = { name: group.name, share: percent(group.value), n: group.documents };
   return sentences(
     group.cases
-      ? say("{name}: {share} of the words of {n} {n|document|documents}, in {cases} {cases|case|cases}.", { ...values, cases: group.cases })
+      ? say("{name}: {share} of the words of {n} {n|document|documents}, in {cases} {cases|case|cases} by “{unit}”.", { ...values, cases: group.cases, unit: group.unit })
       : say("{name}: {share} of the words of {n} {n|document|documents}.", values),
     rangeOf(group) ? say("Likely {range}.", { range: rangeOf(group) }) : say("Too few for an interval."));
 }
@@ -90,14 +97,16 @@ const shareColumns = (column, id) => [
 ];
 
 /** One cell for a group's share, interval and size, which the CSV has apart. It sorts by the share. */
-function groupColumns(name, of, { named = true, roomy = false } = {}) {
+function groupColumns(name, of, { named = true, isFaint = () => false } = {}) {
   const show = (group) => [
     link(group.target, { class: "cell" }, named && [isolated(group.name), " "], html("b", {}, percent(group.value))), " ",
-    html("span", { class: "note under" }, joined([rangeOf(group), `n\u00a0=\u00a0${whole(group.documents)}`], " · ")),
+    html("span", { class: "note under" }, joined([
+      rangeOf(group), link(toDocuments(group.filters), { class: "cell" }, `n\u00a0=\u00a0${whole(group.documents)}`),
+    ], " · ")),
   ];
   const part = (what, kind, key) => savedColumn(say("{column}: {value}", { column: name, value: what }), kind, (row) => of(row)[key]);
   return [
-    tableColumn(name, TEXT, (row) => of(row).value, { show: (row) => show(of(row)), saved: false, falling: true, roomy }),
+    tableColumn(name, TEXT, (row) => of(row).value, { show: (row) => html("span", { class: isFaint(row) && "faint" }, show(of(row))), saved: false, falling: true }),
     ...(named ? [savedColumn(name, TEXT, (row) => of(row).name)] : []),
     part(say("Share of words"), SHARE, "value"),
     part(say("95% interval, low"), SHARE, "low"),
@@ -134,10 +143,17 @@ function timeChart(column, id) {
   const years = (count) => ticks(first, last, count, 1).map((year) => [year, String(year)]);
   const marks = (count) => [...named([rows[0], rows.at(-1)]), ...(last - first >= 4 && rows.length > 5 ? years(count) : named(rows))];
   const key = `time-${column.period}`;
+  const curve = data.curves[column.name];
+  const { shape } = curve.courses.find((course) => course.id === id);
   return {
     key,
     title: say("{topic}, over time", { topic: titleOf(id) }),
-    notes: timeNotes(column, rows, peak),
+    verdict: say("Its course: {shape}.", { shape: say(shape) }),
+    notes: [
+      ...timeNotes(column, rows, peak),
+      curve.formula && say("The course is that of a smooth curve, {formula}.", curve),
+      curve.formula && curve.unit && curve.unit !== column.unit && say("For the course, each “{unit}” counts as one case.", curve),
+    ],
     rows,
     columns: shareColumns(column, id),
     draw: (room) => lineChart(room, { key, marks, format: axisPercent, peak, withCounts: room.width > 280 }),
@@ -153,10 +169,13 @@ function groupChart(column, id) {
     reading: () => [readingOf(group), readLink(group.target)],
   }));
   const key = `groups-${data.groups.indexOf(column)}`;
+  const { most, least, verdict } = gapRow(column, column.gaps.find((gap) => gap.id === id));
   return {
     key,
     title: say("{topic}, by {column}", { topic: titleOf(id), column: column.name }),
+    verdict: say("{most} against {least}: {verdict}.", { most: most.name, least: least.name, verdict: say(verdict) }),
     notes: [
+      column.values.length > 2 && sentences(say("The two named are the most surely apart."), asideNote(column)),
       say("The topic’s share of each group’s words; n is the group’s documents."),
       rows.some((row) => !row.thin) && say("Lines are 95% intervals."),
       rows.some((row) => row.thin) && say("A grey bar rests on fewer than {n} cases, and has no interval.", { n: limits.fewest }),

@@ -6,6 +6,8 @@ const label = (text, x, y, more) => svg("text", { x, y, "font-size": 12, fill: "
 const rule = (x1, y1, x2, y2, stroke = "var(--line)", more = {}) => svg("line", { x1, y1, x2, y2, stroke, ...more });
 const frame = (width, height, ...children) =>
   svg("svg", { width, height, viewBox: `0 0 ${width} ${height}`, role: "img", overflow: "visible" }, children);
+/** A round mark, or a square one if `rx` is 0. */
+const dot = (x, y, r, paint) => svg("rect", { class: "dot", x: x - r, y: y - r, width: 2 * r, height: 2 * r, rx: r, ...paint });
 const axisPercent = (share) => `${+(100 * share).toFixed(2)}%`;
 
 /** The function that maps low..high onto from..to. */
@@ -22,7 +24,7 @@ function ticks(low, high, count, finest = 0) {
   return Array.from({ length }, (_, index) => +((first + index) * step).toPrecision(12));
 }
 
-/** Entries are [text, attributes of its circle]. Gives the shapes, and the `y` of their last line. */
+/** Entries are [text, attributes of its dot]. Gives the shapes, and the `y` of their last line. */
 function legendOf(entries, width, y) {
   let x = 0;
   const shapes = entries.map(([name, paint]) => {
@@ -30,7 +32,7 @@ function legendOf(entries, width, y) {
     const room = widthOf(text, 12) + 34;
     if (x && x + room - 16 > width) [x, y] = [0, y + 18];
     x += room;
-    return [svg("circle", { cx: x - room + 7, cy: y - 4, r: 6, ...paint }), label(text, x - room + 18, y)];
+    return [dot(x - room + 7, y - 4, 6, paint), label(text, x - room + 18, y)];
   });
   return [svg("g", { class: "legend" }, shapes), y];
 }

@@ -4,6 +4,7 @@ const whole = (number) => grouped(Math.round(number));
 const percent = (share, digits = 1) => `${(100 * share).toFixed(digits)}%`;
 const points = (change) => `${change <= -0.0005 ? "−" : "+"}${Math.abs(100 * change).toFixed(1)}`;
 const listOf = (texts) => texts.join(say(", "));
+const quoted = (text) => text && say("“{text}”", { text });
 const documentCount = (n) => say("{n} {n|document|documents}", { n });
 
 /** The number that stands for the documents which are empty or fit no topic. */

@@ -5,7 +5,7 @@ const gapSheet = (column) => ({
   title: say("Topics that differ most by {column}", { column: column.name }),
   notes: [
     say("For each topic, the two groups that are most surely apart in its share of their words."),
-    say("With a share go its 95% interval and n, the group’s documents."),
+    say("Under each share are its 95% interval and n, the group’s documents."),
     unitNote(column), confoundingNote(), roughNote(),
   ],
   rows: column.gaps.map((gap) => gapRow(column, gap)),
@@ -20,7 +20,7 @@ const gapSheet = (column) => ({
   ],
 });
 
-const turnText = (turn) => say("{share} in {period}", { share: percent(turn.value), period: turn.name });
+const turnText = (turn) => say("about {share} around {period}", { share: percent(turn.value, 0), period: turn.name });
 
 /** Those that mainly rise and those that mainly fall take turns, so that the first rows have both. */
 function trendSheet(column) {
@@ -46,7 +46,7 @@ function trendSheet(column) {
       verdictColumn(say("Course"), (row) => row.shape),
       tableColumn(spanName(valueName(column, 0), valueName(column, column.values.length - 1)), TEXT, (row) => row.peak.position,
         { saved: false, drawn: true, show: spark }),
-      ...groupColumns(say("Peak"), (row) => row.peak),
+      ...groupColumns(say("Peak"), (row) => row.peak, { isFaint: (row) => !row.isClear }),
       ...(courses.some((row) => row.isClear) ? [
         tableColumn(say("The curve at its turns"), TEXT, (row) => listOf(row.turns.map(turnText)), { roomy: true, show: turns }),
         tableColumn(say("Largest move, points"), POINTS, (row) => (row.isClear ? row.change : null), { roomy: true }),
@@ -60,10 +60,11 @@ function gapCard() {
   const sheet = gapSheet(groupColumn());
   const n = sheet.rows.filter((row) => row.isClear).length;
   const none = sheet.rows.some((row) => row.isTested) ? say("No topic differs by more than chance could give.") : say("There are too few cases to tell.");
+  const tally = n ? say("{n} of {all} topics {n|differs|differ} clearly.", { n, all: topics.length }) : none;
   const others = data.groups.filter((column) => column !== groupColumn() && column.gaps.some((gap) => gap.isClear));
   return card("gaps",
     heading(sayParts("Topics that differ most by {column}", { column: groupMenu("gap-column") })),
-    table({ ...sheet, verdict: n ? say("{n} of {all} topics {n|differs|differ} clearly.", { n, all: topics.length }) : none }),
+    table({ ...sheet, verdict: sentences(tally, asideNote(groupColumn())) }),
     others.length > 0 && html("p", { class: "leads onscreen" }, html("span", { class: "note" }, say("Topics differ clearly by")),
       others.map(({ name }) => button(name, () => choose({ by: name }), { class: "lead" }))));
 }

@@ -138,7 +138,7 @@ function searchLeads({ query, terms, remarks }) {
   const line = (name, links) => links.length > 0 && oneStop(html("p", { class: "leads" }, html("span", { class: "note" }, name), links));
   return html("div", { id: "leads" },
     note(sentences(...remarks, ...absent.map(whyAbsent))),
-    line(say("Called so"), named),
+    line(say("With that name"), named),
     line(say("Its uses in all the text, by topic"), used.map(({ id, share }) => html("span", { class: "used" }, topicLink(id), " ", html("b", {}, percent(share, 0))))),
     line(say("Longer words"), [...new Set(longer)].slice(0, MOST_LEADS).map((q) => link({ ...state, q }, { class: "lead" }, q))));
 }

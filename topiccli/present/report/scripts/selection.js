@@ -26,7 +26,7 @@ function selectionNotes(docs) {
   const empty = docs.filter((doc) => !doc.shares.length).length;
   const cut = search(state.q) && corpus.text === "whole" ? library.filter(isCut).length : 0;
   return [
-    topics[state.topic] && levelNotes[levelOf(state)],
+    docs.length > 0 && topics[state.topic] && levelNotes[levelOf(state)],
     state.topic === OTHER && say("These fit no topic, or have no word to count."),
     empty > 0 && say("{n} of them {n|has|have} no word to count, and {n|is|are} left out of the charts.", { n: empty }),
     sampleNote(),

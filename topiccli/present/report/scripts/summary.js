@@ -3,7 +3,6 @@
 const SUMMARY_TOPICS = 24; // about so many are shown at first
 
 const shareOfDocuments = (count) => count / Math.max(corpus.documents, 1);
-const quoted = (text) => text && say("“{text}”", { text });
 
 /**
  * The lines of the summary, the largest first. Each is {kind, name, documents, colour, target}. Of

@@ -84,7 +84,7 @@ function gridOf(sheet, rows) {
     const isRising = isSorted ? !order.isRising : column.kind === TEXT && !column.falling;
     const sort = () => keep(`${sheet.key}-order`, { name: column.name, isRising });
     return html("th", { scope: "col", class: classOf(column), "aria-sort": isSorted && (order.isRising ? "ascending" : "descending") },
-      button(column.name, sort, { id: `${sheet.key}-head-${at}`, class: null }));
+      isPrinting ? column.name : button(column.name, sort, { id: `${sheet.key}-head-${at}`, class: null }));
   };
   const line = (row) => html("tr", {}, seen.map((column) => html("td", { class: classOf(column) }, cellOf(column, row))));
   return html("div", { class: "scroll" },

@@ -63,10 +63,12 @@ function strongestCard(id) {
   const docs = strongestFirst(own.length ? own : passing({ ...target, level: "some" }), target);
   const all = own.length ? target : { ...target, level: "some" };
   const n = docs.length;
+  const { list, shown } = documentList(docs, fittingCount(docs), target);
   return card("strongest",
     title,
     note(sentences(textNote() ?? say("The topic’s words are marked."), state.q && say("Only those with “{words}”.", { words: state.q }), sampleNote())),
-    documentList(docs, fittingCount(docs), target).list,
+    list,
+    isPrinting && shown < n && note(say("{shown} of {all} documents are shown.", { shown, all: n })),
     n ? link(all, { class: "tool strong onward" }, isSample ? say("Read and filter the {n} in this page", { n }) : say("Read and filter all {n}", { n }))
       : note(say("This page has no such document.")));
 }
@@ -132,12 +134,13 @@ function wordingCard(id) {
     joined(row.list.map((q) => link({ ...row.target, q }, { class: "lead" }, isolated(q))), html("span", { hidden: true }, say(", "))));
   return card("wording",
     html("h3", {}, sayParts("How its words differ by {column}", { column: menu("wording-column", say("Column of groups"), options) })),
-    !rows.length ? note(sentences(say("None words this topic otherwise than the rest, beyond what chance could give."), sampleNote())) : table({
+    !rows.length ? note(sentences(say("The words for this topic differ by no more than chance could give."), sampleNote())) : table({
       key: "wording",
       title: say("{topic}, its words by {column}", { topic: titleOf(id), column: columnName(wording) }),
       notes: [
-        say("Words that each uses for this topic more than the rest do. About one in ten may be due to chance."),
-        rows.length < column.values.length && say("Those not listed have no such word."),
+        say("Words that a group uses for this topic more than the others do. About one in ten may be due to chance."),
+        rows.length < column.values.length && say("A group with none is not listed."),
+        wording.unit ? say("Each “{unit}” counts as one case.", wording) : say("Each document counts as one case."),
         sampleNote(),
       ],
       rows,
