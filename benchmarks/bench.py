@@ -2,13 +2,13 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from benchmarks import mallet, scorer
-from benchmarks.contenders import OURS, Run, train_ours, train_peer
+from benchmarks.contenders import OURS, RELEASE, WARP, Run, train_ours, train_peer
 from benchmarks.job import Job, load_model
 from benchmarks.peers import Peers
 from benchmarks.report import Skipped
@@ -45,6 +45,9 @@ class Bench:
     topics: int
     smoke: bool
     gensim: bool
+    iterations: int = 0  # of the row `release`; 0 is the default
+    release: Path | None = None  # the `topiccli` of an earlier release
+    figure: Path | None = None  # where the row `curve` draws
     _default_runs: dict[tuple[str, int], Run] = field(default_factory=dict)
 
     @cached_property
@@ -91,12 +94,17 @@ class Bench:
         seed: int,
         topics: int | None = None,
         fixed_priors: bool = False,
+        votes: bool = False,
     ) -> Run:
         files = str(self.train_file), str(self.folder())
         seed += TUNING_SEEDS
         job = Job(*files, algorithm, topics or self.topics, iterations, threads, seed, fixed_priors)
         if tool == OURS:
-            return train_ours(job)
+            return train_ours(job, votes=votes)
+        if tool == RELEASE:
+            return train_ours(job, [self.release], votes=votes)
+        if tool == WARP:
+            return train_peer(self.peers.python, "topica", replace(job, algorithm="warp"))
         if tool == "mallet" and self.peers.mallet:
             return mallet.train(self.peers.mallet, job)
         return train_peer(self.peers.python, tool, job)

@@ -3,6 +3,7 @@
 import csv
 import json
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from benchmarks.process import Usage, measure, thread_limits
 
 ROOT = Path(__file__).resolve().parent.parent
 OURS = "topiccli"
+RELEASE = "earlier release"
+WARP = "topica's WarpLDA"
 TOPICCLI = (sys.executable, "-m", "topiccli")
 AS_GIVEN = ("--lines", "--pretokenized", "--stopwords=none", "--min-docs=1", "--max-share=1.0")
 
@@ -25,12 +28,15 @@ class Run(NamedTuple):
     peak_bytes: int = 0
 
 
-def train_ours(job: Job) -> Run:
-    command: list[object] = [*TOPICCLI, "train", job.corpus, *AS_GIVEN, "-o", job.output]
+def train_ours(job: Job, program: Sequence[object] = TOPICCLI, *, votes: bool = False) -> Run:
+    """Given its iterations, the job is one plain chain, unless it `votes`."""
+    command: list[object] = [*program, "train", job.corpus, *AS_GIVEN, "-o", job.output]
     command += ["-a", job.algorithm, "-k", job.topics, "--seed", job.seed]
     command += ["--threads", job.threads, "-q", "--force"]
     if job.iterations:
-        command += ["--iterations", job.iterations, "--tolerance", 0, "--runs", 1]
+        command += ["--iterations", job.iterations]
+    if job.iterations and not votes:
+        command += ["--tolerance", 0, "--runs", 1]
     if job.fixed_priors:
         command += ["--fixed-priors", "--alpha", FIXED_ALPHA, "--beta", FIXED_BETA]
     usage = measure(command, thread_limits(job.threads))

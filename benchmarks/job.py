@@ -16,7 +16,7 @@ FIXED_BETA = 0.01
 class Job:
     corpus: str  # a document a line
     output: str
-    algorithm: str  # as topiccli names them
+    algorithm: str  # as topiccli names them, or "warp" for topica's WarpLDA
     topics: int
     iterations: int  # 0 leaves topiccli to stop by its own rule
     threads: int

@@ -15,13 +15,21 @@ start = time.perf_counter()
 silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
 child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=silence)
 _, status, usage = os.wait4(child, 0)
-print(time.perf_counter() - start, usage.ru_maxrss)
+print(time.perf_counter() - start, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 sys.exit(status != 0)
 """
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": ""}
 """pip compiles what it installs. A checkout that may keep no bytecode compiles at every start."""
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
+AVX2 = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+fma,+popcnt",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "TOMOTOPY_ISA": "avx2",
+    "JAVA_TOOL_OPTIONS": "-XX:UseAVX=2",
+}
+"""Holds topiccli, tomotopy and MALLET to AVX2. topica has no such switch."""
 
 
 class CommandFailed(Exception):
@@ -32,6 +40,7 @@ class CommandFailed(Exception):
 class Usage(NamedTuple):
     seconds: float
     peak_bytes: int
+    cpu_seconds: float = 0.0
 
 
 def measure(command: Sequence[object], variables: Mapping[str, str | Path] | None = None) -> Usage:
@@ -45,8 +54,8 @@ def measure(command: Sequence[object], variables: Mapping[str, str | Path] | Non
     )
     if done.returncode:
         raise CommandFailed(words, done.stderr)
-    seconds, peak = done.stdout.split()
-    return Usage(float(seconds), int(peak) * RSS_UNIT)
+    seconds, peak, cpu = done.stdout.split()
+    return Usage(float(seconds), int(peak) * RSS_UNIT, float(cpu))
 
 
 def thread_limits(threads: int) -> dict[str, str]:

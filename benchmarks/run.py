@@ -5,6 +5,7 @@ a command that fails exits 1, after the other rows have run.
 """
 
 import argparse
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -16,24 +17,27 @@ if not __package__:
 from benchmarks import report, scorer, speeches
 from benchmarks.bench import GIBBS_PEERS, Bench
 from benchmarks.peers import Peers, find_peers, install_peers
-from benchmarks.process import CommandFailed
+from benchmarks.process import AVX2, CommandFailed
 from benchmarks.rows import (
     commands,
+    curve,
     headline,
     inference,
     iterations,
     prevalence,
+    release,
     sharing,
     variational,
 )
 
 ROWS = {
     "headline": headline.headline,
+    "curve": curve.curve,
+    "release": release.release,
     "memory": headline.memory,
     "infer": inference.infer,
     "transform": inference.transform,
     "sweeps": iterations.sweeps,
-    "avx2": iterations.avx2,
     "sharing": sharing.sharing,
     "plsa": iterations.plsa,
     "threads": iterations.threads,
@@ -59,6 +63,10 @@ def parse_options() -> argparse.Namespace:
     add("--env", type=Path, default=Path(__file__).parent / ".env", help="the peers' environment")
     add("--without", default="", metavar="A,B", help=f"peers to leave out: {', '.join(PEERS)}")
     add("--gensim", action="store_true", help="add gensim to the headline's figures")
+    add("--avx2", action="store_true", help="hold every tool that allows it to AVX2")
+    add("--figure", type=Path, metavar="PNG", help="where the curve row draws its figure")
+    add("--release", type=Path, metavar="PROGRAM", help="an earlier topiccli, for the release row")
+    add("--iterations", type=int, default=0, metavar="N", help="for the release row")
     add("--smoke", action="store_true", help="a tiny run with the peers of this Python; no install")
     options = parser.parse_args()
     options.rows = options.rows.split(",")
@@ -121,6 +129,8 @@ def print_rows(bench: Bench, names: list[str]) -> bool:
 
 def main() -> int:
     options = parse_options()
+    if options.avx2:
+        os.environ.update(AVX2)
     if options.smoke:
         peers = find_peers(Path(sys.executable))
     else:
@@ -133,8 +143,19 @@ def main() -> int:
         sys.exit(f"Cannot use the corpus: {error}")
     raw = options.raw or (None if options.corpus else peers.speeches)
     with tempfile.TemporaryDirectory() as work:
-        sizes = options.seeds, 10 if options.smoke else options.topics
-        bench = Bench(split, peers, Path(work), raw, *sizes, options.smoke, options.gensim)
+        bench = Bench(
+            split,
+            peers,
+            Path(work),
+            raw,
+            seeds=options.seeds,
+            topics=10 if options.smoke else options.topics,
+            smoke=options.smoke,
+            gensim=options.gensim,
+            iterations=options.iterations,
+            release=options.release,
+            figure=options.figure,
+        )
         print_setting(bench, options.corpus.name if options.corpus else "State of the Union")
         return 0 if print_rows(bench, options.rows) else 1
 

@@ -13,7 +13,8 @@ QUIET = {"keep_theta_draws": False, "progress": False, "check_every": 0}
 def learn_priors(job: Job, corpus: topica.Corpus) -> None:
     """The sweeps between samples follow `iters`, and count towards the job's number."""
     interval = max(job.iterations // 40, 1)  # the default, 25, for 1000 sweeps
-    model = topica.LDA(job.topics, seed=job.seed, num_threads=job.threads)
+    sampler = "warp" if job.algorithm == "warp" else "sparse"
+    model = topica.LDA(job.topics, seed=job.seed, num_threads=job.threads, sampler=sampler)
     start = perf_counter()
     sweeps = job.iterations - SAMPLES * interval
     model.fit(corpus, iters=sweeps, num_samples=SAMPLES, sample_interval=interval, **QUIET)

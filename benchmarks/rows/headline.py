@@ -29,7 +29,7 @@ def headline(bench: Bench) -> Iterator[Row]:
     if mean(npmi[OURS]) < mean(npmi[highest]) - NPMI_MARGIN:
         shortfalls.append(f"NPMI is over {NPMI_MARGIN} below {highest}'s")
     sweeps = median(run.iterations for run in runs[OURS])
-    targets = {100: 12 if bench.tokens > LARGE_CORPUS else 10, 300: 7}
+    targets = {100: 16 if bench.tokens > LARGE_CORPUS else 14, 300: 7}
     yield Row(
         f"Headline: `train -k {bench.topics}`, {THREADS} threads, whole process; time of "
         f"{fastest}'s {bench.peer_sweeps} sweeps / time of our defaults ({sweeps:g} sweeps)",

@@ -1,26 +1,13 @@
 """The cost of one Gibbs sweep or PLSA pass, inside the training loop."""
 
-import os
 from collections.abc import Iterator
-from dataclasses import replace
 from statistics import median
-from unittest.mock import patch
-
-from llvmlite.binding import get_host_cpu_features
 
 from benchmarks.bench import GIBBS_PEERS, Bench, alternate
 from benchmarks.contenders import OURS, Run
 from benchmarks.report import Row, Skipped, cores, medians, ratios
 
 SWEEP_TARGETS = {20: 4.0, 100: 4.5, 1000: 3.5}
-AVX2 = {
-    "NUMBA_CPU_NAME": "haswell",
-    "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+fma,+popcnt",
-    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
-    "TOMOTOPY_ISA": "avx2",
-    "JAVA_TOOL_OPTIONS": "-XX:UseAVX=2",
-}
-"""Holds topiccli, tomotopy and MALLET to AVX2. topica has no such switch."""
 LOG_JOINT_MARGIN = 0.01  # a share of the peer's log joint
 
 
@@ -35,16 +22,6 @@ def sweeps(bench: Bench) -> Iterator[Row]:
     for topics in [20] if bench.smoke else SWEEP_TARGETS:
         for threads in (1, 2):
             yield _sweep_row(bench, peers, topics, threads)
-
-
-def avx2(bench: Bench) -> Iterator[Row]:
-    peers = bench.need(*GIBBS_PEERS)
-    if not get_host_cpu_features().get("avx2"):
-        raise Skipped("needs a CPU with AVX2")
-    for threads in (1, 2):
-        with patch.dict(os.environ, AVX2):
-            row = _sweep_row(bench, peers, 20 if bench.smoke else 100, threads)
-        yield replace(row, what=f"With AVX2: {row.what}", at_least=3)
 
 
 def _sweep_row(bench: Bench, peers: list[str], topics: int, threads: int) -> Row:

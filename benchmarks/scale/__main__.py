@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import report, scorer
-from benchmarks.scale import commands, corpora
-from benchmarks.scale.cluster import cluster
+from benchmarks.scale import cluster, commands, corpora
 
 
 def tables(documents: list[scorer.Document], work: Path, smoke: bool) -> Iterator[Iterator[str]]:
@@ -22,7 +21,8 @@ def tables(documents: list[scorer.Document], work: Path, smoke: bool) -> Iterato
     yield commands.growth(small, large, topics)
     yield commands.capped(large, topics)
     yield commands.shapes(documents, work, shrink=1000 if smoke else 1)
-    yield cluster(sizes, topics, repeats=1 if smoke else 3)
+    yield cluster.training(sizes, topics, repeats=1 if smoke else 3)
+    yield cluster.other_jobs(sizes, topics, repeats=1 if smoke else 3)
 
 
 def main() -> None:

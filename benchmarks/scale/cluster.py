@@ -1,37 +1,141 @@
-"""Two one-thread Dask workers on this machine against two local threads."""
+"""Two one-thread Dask workers on this machine against two local threads, and a projection."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
+import psutil
 from distributed import LocalCluster
 
-from benchmarks.bench import alternate
+from benchmarks.bench import TUNING_SEEDS, alternate
 from benchmarks.report import ratios, table_head, table_line
 from benchmarks.scale.running import record, run, same_bytes
+from topiccli.engines.start.plan import LDA_RUNS
 
 PASSES = 10
+MORE_SLOTS = 8
+CORES = (8, 64, 512)
 
 
-def cluster(folders: dict[str, Path], topics: int, repeats: int) -> Iterator[str]:
-    yield table_head("What", "Size", "Two threads", "Two workers", "Ratio", "Same bytes")
+class Spent(NamedTuple):
+    """One command's seconds. All but the first are CPU time."""
+
+    wall: float
+    driver: float
+    scheduler: float
+    workers: float
+    peak_bytes: int  # of the driver
+
+    @property
+    def driver_share(self) -> float:
+        return self.driver / (self.driver + self.scheduler + self.workers)
+
+
+@contextmanager
+def started(slots: int = 2) -> Iterator[list[object]]:
+    """Give the flag for a cluster of two workers. Its scheduler runs in this process."""
     with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=2,
+        threads_per_worker=slots // 2,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
     ) as workers:
-        places = {"threads": [], "workers": ["--scheduler", workers.scheduler_address]}
-        for what in ("`train`", "a PLSA pass", "`prepare`", "`infer`"):
+        yield ["--scheduler", workers.scheduler_address]
+
+
+def spent(*line: object) -> Spent:
+    def cpu() -> tuple[float, float]:
+        own = psutil.Process()
+        return sum(own.cpu_times()[:2]), sum(sum(each.cpu_times()[:2]) for each in own.children())
+
+    scheduler, workers = cpu()
+    usage = run(*line, "--threads", 2)
+    scheduler_after, workers_after = cpu()
+    return Spent(
+        wall=usage.seconds,
+        driver=usage.cpu_seconds,
+        scheduler=scheduler_after - scheduler,
+        workers=workers_after - workers,
+        peak_bytes=usage.peak_bytes,
+    )
+
+
+def _train(folder: Path, topics: int, seed: int, output: Path, where: list[object]) -> Spent:
+    line = ["train", folder / "store", "-k", topics, "--seed", TUNING_SEEDS + seed, "--force"]
+    return spent(*line, "-o", output, *where)
+
+
+def training(folders: dict[str, Path], topics: int, repeats: int) -> Iterator[str]:
+    """Yield the table of the default `train`, and the projection for the last of the folders."""
+    columns = "Two threads", "Two workers", "Ratio", "Driver's CPU share", "Driver's memory"
+    yield table_head("`train`", *columns, "Same bytes")
+    with started() as flag:
+        places = {"threads": [], "workers": flag}
+        for size, folder in folders.items():
+
+            def train(place: str, seed: int, folder: Path = folder) -> Spent:
+                return _train(folder, topics, seed, folder / f"{place}.lda", places[place])
+
+            local, remote = alternate(list(places), repeats, train).values()
+            here, there = [each.wall for each in local], [each.wall for each in remote]
+            yield table_line(
+                size,
+                f"{median(here):.1f} s",
+                f"{median(there):.1f} s",
+                f"{median(ratios(there, here)):.2f}",
+                f"{median(each.driver_share for each in remote):.1%}",
+                f"{median(each.peak_bytes for each in remote) / 1e6:.0f} MB",
+                same_bytes(folder / "threads.lda", folder / "workers.lda"),
+            )
+    facts = record(folder / "workers.lda", "run.json")
+    with started(MORE_SLOTS) as flag:
+        more = _train(folder, topics, repeats, folder / "slots.lda", flag)
+    yield ""
+    yield from _projection(remote[-1], more, facts["iterations"], 2 * facts["seconds"]["start"])
+
+
+def _projection(two: Spent, more: Spent, sweeps: int, start: float) -> Iterator[str]:
+    """What each further slot adds to the CPU time is the cost of its exchange.
+
+    The driver and the scheduler pay theirs one slot after another, and the workers all at once.
+    Only the voters share the `start`.
+    """
+    added = MORE_SLOTS - 2
+    central = two.driver + two.scheduler
+    exchange = max(more.driver + more.scheduler - central, 0) / added
+    rebuilding = max(more.workers - two.workers, 0) / added
+    serial = central - 2 * exchange
+    shared = max(two.workers - 2 * rebuilding - start, 0)
+    yield (
+        f"Serial: {serial:.1f} s. The start: {start:.1f} s. Shared: {shared:.1f} s. For each slot"
+        f" and each of {sweeps} sweeps: {1000 * exchange / sweeps:.1f} ms on the driver, and"
+        f" {1000 * rebuilding / sweeps:.0f} ms on the worker.\n"
+    )
+    yield table_head("Cores", "Projected time")
+    for cores in (2, *CORES):
+        seconds = serial + start / min(cores, LDA_RUNS) + shared / cores
+        yield table_line(str(cores), f"{seconds + rebuilding + exchange * cores:.0f} s")
+
+
+def other_jobs(folders: dict[str, Path], topics: int, repeats: int) -> Iterator[str]:
+    yield table_head("What", "Size", "Two threads", "Two workers", "Ratio", "Same bytes")
+    with started() as flag:
+        places = {"threads": [], "workers": flag}
+        for what in ("a PLSA pass", "`prepare`", "`infer`"):
             for size, folder in folders.items():
-                times = repeats if what in ("`train`", "a PLSA pass") else 1
+                times = repeats if what == "a PLSA pass" else 1
                 yield table_line(what, size, *_compare(what, folder, topics, places, times))
 
 
 def _compare(
-    what: str, folder: Path, topics: int, places: dict[str, list[str]], repeats: int
+    what: str, folder: Path, topics: int, places: dict[str, list[object]], repeats: int
 ) -> list[str]:
     text = [folder / "text.txt", "--lines"]
     passes = ["-k", topics, "-a", "plsa", "--iterations", PASSES, "--tolerance", 0]
     line, suffix = {
-        "`train`": (["train", folder / "store", "-k", topics, "--force"], "lda"),
         "a PLSA pass": (["train", folder / "store", *passes, "--force"], "model"),
         "`prepare`": (["prepare", *text, "--force"], "store"),
         "`infer`": (["infer", folder / "threads.model", *text, "--top", 3], "csv"),

@@ -44,7 +44,10 @@ def growth(small: Path, large: Path, topics: int) -> Iterator[str]:
     larger = command_lines(large, topics)
     for name, line in command_lines(small, topics).items():
         before, after = run(*line), run(*larger[name])
-        ratios = (f"{second / first:.1f}x" for first, second in zip(before, after, strict=True))
+        ratios = (
+            f"{after.seconds / before.seconds:.1f}x",
+            f"{after.peak_bytes / before.peak_bytes:.1f}x",
+        )
         yield table_line(f"`{name}`", cell(before), cell(after), *ratios)
     yield f"\nCorpus: {sizes(small / 'store')}. Ten times: {sizes(large / 'store')}."
 

@@ -24,8 +24,8 @@ def run(*arguments: object, cap: int = 0) -> Usage:
             with suppress(psutil.Error):
                 family = set(own.children(recursive=True)) - others
                 together = max(together, sum(child.memory_info().rss for child in family))
-    seconds, largest = running.result()
-    return Usage(seconds, max(largest, together))
+    usage = running.result()
+    return usage._replace(peak_bytes=max(usage.peak_bytes, together))
 
 
 def record(folder: Path, name: str) -> Any:

@@ -13,9 +13,8 @@ SWEEPS_AFTER_VOTE = 100
 FULL_RUN_TOKENS, FEWEST_SWEEPS_AFTER_VOTE = 2**23, 30
 """Past so many tokens the sweeps after a vote fall with the root of the corpus's size, since each
 of them tells more about the topics."""
-COOLING = 0.55
 BURN_IN = 0.7
-"""Where cooling and burn-in end, as shares of the sweeps."""
+"""Where burn-in ends, as a share of the sweeps."""
 MOST_COOLING_SWEEPS = 2000
 GUIDED_SWEEPS = 20
 """How long topics take to form where seed words or an earlier model guide a chain."""
@@ -37,17 +36,19 @@ class Cooling(NamedTuple):
     and are not frozen where the first sweeps happen to leave them.
     """
 
-    alpha: float
-    """The first Σα, over the mean document's tokens. It falls to the given α."""
+    alpha: tuple[float, float]
+    """The first and the last Σα, over the mean document's tokens. Neither is under the given."""
     beta: tuple[float, float]
     """The first and the last Σβ, over the mean topic's tokens."""
     most_beta: tuple[float, float]
     """Their limits, for the mean word. More starves small topics."""
+    share: float = 0.55
+    """Of the sweeps."""
 
 
-FROM_CHANCE = Cooling(alpha=1.2, beta=(0.18, 0.03), most_beta=(0.07, 0.025))
-OF_A_VOTER = Cooling(alpha=1.2, beta=(0.3, 0.03), most_beta=(0.15, 0.025))
-FROM_A_VOTE = Cooling(alpha=0.6, beta=(0.12, 0.12), most_beta=(0.05, 0.05))
+FROM_CHANCE = Cooling(alpha=(1.2, 0), beta=(0.18, 0.03), most_beta=(0.07, 0.025))
+OF_A_VOTER = Cooling(alpha=(1.2, 0), beta=(0.3, 0.03), most_beta=(0.15, 0.025))
+FROM_A_VOTE = Cooling(alpha=(2, 0.15), beta=(0.16, 0.16), most_beta=(0.06, 0.06), share=0.48)
 
 
 class Heat(NamedTuple):
@@ -79,7 +80,7 @@ class Schedule(NamedTuple):
         cooling = FROM_A_VOTE if reheats else None
         # After a vote there is little time, so the chain learns and averages more often.
         return cls._over(iterations or _sweeps_after_vote(size), cooling, settings)._replace(
-            learn_every=5 if reheats else MEASURE_EVERY, fixed_point_steps=5, average_every=2
+            learn_every=3 if reheats else MEASURE_EVERY, fixed_point_steps=5, average_every=2
         )
 
     @classmethod
@@ -98,7 +99,7 @@ class Schedule(NamedTuple):
     def _over(cls, sweeps: int, cooling: Cooling | None, settings: EngineSettings) -> "Schedule":
         burn_in = int(sweeps * BURN_IN)
         if cooling:
-            forming = min(int(sweeps * COOLING), MOST_COOLING_SWEEPS)
+            forming = min(int(sweeps * cooling.share), MOST_COOLING_SWEEPS)
         elif settings.start_kind.has_guide_counts:
             forming = min(GUIDED_SWEEPS, burn_in)
         else:
@@ -115,7 +116,8 @@ class Schedule(NamedTuple):
             np.multiply(self.cooling.beta, by_topic),
             np.divide(self.cooling.most_beta, settings.beta.mean()),
         )
-        ends = [[self.cooling.alpha * by_document, first_beta], [1, last_beta]]
+        first_alpha, last_alpha = np.multiply(self.cooling.alpha, by_document)
+        ends = [[first_alpha, first_beta], [last_alpha, last_beta]]
         first, last = portable.log(np.maximum(ends, 1))
         alpha, beta = portable.exp(first + (last - first) * ((sweep - 1) / self.forming))
         return Heat(alpha, beta)

@@ -12,7 +12,7 @@ from topiccli.engines.engine import EngineSettings, Start, StartKind, Vote, Vote
 from topiccli.engines.signatures import Signatures
 from topiccli.engines.start import pooling
 from topiccli.engines.start.ballots import Ballot, Ballots, Voter, run_voters
-from topiccli.engines.start.plan import LDA_RUNS, MIXTURE_RUNS, TRIAL_RUNS, runs_for
+from topiccli.engines.start.plan import LDA_RUNS, MIXTURE_RUNS, runs_for, trial_runs
 from topiccli.engines.start.sample import DocumentSample, sample_for_voters
 from topiccli.engines.start.voters import LdaBallot, MixtureBallot, lda_voter, mixture_voter
 from topiccli.engines.state import Pause, State, carry_on
@@ -64,7 +64,7 @@ def voted_start(
         return cast[:runs]
 
     if _may_suit_mixtures(sample.counts, settings):
-        trials = collect(mixture_voter, ballots.mixture, TRIAL_RUNS)
+        trials = collect(mixture_voter, ballots.mixture, trial_runs(settings.topics))
         if _fill_their_topics(trials, settings.topics):
             runs = runs_for(settings.topics, asked_runs, MIXTURE_RUNS)
             mixtures = collect(mixture_voter, ballots.mixture, runs)

@@ -192,10 +192,7 @@ def _vote(model: Model, given: Settings) -> Iterator[str]:
             weight=f"{SHORT_WEIGHT:.0%}",
         )
     if tokens.sum() > VOTER_NONZEROS:
-        yield say(
-            "The chains saw at most about {n} million (document, word) pairs.",
-            n=round(VOTER_NONZEROS / 1e6),
-        )
+        yield say("In a large corpus, those chains see a random sample of the documents.")
 
 
 def _priors(model: Model, given: Settings) -> Iterator[str]:
