@@ -14,8 +14,11 @@ from topiccli.kernels import portable
 
 FALSE_ALARMS = 0.03
 """The most ordinary nights that may show a spike, over all of the topics."""
-LEAST_RATIO = 1.5
+LEAST_RATIO = 1.75
 FEWEST_EXTRA_DOCUMENTS = 5
+OWN_DOUBT = 2
+"""So many of the model's own documents tell as much of the usual shares as one new one would.
+The topics were fitted to them, so new text spreads a little differently."""
 _POOLED_NIGHTS = 3
 """What the variation of the typical topic counts for, against a topic's own nights."""
 
@@ -63,7 +66,7 @@ def _usual(history: History, size: int) -> _Usual:
     shares = (np.minimum(history.top_counts, seen) + 0.5) / (seen + 1)
     nights = history.nights(size)
     if nights is None:
-        return _Usual(shares, 1 / (seen + 2))
+        return _Usual(shares, OWN_DOUBT / (seen + 2 * OWN_DOUBT))
 
     counts, sizes = nights[:, :-1], nights.sum(axis=1)
     total, degrees = sizes.sum(), len(nights) - 1
@@ -78,7 +81,7 @@ def _usual(history: History, size: int) -> _Usual:
     is_added = seen < seen.max()
     documents = np.where(is_added, seen, total)
     shares = np.where(is_added, np.maximum(shares, recent), recent)
-    return _Usual(shares, np.minimum(variation + 1 / (documents + 2), 0.5))
+    return _Usual(shares, np.minimum(variation + OWN_DOUBT / (documents + 1), 0.5))
 
 
 def _tail(hits: int, draws: int, share: float, variation: float) -> float:
