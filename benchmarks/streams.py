@@ -181,7 +181,9 @@ def main() -> None:
     print(f"\nNights with a new subject that raised any alert: {np.mean(total['Any alert']):.0%}.")
     for figure in FIGURES[-2:]:
         if strays := total[f"Strays, {figure}"]:
-            print(f"{figure}: other documents in an added topic, on average: {np.mean(strays):.0f}.")
+            print(
+                f"{figure}: other documents in an added topic, on average: {np.mean(strays):.0f}."
+            )
 
 
 if __name__ == "__main__":
