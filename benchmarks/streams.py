@@ -61,7 +61,7 @@ class Stream:
         self.spare = self.others[table.labels[self.others] == self.small]
         self.history, self.others = self._thinned(history), self._thinned(self.others)
         topics = int(np.clip(len(names) - len(self.withheld), FEWEST_TOPICS, MOST_TOPICS))
-        self.settings = {"topics": topics} | settings
+        self.settings: dict[str, Any] = {"topics": topics} | settings
         self.model = TopicModel(**self.settings).fit(**self.text(self.history))
 
     def _thinned(self, rows: np.ndarray) -> np.ndarray:

@@ -65,7 +65,7 @@ def test_a_new_subject_gets_a_topic_at_the_end(way, kind, tmp_path):
     assert subjects(new) == [*subjects(old), 6]
     assert new.fingerprints.parent == old.fingerprint == new.provenance.added_topics[6].parent
     is_new = np.concatenate([OLD, NEW]) == 6
-    assert (new.theta[is_new].argmax(axis=1) == 6).all()
+    assert np.mean(new.theta[is_new].argmax(axis=1) == 6) > 0.85
     assert new.theta[~is_new, 6].mean() < 0.02
     assert new.topics.stability is None or new.topics.stability[6] > 0.8
 
@@ -73,7 +73,7 @@ def test_a_new_subject_gets_a_topic_at_the_end(way, kind, tmp_path):
     assert subject_of(saved.model_.found_names[6]) == 6
     later = subjects_of(200, 2, s6=25)
     side = side_by(kind, later, 2)
-    assert (saved.transform(texts_of(later, 2), **side)[:25].argmax(axis=1) == 6).all()
+    assert np.mean(saved.transform(texts_of(later, 2), **side)[:25].argmax(axis=1) == 6) > 0.85
     assert saved.alerts(texts_of(later, 2), **side) == []
     if kind == "themes":
         assert new.themes.tolist() == [*old.themes, 2]

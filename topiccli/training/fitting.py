@@ -25,13 +25,13 @@ from topiccli.progress import Progress
 from topiccli.storage.blobs import Draft, InMemory, npy_sha256
 from topiccli.storage.layout import BETA_FILE, COHERENCE, HISTORY, THETA
 from topiccli.storage.manifest import fingerprint_of
-from topiccli.training.estimates import theta_of, topics_of
+from topiccli.training.estimates import theta_of, topics_of, with_pooled_priors
 from topiccli.training.loop import run_engine
 from topiccli.training.memory import check_fits
 from topiccli.training.priors.embeddings import embedding_priors
 from topiccli.training.priors.parent import inherited_beta_scale
 from topiccli.training.priors.prevalence import learned_prevalence, starting_prevalence
-from topiccli.training.priors.settings import engine_settings
+from topiccli.training.priors.settings import engine_settings, loosened
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
 from topiccli.training.stability import with_stability
@@ -85,8 +85,16 @@ def fit(
 
     run = fingerprint_of(fingerprints, corpus.fingerprint)
     estimate, history, seconds = run_engine(
-        request.algorithm, counts, settings, resources, store=store, fingerprint=run, start=start
+        request.algorithm,
+        counts,
+        loosened(settings),
+        resources,
+        store=store,
+        fingerprint=run,
+        start=start,
     )
+    if request.is_update and settings.learn_priors:
+        estimate = with_pooled_priors(estimate, settings, int(counts.word_totals().sum()))
 
     resources.progress(Progress("Writing", 0))
     topics, order = topics_of(estimate, settings, request, corpus.vectorizer.words)

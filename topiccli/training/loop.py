@@ -16,7 +16,6 @@ from topiccli.engines.engine import (
     EngineSettings,
     Estimate,
     Start,
-    StartKind,
     Vote,
 )
 from topiccli.engines.start.short_chain import short_chain_start
@@ -26,7 +25,6 @@ from topiccli.errors import RunError
 from topiccli.messages import option
 from topiccli.progress import Progress
 from topiccli.training.checkpoints import Checkpoints, History
-from topiccli.training.estimates import with_pooled_priors
 from topiccli.training.resources import Resources
 
 log = logging.getLogger(__name__)
@@ -99,8 +97,6 @@ def run_engine(
     estimate = engine.estimate()
     if vote:
         estimate = estimate._replace(vote=vote._replace(pseudocounts=None))
-    if settings.start_kind is StartKind.UPDATE and settings.learn_priors:
-        estimate = with_pooled_priors(estimate, settings, int(counts.word_totals().sum()))
     return EngineRun(estimate, history, seconds)
 
 

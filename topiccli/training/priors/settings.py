@@ -1,10 +1,13 @@
 """From a request to the settings of an engine, with the kind of start that it asks for."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from topiccli.corpus.corpus import Corpus
 from topiccli.engines.document_priors import DocumentPriors
 from topiccli.engines.engine import EngineSettings, StartKind
+from topiccli.kernels.layout import aligned_zeros
 from topiccli.training.priors.parent import (
     PARENT_WEIGHT,
     added_counts,
@@ -17,6 +20,11 @@ from topiccli.training.priors.seed_guide import seed_guide, without_other_subjec
 from topiccli.training.priors.seeds import seed_counts
 from topiccli.training.priors.word_beta import word_beta
 from topiccli.training.request import Request
+
+OLD_WEIGHT = 0.3
+"""What an earlier token counts for while an update assigns the new ones."""
+EXTRA_SMOOTHING = 0.5
+"""What those draws add to each word's β, as a share of it."""
 
 
 def engine_settings(
@@ -65,3 +73,20 @@ def engine_settings(
         guide_counts=guide_counts,
         document_priors=document_priors,
     )
+
+
+def loosened(settings: EngineSettings) -> EngineSettings:
+    """Return the settings that the engine runs with. An update's lean less on the old counts.
+
+    Those were assigned with less text to go by, and can never be assigned again. At full weight
+    they would hold every later batch to the first one's mistakes. φ still has all of them.
+    """
+    old = settings.prior_counts
+    if settings.start_kind is not StartKind.UPDATE or not settings.learn_priors or old is None:
+        return settings
+    prior_counts, guide_counts = aligned_zeros(old.shape), aligned_zeros(old.shape)
+    np.multiply(old, np.float32(OLD_WEIGHT), out=prior_counts)
+    guide_counts[:, : settings.topics] = EXTRA_SMOOTHING * settings.beta[:, None]
+    if settings.guide_counts is not None:
+        guide_counts += settings.guide_counts
+    return replace(settings, prior_counts=prior_counts, guide_counts=guide_counts)
