@@ -20,6 +20,7 @@ def test_the_paragraph_tells_the_corpus_filters_edits_and_versions(cli):
     text = cli("export", "m", "--format", "methods").out
     for fact in (
         "comprised 40 documents",
+        "removed any HTML or XML tags",
         "fewer than 2 documents (40 words)",
         "with 4 topics by collapsed Gibbs sampling",
         "seed 7",
@@ -58,7 +59,8 @@ def test_a_setting_with_no_sentence_of_its_own_is_still_told():
 
 def test_a_model_of_format_1_has_methods(cli):
     old = Path(__file__).parents[1] / "formats/v1/lda"
-    assert "Gibbs sampling" in cli("export", old, "--format", "methods").out
+    text = cli("export", old, "--format", "methods").out
+    assert "Gibbs sampling" in text and "XML tags" not in text
 
 
 def test_each_way_of_cleaning_text_has_its_sentence(sample):

@@ -119,6 +119,8 @@ def _corpus(model: Model, given: Settings) -> Iterator[str]:
 
 
 def _noise(model: Model, given: Settings) -> Iterator[str]:
+    if Rule.MARKUP in model.vectorizer.rules and not given.pretokenized:
+        yield say("We removed any HTML or XML tags, LaTeX markup and transcripts' speaker labels.")
     if given.drop_boilerplate:
         yield say(
             "We removed boilerplate that recurred across documents or pages ({n} {n|line|lines}).",
