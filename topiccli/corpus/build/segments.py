@@ -1,6 +1,7 @@
 """Segments: runs of tokenized documents that are small enough to hold, or to spill to disk."""
 
 import hashlib
+import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ from topiccli.corpus.corpus import Corpus
 from topiccli.corpus.counting import from_counts
 from topiccli.corpus.counts import Counts
 from topiccli.corpus.stored_text import excerpt_of, stored_text
+from topiccli.text.cleaning.markup import without_markup
 from topiccli.text.entries import Document, Note, Skipped
 from topiccli.text.languages.non_answers import NON_ANSWER
 from topiccli.text.phrases import join_phrases
@@ -23,6 +25,7 @@ from topiccli.text.tokenizer import Tokenizer
 from topiccli.text.tokens import Tokens, from_bags, tokenize
 
 SEGMENT_CHARACTERS, SEGMENT_DOCUMENTS = 6 * 2**20, 2**15
+_GAP = re.compile(" {2,}")
 
 
 class RawSegment(NamedTuple):
@@ -43,7 +46,7 @@ class Segment(NamedTuple):
     fingerprints: np.ndarray  # uint64
     tokens: Tokens
     skipped: list[Skipped]
-    whole_texts: Sequence[str] = ()  # as they were read, only for `embeddings`; never stored
+    whole_texts: Sequence[str] = ()  # unmasked and uncut, only for `embeddings`; never stored
     vectors: np.ndarray | None = None  # A `VectorSource` adds them.
     filtered_tokens: np.ndarray | None = None  # how many a store's vocabulary left out
 
@@ -164,7 +167,8 @@ def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -
         pairs = zip(documents, texts, strict=True)
         answers = ("" if NON_ANSWER in document.notes else text for document, text in pairs)
         tokens = join_phrases(tokenize(answers, tokenizer), tokenizer.phrases)
-    shown = (document.shown or text for document, text in zip(documents, texts, strict=True))
+    prose = list(map(_as_prose, texts)) if tokenizer.drops_markup else texts
+    shown = (document.shown or text for document, text in zip(documents, prose, strict=True))
     listed = ["".join(f"{word}\n{bag[word]}\n" for word in sorted(bag)) for bag in bags]
     stored = [stored_text(text, tokenizer.names) if settings.excerpts else "" for text in shown]
     return Segment(
@@ -176,8 +180,14 @@ def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -
         fingerprints=hashes(listed or texts),
         tokens=tokens,
         skipped=raw.skipped,
-        whole_texts=texts if settings.embeddings else (),
+        whole_texts=prose if settings.embeddings else (),
     )
+
+
+def _as_prose(text: str) -> str:
+    """Return a text to be shown or encoded: without markup, or the gaps that it leaves."""
+    kept = without_markup(text)
+    return text if kept == text else _GAP.sub(" ", kept).strip()
 
 
 def stored_segments(store: Corpus, tokenizer: Tokenizer) -> Iterator[Segment]:
