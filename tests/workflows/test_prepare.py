@@ -244,6 +244,23 @@ def test_every_format_gives_the_same_counts(prepared):
         assert [row[0] for row in store.documents()] == list(frame["id"])
 
 
+def test_stored_text_has_no_markup(prepared):
+    write({"a.txt": '<jats:p>Green <jats:italic>tea</jats:italic></jats:p>\nna\\"ive \\emph{rye}'})
+    prepared("a.txt", "--lines")
+    assert list(open_store("store").documents.texts()) == ["Green tea", "naïve rye"]
+
+
+@pytest.mark.parametrize("name", ["export", "export/huts"])
+def test_a_store_is_out_of_date_once_slack_names_a_user_anew(prepared, name):
+    day = json.dumps([{"type": "message", "user": "U1", "text": "tea", "ts": "1711400700.000100"}])
+    write({"export/channels.json": "[]", "export/huts/2024-03-25.json": day})
+    for user in ("Old", "New"):
+        write({"export/users.json": json.dumps([{"id": "U1", "real_name": user}])})
+        prepared(name)
+        assert user in table("store/documents.csv")[1]
+    assert "up to date" in prepared(name).said
+
+
 def test_texts_are_kept_up_to_a_length_and_short_ones_once(prepared, tmp_path):
     texts = ["tea rye", "tea\n\nrye " * 100, "rye tea " * 3000]
     (tmp_path / "t.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in texts))

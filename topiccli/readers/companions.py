@@ -1,6 +1,8 @@
 """Files that belong to the files beside them, and so are no documents themselves."""
 
+import os
 import re
+from pathlib import Path
 
 from topiccli.readers.files import Source
 from topiccli.text.entries import Skipped
@@ -14,6 +16,7 @@ def with_slack_exports(found: list[Source | Skipped]) -> list[Source | Skipped]:
     An export has `channels.json` beside a folder for each channel, with a file for each day.
     """
     roots = {_folder(each.id) for each in found if each.id.endswith("channels.json")}
+    found = _with_lists_of_users(found)
     if not roots:
         return found
     days = {
@@ -28,6 +31,23 @@ def with_slack_exports(found: list[Source | Skipped]) -> list[Source | Skipped]:
             is_day = entry.id in days
             skipped = Skipped(entry.id, "a list of a Slack export, with no messages")
             found[place] = entry._replace(kind="slack") if is_day else skipped
+    return found
+
+
+def slack_users_of(day: Source) -> Path:
+    """Return where the export that a day's messages are from lists its users."""
+    return Path(day.path).parent.parent / "users.json"
+
+
+def _with_lists_of_users(found: list[Source | Skipped]) -> list[Source | Skipped]:
+    """Make each list of users the companion of one day, so that it is hashed with the input."""
+    seen = set()
+    for place, entry in enumerate(found):
+        if isinstance(entry, Source) and entry.kind == "json" and _DAY.fullmatch(_name(entry.id)):
+            users = slack_users_of(entry)
+            if users not in seen and os.path.isfile(users):  # noqa: PTH113
+                found[place] = entry._replace(companion=str(users))
+            seen.add(users)
     return found
 
 

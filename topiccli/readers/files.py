@@ -28,7 +28,7 @@ class Source(NamedTuple):
     size: int | None  # None for a pipe, which can be read only once
     compression: str | None = None
     folder: str | None = None  # None unless it was found in a folder
-    vocabulary: str | None = None  # the path of a count file's words
+    companion: str | None = None  # the path of a count file's words, or of a chat's users
     is_alone: bool = False  # It is the whole input.
     archive: Packed | None = None
     access: tuple[int, int] | None = None  # its mode and group, unless it is a link

@@ -120,7 +120,7 @@ def _with_vocabularies(found: Listing, reasons: dict[str, str]) -> Listing:
         else:
             continue
         if vocabulary := next(filter(os.path.isfile, candidates), None):
-            found[place] = entry._replace(vocabulary=vocabulary)
+            found[place] = entry._replace(companion=vocabulary)
             reasons[os.path.realpath(vocabulary)] = "the vocabulary of a count file"
     return found
 

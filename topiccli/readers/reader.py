@@ -43,7 +43,7 @@ class Reader:
     def __iter__(self) -> Iterator[Document | Skipped]:
         source = self._source
         # Libraries read these files in their own order, so they are hashed before and after.
-        is_hashed_apart = source.size and (KINDS[source.kind].is_binary or source.vocabulary)
+        is_hashed_apart = source.size and (KINDS[source.kind].is_binary or source.companion)
         before = digest_of(source) if is_hashed_apart else None
         with self.stream:
             yield from self._checked_entries()

@@ -19,12 +19,23 @@ _MAY_HAVE_TITLE = ("ris", "medline", "wos", "whatsapp")
 _MAIL = r"""(?: [\w-]{1,99}+:[^\n]*+\n (?:[ \t][^\n]*+\n)*+ )*?
     (?i:Message-ID:\ ?<|Received:\ (?:from|by)\ |Return-Path:\ <|MIME-Version:\ 1)"""
 """Header fields, one of which only a mail program writes."""
+_HTML_BLOCKS = r"(?i:p|div|li|a|span|h\d|tr|td|[biu]|[uod]l|table|section|script|style|pre|option)"
+_COLLECTION = r"""<doc\ id="[^"]*+"\ (?:url|revid|title)= | <REUTERS\ TOPICS=
+    | <DOC>\s*+<DOC(?:NO|ID)> | <DOC\ id= | <doc>\s*+<(?:docno|url)>"""
+"""How WikiExtractor, Reuters, TREC, Gigaword and Sogou open a record, however long it is."""
 _OTHER_NAMES = {"mail": "eml", "word": "docx", "excel": "sheets"}
 
 
 def _xml_root(names: str) -> str:
     """Return the pattern of XML whose root element has one of these names."""
     return rf"{_PROLOG} <(?:\w+:)?(?:{names})[\s>]"
+
+
+def _repeated(group: str) -> str:
+    """Return the pattern of a whole element, and the start of another of its name."""
+    name = rf"(?P={group})"
+    return rf"""<(?!{_HTML_BLOCKS}[\s>]) (?P<{group}>[A-Za-z][\w.:-]{{0,40}}+) (?=[\s>])
+        (?:[^<]++ | <(?!/?{name}[\s>]))*+ </{name}> {_PROLOG} <{name}[\s>]"""
 
 
 BEGINNINGS = {
@@ -44,24 +55,40 @@ BEGINNINGS = {
     "medline": r"(?:PMID-\ *\d+ | PMC\ -\ PMC\d+ | OWN\ -\ ERIC) \s*+ [A-Z ]{4}-\ ",
     "wos": r"PT\ [A-Z]\ *+\n\s*+ [A-Z][A-Z0-9]\ ",
     "csv": r"PT\tAU\t",  # Web of Science's table
-    "endnote": r"\s*+ %0\ [A-Z][^\n]*+\s*+ %[A-Z0-9]\ ",
-    "refworks": r"\s*+ RT\ (?:Journal|Book|Conference|Dissertation|Newspaper)[\w ,/]{0,20}\n"
-    r"(?:SR|ID|A1|T1)\ ",
+    "endnote": r"\s*+ %0\ \w[^\n]*+\s*+ %[A-Z0-9]\ ",
+    "refworks": r"\s*+ RT\ (?:Journal|Book|Conference|Dissertation|Thesis|Newspaper|Patent"
+    r"|Report|Standard|Generic|Web|Magazine)[\w ,/]{0,20}\n\s*+ (?:SR|ID|A1|T1|AD|YR)\ ",
+    "noteexpress": r"\s*+ \{Reference\ Type\}:",
+    "cnki": r"\s*+ (?:SrcDatabase-来源库|Title-题名)[:：]",
+    "wanfang": r"\s*+ 【篇名】 (?>.*?\n【摘要】) .*?\n【篇名】",
     "bibtex": r"(?:\s | %[^\n]*+ | Scopus\nEXPORT\ DATE[^\n]*+)*+"
     r"@[A-Za-z]++\{ [^\s,{}]*+ ,?\s*+ [\w-]++ \s*+ =",
+    "scopus": r"Scopus\ *+\n(?:EXPORT\ DATE|导出日期)[:：] [^\n]*+\s*+ (?!@|TY\ )",
     "pubmed": _xml_root("PubmedArticleSet|PubmedBookArticleSet|PubmedArticle|MedlineCitationSet")
     + r"| \s*+ 1[.:]\ [^\n.]++\.\ \d{4}\b .*? \n(?:PMID:\ \d|Author\ information:)",
     "sheets": rf"{_xml_root('Workbook')} (?=[^>]*office:spreadsheet)",
-    "xml": r"\s*+ <\?xml\ ",
+    "sgml": rf"{_PROLOG} (?:{_COLLECTION} | {_repeated('record')})",
+    "xml": rf"\s*+ (?: <\?xml\  | <(?!{_HTML_BLOCKS}\b)\w[^<>]*+>\s*+ {_repeated('child')} )",
     "whatsapp": CHAT,
     "slack": r"""\s*+ \[\s*+\{ (?=.*?"type":\ ?"message") .*? "ts":\ ?"\d{10}\.\d{6}" """,
 }
 """How each kind begins, as a verbose pattern in which a dot matches any character. The first that
 matches wins, and those that may have a title come last. A pattern must fit no ordinary text."""
 
+_SIGN = re.compile(
+    r"""\s*+ (?: [<%@{\\$【] | [\w-]++[:：] | From\s | WEBVTT | SQLite | Scopus | RT\s | 1[\n.]
+    | (?:[^\n]{1,120}+\n\s*+){0,6}?
+      (?: TY\s | PM[IC] | OWN\s | PT\s | \[ | \u200e | \u200f | \ufeff
+        | \d{1,4}+\W?[-/.年]\s?\d\d?\W?[-/.月] ) )""",
+    re.VERBOSE,
+)
+"""What all `BEGINNINGS` start with. Most text lacks it, and they need not even be compiled."""
+
 
 def kind_by_content(start: str) -> str | None:
     """Return the kind of a file whose text starts so, if that tells it."""
+    if not _SIGN.match(start):
+        return None
     found = _any_beginning().match(start.replace("\xa0", " "))
     return found.lastgroup if found else None
 

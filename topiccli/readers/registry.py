@@ -4,7 +4,8 @@ The module of a kind that holds rows has `records(stream, wanted)`, which yields
 An archive's has `members(stream, settings)`. Any other has `read(stream, settings)`, which yields
 documents. A module is imported when the first file of its kind is read.
 
-A kind that can be told by how a file begins also has a line in `recognition.BEGINNINGS`.
+A kind that can be told by how a file begins also has a line in `recognition.BEGINNINGS`,
+and its first characters in `recognition._SIGN`.
 """
 
 import re
@@ -57,9 +58,14 @@ KINDS = {
     "wos": Kind("records.tagged", "ciw isi", "rows"),
     "endnote": Kind("records.tagged", "enw", "rows"),
     "refworks": Kind("records.tagged", "", "rows"),
+    "noteexpress": Kind("records.tagged", "", "rows"),
+    "cnki": Kind("records.tagged", "", "rows"),
+    "wanfang": Kind("records.tagged", "", "rows"),
+    "scopus": Kind("records.tagged", "", "rows"),
     "bibtex": Kind("records.bibtex", "bib bibtex", "rows"),
     "pubmed": Kind("records.pubmed", "", "rows"),
     "xml": Kind("records.xml_records", "xml nxml rss atom", "rows", is_vague=True),
+    "sgml": Kind("records.sgml", "sgml sgm trec", "rows"),
     "whatsapp": Kind("records.whatsapp", "", "rows"),
     "slack": Kind("records.slack", "", "rows"),
     "uci": Kind("tables.counts", "uci", "counts"),

@@ -43,11 +43,11 @@ def changed(source: Source) -> RunError:
 
 
 def digest_of(source: Source) -> bytes:
-    """Return the digest that a Stream of this file gives, and then that of its vocabulary."""
+    """Return the digest that a Stream of this file gives, and then that of its companion."""
     with Stream(source, "utf-8") as stream:
         digest = stream.digest()
-    if source.vocabulary:
-        digest += digest_of(source._replace(path=source.vocabulary, vocabulary=None))
+    if source.companion:
+        digest += digest_of(source._replace(path=source.companion, companion=None))
     return digest
 
 

@@ -24,6 +24,8 @@ FORMS = {  # by file name: what is around the records, and one record
     "nexis.txt": ("{}", "\nPost\nMay 1, 2020\nLength: 1\nBody\n{}\nEnd of Document\n"),
     "a.bib": ("{}", "@book{{k, abstract = {{{}}}}}\n"),
     "a.xml": ("<a>{}</a>", "<item n='1'><text>{}</text></item>"),
+    "trec": ("{}", "<DOC>\n<DOCNO>1</DOCNO>\n<TEXT>\n<P>{}</P></TEXT>\n</DOC>\n"),
+    "scopus.txt": ("Scopus\nEXPORT DATE: 1\n\n{}", "X A.\n{}\n(2020) Walls\n\nISSN: 1\n\n"),
     "a.json": ('{{"a": {{"b": [{}{{"id": 0, "text": ""}}]}}}}', '{{"ts": 1, "text": "{}"}},'),
     "a.xls": ("<table><tr><td>n<td>text{}</table>", "<tr><td rowspan=1>1<td>{}"),
 }

@@ -37,6 +37,21 @@ FORMS = {  # what starts the file, and one reference
     "wos-table": ("PT\tAU\tTI\tID\tAB\tyear\tUT\n", "J\tX, A\t{1}\tRAIN\t{2}\t{3}\t{0}\n"),
     "endnote": ("", "%0 Journal Article\n%A X, A\n%T {1}\n%D {3}\n%X {2}\n\n"),
     "refworks": ("", "RT Journal Article\nSR 1\nT1 {1}\nYR {3}\nAB {2}\nCLC G6\n\n"),
+    "noteexpress": (
+        "",
+        "{{Reference Type}}: Thesis \n{{Title}}:{1}\n{{Year}}: {3}\n{{Abstract}}: {2}\n\n",
+    ),
+    "cnki": (
+        "",
+        "SrcDatabase-来源库: 期刊\nTitle-题名: {1}\nSummary-摘要: {2}\nDOI-DOI: 10.0/x\n"
+        "PubTime-发表时间: {3}-03-04\n\n",
+    ),
+    "wanfang": ("", "【篇名】{1}\n【作者】甲\n【年份】{3}\n【摘要】{2}\n\n"),
+    "scopus": (
+        "\ufeffScopus\nEXPORT DATE: 6 May 2024\n\n",
+        "X A.\nAUTHOR FULL NAMES: X, A (1)\n1\n{1}\n({3}) Walls, 4 (2), Cited 0 times.\n"
+        "DOI: 10.0/x\n\nABSTRACT: {2}\nREFERENCES: Y B., Rain;\n(1999) Sun\nSOURCE: Scopus\n\n",
+    ),
     "bibtex": (
         "% Encoding: UTF-8\n",
         '@Article{{{0},\n Title={{{1}}}, abstract="{2}", year={3}}}\n',
@@ -99,6 +114,15 @@ def test_joined_files_of_web_of_science(read):
     first, *others = read("a.ciw", (export("wos").replace("It grows", "It\n   grows") + "EF\n") * 2)
     assert texts([first, *others]) == TEXTS * 2
     assert (first.metadata["AU"], first.metadata["UT"]) == ("X, A; Y, B", "71")
+
+
+def test_scopus_has_ids_and_titles_that_look_like_fields(read):
+    (work,) = read(
+        "scopus.txt",
+        "Scopus\nEXPORT DATE:6 May 2019\n\nX, A.\nMOSS: a review\n(2019) Walls\n"
+        "https://example.com/record.uri?eid=2-s2.0-71&doi=x\n\nABSTRACT: It grows.\n",
+    )
+    assert (work.id, *texts([work])) == ("2-s2.0-71", "MOSS: a review It grows.")
 
 
 def test_a_file_without_references_is_refused(read):

@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from topiccli.readers.safe_xml import XmlParser, xml_text
 from topiccli.readers.stream import Stream
 
-_BLOCK = 2**16
+BLOCK = 2**16
 _PARAGRAPHS = frozenset(
-    {"p", "para", "paragraph", "par", "sec", "div", "li", "br", "AbstractText", "body.content"}
+    {"p", "P", "para", "paragraph", "par", "sec", "div", "li", "br", "AbstractText", "body.content"}
 )
 _INLINE = frozenset({"style", "span", "b", "i", "em", "strong", "bold", "italic", "sub", "sup"})
 _MARKUP = _PARAGRAPHS | _INLINE
@@ -23,9 +23,9 @@ class Ended(NamedTuple):
 
 def ended_elements(stream: Stream) -> Iterator[list[Ended]]:
     """Yield the elements that end in each block. Memory holds those that are not cleared."""
-    collector = _Collector()
+    collector = Collector()
     parser = XmlParser(collector)
-    blocks = iter(partial(stream.binary().read, _BLOCK), b"")
+    blocks = iter(partial(stream.binary().read, BLOCK), b"")
     for text in xml_text(blocks, stream.encoding):
         parser.feed(text, stream.size)
         yield collector.taken()
@@ -33,7 +33,9 @@ def ended_elements(stream: Stream) -> Iterator[list[Ended]]:
     yield collector.taken()
 
 
-class _Collector:
+class Collector:
+    """Builds elements from a parser's events, and hands out those that have ended."""
+
     def __init__(self) -> None:
         self._builder = TreeBuilder()
         self._open: list[tuple[Element, ...]] = [()]  # each open element, after its ancestors

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
+from topiccli.readers.companions import slack_users_of
 from topiccli.readers.files import Source, file_source, spelled
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables import json
@@ -27,7 +28,7 @@ def records(stream: Stream, wanted: WantedColumns) -> Iterator[TableEntry]:
     """Yield each message that a person wrote, with its `date` in UTC, `sender` and `channel`."""
     source = stream.source
     channel = _channel(source)
-    names = _names_in(Path(source.path).parent.parent / "users.json")
+    names = _names_in(slack_users_of(source))
     for number, message in enumerate(json.records(stream, wanted), 1):
         if isinstance(message, Unreadable):
             yield message

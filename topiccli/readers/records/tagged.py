@@ -6,7 +6,7 @@ second `AB` line and a last record without `ER`.
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from topiccli.readers.limits import check_document
@@ -34,6 +34,17 @@ _RIS = _Dialect(
     dates=("PY", "Y1", "DA"),
     lists=("AU", "A1", "KW"),
 )
+_SCOPUS = _Dialect(
+    opening=r"Scopus *$",
+    field=r"([A-Z][A-Z /&-]{1,44}|[\u4e00-\u9fff]{2,12}): ",
+    titles=("TITLE",),
+    abstracts=("ABSTRACT", "摘要"),
+    dates=("CITATION",),
+    id="EID",
+)
+_SCOPUS_HEAD = 8  # lines
+_CITATION = re.compile(r"\(\d{4}\)")
+_EID = re.compile(r"https?://\S*?(?:eid=2-s2\.0-|/publications/)(\d+)")
 _DIALECTS = (
     _RIS,
     _RIS._replace(opening="TY -", field=r"([A-Z][A-Z0-9])(?: -|(?<=ER)\s*$)"),
@@ -58,6 +69,24 @@ _DIALECTS = (
         "RT [A-Z]", r"([A-Z][A-Z0-9]{1,3})(?: |$)", ("T1",), ("AB",), ("YR", "FD")
     ),  # RefWorks
     _Dialect("%0 ", r"(%\S)(?: |$)", ("%T",), ("%X",), ("%D %8",), lists=("%K",)),  # EndNote
+    _Dialect(  # NoteExpress
+        opening=r"\{Reference Type\}:",
+        field=r"\{([A-Z][\w /-]{1,40})\}:",
+        titles=("Title",),
+        abstracts=("Abstract",),
+        dates=("Year", "Date"),
+    ),
+    _Dialect(  # CNKI's own
+        opening="(?:SrcDatabase-来源库|Title-题名)[:：]",
+        field=r"([A-Z][A-Za-z]{1,20}-(?:DOI|[\u4e00-\u9fff]{1,12}))[:：]",
+        titles=("Title-题名",),
+        abstracts=("Summary-摘要", "Summary-快照"),
+        dates=("Year-年", "PubTime-发表时间"),
+    ),
+    _Dialect(
+        "【篇名】", r"【(\w{1,12})】", ("篇名",), ("摘要",), ("年份", "出处")
+    ),  # Wanfang's own
+    _SCOPUS,
 )
 _ENDS = ("ER", "EF", "FN", "VR")  # of a record or a file, and the start of the next file
 
@@ -70,7 +99,11 @@ def records(stream: Stream, wanted: WantedColumns) -> Iterator[Record]:
     if not "".join(head).strip():
         return
     dialect = _dialect_of(head)
-    for fields in _references(chain(head, lines), dialect, stream):
+    tagged: Iterator[str] = chain(head, lines)
+    if dialect is _SCOPUS:
+        tagged = _with_scopus_tags(tagged)
+        dialect = dialect._replace(opening="TITLE: ")
+    for fields in _references(tagged, dialect, stream):
         yield _record(fields, dialect)
 
 
@@ -80,6 +113,39 @@ def _dialect_of(head: list[str]) -> _Dialect:
             if re.match(dialect.opening, line):
                 return dialect
     raise Unreadable("no reference starts in it, as one does with 'TY  -', 'PMID-' or 'PT'")
+
+
+def _with_scopus_tags(lines: Iterator[str]) -> Iterator[str]:
+    """Yield Scopus's plain text with a tag on each line of the paragraph that opens a reference.
+
+    That has the authors, the title, a line such as `(2021) A journal, 12 (3)`, and a link.
+    """
+    label = re.compile(_SCOPUS.field)
+    for is_filled, paragraph in groupby(lines, lambda line: bool(line.strip())):
+        head = list(islice(paragraph, _SCOPUS_HEAD))
+        if not is_filled or re.match(_SCOPUS.opening, head[0]):
+            continue
+        if not label.match(head[0]):
+            head = list(_scopus_head(head, label))
+        yield from chain(head, paragraph)  # noqa: B031
+
+
+def _scopus_head(lines: list[str], label: re.Pattern[str]) -> Iterator[str]:
+    cited = next((n for n, line in enumerate(lines) if n and _CITATION.match(line)), None)
+    bare = (n for n, line in enumerate(lines) if not label.match(line) and not _EID.match(line))
+    title = cited - 1 if cited else max(bare, default=0)
+    yield f"TITLE: {lines[title]}"
+    for place, line in enumerate(lines):
+        if place == title:
+            continue
+        if link := _EID.match(line):
+            yield f"EID: 2-s2.0-{link[1]}"
+        elif place == cited:
+            yield f"CITATION: {line}"
+        elif place < title and not label.match(line):
+            yield f"AUTHOR IDS: {line}" if place else f"AUTHORS: {line}"
+        else:
+            yield line
 
 
 def _references(

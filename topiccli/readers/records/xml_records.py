@@ -22,7 +22,7 @@ Tags = tuple[str, ...]
 
 _SAMPLE_BLOCKS, _SAMPLE_ELEMENTS = 64, 100_000
 _BODIES = ("text", "body", "content", "encoded", "fulltext", "full_text", "abstract")
-_TITLES = ("title", "headline", "article-title", "hl1")
+_TITLES = ("title", "headline", "article-title", "hl1", "hl", "head", "ti", "contenttitle")
 _SHORTEST_PROSE = 20  # characters, on average
 _LONGEST_NAME = 200
 _LONGEST_HEADER = 700  # characters outside the records, as a feed has above them
@@ -35,16 +35,22 @@ class _Layout(NamedTuple):
 
 
 def records(stream: Stream, wanted: WantedColumns) -> Iterator[TableEntry]:
-    """Yield each record. A folder's file in which no text is found is skipped."""
+    """Return the records. A folder's file in which no text is found is skipped."""
+    return records_among(ended_elements(stream), stream, wanted)
+
+
+def records_among(
+    blocks: Iterator[list[Ended]], stream: Stream, wanted: WantedColumns, is_rootless: bool = False
+) -> Iterator[TableEntry]:
+    """Yield the records among the elements. If the root was added, its children are the records."""
     if stream.source.size == 0:
         return
-    blocks = ended_elements(stream)
     start: list[Ended] = []
     for block in islice(blocks, _SAMPLE_BLOCKS):
         start += block
         if len(start) > _SAMPLE_ELEMENTS:
             break
-    sample = _Sample(start)
+    sample = _Sample(start, is_rootless)
     layout = sample.layout(wanted)
     if layout is None:
         if stream.source.folder is None:
@@ -61,7 +67,7 @@ def records(stream: Stream, wanted: WantedColumns) -> Iterator[TableEntry]:
         if _is_record(ended, layout):
             record = inherited(ended.ancestors) | _record(ended.element, layout)
             size += sum(map(len, record.values()))
-            ended.element.clear()
+            _empty(ended.element)
             yield record
         elif not ended.ancestors:  # The root has ended, and holds what no record did.
             unread = len(" ".join(text_of(ended.element).split()))
@@ -70,10 +76,19 @@ def records(stream: Stream, wanted: WantedColumns) -> Iterator[TableEntry]:
                 yield Skipped(stream.source.id, reason, is_fault=True)
 
 
+def _empty(element: Element) -> None:
+    """Free an element's content. What follows it is its parent's, and stays unless it is blank."""
+    tail = element.tail
+    element.clear()
+    if tail and not tail.isspace():
+        element.tail = tail
+
+
 class _Sample:
     """Where the start of a file has text, and which of its elements are repeated."""
 
-    def __init__(self, elements: list[Ended]) -> None:
+    def __init__(self, elements: list[Ended], is_rootless: bool) -> None:
+        self._is_rootless = is_rootless
         self.sizes: Counter[Tags] = Counter()  # in characters
         self._uses: Counter[Tags] = Counter()
         self._spaced: set[Tags] = set()  # unlike a link or a code
@@ -81,6 +96,8 @@ class _Sample:
         last_parent: dict[Tags, tuple[Element, ...]] = {}
         parents_of: dict[tuple[Element, str], set[Tags]] = {}
         for element, ancestors in elements:
+            if is_rootless and not ancestors:
+                continue
             tags = (*(each.tag for each in ancestors), element.tag)
             if last_parent.get(tags) is ancestors:
                 self._repeated.add(tags)
@@ -151,6 +168,8 @@ class _Sample:
     def _record_around(self, fields: list[Tags]) -> Tags:
         steps = takewhile(lambda tags: len(set(tags)) == 1, zip(*fields, strict=False))
         common = tuple(tags[0] for tags in steps)
+        if self._is_rootless and common[1:]:
+            return common[:2]
         around = [common[:length] for length in range(len(common), 0, -1)]
         has_id = any((*common, name) in self.sizes for name in ("id", "Id", "ID"))
         if common in fields and not has_id:  # A record's text may come in repeated parts.

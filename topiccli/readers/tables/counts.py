@@ -38,7 +38,7 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Document]:
             if words is not None and not words.get(column):
                 raise Unreadable(
                     f"it counts word {column + 1:,}, which is not among the {len(words):,} words"
-                    f" of {spelled(str(source.vocabulary))}",
+                    f" of {spelled(str(source.companion))}",
                     "Documents must be rows, and words columns",
                 )
             word = str(column) if words is None else words[column]
@@ -51,7 +51,7 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Document]:
 
 def _vocabulary(stream: Stream) -> dict[int, str] | None:
     """Return the word of each column, or None if the file has no vocabulary."""
-    path = stream.source.vocabulary
+    path = stream.source.companion
     if path is None:
         return None
     with Stream(file_source(path, path), stream.encoding) as listed:
