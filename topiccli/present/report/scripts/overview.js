@@ -20,7 +20,7 @@ const gapSheet = (column) => ({
   ],
 });
 
-const turnText = (turn) => say("about {share} around {period}", { share: percent(turn.value, 0), period: turn.name });
+const turnText = (turn) => say("{share} around {period}", { share: percent(turn.value), period: turn.name });
 
 /** Those that mainly rise and those that mainly fall take turns, so that the first rows have both. */
 function trendSheet(column) {
@@ -31,7 +31,7 @@ function trendSheet(column) {
     const periods = groupsOf(column, row.id);
     return link(toTopic(row.id), { "aria-label": titleOf(row.id) }, sparkline(periods, periods[row.peak.at]));
   };
-  const turns = (row) => joined(row.turns.map((turn) => link(turn.target, { class: "note under cell" }, turnText(turn))), " ");
+  const turns = (row) => joined(row.turns.map((turn) => link(turn.target, { class: "note under cell turn" }, turnText(turn))), " ");
   return {
     key: "trends",
     title: say("Topics that rise and fall, by {period}", { period: periodName(column) }),

@@ -75,7 +75,7 @@ const themeStrip = (rows) => oneStop(html("div", { class: "strip" },
   rows.filter((row) => (row.kind === "theme" || row.kind === "other") && row.documents > 0).map((row) => {
     const share = percent(shareOfDocuments(row.documents), 0);
     return link(row.target, { style: `flex: ${row.documents} 0 0; --colour: ${row.colour}`, title: `${row.name} ${share}` },
-      html("b", {}, share), html("span", {}, isolated(row.name)));
+      html("b", {}, share), " ", html("span", {}, isolated(row.name)));
   })));
 
 function summaryLine(row, most) {
@@ -86,7 +86,7 @@ function summaryLine(row, most) {
   const name = names[row.kind]?.() ?? link(row.target, {}, isolated(row.name));
   const amount = [
     html("span", { class: "track" }, hasBar(row) && html("i", { style: `width: ${(100 * row.documents) / most}%` })),
-    html("b", {}, whole(row.documents)),
+    html("b", {}, whole(row.documents)), " ",
     html("span", { class: "note" }, percent(shareOfDocuments(row.documents))),
   ];
   const words = row.kind === "topic" && listOf(row.top);

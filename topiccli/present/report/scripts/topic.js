@@ -144,7 +144,7 @@ function wordingCard(id) {
         sampleNote(),
       ],
       rows,
-      limit: 12,
+      limit: column.period ? 24 : 12,
       columns: [
         tableColumn(columnName(wording), TEXT, (row) => row.name, { show: (row) => link(row.target, { class: "cell" }, html("b", {}, isolated(row.name))) }),
         tableColumn(say("Words"), TEXT, (row) => listOf(row.list), { show: wordLinks }),
