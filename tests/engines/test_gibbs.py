@@ -8,12 +8,12 @@ from scipy.special import gammaln
 
 from tests.corpora import counts_of, planted, settings_of
 from topiccli.corpus.counts import Counts
-from topiccli.engines.engine import Start, StartKind, Workers
+from topiccli.engines.engine import Start, StartKind, Vote, Workers
 from topiccli.engines.gibbs import chain as chains
 from topiccli.engines.gibbs import sampler
 from topiccli.engines.gibbs.chain import LocalChain, Tallies
 from topiccli.engines.gibbs.sampler import Gibbs
-from topiccli.engines.gibbs.schedule import Schedule
+from topiccli.engines.gibbs.schedule import CorpusSize, Schedule
 from topiccli.engines.gibbs.shards import ChainShard, StartingTopics, even_bounds
 from topiccli.engines.gibbs.sweeps import DenseSweep, ExactSweep, Priors, SparseSweep, sweep_for
 from topiccli.engines.priors import (
@@ -149,6 +149,17 @@ def test_at_the_smallest_size_that_has_them_stale_counts_change_little(kind, mon
     by_chance = np.abs(again - exact).sum(axis=0).mean() / 2
     assert np.abs(stale - exact).sum(axis=0).mean() / 2 < 1.5 * by_chance
     assert stale_joint == pytest.approx(joint, rel=0.002)
+
+
+@pytest.mark.parametrize(
+    ("voters", "expected"),
+    [("lda", [100, 200, 134, 100, 40, 30]), ("mixture", [100, 100, 100, 100, 40, 30])],
+)
+def test_the_sweeps_after_a_vote_follow_the_size_of_the_corpus(voters, expected):
+    settings, vote = settings_of(5, 30, learn_priors=True), Vote(voters, *[None] * 4)
+    sizes = [CorpusSize(n, 100) for n in (60_000, 10**5, 500_000, 5 * 10**6, 5 * 10**7, 10**9)]
+    assert [Schedule.of(settings, vote, size).sweeps for size in sizes] == expected
+    assert {Schedule.of(settings_of(5, 30, iterations=7), vote, n).sweeps for n in sizes} == {7}
 
 
 def test_offsets_and_counts_hold_past_32_bits():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topiccli.engines.engine import EngineSettings, Vote
+from topiccli.engines.gibbs.sweeps import MOST_EXACT_TOKENS
 from topiccli.kernels import portable
 
 SWEEPS = 450
@@ -13,6 +14,8 @@ SWEEPS_AFTER_VOTE = 100
 FULL_RUN_TOKENS, FEWEST_SWEEPS_AFTER_VOTE = 2**23, 30
 """Past so many tokens the sweeps after a vote fall with the root of the corpus's size, since each
 of them tells more about the topics."""
+FEWEST_DRAWS, MOST_SWEEPS_AFTER_VOTE = 2**26, 200
+"""Stale counts of rare words settle slowly, so a reheated chain on a modest corpus runs longer."""
 BURN_IN = 0.7
 """Where burn-in ends, as a share of the sweeps."""
 MOST_COOLING_SWEEPS = 2000
@@ -79,7 +82,9 @@ class Schedule(NamedTuple):
         reheats = _may_cool(settings) and vote.voters == "lda"
         cooling = FROM_A_VOTE if reheats else None
         # After a vote there is little time, so the chain learns and averages more often.
-        return cls._over(iterations or _sweeps_after_vote(size), cooling, settings)._replace(
+        return cls._over(
+            iterations or _sweeps_after_vote(size, reheats), cooling, settings
+        )._replace(
             learn_every=3 if reheats else MEASURE_EVERY, fixed_point_steps=5, average_every=2
         )
 
@@ -145,7 +150,9 @@ class Schedule(NamedTuple):
         return self._replace(burn_in=sweep, sweeps=min(self.sweeps, int(sweep / BURN_IN) + 1))
 
 
-def _sweeps_after_vote(size: CorpusSize) -> int:
+def _sweeps_after_vote(size: CorpusSize, reheats: bool) -> int:
+    if reheats and MOST_EXACT_TOKENS <= size.tokens < FEWEST_DRAWS // SWEEPS_AFTER_VOTE:
+        return min(FEWEST_DRAWS // size.tokens, MOST_SWEEPS_AFTER_VOTE)
     sweeps = int(SWEEPS_AFTER_VOTE * math.sqrt(min(FULL_RUN_TOKENS / size.tokens, 1)))
     return max(sweeps, FEWEST_SWEEPS_AFTER_VOTE)
 
