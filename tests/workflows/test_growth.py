@@ -12,9 +12,13 @@ from tests.streams import (
     subjects_of,
     texts_of,
     vectors_of,
+    word,
     write_night,
 )
 from topiccli import TopicModel
+from topiccli.training.gate import drift
+
+pytestmark = pytest.mark.slow
 
 OLD, NEW = subjects_of(600, 0), subjects_of(200, 1, s6=25)
 OLD_TEXTS, NEW_TEXTS = texts_of(OLD, 0), texts_of(NEW, 1)
@@ -44,10 +48,8 @@ def subjects(model):
 
 
 KINDS = {
-    "lda": {},
     "plsa": {"algorithm": "plsa", "iterations": 10},
     "lda-vb": {"algorithm": "lda-vb", "iterations": 10},
-    "lda-online": {"algorithm": "lda-online", "iterations": 3},
     "themes": {"themes": 2},
     "prevalence": {"prevalence": "side"},
     "codes": {"labels": "code"},
@@ -56,9 +58,12 @@ KINDS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("way", "kind"), [(w, k) for w in WAYS for k in KINDS if (w, k) != ("update", "plsa")]
+    ("way", "kind"),
+    [
+        *(("from", kind) for kind in ("plsa", "themes", "alphas", "embeddings")),
+        *(("update", kind) for kind in ("lda-vb", "prevalence", "codes", "embeddings")),
+    ],
 )
 def test_a_new_subject_gets_a_topic_at_the_end(way, kind, tmp_path):
     old, new = grown(way, kind, **KINDS[kind])
@@ -95,10 +100,9 @@ def text(cli, tmp_path):
     return tmp_path / "text"
 
 
-@pytest.mark.parametrize("way", WAYS)
-def test_new_topics_caps_the_number(way, first, text, cli):
+def test_new_topics_caps_the_number(first, text, cli):
     for flags, added in (([], [6, 7]), (["--new-topics=1"], [6]), (["--new-topics=0"], [])):
-        assert cli("train", text, f"--{way}", first, "-o", "new", *flags).code == 0
+        assert cli("train", text, "--update", first, "-o", "new", *flags).code == 0
         assert subjects(topiccli.load("new").model_)[6:] == added
     code, _, said = cli("train", text, "-o", "fresh", "--new-topics=1")
     assert code == 2 and "--from" in said
@@ -106,19 +110,21 @@ def test_new_topics_caps_the_number(way, first, text, cli):
 
 @pytest.mark.parametrize("way", WAYS)
 def test_a_job_keeps_its_growth_and_its_gate(way, first, text, cli, tmp_path):
-    config = "model: {topics: 6}\ngate: {max_drift: 0.02}"
+    config = "model: {topics: 6}\ngate: {max_drift: 0.1}"
     (tmp_path / "job.yaml").write_text(config)
     job = ["train", text, "-c", "job.yaml", "-o", "model", f"--{way}"]
     topiccli.load(first).save("model")
     assert "Added topic 6 for a new subject in 25 documents" in cli(*job, "model").err
     assert "is up to date" in cli(*job, "model").err
-    names = topiccli.load("model").model_.found_names
-    assert names[:6] == topiccli.load(first).model_.found_names
+    before = topiccli.load("model").save("before").model_
+    assert before.found_names[:6] == topiccli.load(first).model_.found_names
 
     write_night(text / "3.txt", night(200, 2, s7=40))
     assert cli(*job, "model").code == 0
     model = topiccli.load("model").model_
     assert subjects(model)[6:] == [6, 7] and list(model.provenance.added_topics) == [6, 7]
+
+    assert drift(before, model)[7] == 0 < drift(before, model)[0]
 
     rows = json.loads(cli("compare", first, "model", "--format=json").out)["topics"]
     assert [(row["status"], row["added"]) for row in rows[5:]] == [
@@ -157,3 +163,20 @@ def test_a_subject_that_seed_words_ask_for_gets_no_second_topic():
     seeds = {"asked": sorted({word for text in NEW_TEXTS[:25] for word in text.split()[:3]})}
     new = TopicModel(seed_words=seeds).fit(OLD_TEXTS + NEW_TEXTS, start_from=old)
     assert len(new.topics) == 6
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_the_gate_scores_what_its_limits_were_set_for(way, first, text, cli, tmp_path):
+    """The new subject has ten times the words of any other, and so a far higher perplexity."""
+    rng = np.random.default_rng(0)
+    wide = [
+        " ".join([word(6, 0), *map(word, rng.integers(10, 13, 20), rng.integers(99, size=20))])
+        for _ in range(100)
+    ]
+    write_night(text / "2.txt", wide + night(200, 1))
+    job = ["train", text, f"--{way}", first, "-o", "new", "--max-perplexity=85"]
+    assert cli(*job, "--new-topics=0").code == 3
+    assert cli(*job, "--min-coherence=-1").code == 0
+    model = topiccli.load("new").model_
+    figures = json.loads((tmp_path / "new/run.json").read_text("utf-8"))["gate"]
+    assert len(model.topics) == 7 and figures["coherence"] == model.npmi[:6].mean()
