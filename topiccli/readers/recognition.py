@@ -61,7 +61,10 @@ BEGINNINGS = {
     "noteexpress": r"\s*+ \{Reference\ Type\}:",
     "cnki": r"\s*+ (?:SrcDatabase-来源库|Title-题名)[:：]",
     "wanfang": r"\s*+ 【篇名】 (?>.*?\n【摘要】) .*?\n【篇名】",
-    "bibtex": r"(?:\s | %[^\n]*+ | Scopus\nEXPORT\ DATE[^\n]*+)*+"
+    "ovid": r"\s*+ (?:Database:\ .*?\n)? (?:<\d+>|Record\ \#\d+\ of\ \d+|RECORD\ \d+) \ *+\n\s*+"
+    r"(?:(?:UI|VN|AN|DB|ID)(?::|\ +-)\ | (?:Accession\ Number|Unique\ Identifier|TITLE)\ *\n)",
+    "bibtex": r"(?:\s | %[^\n]*+ | Scopus\nEXPORT\ DATE[^\n]*+ | @(?i:string|comment)\{[^\n]*+"
+    r"| This\ file\ was\ created\ with\ JabRef[^@]*+)*+"
     r"@[A-Za-z]++\{ [^\s,{}]*+ ,?\s*+ [\w-]++ \s*+ =",
     "scopus": r"Scopus\ *+\n(?:EXPORT\ DATE|导出日期)[:：] [^\n]*+\s*+ (?!@|TY\ )",
     "pubmed": _xml_root("PubmedArticleSet|PubmedBookArticleSet|PubmedArticle|MedlineCitationSet")
@@ -77,6 +80,7 @@ matches wins, and those that may have a title come last. A pattern must fit no o
 
 _SIGN = re.compile(
     r"""\s*+ (?: [<%@{\\$【] | [\w-]++[:：] | From\s | WEBVTT | SQLite | Scopus | RT\s | 1[\n.]
+    | Record\s | RECORD\s | This\ file\ was
     | (?:[^\n]{1,120}+\n\s*+){0,6}?
       (?: TY\s | PM[IC] | OWN\s | PT\s | \[ | \u200e | \u200f | \ufeff
         | \d{1,4}+\W?[-/.年]\s?\d\d?\W?[-/.月] ) )""",

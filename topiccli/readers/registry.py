@@ -62,6 +62,7 @@ KINDS = {
     "cnki": Kind("records.tagged", "", "rows"),
     "wanfang": Kind("records.tagged", "", "rows"),
     "scopus": Kind("records.tagged", "", "rows"),
+    "ovid": Kind("records.tagged", "", "rows"),  # also Embase and Cochrane
     "bibtex": Kind("records.bibtex", "bib bibtex", "rows"),
     "pubmed": Kind("records.pubmed", "", "rows"),
     "xml": Kind("records.xml_records", "xml nxml rss atom", "rows", is_vague=True),

@@ -118,3 +118,10 @@ def test_the_older_lexisnexis(read):
 @pytest.mark.parametrize("text", ["A memo\nBody\nTea\nEnd of Document", "Document 1 de 2\n\nThé"])
 def test_other_text_stays_whole(read, text):
     assert [each.text for each in read("a.txt", text)] == [text]
+
+
+@pytest.mark.parametrize("cover", ["", "Download Request: All\n" + "1. The Example Post\n" * 400])
+@pytest.mark.parametrize("counter", ["{3} of 1,534", "FOCUS - {3} of 2"])
+def test_the_older_nexis_with_a_long_cover_or_another_counter(read, cover, counter):
+    form = OLDER.replace("{3} of 2", counter)
+    check(read("a.TXT", cover + "".join(form.format(*article) for article in ARTICLES)))

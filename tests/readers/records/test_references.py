@@ -46,6 +46,14 @@ FORMS = {  # what starts the file, and one reference
         "SrcDatabase-来源库: 期刊\nTitle-题名: {1}\nSummary-摘要: {2}\nDOI-DOI: 10.0/x\n"
         "PubTime-发表时间: {3}-03-04\n\n",
     ),
+    "ovid": (
+        "Database: Walls\nSearch Strategy\n1  moss (2)\n\n",
+        "<{0}>\nUnique Identifier\n 1\nTitle\n {1}\nAbstract\n {2}\nYear of Publication\n {3}\n",
+    ),
+    "ovid-tagged": ("", "<{0}>\nUI  - 1\nTI  - {1}\nAB  - {2}\nYR  - {3}\n\n"),
+    "cochrane": ("", "Record #{0} of 72\nID: CN-1\nTI: {1}\nYR: {3}\nAB: {2}\n\n"),
+    "cochrane-ris": ("", "Record #{0} of 72\nTY  - JOUR\nTI  - {1}\nPY  - {3}\nAB  - {2}\nER  -\n"),
+    "embase": ("", "RECORD {0}\nTITLE\n  {1}\nABSTRACT\n  {2}\nPUBLICATION YEAR\n  {3}\n\n"),
     "wanfang": ("", "【篇名】{1}\n【作者】甲\n【年份】{3}\n【摘要】{2}\n\n"),
     "scopus": (
         "\ufeffScopus\nEXPORT DATE: 6 May 2024\n\n",
@@ -53,7 +61,7 @@ FORMS = {  # what starts the file, and one reference
         "DOI: 10.0/x\n\nABSTRACT: {2}\nREFERENCES: Y B., Rain;\n(1999) Sun\nSOURCE: Scopus\n\n",
     ),
     "bibtex": (
-        "% Encoding: UTF-8\n",
+        '% Encoding: UTF-8\n@string{w = "Walls"}\n',
         '@Article{{{0},\n Title={{{1}}}, abstract="{2}", year={3}}}\n',
     ),
     "pubmed-list": (

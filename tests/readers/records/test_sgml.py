@@ -36,6 +36,10 @@ def test_a_first_record_that_is_longer_than_the_start(read):
     assert (first.text.count("fog"), second.metadata["title"]) == (2000, "Moss")
 
 
+def test_one_short_record(read):
+    assert words(read("wiki_00", FORMS["wikiextractor"].format(1, ""))) == [("1", "Moss")]
+
+
 def test_a_root_without_a_declaration(read):
     text = "<all>\n<a1><text>moss</text></a1>\n<a1><text>fog</text></a1>\n</all>"
     assert words(read("a.txt", text)) == [("a.txt:1", "moss"), ("a.txt:2", "fog")]

@@ -10,10 +10,10 @@ from importlib import import_module
 from topiccli.text.entries import Document, Entry, Note, Skipped
 
 _ARCHIVES = ("Nexis", "Factiva", "ProQuest")
-_WORD = re.compile("D(?:o[ck]ument|OCUMENT)")
+_WORD = re.compile("D(?:o[ck]ument|OCUMENT|ownload Request|ATE: )")
 _RULE = "_" * 40
 _NEAR = 4000
-"""A download has that word or that rule within so many characters of its start or its end."""
+"""A download has such a word or rule within so many characters of its start or its end."""
 
 
 def with_articles_apart(entries: Iterator[Entry]) -> Iterator[Entry]:

@@ -12,7 +12,8 @@ from topiccli.readers.records.dates import date_columns, iso_date
 _END = re.compile(r"^[^\S\n]*+End of Document[^\S\n]*+$", re.MULTILINE)
 _BODY = re.compile(r"^[^\S\n]*+Body[^\S\n]*+$", re.MULTILINE)
 _COUNTER = re.compile(
-    r"^[^\S\n]*+(?:\d+ of \d+ DOCUMENTS?|Do[ck]ument \d+ (?:von|de|van) \d+)[^\S\n]*+$",
+    r"^[^\S\n]*+(?:FOCUS - )?"
+    r"(?:[\d,]++ of [\d,]++ DOCUMENTS?|Do[ck]ument \d+ (?:von|de|van) \d+)[^\S\n]*+$",
     re.MULTILINE,
 )
 _LENGTH = re.compile(
@@ -40,8 +41,9 @@ def articles(text: str) -> list[tuple[str, dict[str, str]]] | None:
     cover = text[:_COVER]
     if _END.search(text[-_LAST_PAGE:]) and _BODY.search(text) and _LENGTH.search(text):
         return [_uni_article(each) for each in _END.split(text)[:-1] if each.strip()]
-    if _COUNTER.search(cover) and _LENGTH.search(text):
-        return [_older_article(each) for each in _COUNTER.split(text)[1:]]
+    _, *counted = _COUNTER.split(text)
+    if len(counted) > 1 or (counted and _LENGTH.search(text)):
+        return list(map(_older_article, counted))
     is_cover_alone = "Job Number:" in cover and "Client/Matter:" in cover and not _BODY.search(text)
     return [] if is_cover_alone else None
 

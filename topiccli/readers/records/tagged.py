@@ -6,88 +6,18 @@ second `AB` line and a last record without `ER`.
 
 import re
 from collections.abc import Iterator
-from itertools import chain, groupby, islice
-from typing import NamedTuple
+from itertools import chain, dropwhile, groupby, islice
 
 from topiccli.readers.limits import check_document
 from topiccli.readers.records.dates import date_columns
+from topiccli.readers.records.dialects import COUNTER, DIALECTS, NUMBERED, SCOPUS, Dialect
 from topiccli.readers.stream import Stream
-from topiccli.readers.tables.columns import LOOKAHEAD, Record, WantedColumns
+from topiccli.readers.tables.columns import Record, WantedColumns
 from topiccli.text.entries import Unreadable
 
-
-class _Dialect(NamedTuple):
-    opening: str  # the pattern of the first line of a record
-    field: str  # the pattern of a tag, up to its value
-    titles: tuple[str, ...]  # the usual tag, and then those that stand in for it
-    abstracts: tuple[str, ...]
-    dates: tuple[str, ...]  # each is the tags that together spell a date
-    id: str = ""  # the tag of a number that is the same in every export
-    lists: tuple[str, ...] = ()  # the tags in which each line is an item
-
-
-_RIS = _Dialect(
-    opening="TY  -",
-    field=r"([A-Z][A-Z0-9])(?:  [-–]|(?<=ER)\s*$)",
-    titles=("TI", "T1", "CT"),
-    abstracts=("AB", "N2"),
-    dates=("PY", "Y1", "DA"),
-    lists=("AU", "A1", "KW"),
-)
-_SCOPUS = _Dialect(
-    opening=r"Scopus *$",
-    field=r"([A-Z][A-Z /&-]{1,44}|[\u4e00-\u9fff]{2,12}): ",
-    titles=("TITLE",),
-    abstracts=("ABSTRACT", "摘要"),
-    dates=("CITATION",),
-    id="EID",
-)
-_SCOPUS_HEAD = 8  # lines
+_HEAD, _SCOPUS_HEAD = 500, 8  # lines
 _CITATION = re.compile(r"\(\d{4}\)")
 _EID = re.compile(r"https?://\S*?(?:eid=2-s2\.0-|/publications/)(\d+)")
-_DIALECTS = (
-    _RIS,
-    _RIS._replace(opening="TY -", field=r"([A-Z][A-Z0-9])(?: -|(?<=ER)\s*$)"),
-    _Dialect(  # MEDLINE, also as PubMed Central and ERIC write it
-        opening="PMID-|PMC -|OWN -",
-        field=r"(?=[A-Z0-9 ]{4}[-–])([A-Z][A-Z0-9]+) *[-–]",
-        titles=("TI", "BTI"),
-        abstracts=("AB", "OAB"),
-        dates=("DP",),
-        id="PMID",
-    ),
-    _Dialect(  # Web of Science
-        opening="PT [A-Z]",
-        field=r"([A-Z][A-Z0-9])(?: |$)",
-        titles=("TI",),
-        abstracts=("AB",),
-        dates=("PY PD", "EA"),
-        id="UT",
-        lists=("AU", "AF", "BA", "BE", "C1", "CR"),
-    ),
-    _Dialect(
-        "RT [A-Z]", r"([A-Z][A-Z0-9]{1,3})(?: |$)", ("T1",), ("AB",), ("YR", "FD")
-    ),  # RefWorks
-    _Dialect("%0 ", r"(%\S)(?: |$)", ("%T",), ("%X",), ("%D %8",), lists=("%K",)),  # EndNote
-    _Dialect(  # NoteExpress
-        opening=r"\{Reference Type\}:",
-        field=r"\{([A-Z][\w /-]{1,40})\}:",
-        titles=("Title",),
-        abstracts=("Abstract",),
-        dates=("Year", "Date"),
-    ),
-    _Dialect(  # CNKI's own
-        opening="(?:SrcDatabase-来源库|Title-题名)[:：]",
-        field=r"([A-Z][A-Za-z]{1,20}-(?:DOI|[\u4e00-\u9fff]{1,12}))[:：]",
-        titles=("Title-题名",),
-        abstracts=("Summary-摘要", "Summary-快照"),
-        dates=("Year-年", "PubTime-发表时间"),
-    ),
-    _Dialect(
-        "【篇名】", r"【(\w{1,12})】", ("篇名",), ("摘要",), ("年份", "出处")
-    ),  # Wanfang's own
-    _SCOPUS,
-)
 _ENDS = ("ER", "EF", "FN", "VR")  # of a record or a file, and the start of the next file
 
 
@@ -95,22 +25,29 @@ def records(stream: Stream, wanted: WantedColumns) -> Iterator[Record]:
     """Yield each reference, with a column for each tag, and with `year` and `date`."""
     # Joined files keep their byte-order marks, and text from a web page has no-break spaces.
     lines = (line.lstrip("\ufeff").replace("\xa0", " ") for line in stream.lines())
-    head = list(islice(lines, LOOKAHEAD))
+    head = list(islice(lines, _HEAD))
     if not "".join(head).strip():
         return
     dialect = _dialect_of(head)
     tagged: Iterator[str] = chain(head, lines)
-    if dialect is _SCOPUS:
+    if dialect in NUMBERED:  # The search that found them may stand above the first.
+        tagged = dropwhile(lambda line: not re.match(COUNTER, line), tagged)
+    elif dialect is SCOPUS:
         tagged = _with_scopus_tags(tagged)
         dialect = dialect._replace(opening="TITLE: ")
     for fields in _references(tagged, dialect, stream):
         yield _record(fields, dialect)
 
 
-def _dialect_of(head: list[str]) -> _Dialect:
+def _dialect_of(head: list[str]) -> Dialect:
     for line in head:
-        for dialect in _DIALECTS:
+        for dialect in DIALECTS:
             if re.match(dialect.opening, line):
+                return dialect
+    if any(re.match(COUNTER, line) for line in head):
+        for dialect in NUMBERED:
+            tags = (re.match(dialect.field, line) for line in head)
+            if any(tag and tag[1] in dialect.titles for tag in tags):
                 return dialect
     raise Unreadable("no reference starts in it, as one does with 'TY  -', 'PMID-' or 'PT'")
 
@@ -120,10 +57,10 @@ def _with_scopus_tags(lines: Iterator[str]) -> Iterator[str]:
 
     That has the authors, the title, a line such as `(2021) A journal, 12 (3)`, and a link.
     """
-    label = re.compile(_SCOPUS.field)
+    label = re.compile(SCOPUS.field)
     for is_filled, paragraph in groupby(lines, lambda line: bool(line.strip())):
         head = list(islice(paragraph, _SCOPUS_HEAD))
-        if not is_filled or re.match(_SCOPUS.opening, head[0]):
+        if not is_filled or re.match(SCOPUS.opening, head[0]):
             continue
         if not label.match(head[0]):
             head = list(_scopus_head(head, label))
@@ -149,7 +86,7 @@ def _scopus_head(lines: list[str], label: re.Pattern[str]) -> Iterator[str]:
 
 
 def _references(
-    lines: Iterator[str], dialect: _Dialect, stream: Stream
+    lines: Iterator[str], dialect: Dialect, stream: Stream
 ) -> Iterator[dict[str, list[list[str]]]]:
     """Yield each reference: by tag, the lines of each field. What lies between two is left out."""
     tagged = re.compile(dialect.field)
@@ -157,7 +94,14 @@ def _references(
     first_tag = ""
     value: list[str] = []
     size = 0
+    is_numbered = dialect in NUMBERED
     for number, line in enumerate(lines, 1):
+        if is_numbered and re.match(COUNTER, line):
+            if fields:
+                yield fields
+            fields = {}
+            size = 0
+            continue
         found = tagged.match(line)
         tag = found[1] if found else ""
         if not first_tag and re.match(dialect.opening, line):
@@ -177,7 +121,7 @@ def _references(
         yield fields
 
 
-def _record(fields: dict[str, list[list[str]]], dialect: _Dialect) -> Record:
+def _record(fields: dict[str, list[list[str]]], dialect: Dialect) -> Record:
     record = {}
     for tag, values in fields.items():
         between_lines = "; " if tag in dialect.lists else " "
@@ -192,5 +136,5 @@ def _record(fields: dict[str, list[list[str]]], dialect: _Dialect) -> Record:
         record["ID_tag"] = record.pop("ID")
     if record.get(dialect.id):
         record["id"] = record[dialect.id]
-    dates = (" ".join(record.get(tag, "") for tag in tags.split()) for tags in dialect.dates)
+    dates = (" ".join(record.get(tag, "") for tag in tags.split("+")) for tags in dialect.dates)
     return record | date_columns(*dates)

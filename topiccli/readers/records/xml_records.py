@@ -142,6 +142,8 @@ class _Sample:
             for tags, size in self.sizes.items()
             if tags in self._spaced and size >= _SHORTEST_PROSE * self._uses[tags]
         ]
+        if self._is_rootless:  # A record's own text is its body, however short.
+            prose += [tags for tags, size in self.sizes.items() if size and len(tags) == 2]
         longest = max(prose, key=self.sizes.__getitem__, default=None)
         usual = max(named, key=self.sizes.__getitem__, default=None)
         is_minor = usual and longest and 4 * self.sizes[usual] < self.sizes[longest]
