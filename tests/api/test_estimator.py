@@ -158,7 +158,7 @@ def test_a_pickle_outlives_its_folder(sample_model, tmp_path):
         "import sys, joblib; m = joblib.load(sys.argv[1]); m.save(sys.argv[2]);"
         "print((m.transform(['the moon']).tolist(), m.top_documents(1)), 'sklearn' in sys.modules)"
     )
-    command = [sys.executable, "-c", script, tmp_path / "m.joblib", tmp_path / "again"]
+    command = [sys.executable, "-Xutf8", "-c", script, tmp_path / "m.joblib", tmp_path / "again"]
     assert subprocess.check_output(command, encoding="utf-8") == f"{expected} False\n"
     saved, first = files_of(tmp_path / "again"), files_of(sample_model)
     assert {name for name in saved if saved[name] != first.get(name)} == {
@@ -196,7 +196,7 @@ def test_methods_give_the_records_of_the_commands(fitted, frame, cli, sample):
     assert frame.text[int(best["id"])].startswith(best["excerpt"][:20])
     fitted.report("r.html")
     fitted.export("tables")
-    assert "telescope" in Path("r.html").read_text() and Path("tables/phi.csv").exists()
+    assert "telescope" in Path("r.html").read_text("utf-8") and Path("tables/phi.csv").exists()
 
 
 def test_a_sweep_gives_records(frame):

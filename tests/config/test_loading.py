@@ -6,9 +6,11 @@ from topiccli.config.loading import dump_config, given_settings, parse_assignmen
 from topiccli.config.settings import SECTION_OF, SECTIONS, Config
 from topiccli.errors import InputError
 
+LISTS = Path("lists").absolute()
+
 
 def parsed(text):
-    return parse_config(text, "c.yaml", Path("/lists"))
+    return parse_config(text, "c.yaml", LISTS)
 
 
 def test_scalars_are_typed_by_their_key_not_by_yaml():
@@ -27,8 +29,8 @@ def test_a_config_as_people_type_it():
 
 def test_paths_are_relative_to_the_file():
     assert parsed("tokens: {stopwords: [de, mine.txt], user_words: ../u.txt}") == {
-        "stopwords": ("de", "/lists/mine.txt"),
-        "user_words": "/lists/../u.txt",
+        "stopwords": ("de", str(LISTS / "mine.txt")),
+        "user_words": str(LISTS / ".." / "u.txt"),
     }
 
 

@@ -56,8 +56,8 @@ def test_pretokenized_changes_nothing_but_drops_stop_words():
 
 def test_user_words_stay_whole(tmp_path):
     path = tmp_path / "words.txt"
-    path.write_text(
-        "\ufeffA股\r\nC++\r\nmachine learning\r\n云原生 2000 n\r\nart\r\nWindows 10\r\nR\r\n"
+    path.write_bytes(
+        "\ufeffA股\r\nC++\r\nmachine learning\r\n云原生 2000 n\r\nart\r\nWindows 10\r\nR\r\n".encode()
     )
     listed = user_words(TokenSettings(user_words=str(path)))
     text = "A股云原生平台用C++, Machine\n learning smartphone art R windows 10 www.x.org/art"
@@ -104,7 +104,7 @@ def test_entities_that_were_escaped_twice():
 
 def test_a_file_adds_to_the_default_and_a_language_replaces_it(tmp_path):
     path = tmp_path / "stops.txt"
-    path.write_text("\ufeff# birds to drop\r\nHeron, Ibis\r\ndoesn’t\r\n")
+    path.write_bytes("\ufeff# birds to drop\r\nHeron, Ibis\r\ndoesn’t\r\n".encode())
     assert {"heron", "the", "的", "我們"} <= stop_words(TokenSettings(stopwords=(str(path),)))
     assert stop_words(TokenSettings(stopwords=("none", str(path)))) == {"heron", "ibis", "doesn't"}
     german = stop_words(TokenSettings(stopwords=("DE",), extra_stopwords=("Haus",)))
@@ -121,7 +121,8 @@ def test_english_text_loads_no_heavy_library(tmp_path):
         "topiccli.prepare('a.txt', 's', min_docs=1, max_share=1);"
         "print({'rjieba', 'opencc', 'scipy', 'numba'} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"set()\n"
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert printed == "set()\n"
 
 
 def test_a_pattern_makes_no_words_of_links():

@@ -7,6 +7,7 @@ import pytest
 
 import topiccli
 from tests.corpora import AS_IS, files_of, planted, write_lines
+from tests.systems import WINDOWS
 from topiccli.analysis.quality.diagnostics import Flag
 from topiccli.analysis.quality.repairs import repairs
 from topiccli.analysis.topics.matching import similarities
@@ -202,9 +203,8 @@ def test_evaluate_suggests_the_edit_that_repairs(edit, cli, tmp_path):
     text_of(tmp_path / "other.txt", 400, 9)
     assert suggestion("lda") is None
     edit("lda text.txt --merge 1,7 -o 'my model'")
-    assert suggestion("my model") == (
-        "topiccli edit 'my model' text.txt --split 1 -o 'my model-edited'"
-    )
+    expected = "topiccli edit 'my model' text.txt --split 1 -o 'my model-edited'"
+    assert suggestion("my model") == (expected.replace("'", '"') if WINDOWS else expected)
     edit(suggestion("my model").removeprefix("topiccli edit"))
     assert cosines("lda", "my model-edited").max(axis=1).min() > 0.98
 
@@ -214,5 +214,6 @@ def test_suggested_edits_do_not_contradict_each_other(edit):
     flags = [[mixed], [Flag("duplicate", 0)], [Flag("duplicate", 1), junk], [junk, mixed]]
     flags += [[mixed], [Flag("background")], [Flag("tiny")], []]
     command = edit_command(topiccli.load("lda").model_, repairs(flags), ["text.txt"])
-    assert command.endswith("lda text.txt --merge 0,1,2 --split 4 --drop 3,6 -o lda-edited")
+    words = " ".join(shlex.split(command))
+    assert words.endswith("lda text.txt --merge 0,1,2 --split 4 --drop 3,6 -o lda-edited")
     edit(command.removeprefix("topiccli edit"))

@@ -153,4 +153,4 @@ def test_an_unsound_topic_is_marked_beside_every_verdict(cli):
     assert "Do not build" not in cli("topics", "m", "--topic=0").out
     assert ": 1. Do not build" in cli("effects", "m", "--formula=side", "--format=csv").err
     assert cli("plot", "m", "--formula=side", "-o", "figure.svg").code == 0
-    assert f"1: [{record['flag']}]" in Path("figure.svg").read_text()
+    assert f"1: [{record['flag']}]" in Path("figure.svg").read_text("utf-8")
