@@ -56,9 +56,8 @@ def test_pretokenized_changes_nothing_but_drops_stop_words():
 
 def test_user_words_stay_whole(tmp_path):
     path = tmp_path / "words.txt"
-    path.write_bytes(
-        "\ufeffA股\r\nC++\r\nmachine learning\r\n云原生 2000 n\r\nart\r\nWindows 10\r\nR\r\n".encode()
-    )
+    saved = "\ufeffA股\r\nC++\r\nmachine learning\r\n云原生 2000 n\r\nart\r\nWindows 10\r\nR\r\n"
+    path.write_bytes(saved.encode())
     listed = user_words(TokenSettings(user_words=str(path)))
     text = "A股云原生平台用C++, Machine\n learning smartphone art R windows 10 www.x.org/art"
     assert words(text, user_words=listed, stop_words={"r", "用"}) == [

@@ -1,6 +1,7 @@
 """All that differs between Linux, macOS and Windows."""
 
 import errno
+import mmap
 import os
 import re
 import select
@@ -40,6 +41,17 @@ def read_at(descriptor: int, size: int, position: int) -> bytes:
     with _seeking:
         os.lseek(descriptor, position, os.SEEK_SET)
         return os.read(descriptor, size)
+
+
+def map_file(descriptor: int) -> mmap.mmap:
+    """Return a read-only map of a whole file. Its position stays, which Windows would rewind."""
+    if not WINDOWS:
+        return mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+    with _seeking:
+        position = os.lseek(descriptor, 0, os.SEEK_CUR)
+        mapped = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+        os.lseek(descriptor, position, os.SEEK_SET)
+        return mapped
 
 
 def most_open_files() -> int:

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from topiccli.errors import RunError
+from topiccli.runtime.system import map_file
 from topiccli.storage import layout
 from topiccli.storage.moving import link, to_keep
 
@@ -53,7 +54,7 @@ class OnDisk(NamedTuple):
         if self.path.stat().st_size <= SMALL_BYTES:
             return self.path.read_bytes()
         with self.open() as file, to_keep(file) as kept:
-            return mmap.mmap(kept.fileno(), 0, access=mmap.ACCESS_READ)
+            return map_file(kept.fileno())
 
 
 class Derived(NamedTuple):

@@ -7,7 +7,7 @@ import weakref
 from pathlib import Path
 from typing import IO, Any
 
-from topiccli.runtime.system import most_open_files, read_at
+from topiccli.runtime.system import map_file, most_open_files, read_at
 from topiccli.storage import blobs
 from topiccli.storage.blobs import Blob, InMemory
 from topiccli.storage.moving import to_keep
@@ -39,7 +39,7 @@ class _OpenFile:
     def buffer(self) -> mmap.mmap:
         mapped = self._map() if self._map else None
         if mapped is None:
-            mapped = mmap.mmap(self.descriptor, 0, access=mmap.ACCESS_READ)
+            mapped = map_file(self.descriptor)
             self._map = weakref.ref(mapped)
         return mapped
 

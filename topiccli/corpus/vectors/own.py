@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import mmap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +15,7 @@ from topiccli.corpus.vectors.compact import compact
 from topiccli.corpus.vectors.origin import Origin
 from topiccli.errors import InputError
 from topiccli.messages import counted, option
+from topiccli.runtime.system import map_file
 from topiccli.storage import privacy
 from topiccli.storage.blobs import blocks_of
 
@@ -151,7 +151,7 @@ def _mapped(path: Path) -> np.ndarray:
                 raise InputError(
                     f"{path} holds pickled objects, which are never loaded. {_HOW_TO_SAVE}."
                 )
-            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            data = map_file(file.fileno())
             return np.ndarray(shape, dtype, data, file.tell(), order="F" if is_fortran else "C")
     except (ValueError, TypeError, EOFError, io.UnsupportedOperation):
         raise InputError(f"{path} is not a whole .npy file. {_HOW_TO_SAVE}.") from None
