@@ -1,6 +1,8 @@
 """A run of documents with the topics of their tokens: the part of a chain that one thread holds."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +15,13 @@ from topiccli.kernels.randomness import random_bits
 from topiccli.kernels.tokens import COPIES, Assignments, count_by_document, repeat_words
 from topiccli.runtime.ragged import offsets_of
 from topiccli.runtime.threads import row_slices
+from topiccli.storage.blobs import Value
 
 DENSE_SHARDS, FEWEST_DENSE_CELLS, MOST_DENSE_CELLS = 64, 2**15, 2**18
 MOST_SPARSE_CELLS = 2**21
 _MOST_DOCUMENTS = 2**18
+_MOST_BALLS = 2**24
+"""Larger counts are scaled down before first topics are drawn from them."""
 _ONCE = frozen(np.ones(1, np.uint32))
 
 
@@ -58,33 +63,37 @@ class Histogram(NamedTuple):
         return cls(distinct, np.bincount(places, repeats).astype(np.int64))
 
 
-class StartingTopics:
+@dataclass(frozen=True)
+class StartingTopics(Value):
     """Draws a token's first topic: in proportion to its word's counts, or else uniformly."""
 
-    def __init__(self, topic_count: int, key: int, counts: NonzeroCells | None, words: int) -> None:
-        self._topic_count = topic_count
-        self._key = key
-        self._cell_topics = None
-        if counts is not None:
-            # The counts lie end to end on a line, and a token takes a point in its word's part.
-            self._cell_topics = np.append(counts.topics, np.uint16(0))
-            line = offsets_of(counts.counts)
-            self._cell_ends = line[1:]
-            self._word_starts = line[np.searchsorted(counts.words, np.arange(words + 1))]
+    topic_count: int
+    key: int
+    counts: NonzeroCells | None
+    words: int
+
+    @cached_property
+    def _urns(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's topics, as often as it has them, and where each word's part starts."""
+        assert self.counts
+        scale = min(_MOST_BALLS / max(self.counts.counts.sum(dtype=np.float64), 1), 1)
+        balls = np.ceil(self.counts.counts * scale).astype(np.int64)
+        starts = offsets_of(balls)[np.searchsorted(self.counts.words, np.arange(self.words + 1))]
+        return np.append(np.repeat(self.counts.topics, balls), np.uint16(0)), starts
 
     def draw(self, tokens: Assignments, first: int) -> None:
         """Write the topics of these tokens, whose first document is row `first` of the corpus."""
         keys = np.repeat(document_keys(tokens, first), np.diff(tokens.offsets))
         for piece in row_slices(len(keys), 1, cells=2**16):
-            bits = random_bits(self._key, keys[piece] + np.arange(piece.start, piece.stop))
+            bits = random_bits(self.key, keys[piece] + np.arange(piece.start, piece.stop))
             uniforms = (bits >> np.uint64(11)).view(np.int64) * 2.0**-53
-            tokens.topics[piece] = uniforms * self._topic_count
-            if self._cell_topics is not None:
-                starts = self._word_starts[tokens.words[piece]]
-                totals = self._word_starts[1:][tokens.words[piece]] - starts
-                points = starts + (uniforms * totals).astype(np.int64)
-                drawn = self._cell_topics[np.searchsorted(self._cell_ends, points, "right")]
-                np.copyto(tokens.topics[piece], drawn, where=totals > 0)
+            tokens.topics[piece] = uniforms * self.topic_count
+            if self.counts:
+                balls, starts = self._urns
+                firsts = starts.take(tokens.words[piece])
+                sizes = starts[1:].take(tokens.words[piece]) - firsts
+                drawn = balls.take(firsts + (uniforms * sizes).astype(np.int64))
+                np.copyto(tokens.topics[piece], drawn, where=sizes > 0)
 
 
 class ChainShard:

@@ -5,7 +5,6 @@ and Zhai (2007), Automatic labeling of multinomial topic models. The scores use 
 and square roots, so every machine chooses alike.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from math import sqrt
 from typing import NamedTuple
@@ -105,28 +104,30 @@ def _ranked_phrases(
     """Return the phrases that would do for each topic, the best first."""
     reader = PhraseReader(vectorizer)
     samples = sampled_texts(documents, theta)
-    rate_sums: defaultdict[Key, float] = defaultdict(float)
-    rates = []
-    commons = []
-    for sample in samples:
-        found = reader.phrases(sample)
-        for key, texts in found.texts.items():
-            rate_sums[key] += texts / len(sample)
-        commons.append(found.common)
-        rates.append({key: found.texts[key] / len(sample) for key in found.common})
+    found = [reader.phrases(sample) for sample in samples]
+    rate_sums = {key: 0.0 for phrases in found for key in phrases.places}
+    for phrases, sample in zip(found, samples, strict=True):
+        for key in phrases.texts.keys() & rate_sums.keys():
+            rate_sums[key] += phrases.texts[key] / len(sample)
 
     ranked = []
-    for topic, common in enumerate(commons):
+    for topic, (phrases, sample) in enumerate(zip(found, samples, strict=True)):
         weights = word_weights(columns[topic], vectorizer)
         earlier_key = reader.key_of(earlier[topic]) if JOINT not in earlier[topic] else ()
         candidates = []
-        for key, phrase in common.items():
-            relevance = _relevance(key, weights)
-            coverage = max(phrase.weight - 1, 0) / len(samples[topic])
-            exclusivity = rates[topic][key] / rate_sums[key]
-            score = relevance * sqrt(coverage) * exclusivity * _readability(key, phrase)
+        for key in phrases.places:
+            rate = phrases.texts[key] / len(sample)
+            weight = sum(sample[text].weight for text in phrases.texts_having(key))
+            coverage = max(weight - 1, 0) / len(sample)
+            score = _relevance(key, weights) * sqrt(coverage) * (rate / rate_sums[key])
+            if score <= _LEAST_SCORE:  # Its wording, which is slow to judge, can only lower that.
+                continue
+            phrase = reader.described(phrases.uses(key), sample)
+            if phrase is None:
+                continue
+            score *= _readability(key, phrase)
             if len(key) == 1:
-                stands_alone = rates[topic][key] >= _WORD_RATE and len(phrase.spelling) > 1
+                stands_alone = rate >= _WORD_RATE and len(phrase.spelling) > 1
                 score = score / (score / _WORD_SCORE + 0.5) if stands_alone else 0
             name = earlier[topic] if key == earlier_key else phrase.spelling
             candidates.append(_Candidate(name, tuple(sorted(key)), score))

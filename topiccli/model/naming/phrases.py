@@ -60,15 +60,24 @@ class Phrase(NamedTuple):
     """How the texts of one topic use a phrase."""
 
     spelling: str
-    weight: float  # of the texts that have it
     open_starts: float  # the share of its uses that another word leads into
     open_ends: float  # the share that go on with a word, a number, or an object as `amend the`
     after_numbers: float  # the share that follow a number, as a unit does, or follow `how`
 
 
 class Phrases(NamedTuple):
-    common: dict[Key, Phrase]  # those of enough documents
+    """Those of one sample."""
+
+    pieces: list[list[str]]  # of each text
     texts: dict[Key, int]  # how many texts have each, however rare it is
+    places: dict[Key, list[tuple[int, int, int]]]
+    """The text, start and stop of each use of those that enough texts have."""
+
+    def texts_having(self, key: Key) -> list[int]:
+        return list(dict.fromkeys(text for text, _, _ in self.places[key]))
+
+    def uses(self, key: Key) -> list[Use]:
+        return [Use(text, self.pieces[text], start, stop) for text, start, stop in self.places[key]]
 
 
 class PhraseReader:
@@ -92,24 +101,25 @@ class PhraseReader:
         for text, pieces in enumerate(texts):
             for key, start, stop in self._spans(pieces):
                 places[key].append((text, start, stop))
-        found = Phrases(common={}, texts=dict.fromkeys(places, 1))
+        found = Phrases(pieces=texts, texts=dict.fromkeys(places, 1), places={})
         for key, own in places.items():
-            if len(own) == 1:
-                continue
-            having = dict.fromkeys(text for text, _, _ in own)
-            found.texts[key] = len(having)
-            if len(having) < LEAST_SOURCES:
-                continue
-            uses = [Use(text, texts[text], start, stop) for text, start, stop in own]
-            if spelling := self._spelling(uses, sample):
-                found.common[key] = Phrase(
-                    spelling=spelling,
-                    weight=sum(sample[text].weight for text in having),
-                    open_starts=sum(map(self._has_open_start, uses)) / len(uses),
-                    open_ends=sum(map(self._has_open_end, uses)) / len(uses),
-                    after_numbers=sum(map(_follows_number, uses)) / len(uses),
-                )
+            if len(own) > 1:
+                found.texts[key] = len({text for text, _, _ in own})
+                if found.texts[key] >= LEAST_SOURCES:
+                    found.places[key] = own
         return found
+
+    def described(self, uses: list[Use], sample: Sequence[SampledText]) -> Phrase | None:
+        """Return how a phrase is used, or None if too few documents have one wording of it."""
+        spelling = self._spelling(uses, sample)
+        if not spelling:
+            return None
+        return Phrase(
+            spelling=spelling,
+            open_starts=sum(map(self._has_open_start, uses)) / len(uses),
+            open_ends=sum(map(self._has_open_end, uses)) / len(uses),
+            after_numbers=sum(map(_follows_number, uses)) / len(uses),
+        )
 
     def key_of(self, name: str) -> Key:
         """Return the key of a name, or none unless the whole of it is a phrase."""
