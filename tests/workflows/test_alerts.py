@@ -87,7 +87,13 @@ def test_noise_and_repeats_are_no_subject(model):
     rng = np.random.default_rng(0)
     noise = [" ".join(word(*rng.integers(10, 90, 2)) for _ in range(10)) for _ in range(40)]
     repeats = texts_of([6, 7], 0) * 20
-    assert model.alerts(night(300, 5) + noise + repeats) == []
+    chain = [
+        " ".join(word(20 + story + part, n) for part in (0, 1) for n in range(5 * part, 9))
+        + f" {word(90, copy)}"
+        for story in range(5)
+        for copy in range(3)
+    ]
+    assert model.alerts(night(300, 5) + noise + repeats + chain) == []
     assert model.alerts(["", "the"]) == model.alerts(night(1, 5)) == []
 
 

@@ -31,7 +31,7 @@ from topiccli.training.memory import check_fits
 from topiccli.training.priors.embeddings import embedding_priors
 from topiccli.training.priors.parent import inherited_beta_scale
 from topiccli.training.priors.prevalence import learned_prevalence, starting_prevalence
-from topiccli.training.priors.settings import engine_settings, loosened
+from topiccli.training.priors.settings import engine_settings, first_counts, loosened
 from topiccli.training.request import Request
 from topiccli.training.resources import Resources
 from topiccli.training.stability import with_stability
@@ -92,6 +92,7 @@ def fit(
         store=store,
         fingerprint=run,
         start=start,
+        first_counts=first_counts(settings) if request.added else None,
     )
     if request.is_update and settings.learn_priors:
         estimate = with_pooled_priors(estimate, settings, int(counts.word_totals().sum()))

@@ -7,6 +7,8 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from topiccli.corpus.counts import Counts
 from topiccli.engines.algorithms import Algorithm
 from topiccli.engines.embedding.priors import EmbeddingPriors
@@ -51,11 +53,13 @@ def run_engine(
     store: Path | None = None,
     fingerprint: str = "",
     start: Start | None = None,
+    first_counts: np.ndarray | None = None,
 ) -> EngineRun:
     """Run an algorithm to its end, going on from a checkpoint if this run has left one.
 
     A cluster reads the counts from the folder `store`. A checkpoint is known by the `fingerprint`
-    of the counts and settings. Without a `start`, one is sought.
+    of the counts and settings. Without a `start`, one is sought. If that would be a start from
+    chance, the tokens are drawn from any `first_counts` instead.
     """
     workers = resources.workers(store)
     checkpoints = Checkpoints(resources.checkpoints, fingerprint) if resources.checkpoints else None
@@ -85,6 +89,8 @@ def run_engine(
                 start = voted_start(counts, settings, workers, pause, ballots)
             else:
                 start = short_chain_start(counts, settings, workers, pause)
+        if start.word_topic_counts is None:
+            start = start._replace(word_topic_counts=first_counts)
         engine = algorithm.engine(counts, settings, start, workers)
     vote = start.vote
     del start, saved  # Both hold tables that the engine needs no more.

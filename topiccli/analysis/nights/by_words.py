@@ -20,6 +20,8 @@ DISCOUNT = 1.5
 """Taken from each word's documents: the one being judged, and half of a near copy of it."""
 LEAST_EVIDENCE = 14.0
 """As a log likelihood ratio of the night with the group against the night without."""
+FEWEST_SHARING = 6
+"""So many of a group must share one word in excess. Else it is a chain of sets of near copies."""
 MOST_LIKENESS = 0.7
 """A topic covers a group if their words, beyond the common ones, have a higher cosine."""
 _MOST_EVIDENCE_EACH = 6.0
@@ -69,7 +71,9 @@ class WordSearch:
         share = is_member.mean()
         ratios = portable.exp(np.clip(scores, -30, _MOST_EVIDENCE_EACH))
         evidence = portable.log(1 - share + share * ratios).sum()
-        if evidence >= LEAST_EVIDENCE and self._likeness(is_member) > MOST_LIKENESS:
+        holders = np.bincount(self._words[is_member[self._documents]], minlength=len(self._excess))
+        is_coherent = np.minimum(holders, self._excess).max() >= FEWEST_SHARING
+        if not is_coherent or self._likeness(is_member) > MOST_LIKENESS:
             evidence = 0
         return SubjectCandidate(is_member, scores, float(evidence / LEAST_EVIDENCE))
 

@@ -75,6 +75,20 @@ def engine_settings(
     )
 
 
+def first_counts(settings: EngineSettings) -> np.ndarray:
+    """Return the counts that a chain with added topics starts from.
+
+    From chance, any old topic that is nearly empty would take some of a new subject, and keep it.
+    """
+    assert settings.guide_counts is not None
+    table = aligned_zeros(settings.guide_counts.shape)
+    table[:, : settings.topics] = settings.beta[:, None]
+    table += settings.guide_counts
+    if settings.prior_counts is not None:
+        table += settings.prior_counts
+    return table
+
+
 def loosened(settings: EngineSettings) -> EngineSettings:
     """Return the settings that the engine runs with. An update's lean less on the old counts.
 
