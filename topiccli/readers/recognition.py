@@ -79,11 +79,12 @@ BEGINNINGS = {
 matches wins, and those that may have a title come last. A pattern must fit no ordinary text."""
 
 _SIGN = re.compile(
-    r"""\s*+ (?: [<%@{\\$【] | [\w-]++[:：] | From\s | WEBVTT | SQLite | Scopus | RT\s | 1[\n.]
-    | Record\s | RECORD\s | This\ file\ was
-    | (?:[^\n]{1,120}+\n\s*+){0,6}?
-      (?: TY\s | PM[IC] | OWN\s | PT\s | \[ | \u200e | \u200f | \ufeff
-        | \d{1,4}+\W?[-/.年]\s?\d\d?\W?[-/.月] ) )""",
+    r"""\s*+ (?: [<%@{\\$【] | \[\s*+\{ | [\w-]++[:：] | From\s | WEBVTT | SQLite | Scopus | RT\s
+    | 1[\n.] | Record\s\# | RECORD\s\d | This\sfile\swas
+    | (?:[^\n]{1,120}+\n\s*+){0,6}? (?=[TPO\[\d\u200e\u200f\ufeff])
+      (?: TY\s | PMID- | PMC\s | OWN\s | PT\s | [\u200e\u200f\ufeff] | \[[^\d\n]{0,4}\d
+        | \d++\W? (?:([-/.])\s?\d\d?\W?\1|年\s?\d\d?月) \s?\d++
+          [^\d\n]{1,12} \d\d?(?:[:.]|\s?h\s?)\d\d ) )""",
     re.VERBOSE,
 )
 """What all `BEGINNINGS` start with. Most text lacks it, and they need not even be compiled."""

@@ -75,7 +75,7 @@ def is_name_like(label: str) -> bool:
 
 def without_speakers(text: str) -> str:
     """Return a transcript without its speakers, times and notices, and any other text as it is."""
-    if "\n" not in text or (":" not in text and "：" not in text):
+    if "\n" not in text or _colons(text) < 2:
         return text
     layout = _layout(text[:_HEAD].replace("\r\n", "\n"))
     if layout is None:
@@ -85,6 +85,10 @@ def without_speakers(text: str) -> str:
     speakers = {name for name in uses if _is_speaker(name, uses[name] > 1)}
     text = layout.sub(lambda turn: "" if turn["name"] in speakers else turn[0], text)
     return _ASIDE.sub(" ", _NOTICE.sub("", text)).strip()
+
+
+def _colons(text: str) -> int:
+    return text.count(":", 0, _HEAD) + text.count("：", 0, _HEAD)
 
 
 def _layout(head: str) -> Lazy | None:
@@ -101,7 +105,7 @@ def _layout(head: str) -> Lazy | None:
 
 def _is_dialogue(head: str) -> bool:
     """Return whether labels start turns of speech, and not the fields of a form."""
-    labels = _ANY_LABEL.findall("\n" + head)
+    labels = _ANY_LABEL.findall("\n" + head) if _colons(head) >= 4 else []
     if len(labels) < 4 or len(set(labels)) > len(labels) - 2:
         return False
     turns = list(_UNTIMED.finditer(head))
