@@ -212,7 +212,7 @@ def documented(language):
 def shell(script, folder):
     environment = {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin", "HOME": str(folder)}
     return subprocess.run(
-        ["sh", "-ec", script], env=environment, cwd=folder, capture_output=True, text=True
+        ["sh", "-c", script], env=environment, cwd=folder, capture_output=True, text=True
     )
 
 
@@ -238,6 +238,18 @@ def test_the_documented_nightly_line(sample, tmp_path):
         assert nights[night].sizes["documents"] == 84 + bool(night)
     assert nights[1].fingerprints["parent"] == nights[0].fingerprint
     assert nights[2] == nights[1]
+
+
+@pytest.mark.skipif(WINDOWS, reason="The line for Windows only retrains.")
+def test_the_documented_nightly_line_mails_a_new_subject_and_learns_it(sample, tmp_path):
+    job = tmp_path / "topics"
+    shutil.copytree(sample / "en", job / "text", ignore=shutil.ignore_patterns("football"))
+    shutil.copy(PROJECT / "configs/nightly.yaml", job)
+    topiccli.train(job / "text", job / "model", config=job / "nightly.yaml")
+    shutil.copytree(sample / "en/football", job / "text/football")
+    done = run_nightly_job(tmp_path)
+    assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith("New subject:")
+    assert len(topiccli.load(job / "model").topics) == 7
 
 
 def test_the_documented_ci_job(cli, sample, tmp_path):
