@@ -94,7 +94,8 @@ def test_commands_load_only_what_they_need(command, absent, sample, sample_model
         "STORE": tmp_path / "s",
     }
     arguments = [paths.get(part, part) for part in command]
-    printed = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
+    python = [sys.executable, "-Xutf8", "-c", script]
+    printed = subprocess.check_output([*python, *arguments], encoding="utf-8")
     code, *loaded = printed.splitlines()[-1].split()
     assert code == "0"
     assert not absent & set(loaded)

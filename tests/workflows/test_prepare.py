@@ -86,7 +86,7 @@ def test_encodings_are_not_guessed(cli, prepared):
     write({"in/news.txt": "银行调整利率".encode("gbk")})
     result = cli("prepare", "in", "-o", "store")
     assert result.code == 2
-    assert "in/news.txt" in result.err
+    assert str(Path("in/news.txt")) in result.err
     assert "--encoding" in result.err
     assert {"银行", "利率"} <= set(prepared("in", "--encoding", "GBK").vocabulary)
 

@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import topiccli
+from tests.systems import WINDOWS
 from topiccli.corpus.corpus import open_store
 from topiccli.corpus.documents import DocumentRow
 from topiccli.storage.csv_text import unguard
@@ -71,7 +72,9 @@ def test_a_slow_pipe_gets_its_rows(tmp_path, monkeypatch, header, options):
     source, sink = os.pipe()
     with os.fdopen(source) as stdin, os.fdopen(sink, "wb", buffering=0) as producer:
         monkeypatch.setattr(sys, "stdin", stdin)
-        os.set_blocking(source, False)  # A reader that waits for more fails, and does not hang.
+        # A reader that waits for more fails, and does not hang. Windows can from Python 3.12.
+        if hasattr(os, "set_blocking"):
+            os.set_blocking(source, False)
         batches = read_batches(model, ["-"], options)
         producer.write(header + b"cat\ncat\n")
         assert next(batches).ids == ["stdin:1", "stdin:2"]
@@ -79,7 +82,8 @@ def test_a_slow_pipe_gets_its_rows(tmp_path, monkeypatch, header, options):
         assert rows(next(batches)) == [("stdin:3", 1, [(1, 1)])]
 
 
-NAMES = st.text(st.characters(codec="utf-8", exclude_characters="/\0"), max_size=20)
+NOT_IN_NAMES = '/\\:*?"<>|' + "".join(map(chr, range(32))) if WINDOWS else "/\0"
+NAMES = st.text(st.characters(codec="utf-8", exclude_characters=NOT_IN_NAMES), max_size=20)
 
 
 @pytest.mark.slow
@@ -108,6 +112,7 @@ def test_any_text_under_any_name_gets_one_row(cli, sample_model, files):
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows only UTF-8 names")
+@pytest.mark.skipif(sys.platform != "linux", reason="Windows and macOS allow only Unicode names")
 def test_a_name_that_is_not_utf8(tmp_path):
     (tmp_path / os.fsdecode(b"caf\xe9.txt")).write_text("tea")
     store = topiccli.prepare(tmp_path, tmp_path / "store", min_docs=1, max_share=1)
