@@ -17,7 +17,7 @@ class Topics:
     mass: np.ndarray  # K: the tokens in each topic, with the pseudo-counts of its seed words
     shares: np.ndarray  # K: each topic's share of the tokens
     labels: list[str]  # "" where a topic has none
-    stability: np.ndarray | None = None  # K: the share of the voting chains that found each
+    stability: np.ndarray | None = None  # K: how far each came back in the voters, from 0 to 1
     unnamed: frozenset[int] = frozenset()  # those whose label was found in their text, not given
     # Only as they are shown, and only if the text is in several languages: the columns of each
     # language's words, without its function words.

@@ -19,14 +19,6 @@ def theta_blocks(theta: np.ndarray, tokens: np.ndarray) -> Iterator[tuple[np.nda
         release(theta)
 
 
-def top_topic_counts(theta: np.ndarray, is_counted: np.ndarray) -> np.ndarray:
-    """Return in how many of the counted documents each topic is the largest."""
-    counts = np.zeros(theta.shape[1], int)
-    for _, block in theta_blocks(theta, is_counted):
-        counts += np.bincount(block.argmax(axis=1), minlength=len(counts))
-    return counts
-
-
 class TopK:
     """Several rankings at once, each of the `top` items with the highest scores so far.
 
