@@ -115,9 +115,9 @@ def test_an_old_model_is_masked_as_it_loads(cli):
 
     model = shutil.copytree(Path(__file__).parents[1] / "formats/v2/lda", Path("m"))
     manifest = json.loads((model / "manifest.json").read_text())
-    excerpts = (model / "excerpts.txt").read_text().splitlines()
+    excerpts = (model / "excerpts.txt").read_text("utf-8").splitlines()
     excerpts[0] += " u@example.org 202-555-0143"
-    (model / "excerpts.txt").write_text("\n".join([*excerpts, ""]))
+    (model / "excerpts.txt").write_bytes("\n".join([*excerpts, ""]).encode())
     entry = describe_file(model / "excerpts.txt")
     manifest["files"]["excerpts.txt"] = {"bytes": entry.bytes, "sha256": entry.sha256}
     (model / "manifest.json").write_text(json.dumps(manifest))
