@@ -21,6 +21,7 @@ from topiccli.engines.engine import Start, Workers
 from topiccli.engines.gibbs import remote as remote_chains
 from topiccli.engines.gibbs import shards, sweeps
 from topiccli.engines.gibbs.sampler import Gibbs
+from topiccli.engines.start import sample
 from topiccli.errors import RunError
 from topiccli.messages import command_line, option
 from topiccli.runtime import cluster as connecting
@@ -76,6 +77,7 @@ def text(tmp_path, monkeypatch):
     monkeypatch.setattr(e_step, "SHARD_CELLS", 2000)
     monkeypatch.setattr(sweeps, "MOST_EXACT_TOKENS", 1000)
     monkeypatch.setattr(shards, "FEWEST_DENSE_CELLS", 2000)
+    monkeypatch.setattr(sample, "SHORT_CHAIN_TOKENS", 5000)
     monkeypatch.setattr(parts, "PART_BYTES", 20_000)
     return write_lines(tmp_path / "text.txt", planted(600))
 

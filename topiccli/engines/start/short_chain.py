@@ -39,7 +39,7 @@ def short_chain_start(
         sample.counts,
         replace(settings, document_priors=None),  # They go by the corpus's rows, not the sample's.
         Start(settings.alpha),
-        workers,
+        Workers(workers.threads),  # A cluster sees the corpus, and not the sample.
         schedule=Schedule.without_vote(settings, sweeps),
     )
     while chain.steps < chain.last_step:
