@@ -48,7 +48,7 @@ def test_an_ordinary_night_prints_nothing(folder, cli, tmp_path):
 
 def test_a_new_subject_and_a_spike_are_told_and_nothing_changes(folder, model, cli, tmp_path):
     before = files_of(folder / "model")
-    texts = night(300, 2, s6=30, s5=25)
+    texts = night(300, 2, s6=30, s5=35)
     path = write_night(tmp_path / "night.txt", texts)
     code, out, _ = cli("alerts", folder / "model", path, "--format=csv")
     new, spike = csv.DictReader(io.StringIO(out))
@@ -79,8 +79,14 @@ def test_two_subjects_are_told_apart(model):
     assert told(model.alerts(night(300, 3, s6=20, s7=30))) == [("new", 7), ("new", 6)]
 
 
+def test_a_large_new_subject_hides_no_spike(model):
+    assert told(model.alerts(night(900, 8, s6=600, s5=35))) == [("new", 6), ("spike", 5)]
+    assert told(model.alerts(texts_of([6] * 100, 8))) == [("new", 6)]
+
+
 def test_a_known_topic_is_never_new_however_busy(model):
-    assert told(model.alerts(night(300, 4, s5=250))) == [("spike", 5)]
+    for seed, size in enumerate((35, 35, 35, 60, 250)):
+        assert told(model.alerts(night(300, seed, s5=size))) == [("spike", 5)]
 
 
 def test_noise_and_repeats_are_no_subject(model):

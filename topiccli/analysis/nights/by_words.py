@@ -88,10 +88,13 @@ class WordSearch:
         tokens = self._night.counts.take(np.flatnonzero(is_member)).word_totals()
         own = np.maximum(tokens / tokens.sum() - np.where(columns >= 0, common[columns], 0), 0)
         shared = np.bincount(columns[columns >= 0], own[columns >= 0], len(common))
+        # Chance lengthens the vector of a small group, which would then seem unlike every topic.
+        noise = tokens[own > 0].sum() / float(tokens.sum()) ** 2
+        own_square = max(np.square(own).sum() - noise, np.square(own).sum() / 4, 1e-30)
         cosines = []
         for phi in topics.phi:
             excess = np.maximum(phi - common, 1e-30)
-            squares = np.square(excess).sum() * max(np.square(own).sum(), 1e-30)
+            squares = np.square(excess).sum() * own_square
             cosines.append((excess * shared).sum() / np.sqrt(squares))
         return float(max(cosines))
 

@@ -37,18 +37,21 @@ class _Usual(NamedTuple):
 
 
 def spikes(night: Night, history: History, is_explained: np.ndarray) -> list[Spike]:
-    """Return the spikes, the least likely first. Documents that are `is_explained` add to none."""
+    """Return the spikes, the least likely first. Those that are `is_explained` are left out."""
+    size = np.count_nonzero(~is_explained)
+    if not size:
+        return []
     topics = np.where(is_explained, NO_TOPIC, night.top_topics)
     usual = _usual(history, night.documents_for(len(night)))
     counts = np.bincount(topics[topics != NO_TOPIC], minlength=len(usual.shares))
-    expected = len(night) * usual.shares
+    expected = size * usual.shares
     is_high = (counts >= LEAST_RATIO * expected) & (counts >= expected + FEWEST_EXTRA_DOCUMENTS)
 
     # The passages of one text go together, and so tell no more than one document would.
-    draws = round(len(night) ** 2 / np.square(np.bincount(night.sources)).sum())
+    draws = round(size**2 / np.square(np.bincount(night.sources[~is_explained])).sum())
     chances = {}
     for topic in np.flatnonzero(is_high).tolist():
-        hits = round(counts[topic] * draws / len(night))
+        hits = round(counts[topic] * draws / size)
         chances[topic] = _tail(hits, draws, usual.shares[topic], usual.variation[topic])
 
     found = []
