@@ -87,7 +87,7 @@ def fit(
     estimate, history, seconds = run_engine(
         request.algorithm,
         counts,
-        loosened(settings),
+        loosened(settings) if request.algorithm.name == "lda" else settings,
         resources,
         store=store,
         fingerprint=run,

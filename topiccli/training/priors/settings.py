@@ -90,7 +90,7 @@ def first_counts(settings: EngineSettings) -> np.ndarray:
 
 
 def loosened(settings: EngineSettings) -> EngineSettings:
-    """Return the settings that the engine runs with. An update's lean less on the old counts.
+    """Return the settings that a Gibbs chain runs with. An update's lean less on the old counts.
 
     Those were assigned with less text to go by, and can never be assigned again. At full weight
     they would hold every later batch to the first one's mistakes. φ still has all of them.
