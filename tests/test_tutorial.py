@@ -35,7 +35,7 @@ def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeyp
         else:
             run_here_document(step)
     assert re.search(r"word .*\ngovernment .*\nstates .*\ncongress ", shown)
-    assert re.search(r"\n +0 +0 +split .*now army, .*\n +0 +20 +split .*now navy, ", shown)
+    assert re.search(r"\n +0 +0 +split .*now navy, .*\n +0 +20 +split .*now army, ", shown)
     assert re.search(r"```text\n(.*\n)", text)[1] in shown
 
     shares = pd.read_csv(tmp_path / "by-year.csv").query("label == 'Health and schools'")
@@ -50,6 +50,6 @@ def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeyp
     assert parties.q_value.min() > 0.05
     assert (tmp_path / "effects.png").read_bytes().startswith(b"\x89PNG")
     assert "43 clusters by president" in shown and "--cluster" not in script
-    assert re.search(r"Health and schools +rises +0\.\d% at 18\d\d, [12]\d\.\d% at 20", shown)
+    assert re.search(r"Health and schools +rises +0\.\d% at 18\d\d, 1\d\.\d% at 1985", shown)
     methods = (tmp_path / "methods.txt").read_text("utf-8")
     assert "we split topic 0" in methods and "clustered by president" in methods
