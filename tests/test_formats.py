@@ -87,6 +87,17 @@ def test_what_format_3_added_opens_whole(cli):
     assert "crossed the moon" in cli("search", folder, "comet").out
 
 
+def test_what_format_4_added_opens_whole(cli):
+    folder = shutil.copytree(FORMATS / "v4/grown", "grown")
+    assert cli("verify", folder).code == 0
+    model = topiccli.load(folder)
+    assert list(model.model_.provenance.added_topics) == [2]
+    assert model.model_.vectorizer.found_settings == {"language"}
+    ship, no_answer = model.infer(["Das <b>Schiff</b> ist im Hafen.", "no comment"])
+    assert (ship["known_tokens"], ship["top_topic"]) == (2, 2)
+    assert no_answer["status"] == "empty"
+
+
 def test_every_file_of_the_layout_is_documented():
     page = (Path(__file__).parents[1] / "docs/formats.md").read_text("utf-8")
     assert [name for name in LAYOUT if f"`{name}`" not in page] == []

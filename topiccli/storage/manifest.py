@@ -12,7 +12,7 @@ from topiccli.storage.moving import BRIEF_SECONDS, patiently
 MANIFEST = "manifest.json"
 RUN = "run.json"
 NAMES, RETIRED_NAMES = "names.txt", "names.old.txt"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 Kind = Literal["store", "model", "checkpoint"]
 
 
