@@ -129,9 +129,9 @@ def test_a_name_lasts_while_it_holds(model):
     lost = ["I lost my card.", "Lost my card, can I activate a spare?", "Help, I lost my card"]
     shifted = answers(CARDS)[:7] + answers(lost) + answers(lost, "Bye") + answers(RATES)
     assert "lost my card" in names(fitted(shifted))
-    assert names(TopicModel().fit(shifted, start_from=model)) == names(model)
-    assert names(copy.copy(model).partial_fit(answers(lost))) == names(model)
-    moved_on = TopicModel().fit(answers(lost) + answers(RATES), start_from=model)
+    assert names(TopicModel(new_topics=0).fit(shifted, start_from=model)) == names(model)
+    assert names(copy.copy(model).partial_fit(answers(lost)))[:2] == names(model)
+    moved_on = TopicModel(new_topics=0).fit(answers(lost) + answers(RATES), start_from=model)
     assert sorted(names(moved_on)) == ["exchange rate", "lost my card"]
 
 

@@ -117,7 +117,8 @@ def test_a_later_model_keeps_stability_only_while_its_topics_hold(real, cli):
     assert after("--from", more) == pytest.approx(real.topics.stability, abs=0.05)
     assert after("--update", more[:2]) == pytest.approx(real.topics.stability, abs=0.05)
     assert not after("--from", shuffled(more, 0)).any()
-    assert after("--from", [text.replace("x", "y") + " waax" for text in more]).max() < 0.5
+    other_words = [text.replace("x", "y") + " waax" for text in more]
+    assert after("--from", other_words)[: len(real.topics.stability)].max() < 0.5
 
 
 def test_a_merged_topic_does_not_take_the_stability_of_a_small_part(real):

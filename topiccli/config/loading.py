@@ -23,8 +23,7 @@ from topiccli.config.settings import (
     named,
 )
 from topiccli.config.small_files import MAX_CONFIG_BYTES, small_text
-from topiccli.config.values import AUTO, number, plain, read_range
-from topiccli.config.values import names_a_language as names_a_language
+from topiccli.config.values import AUTO, names_a_language, number, plain, read_range
 from topiccli.config.yaml_text import parse_yaml
 from topiccli.errors import InputError
 

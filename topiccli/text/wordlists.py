@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec import structs
 
 from topiccli.config.languages import NAMES, USUAL_LANGUAGES, language_code, language_codes
-from topiccli.config.loading import names_a_language
 from topiccli.config.settings import TokenSettings
 from topiccli.config.small_files import small_text
+from topiccli.config.values import names_a_language
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.text.languages.chinese import HAN_RUN

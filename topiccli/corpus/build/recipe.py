@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from topiccli.config.embeddings import OWN, names_vectors
-from topiccli.config.loading import names_a_language
 from topiccli.config.settings import (
     TEXT_SECTIONS,
     Config,
     Given,
     TokenSettings,
 )
+from topiccli.config.values import names_a_language
 from topiccli.corpus.saved_tokenizer import make_tokenizer, save_tokenizer
 from topiccli.corpus.vectorizer import Vectorizer
 from topiccli.corpus.vectors.own import GivenVectors, own_vectors, refuse_passages
