@@ -1,8 +1,11 @@
 """A pass over a corpus's counts, span by span, on threads or on a cluster's workers."""
 
+import pickle
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Protocol, TypeVar
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
 from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import Workers
@@ -30,7 +33,7 @@ def map_spans(
 ) -> Iterator[Result]:
     """Yield `function` of each span's counts and the span, in order.
 
-    A cluster gets the function once for each of its slots, so it may carry a model.
+    Workers read the function from a file, once for each slot, so it may carry a model.
     """
     if remote := workers.remote:
         shards = stored_shards(
@@ -38,8 +41,11 @@ def map_spans(
         )
         groups = even_groups([1] * len(spans), remote.cluster.slots())
         tasks = ([(shards[number], spans[number]) for number in group] for group in groups)
-        for results in remote.cluster(partial(_map_on_worker, function), tasks):
+        path = remote.scratch.absolute() / f"function-{uuid.uuid4().hex}"
+        path.write_bytes(pickle.dumps(function))
+        for results in remote.cluster(partial(_map_on_worker, path), tasks):
             yield from results
+        path.unlink()
         return
 
     def of_span(span: Span) -> Result:
@@ -51,7 +57,6 @@ def map_spans(
         counts.release()
 
 
-def _map_on_worker(
-    function: Callable[[Counts, Span], Result], spans: list[tuple[StoredShard, Span]]
-) -> list[Result]:
+def _map_on_worker(path: Path, spans: list[tuple[StoredShard, HasRows]]) -> list[Any]:
+    function = pickle.loads(path.read_bytes())
     return [function(shard.read(), span) for shard, span in spans]

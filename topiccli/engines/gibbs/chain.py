@@ -4,16 +4,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from queue import SimpleQueue
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from topiccli.engines.gibbs.shards import ChainShard, Histogram, StartingTopics
-from topiccli.engines.gibbs.sweeps import ExactSweep, Priors, SparseSweep, Sweep, WordCounts
+from topiccli.engines.gibbs.sweeps import DenseSweep, ExactSweep, Priors, Sweep, WordCounts
 from topiccli.engines.state import State, StateToSave
 from topiccli.kernels.tokens import count_by_word, count_moves
 from topiccli.runtime.threads import thread_map
 from topiccli.storage.blobs import release
+
+Item = TypeVar("Item")
 
 MOST_KEPT_WORDS = 2**26
 """A chain of more tokens spells them out from the counts in every sweep, to save memory."""
@@ -83,6 +85,7 @@ class LocalChain:
         self.word_counts = WordCounts.zeros(words, topic_count)
         self._sweep = sweep(self.word_counts)
         self._token_count = sum(len(shard.topics) for shard in shards)
+        self._most_shard_tokens = max(len(shard.topics) for shard in shards)
         spare = self._token_count // (_TOKENS_A_CELL * self.word_counts.table.size)
         self._spare_counts = [
             WordCounts.zeros(words, topic_count) for _ in range(min(spare, threads - 1))
@@ -136,20 +139,38 @@ class LocalChain:
         """Draw the topics of these shards anew, and bring the counts up to date."""
         sweep = self._sweep
         sweep.begin(priors, self._threads)
-        waiting: list[tuple[ChainShard, np.ndarray]] = []
+        if isinstance(sweep, ExactSweep):
+            (shard,) = shards
+            sweep.draw(shard.tokens(), shard.first, key)
+        elif isinstance(sweep, DenseSweep):
+            self._draw_and_count(shards, key)
+        else:
+            self._draw_then_count(shards, key)
+
+    def _draw_and_count(self, shards: list[ChainShard], key: int) -> None:
+        """Count each shard's moves at once, while its tokens are in the cache."""
+        # Fresh memory for each shard would cost a fault for each of its pages.
+        spaces = _in_turn(np.empty((self._threads, self._most_shard_tokens), np.uint16))
         with self._counts_in_turn() as turns:
 
             def draw(shard: ChainShard) -> None:
-                tokens, before = shard.tokens(), shard.topics.copy()
-                sweep.draw(tokens, shard.first, key)
-                if isinstance(sweep, SparseSweep):
-                    waiting.append((shard, before))
-                elif not isinstance(sweep, ExactSweep):
+                tokens = shard.tokens()
+                with _taken(spaces) as space:
+                    before = space[: len(shard.topics)]
+                    before[:] = shard.topics
+                    self._sweep.draw(tokens, shard.first, key)
                     with _taken(turns) as counts:
                         count_moves(tokens, before, *counts)
 
             thread_map(draw, shards, self._threads)
-        for shard, before in waiting:
+
+    def _draw_then_count(self, shards: list[ChainShard], key: int) -> None:
+        """Count the moves only when no shard reads the counts any more."""
+        befores = [shard.topics.copy() for shard in shards]
+        thread_map(
+            lambda each: self._sweep.draw(each.tokens(), each.first, key), shards, self._threads
+        )
+        for shard, before in zip(shards, befores, strict=True):
             count_moves(shard.tokens(), before, *self.word_counts)
 
     @contextmanager
@@ -158,10 +179,7 @@ class LocalChain:
 
         The counts are whole numbers, so it does not matter which table gets what.
         """
-        turns: SimpleQueue[WordCounts] = SimpleQueue()
-        for counts in (self.word_counts, *self._spare_counts):
-            turns.put(counts)
-        yield turns
+        yield _in_turn([self.word_counts, *self._spare_counts])
         for spare in self._spare_counts:
             for total, part in zip(self.word_counts, spare, strict=True):
                 total += part
@@ -179,10 +197,18 @@ class LocalChain:
         return (table for shard in self.shards for _, table in shard.document_counts(width))
 
 
+def _in_turn(items: Iterable[Item]) -> SimpleQueue[Item]:
+    """Return a queue from which threads borrow the items, by `_taken`."""
+    turns: SimpleQueue[Item] = SimpleQueue()
+    for item in items:
+        turns.put(item)
+    return turns
+
+
 @contextmanager
-def _taken(turns: SimpleQueue[WordCounts]) -> Iterator[WordCounts]:
-    counts = turns.get()
+def _taken(turns: SimpleQueue[Item]) -> Iterator[Item]:
+    item = turns.get()
     try:
-        yield counts
+        yield item
     finally:
-        turns.put(counts)
+        turns.put(item)

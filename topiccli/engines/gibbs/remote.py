@@ -49,15 +49,19 @@ class _Plan(NamedTuple):
 
     def load(self, numbers: list[int], state: _Folders | None) -> LocalChain:
         """On a worker: return the chain of these shards alone, with no counts yet."""
-        shards = []
-        for number in numbers:
-            offsets, words = load_arrays(self.folder / f"tokens-{number}")
-            shard = ChainShard(self.shards[number].start, offsets, words)
+        shards = [
+            ChainShard(self.shards[number].start, *load_arrays(self.folder / f"tokens-{number}"))
+            for number in numbers
+        ]
+        # One large array gets huge pages, where many small ones would cost many faults.
+        ends = np.cumsum([len(shard.topics) for shard in shards])
+        parts = np.split(np.empty(ends[-1], np.uint16), ends[:-1])
+        for number, shard, topics in zip(numbers, shards, parts, strict=True):
+            shard.topics = topics
             if state:
                 shard.topics[:] = load_one(state.topics / str(number))
             if state and state.sums:
                 shard.document_sums = np.array(load_one(state.sums / str(number)))
-            shards.append(shard)
         return LocalChain(shards, self.shards[0].vocabulary_size, self.topic_count, self.sweep)
 
 
