@@ -33,6 +33,7 @@ pytestmark = [pytest.mark.xdist_group("cluster"), pytest.mark.slow]
 
 SETTINGS = {"topics": 5, "iterations": 8, "tolerance": 0}
 ALGORITHMS = pytest.mark.parametrize("algorithm", ["lda", "plsa", "lda-vb"])
+KILLED = 1 if sys.platform == "win32" else -9
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -185,7 +186,7 @@ def test_a_killed_worker_changes_nothing_and_a_lost_scheduler_resumes(text, tmp_
             text, model, scheduler=address, progress=kill_at_step(2, workers[0]), **settings
         )
         old = files_of(topiccli.train(text, tmp_path / "local", **settings).path)
-        assert (files_of(model), workers[0].poll()) == (old, -9)
+        assert (files_of(model), workers[0].poll()) == (old, KILLED)
         kills = kill_at_step(5, workers[1], "Voting"), kill_at_step(6, workers[2])
         voting = AS_IS | {
             "topics": 5,
@@ -193,7 +194,7 @@ def test_a_killed_worker_changes_nothing_and_a_lost_scheduler_resumes(text, tmp_
             "progress": lambda record: [kill(record) for kill in kills],
         }
         voted = topiccli.train(text, tmp_path / "voted", scheduler=address, **voting)
-        assert workers[1].poll() == workers[2].poll() == -9
+        assert workers[1].poll() == workers[2].poll() == KILLED
         assert files_of(voted.path) == files_of(topiccli.train(text, tmp_path / "v", **voting).path)
         with pytest.raises(RunError, match="The cluster at"):
             topiccli.train(
