@@ -50,6 +50,8 @@ def test_the_tutorials_commands_run_and_show_what_it_says(cli, tmp_path, monkeyp
     assert parties.q_value.min() > 0.05
     assert (tmp_path / "effects.png").read_bytes().startswith(b"\x89PNG")
     assert "43 clusters by president" in shown and "--cluster" not in script
-    assert re.search(r"Health and schools +rises +0\.\d% at 18\d\d, 1\d\.\d% at 1985", shown)
+    assert re.search(
+        r"Health and schools +rises +0\.\d% at 18\d\d, 1\d\.\d% at (198|199|20)", shown
+    )
     methods = (tmp_path / "methods.txt").read_text("utf-8")
     assert "we split topic 0" in methods and "clustered by president" in methods

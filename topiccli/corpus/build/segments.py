@@ -167,8 +167,7 @@ def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -
         pairs = zip(documents, texts, strict=True)
         answers = ("" if NON_ANSWER in document.notes else text for document, text in pairs)
         tokens = join_phrases(tokenize(answers, tokenizer), tokenizer.phrases)
-    prose = list(map(_as_prose, texts)) if tokenizer.drops_markup else texts
-    shown = (document.shown or text for document, text in zip(documents, prose, strict=True))
+    shown = (_as_shown(document, tokenizer) for document in documents)
     listed = ["".join(f"{word}\n{bag[word]}\n" for word in sorted(bag)) for bag in bags]
     stored = [stored_text(text, tokenizer.names) if settings.excerpts else "" for text in shown]
     return Segment(
@@ -180,13 +179,19 @@ def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -
         fingerprints=hashes(listed or texts),
         tokens=tokens,
         skipped=raw.skipped,
-        whole_texts=prose if settings.embeddings else (),
+        whole_texts=[_as_prose(text, tokenizer) for text in texts] if settings.embeddings else (),
     )
 
 
-def _as_prose(text: str) -> str:
-    """Return a text to be shown or encoded: without markup, or the gaps that it leaves."""
-    kept = without_markup(text)
+def _as_shown(document: Document, tokenizer: Tokenizer) -> str:
+    """Return the text as it was written, since tags may be its subject. A publisher's never are."""
+    text = document.shown or document.text
+    return _as_prose(text, tokenizer) if "<jats:" in text else text
+
+
+def _as_prose(text: str, tokenizer: Tokenizer) -> str:
+    """Return the text without markup, or the gaps that it leaves."""
+    kept = without_markup(text) if tokenizer.drops_markup else text
     return text if kept == text else _GAP.sub(" ", kept).strip()
 
 
