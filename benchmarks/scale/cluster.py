@@ -12,6 +12,9 @@ from distributed import LocalCluster
 from benchmarks.bench import TUNING_SEEDS, alternate
 from benchmarks.report import ratios, table_head, table_line
 from benchmarks.scale.running import record, run, same_bytes
+from topiccli.corpus.corpus import open_store
+from topiccli.engines.gibbs.shards import shard_bounds
+from topiccli.engines.gibbs.sweeps import DenseSweep
 from topiccli.engines.start.plan import LDA_RUNS
 
 PASSES = 10
@@ -94,14 +97,16 @@ def training(folders: dict[str, Path], topics: int, repeats: int) -> Iterator[st
     with started(MORE_SLOTS) as flag:
         more = _train(folder, topics, repeats, folder / "slots.lda", flag)
     yield ""
-    yield from _projection(remote[-1], more, facts["iterations"], 2 * facts["seconds"]["start"])
+    shards = len(shard_bounds(open_store(folder / "store").counts, DenseSweep, 1)) - 1
+    start = 2 * facts["seconds"]["start"]
+    yield from _projection(remote[-1], more, facts["iterations"], start, shards)
 
 
-def _projection(two: Spent, more: Spent, sweeps: int, start: float) -> Iterator[str]:
+def _projection(two: Spent, more: Spent, sweeps: int, start: float, shards: int) -> Iterator[str]:
     """What each further slot adds to the CPU time is the cost of its exchange.
 
     The driver and the scheduler pay theirs one slot after another, and the workers all at once.
-    Only the voters share the `start`.
+    Only the voters share the `start`, and no more slots take part than there are shards.
     """
     added = MORE_SLOTS - 2
     central = two.driver + two.scheduler
@@ -110,14 +115,15 @@ def _projection(two: Spent, more: Spent, sweeps: int, start: float) -> Iterator[
     serial = central - 2 * exchange
     shared = max(two.workers - 2 * rebuilding - start, 0)
     yield (
-        f"Serial: {serial:.1f} s. The start: {start:.1f} s. Shared: {shared:.1f} s. For each slot"
+        f"{shards} shards. Serial: {serial:.1f} s. The start: {start:.1f} s. Shared: {shared:.1f} s. For each slot"
         f" and each of {sweeps} sweeps: {1000 * exchange / sweeps:.1f} ms on the driver, and"
         f" {1000 * rebuilding / sweeps:.0f} ms on the worker.\n"
     )
     yield table_head("Cores", "Projected time")
     for cores in (2, *CORES):
-        seconds = serial + start / min(cores, LDA_RUNS) + shared / cores
-        yield table_line(str(cores), f"{seconds + rebuilding + exchange * cores:.0f} s")
+        slots = min(cores, shards)
+        seconds = serial + start / min(slots, LDA_RUNS) + shared / slots
+        yield table_line(str(cores), f"{seconds + rebuilding + exchange * slots:.0f} s")
 
 
 def other_jobs(folders: dict[str, Path], topics: int, repeats: int) -> Iterator[str]:

@@ -185,7 +185,7 @@ def _tokenized(raw: RawSegment, tokenizer: Tokenizer, settings: InputSettings) -
 
 def _as_shown(document: Document, tokenizer: Tokenizer) -> str:
     """Return the text as it was written, since tags may be its subject. A publisher's never are."""
-    text = document.shown or document.text
+    text = document.shown or document.text.strip()
     return _as_prose(text, tokenizer) if "<jats:" in text else text
 
 

@@ -23,8 +23,7 @@ from topiccli.kernels.layout import aligned_zeros, frozen, padded, width_of
 from topiccli.kernels.mixture import Mixture, sweep_documents
 from topiccli.kernels.randomness import key_of, random_bits
 
-DENSE_TURNS = 4
-"""An LDA voter brings φ up to date so many times a sweep, since its topics change quickly."""
+MOST_TURNS, _TABLE_CELLS_A_DRAW = 4, 16
 MIXTURE_SWEEPS = 15
 MIXTURE_COOLING_SWEEPS = 12
 MIXTURE_BETA = (0.5, 0.28)
@@ -79,7 +78,7 @@ def lda_voter(
     schedule = Schedule.of_voter(settings)
     pseudocounts = pseudocounts_of(settings)
     kind = stale_sweep_for(topics)
-    bounds = even_bounds(counts, DENSE_TURNS if kind is DenseSweep else 1)
+    bounds = even_bounds(counts, _turns(counts, topics) if kind is DenseSweep else 1)
     shards = [ChainShard.tied(counts.rows(start, stop), start) for start, stop in pairwise(bounds)]
     chain = LocalChain(shards, counts.vocabulary_size, topics, kind)
     key = key_of(settings.seed, f"voter {run}")
@@ -93,6 +92,12 @@ def lda_voter(
         yield
     largest = np.concatenate([table.argmax(axis=1) for table in chain.document_counts()])
     return LdaBallot.of(chain.word_counts.table, topics, largest.astype(np.uint16))
+
+
+def _turns(counts: Counts, topics: int) -> int:
+    """Return how often in a sweep φ is renewed: as often as that costs little beside the draws."""
+    table_cells = counts.vocabulary_size * width_of(topics)
+    return min(1 + _TABLE_CELLS_A_DRAW * len(counts.words) // table_cells, MOST_TURNS)
 
 
 def mixture_voter(
