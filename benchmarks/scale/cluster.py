@@ -115,8 +115,9 @@ def _projection(two: Spent, more: Spent, sweeps: int, start: float, shards: int)
     serial = central - 2 * exchange
     shared = max(two.workers - 2 * rebuilding - start, 0)
     yield (
-        f"{shards} shards. Serial: {serial:.1f} s. The start: {start:.1f} s. Shared: {shared:.1f} s. For each slot"
-        f" and each of {sweeps} sweeps: {1000 * exchange / sweeps:.1f} ms on the driver, and"
+        f"Serial: {serial:.1f} s. The start: {start:.1f} s. Shared by {shards} shards:"
+        f" {shared:.1f} s. For each slot and each of {sweeps} sweeps:"
+        f" {1000 * exchange / sweeps:.1f} ms on the driver, and"
         f" {1000 * rebuilding / sweeps:.0f} ms on the worker.\n"
     )
     yield table_head("Cores", "Projected time")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import EngineSettings
 from topiccli.engines.gibbs.chain import LocalChain
 from topiccli.engines.gibbs.pseudocounts import pseudocounts_of
