@@ -244,10 +244,12 @@ def test_every_format_gives_the_same_counts(prepared):
         assert [row[0] for row in store.documents()] == list(frame["id"])
 
 
-def test_stored_text_has_no_markup(prepared):
-    write({"a.txt": '<jats:p>Green <jats:italic>tea</jats:italic></jats:p>\nna\\"ive \\emph{rye}'})
+def test_stored_text_keeps_its_markup_unless_it_is_a_jats_abstract(prepared):
+    abstract = "<jats:p>Green <jats:italic>tea</jats:italic></jats:p>"
+    questions = ["Why is my <div> empty?", "What does \\emph{rye} do?"]
+    write({"a.txt": "\n".join([abstract, *questions])})
     prepared("a.txt", "--lines")
-    assert list(open_store("store").documents.texts()) == ["Green tea", "naïve rye"]
+    assert list(open_store("store").documents.texts()) == ["Green tea", *questions]
 
 
 @pytest.mark.parametrize("name", ["export", "export/huts"])
