@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import topiccli
-from topiccli.workflows import infer as workflow
+from topiccli.workflows.infer import pages
 
 PETS, BANKS = "cat dog hamster parrot", "bank loan credit interest"
 NEW = "cat dog dog\n\nzebra okapi\ncat zebra\ncat\nloan loan bank credit parrot cat\nthe\n"
@@ -75,7 +75,7 @@ def test_the_summary_counts_what_was_not_placed_and_quiet_hides_it(cli, model):
 def test_a_row_does_not_depend_on_its_batch_or_the_threads(cli, model, monkeypatch):
     options = ["--explain", "--predict", 3, "--similar", 3]
     together = inferred(cli, model, *options, "--threads", 2)
-    monkeypatch.setattr(workflow, "_BATCH_CELLS", 1)
+    monkeypatch.setattr(pages, "BATCH_CELLS", 1)
     assert inferred(cli, model, *options, "--threads", 1) == together
 
 
@@ -206,7 +206,7 @@ def test_the_training_text_comes_back_close_to_theta(sample, tmp_path, algorithm
 def test_a_cluster_gives_the_same_bytes(cli, model, tmp_path, monkeypatch):
     from distributed import LocalCluster
 
-    monkeypatch.setattr(workflow, "_BATCH_CELLS", 256)
+    monkeypatch.setattr(pages, "BATCH_CELLS", 256)
     shutil.copytree(model, tmp_path / "m")
     (tmp_path / "m/names.txt").write_text("0: Pets\n")
     (tmp_path / "new.txt").write_text(NEW * 20)

@@ -37,7 +37,7 @@ from topiccli.training.resources import Resources
 from topiccli.workflows import sweep as sweeping
 from topiccli.workflows.alerts import alerts_of_documents
 from topiccli.workflows.evaluate import evaluate
-from topiccli.workflows.infer import fit_of, infer_documents, theta_of
+from topiccli.workflows.infer.documents import fit_of, infer_documents, theta_of
 from topiccli.workflows.inputs import Location
 from topiccli.workflows.reading import document_batches
 from topiccli.workflows.save import save

@@ -12,9 +12,9 @@ from topiccli.errors import InputError
 from topiccli.model import model as models
 from topiccli.model.inferred import Inferred
 from topiccli.runtime.machine import usable_threads
-from topiccli.workflows import infer as inferring
 from topiccli.workflows import prepare as preparing
 from topiccli.workflows import train as training
+from topiccli.workflows.infer import documents as inferring
 from topiccli.workflows.inputs import Inputs, Location, as_inputs
 from topiccli.workflows.reading import read_batches
 

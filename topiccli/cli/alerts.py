@@ -29,7 +29,7 @@ def alerts(
     from topiccli.model.model import load
     from topiccli.runtime.machine import usable_threads
     from topiccli.workflows.alerts import alerts_of_files
-    from topiccli.workflows.infer import NewText
+    from topiccli.workflows.infer.new_text import NewText
 
     format = choose_format(format, output)
     # An ordinary night must print nothing, or cron would mail it.

@@ -40,7 +40,8 @@ def infer(
     from topiccli.config.loading import given_settings
     from topiccli.model.model import load
     from topiccli.runtime.machine import usable_threads
-    from topiccli.workflows.infer import NewText, infer_files, infer_keeping_columns
+    from topiccli.workflows.infer.files import infer_files, infer_keeping_columns
+    from topiccli.workflows.infer.new_text import NewText
 
     if keep_columns and scheduler:
         raise InputError("--keep-columns does not go with --scheduler. Leave one out.")

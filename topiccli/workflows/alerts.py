@@ -30,7 +30,7 @@ from topiccli.storage.moving import remove_folder
 from topiccli.text.entries import Document
 from topiccli.training.inherited_settings import reading_settings
 from topiccli.training.resources import Resources
-from topiccli.workflows.infer import NewText
+from topiccli.workflows.infer.new_text import NewText
 from topiccli.workflows.prepare import read_corpus
 from topiccli.workflows.reading import check_reading_settings
 

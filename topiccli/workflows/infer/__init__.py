@@ -1,0 +1,1 @@
+"""θ for new text, a batch at a time. Both fronts call these functions."""
