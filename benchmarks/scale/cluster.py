@@ -18,7 +18,8 @@ from topiccli.engines.gibbs.sweeps import DenseSweep
 from topiccli.engines.start.plan import LDA_RUNS
 
 PASSES = 10
-MORE_SLOTS = 8
+FEW_SLOTS, MANY_SLOTS = 8, 32
+"""The projection is from two workers with so many threads in all, as if each were a core."""
 CORES = (8, 64, 512)
 
 
@@ -93,27 +94,32 @@ def training(folders: dict[str, Path], topics: int, repeats: int) -> Iterator[st
                 f"{median(each.peak_bytes for each in remote) / 1e6:.0f} MB",
                 same_bytes(folder / "threads.lda", folder / "workers.lda"),
             )
-    facts = record(folder / "workers.lda", "run.json")
-    with started(MORE_SLOTS) as flag:
-        more = _train(folder, topics, repeats, folder / "slots.lda", flag)
     yield ""
-    shards = len(shard_bounds(open_store(folder / "store").counts, DenseSweep, 1)) - 1
-    start = 2 * facts["seconds"]["start"]
-    yield from _projection(remote[-1], more, facts["iterations"], start, shards)
+    yield from _projection(folder, topics)
 
 
-def _projection(two: Spent, more: Spent, sweeps: int, start: float, shards: int) -> Iterator[str]:
+def _projection(folder: Path, topics: int) -> Iterator[str]:
     """What each further slot adds to the CPU time is the cost of its exchange.
 
     The driver and the scheduler pay theirs one slot after another, and the workers all at once.
-    Only the voters share the `start`, and no more slots take part than there are shards.
+    Only the voters share the start, and no more slots take part than there are shards.
     """
-    added = MORE_SLOTS - 2
-    central = two.driver + two.scheduler
-    exchange = max(more.driver + more.scheduler - central, 0) / added
-    rebuilding = max(more.workers - two.workers, 0) / added
-    serial = central - 2 * exchange
-    shared = max(two.workers - 2 * rebuilding - start, 0)
+
+    def with_slots(slots: int) -> Spent:
+        with started(slots) as flag:
+            return _train(folder, topics, 1, folder / "slots.lda", flag)
+
+    few, many = with_slots(FEW_SLOTS), with_slots(MANY_SLOTS)
+    facts = record(folder / "workers.lda", "run.json")
+    sweeps, start = facts["iterations"], 2 * facts["seconds"]["start"]
+    shards = len(shard_bounds(open_store(folder / "store").counts, DenseSweep, 1)) - 1
+
+    added = MANY_SLOTS - FEW_SLOTS
+    central = few.driver + few.scheduler
+    exchange = max(many.driver + many.scheduler - central, 0) / added
+    rebuilding = max(many.workers - few.workers, 0) / added
+    serial = central - FEW_SLOTS * exchange
+    shared = max(few.workers - FEW_SLOTS * rebuilding - start, 0)
     yield (
         f"Serial: {serial:.1f} s. The start: {start:.1f} s. Shared by {shards} shards:"
         f" {shared:.1f} s. For each slot and each of {sweeps} sweeps:"
@@ -121,7 +127,7 @@ def _projection(two: Spent, more: Spent, sweeps: int, start: float, shards: int)
         f" {1000 * rebuilding / sweeps:.0f} ms on the worker.\n"
     )
     yield table_head("Cores", "Projected time")
-    for cores in (2, *CORES):
+    for cores in CORES:
         slots = min(cores, shards)
         seconds = serial + start / min(slots, LDA_RUNS) + shared / slots
         yield table_line(str(cores), f"{seconds + rebuilding + exchange * slots:.0f} s")

@@ -113,6 +113,15 @@ def test_the_driver_holds_no_tokens_and_scores_no_words(
 
 
 @pytest.mark.parametrize("address", [3], indirect=True)
+def test_workers_that_sum_their_changes_give_the_local_bytes(address, text, tmp_path, monkeypatch):
+    monkeypatch.setattr(remote_chains, "MOST_FILES_ON_DRIVER", 2)
+    settings = SETTINGS | AS_IS | {"runs": 1}
+    local = topiccli.train(text, tmp_path / "local", **settings)
+    remote = topiccli.train(text, tmp_path / "remote", scheduler=address, **settings)
+    assert files_of(remote.path) == files_of(local.path)
+
+
+@pytest.mark.parametrize("address", [3], indirect=True)
 def test_a_chain_goes_on_from_threads_to_workers_and_back(address, text, tmp_path):
     store = open_store(topiccli.prepare(text, tmp_path / "store", **AS_IS).path)
     settings = settings_of(5, store.counts.vocabulary_size, iterations=20, learn_priors=True)

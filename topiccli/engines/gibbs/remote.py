@@ -31,6 +31,9 @@ from topiccli.runtime.cluster import Remote
 
 Result = TypeVar("Result")
 
+MOST_FILES_ON_DRIVER = 4
+"""The changes of more slots are summed by the workers, so the driver's work does not grow."""
+
 
 class _Folders(NamedTuple):
     """Where the chain's state is between two steps. Each folder has a file for each shard."""
@@ -125,13 +128,24 @@ class RemoteChain:
         folder = self._new_folder("changes")
         groups = even_groups(self._token_counts, self._cluster.slots())
         results = list(self._cluster(partial(task, folder), groups))
-        for numbers in groups:
-            cells, changes, totals = load_arrays(folder / str(numbers[0]))
-            np.add.at(self.word_counts.table.reshape(-1), cells, changes)
-            self.word_counts.totals[:] += totals
-            del cells, changes, totals  # Windows cannot delete a mapped file.
+        files = [folder / str(numbers[0]) for numbers in groups]
+        if len(files) > MOST_FILES_ON_DRIVER:
+            files = self._merged(files)
+        table, totals = self.word_counts
+        for file in files:
+            cells, changes, total_changes = load_arrays(file)
+            np.add.at(table.reshape(-1), cells, changes)
+            totals += total_changes
+            del cells, changes, total_changes  # Windows cannot delete a mapped file.
         shutil.rmtree(folder, ignore_errors=True)
         return results
+
+    def _merged(self, files: list[Path]) -> list[Path]:
+        """Return files with the same sum, which the workers make for a range of words each."""
+        words, width = self.word_counts.table.shape
+        parts = len(files) // MOST_FILES_ON_DRIVER + 1
+        bounds = pairwise(words * part // parts for part in range(parts + 1))
+        return list(self._cluster(partial(_merge, files, width), bounds))
 
     def _new_folder(self, name: str) -> Path:
         self._steps += 1
@@ -215,6 +229,21 @@ def _sweep(plan: _Plan, step: _Step, changes: Path, numbers: list[int]) -> Histo
     counts.totals[:] -= totals
     _save_changes(counts, changes, numbers)
     return pairs
+
+
+def _merge(files: list[Path], width: int, words: tuple[int, int]) -> Path:
+    """Sum the changes to the rows of these words, and return the file that has the sum."""
+    first, stop = (word * width for word in words)
+    sums = np.zeros(stop - first, np.int32)
+    for file in files:
+        cells, changes, _ = load_arrays(file)
+        own = slice(*cells.searchsorted([first, stop]))
+        np.add.at(sums, cells[own] - first, changes[own])
+    cells, changes = _nonzero(sums)
+    totals = sums.reshape(-1, width).sum(axis=0, dtype=np.int64)
+    merged = files[0].with_name(f"words-{first}-{stop}")
+    save_arrays(merged, first + cells, changes, totals)
+    return merged
 
 
 def _save_changes(counts: WordCounts, folder: Path, numbers: list[int]) -> None:
