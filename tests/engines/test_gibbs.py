@@ -10,7 +10,7 @@ from tests.corpora import counts_of, planted, settings_of
 from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import Start, StartKind, Vote, Workers
 from topiccli.engines.gibbs import chain as chains
-from topiccli.engines.gibbs import sampler
+from topiccli.engines.gibbs import sampler, sweeps
 from topiccli.engines.gibbs.chain import LocalChain, Tallies
 from topiccli.engines.gibbs.sampler import Gibbs
 from topiccli.engines.gibbs.schedule import CorpusSize, Schedule
@@ -98,6 +98,7 @@ def test_neither_threads_nor_kept_words_nor_sparse_shards_change_a_draw(monkeypa
 
     dense, sparse = drawn(DenseSweep, 7, 1), drawn(SparseSweep, 1, 1)
     monkeypatch.setattr(chains, "MOST_KEPT_WORDS", 0)
+    monkeypatch.setattr("topiccli.engines.gibbs.sweeps.MOST_KEPT_ORDER", 10_000)
     assert drawn(DenseSweep, 7, 4) == dense
     assert drawn(SparseSweep, 5, 4) == sparse
 

@@ -3,6 +3,9 @@
 import numpy as np
 
 from topiccli.kernels.clustering import add_products, join_nearest
+from topiccli.runtime.threads import row_slices
+
+_CACHED_CELLS = 2**20
 
 
 def ward(products: np.ndarray, groups: int) -> np.ndarray:
@@ -28,13 +31,14 @@ def ward(products: np.ndarray, groups: int) -> np.ndarray:
 
 
 def sparse_products(
-    offsets: np.ndarray, vectors: np.ndarray, values: np.ndarray, size: int
+    offsets: np.ndarray, vectors: np.ndarray, values: np.ndarray, size: int, rows: int | None = None
 ) -> np.ndarray:
-    """Return the inner products of `size` sparse vectors, given coordinate by coordinate.
+    """Return the inner products of `size` sparse vectors with all of them, or the first `rows`.
 
     Entries `offsets[c]` to `offsets[c + 1]` of `vectors` (int32) and `values` (float32) say which
     vectors have coordinate c, and with what value.
     """
-    products = np.zeros((size, size), np.float32)
-    add_products(offsets, vectors, values, products)
+    products = np.zeros((rows or size, size), np.float32)
+    for band in row_slices(*products.shape, cells=_CACHED_CELLS):
+        add_products(offsets, vectors, values, band.start, products[band])
     return products

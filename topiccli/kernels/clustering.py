@@ -10,16 +10,22 @@ _FAR = np.float32(np.inf)
 
 @kernel
 def add_products(
-    offsets: np.ndarray, vectors: np.ndarray, values: np.ndarray, products: np.ndarray
+    offsets: np.ndarray,
+    vectors: np.ndarray,
+    values: np.ndarray,
+    first_row: int,
+    products: np.ndarray,
 ) -> None:
-    """Add to float32 `products`, vectors x vectors. Entries come coordinate by coordinate."""
+    """Add to some rows of the float32 table of products. Entries come coordinate by coordinate."""
+    rows, size = products.shape
     for coordinate in range(len(offsets) - 1):
         first, stop = get(offsets, coordinate), get(offsets, coordinate + 1)
         for one in range(first, stop):
-            row, value = get(vectors, one) * len(products), get(values, one)
-            for other in range(first, stop):
-                cell = row + get(vectors, other)
-                put(products, cell, get(products, cell) + value * get(values, other))
+            row, value = get(vectors, one) - first_row, get(values, one)
+            if 0 <= row < rows:
+                for other in range(first, stop):
+                    cell = row * size + get(vectors, other)
+                    put(products, cell, get(products, cell) + value * get(values, other))
 
 
 @kernel

@@ -87,5 +87,5 @@ def finish(job: Generator[None, None, Result]) -> Result:
 
 def row_slices(rows: int, width: int, *, cells: int = 2**18) -> list[slice]:
     """Return slices that cut the rows into pieces of about so many cells."""
-    step = max(1, cells // width)
+    step = max(1, cells // max(width, 1))
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]

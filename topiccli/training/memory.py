@@ -6,7 +6,7 @@ from typing import NamedTuple
 from topiccli.corpus.corpus import Corpus
 from topiccli.engines.algorithms import ALGORITHMS
 from topiccli.engines.gibbs.chain import MOST_KEPT_WORDS
-from topiccli.engines.gibbs.sweeps import MOST_DENSE_TOPICS
+from topiccli.engines.gibbs.sweeps import MOST_DENSE_TOPICS, MOST_KEPT_ORDER
 from topiccli.engines.start.plan import LAYOUT_RUNS, runs_for
 from topiccli.engines.start.sample import (
     MOST_DOCUMENT_TOPIC_CELLS,
@@ -97,6 +97,7 @@ def _chain_bytes(job: Job) -> int:
         by_token += 4 * job.tokens
     if job.topics > MOST_DENSE_TOPICS:
         by_token += 2 * job.tokens  # the topics as they were, until the counts have followed
+        by_token += 8 * min(job.tokens, MOST_KEPT_ORDER)
     return job.words * job.row_bytes + job.documents * (tables * job.row_bytes + 24) + by_token
 
 

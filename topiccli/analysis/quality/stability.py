@@ -13,7 +13,6 @@ from topiccli.engines.engine import Vote
 from topiccli.engines.signatures import SIGNATURE_WORDS, Signatures
 from topiccli.engines.start.pooling import cosines_of
 from topiccli.model.topics import Topics
-from topiccli.runtime.ragged import offsets_of
 
 DOCUMENTS_A_TOPIC = 5
 """With fewer, some of a chain's topics have the same documents by luck, so they count for less."""
@@ -61,9 +60,8 @@ def _correlations(centred: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """Return topics x clusters, given shares whose columns have the mean 0 and the length 1."""
     documents, topic_count = centred.shape
     sizes = np.bincount(clusters, minlength=topic_count)
-    sums = np.zeros((topic_count, topic_count), np.float32)
-    by_cluster = centred[np.argsort(clusters, kind="stable")]
-    sums[sizes > 0] = np.add.reduceat(by_cluster, offsets_of(sizes)[:-1][sizes > 0])
+    members = np.split(np.argsort(clusters, kind="stable"), np.cumsum(sizes)[:-1])
+    sums = np.array([centred[rows].sum(axis=0) for rows in members])
     return sums.T / np.sqrt(np.maximum(sizes * (1 - sizes / documents), 0.5))
 
 
@@ -75,7 +73,7 @@ def _word_agreements(topics: Topics, voted: Signatures) -> Iterator[np.ndarray]:
     voted = _beyond(voted, common)
     for first in range(0, len(voted.words), size):
         both = Signatures.joined([own, voted.take(slice(first, first + size))])
-        yield cosines_of(both)[:size, size:]
+        yield cosines_of(both, rows=size)[:, size:]
 
 
 def _signatures(topics: Topics) -> Signatures:

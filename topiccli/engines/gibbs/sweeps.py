@@ -17,6 +17,8 @@ from topiccli.runtime.threads import row_slices, thread_map
 
 MOST_EXACT_TOKENS = 2**16
 MOST_DENSE_TOPICS = 256
+MOST_KEPT_ORDER = 2**23
+"""The sparse sweep keeps so many tokens in their order by word, and sorts the rest every time."""
 
 
 class Priors(NamedTuple):
@@ -112,6 +114,7 @@ class SparseSweep:
 
     def __init__(self, counts: WordCounts) -> None:
         self._counts = counts
+        self._orders: dict[int, TokensByWord] = {}  # by a shard's first row
 
     def begin(self, priors: Priors, threads: int) -> None:
         self._priors = priors
@@ -120,13 +123,10 @@ class SparseSweep:
     def draw(self, tokens: Assignments, first: int, key: int) -> None:
         alpha, beta, extra, mass = self._priors
         table = self._counts.table
-        words, width = table.shape
-        documents, places = np.empty((2, len(tokens.words)), np.uint32)
-        by_word = TokensByWord(np.zeros(words + 1, np.int64), documents, places)
-        order_by_word(tokens, by_word)
+        width = table.shape[1]
         sweep_sparse(
             tokens,
-            by_word,
+            self._by_word(tokens, first),
             _topic_lists(tokens, len(mass), key + document_keys(tokens, first)),
             alpha,
             table,
@@ -137,6 +137,18 @@ class SparseSweep:
             aligned_zeros((2, width + 2 * LANES)),
             searchable_sums(1, width),
         )
+
+    def _by_word(self, tokens: Assignments, first: int) -> TokensByWord:
+        if first in self._orders:
+            return self._orders[first]
+        offsets = np.zeros(len(self._counts.table) + 1, np.int64)
+        documents, places = np.empty((2, len(tokens.words)), np.uint32)
+        by_word = TokensByWord(offsets, documents, places)
+        order_by_word(tokens, by_word)
+        kept = sum(len(order.places) for order in self._orders.copy().values())
+        if kept + len(places) <= MOST_KEPT_ORDER:
+            self._orders[first] = by_word
+        return by_word
 
 
 def _topic_lists(tokens: Assignments, topic_count: int, keys: np.ndarray) -> TopicLists:

@@ -85,12 +85,12 @@ def _best_topics(votes: np.ndarray, means: np.ndarray, bias: np.ndarray) -> np.n
     return topics
 
 
-def cosines_of(signatures: Signatures) -> np.ndarray:
-    """Return the cosine of each with each."""
+def cosines_of(signatures: Signatures, rows: int | None = None) -> np.ndarray:
+    """Return the cosine of each, or of the first so many, with each."""
     topics, places = np.nonzero(signatures.weights)
     words = signatures.words[topics, places]
     weights = signatures.weights[topics, places]
     by_word = np.argsort(words, kind="stable")
     offsets = offsets_of(np.bincount(words))
     size = len(signatures.words)
-    return sparse_products(offsets, topics[by_word].astype(np.int32), weights[by_word], size)
+    return sparse_products(offsets, topics[by_word].astype(np.int32), weights[by_word], size, rows)
