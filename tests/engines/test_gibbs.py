@@ -10,7 +10,7 @@ from tests.corpora import counts_of, planted, settings_of
 from topiccli.corpus.counts import Counts
 from topiccli.engines.engine import Start, StartKind, Vote, Workers
 from topiccli.engines.gibbs import chain as chains
-from topiccli.engines.gibbs import sampler, sweeps
+from topiccli.engines.gibbs import sampler
 from topiccli.engines.gibbs.chain import LocalChain, Tallies
 from topiccli.engines.gibbs.sampler import Gibbs
 from topiccli.engines.gibbs.schedule import CorpusSize, Schedule
