@@ -51,8 +51,9 @@ def _points(bench: Bench, tool: str) -> Iterator[Point]:
 
 def draw(points: dict[str, list[Point]], path: Path) -> None:
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    figure = Figure(figsize=(9, 3.7), layout="constrained")
     fit, coherence = figure.subplots(1, 2)
     for (tool, own), marker in zip(points.items(), "osD^v", strict=False):
         seconds = [each.seconds for each in own]
@@ -64,7 +65,9 @@ def draw(points: dict[str, list[Point]], path: Path) -> None:
         (coherence, "NPMI: higher is better"),
     ):
         axes.set(xscale="log", xlabel="seconds, whole process", title=title)
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
         axes.spines[["top", "right"]].set_visible(False)
-    fit.legend(frameon=False)
+    figure.legend(handles=fit.lines, loc="outside lower center", ncols=len(points), frameon=False)
     figure.savefig(path, dpi=110)
