@@ -65,8 +65,8 @@ def test_a_sample_knows_which_rows_it_took(monkeypatch, tmp_path):
         sample_for_voters(counts, 6, 0),
         sample_for_short_chain(counts, table.sum(), 6, 0),
     ):
-        sample.save(tmp_path / "sample.npz")
-        for each in (sample, sample.load(tmp_path / "sample.npz")):
+        sample.save(tmp_path / "sample")
+        for each in (sample, sample.load(tmp_path / "sample")):
             assert len(each.rows) == pytest.approx(20_000 * 6 / 7 / 4, rel=0.05)
             assert all(map(np.array_equal, each.counts, counts_of(table[each.rows])))
 

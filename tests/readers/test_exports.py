@@ -175,6 +175,8 @@ def test_token_lists(read, tmp_path, cell):
         ('{"body": "tea", "n": 1.5, "more": [{"key": "cake"}]}', "tea\ncake"),
         (r"tea\r\ncake", "tea\ncake"),
         (r"b'caf\xc3\xa9\ncake'", "café\ncake"),
+        (r"['it\'s\xa0é', '茶\t\\n', 'C:\new\Users']", "it's\xa0é\n茶\t\\n\nC:\\new\\Users"),
+        ("b'café'", None),
         ("tea_x000D_\ncake", "tea\r\ncake"),
         (r"caf<U+00E9> <U+0001F600> th\u00e9 \ud83d", "café 😀 thé \ufffd"),
         (r"\user <U+12> a_x0041_", None),

@@ -16,6 +16,7 @@ from topiccli.corpus.counts import Counts
 from topiccli.errors import RunError
 from topiccli.runtime.cluster import Remote
 from topiccli.runtime.ragged import offsets_of
+from topiccli.storage.blobs import npy_header, read_header
 from topiccli.storage.files import replacing
 from topiccli.storage.layout import COUNTS, OFFSETS, WORDS
 
@@ -72,9 +73,7 @@ def save_arrays(path: Path, *arrays: np.ndarray) -> None:
     """Write `.npy` images one after another, each starting on a cache line."""
     with replacing(path) as draft, draft.open("wb") as file:
         for array in arrays:
-            np.lib.format.write_array_header_1_0(
-                file, np.lib.format.header_data_from_array_1_0(array)
-            )
+            file.write(npy_header(array.dtype, array.shape))
             file.write(array.reshape(-1).data)
             file.write(bytes(-array.nbytes % 64))
 
@@ -90,8 +89,7 @@ def load_arrays(path: Path) -> list[np.ndarray]:
     with path.open("rb") as file:
         memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         while file.tell() < len(memory):
-            np.lib.format.read_magic(file)
-            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+            shape, dtype = read_header(file)
             array = np.ndarray(shape, dtype, memory, file.tell())
             arrays.append(array)
             file.seek(array.nbytes + -array.nbytes % 64, os.SEEK_CUR)

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import mmap
+import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,6 +25,10 @@ Record = TypeVar("Record")
 
 SMALL_BYTES = 2**18
 """A file up to this size is read at once, and not kept open or mapped."""
+_HEADER = re.compile(
+    r"\{'descr': '(?P<type>[<>|][biuf][1248])', 'fortran_order': False,"
+    r" 'shape': \((?P<shape>[\d, ]*)\)"
+)
 
 
 class Blob(Protocol):
@@ -75,7 +80,7 @@ class Derived(NamedTuple):
         @cache
         def pieces() -> list[bytes]:
             values = array()
-            return [_header(values.dtype, values.shape), values.tobytes()]
+            return [npy_header(values.dtype, values.shape), values.tobytes()]
 
         return cls(pieces)
 
@@ -143,7 +148,7 @@ class Files(dict[str, Blob]):
     def array(self, name: str) -> np.ndarray:
         """Return a `.npy` file as a read-only array."""
         with self[name].open() as header:
-            shape, dtype = _read_header(header)
+            shape, dtype = read_header(header)
             return np.ndarray(shape, dtype, self[name].buffer(), header.tell())
 
     def save(self, folder: Path) -> "Files":
@@ -166,7 +171,7 @@ class Files(dict[str, Blob]):
     def _shape(self, name: str) -> tuple[int, ...]:
         with self[name].open() as file:
             if name.endswith(".npy"):
-                return _read_header(file)[0]
+                return read_header(file)[0]
             return (sum(block.count(b"\n") for block in iter(lambda: file.read(2**20), b"")),)
 
 
@@ -231,10 +236,10 @@ class Draft:
 
         with self.create(name) as file:
             # NumPy pads the header so that its length does not depend on the number of rows.
-            file.write(_header(dtype, (0, *row_shape)))
+            file.write(npy_header(dtype, (0, *row_shape)))
             yield append
             file.seek(0)
-            file.write(_header(dtype, (rows, *row_shape)))
+            file.write(npy_header(dtype, (rows, *row_shape)))
 
     def write_array(self, name: str, array: np.ndarray | Iterable[np.ndarray]) -> None:
         """Write a `.npy` file of an array, which may come as one or more blocks of rows."""
@@ -246,23 +251,29 @@ class Draft:
                 append(block)
 
 
-def _header(dtype: DTypeLike, shape: tuple[int, ...]) -> bytes:
+def npy_header(dtype: DTypeLike, shape: tuple[int, ...]) -> bytes:
     header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
     file = io.BytesIO()
     np.lib.format.write_array_header_1_0(file, header)
     return file.getvalue()
 
 
-def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
-    """Return the shape and type of the array that follows."""
+def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
+    """Return the shape and type of the array that follows.
+
+    NumPy's reader calls `ast.parse`, which in Python 3.11 can fail if two threads do so at once.
+    """
     np.lib.format.read_magic(file)
-    shape, _, dtype = np.lib.format.read_array_header_1_0(file)
-    return shape, dtype
+    size = int.from_bytes(file.read(2), "little")
+    header = _HEADER.match(file.read(size).decode("latin-1"))
+    if not header:
+        raise ValueError("the header is not that of an array of numbers")
+    return tuple(map(int, re.findall(r"\d+", header["shape"]))), np.dtype(header["type"])
 
 
 def npy_sha256(array: np.ndarray) -> str:
     """Return the hash of the file that the array would be saved as."""
-    digest = hashlib.sha256(_header(array.dtype, array.shape))
+    digest = hashlib.sha256(npy_header(array.dtype, array.shape))
     digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
 

@@ -66,7 +66,7 @@ def run_voters(
     On threads it yields about once a second, even with no new ballot, so that the caller can stop.
     """
     if workers.remote and runs:
-        path = workers.remote.scratch.absolute() / "sample.npz"
+        path = workers.remote.scratch.absolute() / "sample"
         if not path.exists():
             sample.save(path)
         task = partial(_vote_on_worker, voter, settings, path)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from topiccli.corpus.counts import Counts
+from topiccli.engines.exchange import load_arrays, save_arrays
 from topiccli.kernels.randomness import key_of, random_bits, shuffled
 from topiccli.runtime.threads import row_slices
 
@@ -28,22 +29,13 @@ class DocumentSample:
     """The row of each document in the corpus, ascending. All else about it is found by this."""
 
     def save(self, path: Path) -> None:
-        counts = self.counts
-        np.savez(
-            path,
-            offsets=counts.offsets,
-            words=counts.words,
-            counts=counts.counts,
-            vocabulary_size=counts.vocabulary_size,
-            rows=self.rows,
-        )
+        offsets, words, counts, vocabulary_size = self.counts
+        save_arrays(path, offsets, words, counts, np.array(vocabulary_size), self.rows)
 
     @classmethod
     def load(cls, path: Path) -> "DocumentSample":
-        with np.load(path) as saved:
-            size = int(saved["vocabulary_size"])
-            counts = Counts(saved["offsets"], saved["words"], saved["counts"], size)
-            return cls(counts, saved["rows"])
+        offsets, words, counts, vocabulary_size, rows = load_arrays(path)
+        return cls(Counts(offsets, words, counts, int(vocabulary_size)), rows)
 
 
 def sample_for_voters(counts: Counts, topics: int, seed: int) -> DocumentSample:

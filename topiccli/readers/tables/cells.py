@@ -3,7 +3,6 @@
 import datetime
 import json
 import re
-from ast import literal_eval
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -83,9 +82,9 @@ def _as_text(cell: str) -> tuple[str, Note | None]:
             return "\n".join(map(_unquoted, values)), _VALUES
         if _BARE_LIST.fullmatch(cell):
             return "\n".join(each.strip(' "') for each in cell[1:-1].split(",")), TOKEN_LISTS
-    if cell.startswith(("b'", 'b"')) and _BYTES.fullmatch(cell):  # Python's `str` of UTF-8 bytes
-        with suppress(ValueError, SyntaxError):
-            return literal_eval(cell).decode(errors="replace"), ESCAPES
+    if _BYTES.fullmatch(cell) and cell.isascii():  # Python's `str` of UTF-8 bytes
+        with suppress(ValueError):
+            return _unescaped(cell[2:-1]).encode("latin-1").decode(errors="replace"), ESCAPES
     if "\\n" in cell and _ESCAPED.fullmatch(cell):  # as databases write a line break
         return _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), cell), ESCAPES
     return cell, None
@@ -119,14 +118,19 @@ def _character(found: re.Match[str]) -> str:
     return without_surrogates(chr(int(found[1] or found[2] or found[3], 16)))
 
 
+def _unescaped(text: str) -> str:
+    """Return the text with Python's escapes read. Unlike `ast`, a codec is safe on any thread."""
+    return text.encode("latin-1", "backslashreplace").decode("unicode_escape")
+
+
 def _unquoted(literal: str) -> str:
     """Return the text of a string literal in Python, JSON or R."""
     literal = literal.removeprefix("u")
     if not re.search(r"""\\[\\'"nrtuUx]""", literal):
         return literal[1:-1]
     try:
-        text = json.loads(literal) if literal[0] == '"' else literal_eval(literal)
-    except (ValueError, SyntaxError):
+        text = json.loads(literal) if literal[0] == '"' else _unescaped(literal[1:-1])
+    except ValueError:
         return literal[1:-1]
     return without_surrogates(text)
 
