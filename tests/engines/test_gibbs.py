@@ -163,6 +163,13 @@ def test_the_sweeps_after_a_vote_follow_the_size_of_the_corpus(voters, expected)
     assert {Schedule.of(settings_of(5, 30, iterations=7), vote, n).sweeps for n in sizes} == {7}
 
 
+@pytest.mark.parametrize(("tokens", "prior_mass"), [(10**6, 200), (10**7, 80)])
+def test_a_large_corpus_is_heated_less_after_a_vote(tokens, prior_mass):
+    settings, size = settings_of(5, 30, learn_priors=True), CorpusSize(tokens, tokens // 100)
+    heat = Schedule.of(settings, Vote("lda", *[None] * 4), size).heat(1, size, settings)
+    assert heat.alpha * settings.alpha.sum() == pytest.approx(prior_mass, rel=1e-4)
+
+
 def test_offsets_and_counts_hold_past_32_bits():
     assert offsets_of(np.full(3, 2**31, "u4")).tolist() == [0, 2**31, 2**32, 3 * 2**31]
     big = Counts(np.array([0, 2, 3]), np.array([0, 1, 0], "u4"), np.full(3, 2**32 - 1, "u4"), 2)

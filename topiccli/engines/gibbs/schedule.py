@@ -52,6 +52,8 @@ class Cooling(NamedTuple):
 FROM_CHANCE = Cooling(alpha=(1.2, 0), beta=(0.18, 0.03), most_beta=(0.07, 0.025))
 OF_A_VOTER = Cooling(alpha=(1.2, 0), beta=(0.3, 0.03), most_beta=(0.15, 0.025))
 FROM_A_VOTE = Cooling(alpha=(2, 0.15), beta=(0.16, 0.16), most_beta=(0.06, 0.06), share=0.48)
+FROM_A_VOTE_IF_LARGE, LARGE_TOKENS = FROM_A_VOTE._replace(alpha=(0.8, 0.06)), 2**21
+"""A large corpus is heated less, as it would not settle again in the sweeps that are left."""
 
 
 class Heat(NamedTuple):
@@ -80,7 +82,8 @@ class Schedule(NamedTuple):
         if vote is None:
             return cls.without_vote(settings, iterations or SWEEPS)
         reheats = _may_cool(settings) and vote.voters == "lda"
-        cooling = FROM_A_VOTE if reheats else None
+        reheating = FROM_A_VOTE if size.tokens < LARGE_TOKENS else FROM_A_VOTE_IF_LARGE
+        cooling = reheating if reheats else None
         # After a vote there is little time, so the chain learns and averages more often.
         return cls._over(
             iterations or _sweeps_after_vote(size, reheats), cooling, settings

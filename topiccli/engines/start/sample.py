@@ -12,7 +12,7 @@ from topiccli.runtime.threads import row_slices
 
 MOST_DOCUMENT_TOPIC_CELLS = 2**24
 """A sample has at most about so many documents x topics."""
-VOTER_NONZEROS = 2**20
+VOTER_NONZEROS = 2**21
 FEWEST_VOTER_DOCUMENTS_A_TOPIC = 30
 SHORT_CHAIN_TOKENS = 2**21
 LAYOUT_DOCUMENTS = 2**14
