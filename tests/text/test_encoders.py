@@ -110,8 +110,8 @@ def test_once_it_is_cached_no_request_is_made(files, monkeypatch):
 
 
 def test_without_the_network_the_message_says_what_to_do(monkeypatch, tmp_path):
-    monkeypatch.setattr(hub.constants, "HF_HUB_OFFLINE", True)
-    monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     with pytest.raises(RunError, match="needs the network once"):
         find_encoder(MULTILINGUAL)
 
