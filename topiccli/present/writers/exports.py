@@ -18,7 +18,7 @@ from topiccli.present.tables.topics import FILE_WORDS, listing
 from topiccli.present.vectors import vector_texts, vector_values
 from topiccli.present.view import View
 from topiccli.present.writers.text import delimited, one_line
-from topiccli.storage.blobs import blocks_of
+from topiccli.storage.blobs import blocks_of, npy_header
 from topiccli.storage.csv_text import guard
 
 log = logging.getLogger(__name__)
@@ -101,9 +101,8 @@ def write_pyldavis(model: Model, topics: Topics, files: list[Path]) -> None:
         for name, array in arrays.items():
             # pyLDAvis cannot put float32 into its JSON.
             dtype = np.dtype(np.float64) if array.dtype.kind == "f" else array.dtype
-            header = {"descr": dtype.str, "fortran_order": False, "shape": array.shape}
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                np.lib.format.write_array_header_1_0(file, header)
+                file.write(npy_header(dtype, array.shape))
                 file.writelines(block.astype(dtype).tobytes() for block in blocks_of(array))
 
 
