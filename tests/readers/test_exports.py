@@ -96,17 +96,9 @@ def test_a_column_flag_makes_a_table(read, tmp_path, name, table):
     assert texts(read("", text_column="AB")) == ["tea", "Read the AB column, please"]
 
 
-def test_a_table_read_as_text_is_reported(read):
-    assert "--text-column" in str(read("a.txt", "id\ttext\n1\ttea")[0].notes)
-    assert not read("a.txt", "text, as they say")[0].notes
-
-
-@pytest.mark.parametrize(
-    ("content", "kind"),
-    [('[\n {\n  "a": 1', "a table"), ("From: a@example.org\nTo: b\n\ntea", "eml")],
-)
-def test_markup_read_as_text_is_reported(read, content, kind):
-    assert f"starts like {kind}" in str(read("a.txt", content)[0].notes)
+def test_mail_read_as_text_is_reported(read):
+    (document,) = read("a.txt", "From: a@example.org\nTo: b\n\ntea")
+    assert "starts like eml" in str(document.notes)
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.json", "a.html", "a.eml"])

@@ -28,3 +28,51 @@ def test_a_setting_that_overrules_the_content_gets_a_warning(read, settings):
 def test_a_binary_table_named_csv_is_refused_by_its_own_name(read, start, kind):
     with pytest.raises(InputError, match=f"starts like {kind}"):
         read("a.csv", start + "\0" * 9)
+
+
+ROWS = {
+    "csv": 'id,Text,Rating (1-5)\na,"green tea, hot",4\nb,black tea,5\n',
+    "tsv": '\t"id"\t"text"\n0\ta\tgreen tea, hot\n1\tb\tblack tea\n',
+    "jsonl": '{"id": "a", "text": "green tea, hot"}\n{"id": "b", "text": "black tea"}\n',
+    "array": '[\n {"id": "a", "text": "green tea, hot"},\n {"id": "b", "text": "black tea"}]',
+    "wrapped": '{"data":[{"id":"a","text":"green tea, hot"},\n{"id":"b","text":"black tea"}]}',
+}
+
+
+@pytest.mark.parametrize("lines", [False, True])
+@pytest.mark.parametrize("form", ROWS)
+def test_rows_in_a_text_file_are_read_as_rows(read, form, lines):
+    found = read("a.txt", ROWS[form], lines=lines)
+    assert [(each.id, each.text) for each in found] == [("a", "green tea, hot"), ("b", "black tea")]
+
+
+def test_json_lines_without_a_text_column_name_their_columns(read):
+    with pytest.raises(InputError, match=r"The columns are .*said"):
+        read("a.txt", '{"n": 1, "said": "tea"}\n{"n": 2, "said": "milk"}\n')
+
+
+@pytest.mark.parametrize(
+    "record",
+    ["<review><n>1</n><text>{}</text></review>\n", '{{"before": "{0}", "text": "{0}"}}\n'],
+)
+@pytest.mark.parametrize("name", ["a.txt", "a.xml"])
+def test_a_long_first_record_does_not_hide_the_others(read, record, name):
+    found = read(name, record.format("green tea " * 5000) + record.format("black tea"))
+    assert [each.text.count("tea") for each in found] == [5000, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pictures, text, and more\nare here, too\n",
+        "Text\nfirst, second\n",
+        "text\t120\nword\t80\n",
+        "{Laughter} Thank you.\n",
+        '{"version": 2}\n',
+        "Chat history is a young field.\n",
+        "<poem>" + "green tea " * 5000,
+    ],
+    ids=range(7),
+)
+def test_what_only_resembles_rows_stays_text(read, text):
+    assert [each.text for each in read("a.txt", text)] == [text]

@@ -2,14 +2,15 @@
 
 import re
 from functools import cache
+from itertools import islice
 
 from topiccli.config.settings import InputSettings
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.readers.files import kind_of
-from topiccli.readers.records.chat_lines import CHAT
+from topiccli.readers.records.chat_lines import LINE, QQ, WHATSAPP
 from topiccli.readers.registry import BY_EXTENSION, KINDS
-from topiccli.readers.stream import Stream
+from topiccli.readers.stream import START_BYTES, Stream
 from topiccli.text.entries import Note
 
 _PROLOG = r"(?: \s | <\?[^>]*+> | <!--.*?--> | <!(?i:doctype)[^>\[]*+(?:\[.*?\])?\s*+> )*+"
@@ -23,6 +24,12 @@ _HTML_BLOCKS = r"(?i:p|div|li|a|span|h\d|tr|td|[biu]|[uod]l|table|section|script
 _COLLECTION = r"""<doc\ id="[^"]*+"\ (?:url|revid|title)= | <REUTERS\ TOPICS=
     | <DOC>\s*+<DOC(?:NO|ID)> | <DOC\ id= | <doc>\s*+<(?:docno|url)>"""
 """How WikiExtractor, Reuters, TREC, Gigaword and Sogou open a record, however long it is."""
+_COLUMN = r"(?![\d\ ]) [^\t,;|\n]{0,60}+"
+_HEADER_WITH_TEXT = rf"""(?={_COLUMN}[\t,;|]) (?:{_COLUMN}[\t,;|]){{0,99}}? "?(?i:text)"?
+    (?:[\t,;|]{_COLUMN}){{0,99}}+ \n"""
+"""Two or more names of columns, of which one is `text`. Prose has a space after a comma."""
+_JSON_OBJECT = r"""\{\s*+ "[^"\n]{1,99}+" \s*+:"""
+_LONG_START = 16  # blocks, or 4 MB
 _OTHER_NAMES = {"mail": "eml", "word": "docx", "excel": "sheets"}
 
 
@@ -54,7 +61,7 @@ BEGINNINGS = {
     "ris": r"TY\ \ ?-\ [^\n]*+\n\s*+ [A-Z][A-Z0-9]\ \ ?-",
     "medline": r"(?:PMID-\ *\d+ | PMC\ -\ PMC\d+ | OWN\ -\ ERIC) \s*+ [A-Z ]{4}-\ ",
     "wos": r"PT\ [A-Z]\ *+\n\s*+ [A-Z][A-Z0-9]\ ",
-    "csv": r"PT\tAU\t",  # Web of Science's table
+    "csv": rf"PT\tAU\t | {_HEADER_WITH_TEXT}",  # The first is Web of Science's table.
     "endnote": r"\s*+ %0\ \w[^\n]*+\s*+ %[A-Z0-9]\ ",
     "refworks": r"\s*+ RT\ (?:Journal|Book|Conference|Dissertation|Thesis|Newspaper|Patent"
     r"|Report|Standard|Generic|Web|Magazine)[\w ,/]{0,20}\n\s*+ (?:SR|ID|A1|T1|AD|YR)\ ",
@@ -72,14 +79,20 @@ BEGINNINGS = {
     "sheets": rf"{_xml_root('Workbook')} (?=[^>]*office:spreadsheet)",
     "sgml": rf"{_PROLOG} (?:{_COLLECTION} | {_repeated('record')})",
     "xml": rf"\s*+ (?: <\?xml\  | <(?!{_HTML_BLOCKS}\b)\w[^<>]*+>\s*+ {_repeated('child')} )",
-    "whatsapp": CHAT,
+    "whatsapp": WHATSAPP,
+    "line": LINE,
+    "qq": QQ,
     "slack": r"""\s*+ \[\s*+\{ (?=.*?"type":\ ?"message") .*? "ts":\ ?"\d{10}\.\d{6}" """,
+    "jsonl": rf"""\s*+ (?={_JSON_OBJECT}) [^\n]*+ (?<=\}}) \n\s*+ {_JSON_OBJECT}""",
+    "json": rf"""\s*+ (?: \[\s*+ {_JSON_OBJECT} | (?={_JSON_OBJECT}) .*? "(?i:text)"\s*+: )""",
 }
 """How each kind begins, as a verbose pattern in which a dot matches any character. The first that
 matches wins, and those that may have a title come last. A pattern must fit no ordinary text."""
 
 _SIGN = re.compile(
-    r"""\s*+ (?: [<%@{\\$【] | \[\s*+\{ | [\w-]++[:：] | From\s | WEBVTT | SQLite | Scopus | RT\s
+    _HEADER_WITH_TEXT
+    + r"""| \s*+ (?: [<%@{\\$【] | \[\s*+\{ | [\w-]++[:：] | From\s | WEBVTT | SQLite | Scopus
+    | RT\s | \[LINE | Chat\shistory | =*+\s*+消息记录
     | 1[\n.] | Record\s\# | RECORD\s\d | This\sfile\swas
     | (?:[^\n]{1,120}+\n\s*+){0,6}? (?=[TPO\[\d\u200e\u200f\ufeff])
       (?: TY\s | PMID- | PMC\s | OWN\s | PT\s | [\u200e\u200f\ufeff] | \[[^\d\n]{0,4}\d
@@ -132,9 +145,14 @@ def settle_kind(stream: Stream, settings: InputSettings) -> None:
     is_given = bool(given and given.module == named.module)
     if stream.span or not (named.is_vague or (is_given and not named.is_binary)):
         return
-    found = kind_by_content(stream.start())
+    start = stream.start()
+    found = kind_by_content(start)
+    if found is None and stream.source.kind != "json" and not settings.lines:
+        found = _kind_by_long_start(start, stream)
     if found is None or KINDS[found].module == named.module:
         return
+    if found in ("json", "jsonl") and named.module == KINDS["table"].module:
+        return  # That reader takes JSON too.
     if is_given:
         _warn(stream, found, "input_format")
     elif settings.lines and named.holds == "lines" and KINDS[found].holds != "rows":
@@ -142,6 +160,14 @@ def settle_kind(stream: Stream, settings: InputSettings) -> None:
     else:
         stream.source = stream.source._replace(kind=found)
         stream.note(Note(f"read as {found}, which its content shows it to be", is_routine=True))
+
+
+def _kind_by_long_start(start: str, stream: Stream) -> str | None:
+    """Return the kind of a file of tags or JSON whose first record runs past the usual start."""
+    if (stream.source.size or 0) <= START_BYTES or not start.lstrip().startswith(("<", "{")):
+        return None
+    with Stream(stream.source, stream.encoding) as scout:
+        return kind_by_content("".join(islice(scout.pieces(), _LONG_START)))
 
 
 def _warn(stream: Stream, found: str, key: str) -> None:

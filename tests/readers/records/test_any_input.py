@@ -21,6 +21,8 @@ FORMS = {  # by file name: what is around the records, and one record
     "medline.txt": ("{}", "PMID- 1\nDP  - 2020 Mar\nAB  - {}\n\n"),
     "wos.txt": ("FN x\nVR 1.0\n{}EF", "PT J\nAB {}\nER\n"),
     "chat.txt": ("{}", "1/13/24, 9:05 PM - A: {}\n"),
+    "line.txt": ("[LINE] Chat\n\n2024/01/13(Sat)\n{}", "21:05\tA\t{}\n"),
+    "qq.txt": ("{}", "2024-01-13 21:05:00 A(123456)\n{}\n\n"),
     "nexis.txt": ("{}", "\nPost\nMay 1, 2020\nLength: 1\nBody\n{}\nEnd of Document\n"),
     "a.bib": ("{}", "@book{{k, abstract = {{{}}}}}\n"),
     "a.xml": ("<a>{}</a>", "<item n='1'><text>{}</text></item>"),

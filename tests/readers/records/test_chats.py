@@ -1,4 +1,4 @@
-"""The exports of WhatsApp, Slack and Telegram."""
+"""The exports of WhatsApp, LINE, QQ, Slack and Telegram."""
 
 import json
 import zipfile
@@ -89,7 +89,12 @@ def test_the_whole_chat_tells_whether_the_day_comes_first(read, days, first):
 
 
 @pytest.mark.parametrize(
-    "line", ["[2024-03-25 21:05:00] app.ERROR: disk", "2024-03-25 21:05:00,123 - disk: full"]
+    "line",
+    [
+        "[2024-03-25 21:05:00] app.ERROR: disk",
+        "2024-03-25 21:05:00,123 - disk: full",
+        "2024-03-25 21:05:00 started worker(12345)",
+    ],
 )
 def test_a_log_is_no_chat(read, line):
     assert [each.text for each in read("a.log", f"{line}\n{line}", lines=True)] == [line] * 2
@@ -99,6 +104,55 @@ def test_quotes_in_a_name_and_in_a_notice(read):
     lines = ['A "Ace" B: Hi', 'A changed the subject to "Huts: 2024"', "C: Yes"]
     chat = "Our chat\n\n" + "".join(f"25/03/2024, 21:05 - {line}\n" for line in lines)
     assert messages(read("chat.txt", chat), "sender") == [("Hi", 'A "Ace" B'), ("Yes", "C")]
+
+
+@pytest.mark.parametrize(
+    ("heading", "day", "time"),
+    [
+        ("[LINE] Chat history in Huts\nSaved on: 2024/04/01 09:00", "2024/03/25(Mon)", "21:05"),
+        ("Chat history with B\nSaved on: 4/1/2024, 9:00", "Mon, 3/25/2024", "9:05\u202fPM"),
+        ("[LINE] Chat history with B", "Monday, March 25, 2024", "9:05PM"),
+        ("[LINE] 與B的聊天記錄\n儲存日期： 2024/04/01 09:00", "2024/03/25（一）", "下午09:05"),
+        ("[LINE] Bとのトーク履歴\n保存日時：2024/04/01 09:00", "2024.03.25 月曜日", "午後9:05"),
+    ],
+)
+def test_line(read, heading, day, time):
+    said = [
+        'A C\t"Tea ""soon""\n\nDue 2024/05/06\nor later"',
+        "B\t[Sticker]",
+        "B\t☎ Call time 0:15",
+        "\tD joined the group.",
+        "D left the group.",
+        "B\tNo",
+    ]
+    first = f"{day}\n" + "".join(f"{time}\t{each}\n" for each in said)
+    second = f"{day.replace('25', '26')}\n{time}\tB\tYes\n"
+    found = read("chat.txt", f"{heading}\n\n{first}\n{second}")
+    assert messages(found, "sender", "date") == [
+        ('Tea "soon" Due 2024/05/06 or later', "A C", "2024-03-25 21:05"),
+        ("No", "B", "2024-03-25 21:05"),
+        ("Yes", "B", "2024-03-26 21:05"),
+    ]
+    assert sum(isinstance(each, Skipped) for each in found) == 4
+
+
+QQ_GROUP = "{0}\n消息分组:我的群聊\n{0}\n消息对象:茶友\n{0}\n\n".format("=" * 64)
+
+
+@pytest.mark.parametrize(
+    "heading", ["消息记录（此消息记录为文本格式，不支持重新导入）\n\n" + QQ_GROUP, ""]
+)
+def test_qq(read, heading):
+    chat = (
+        "2024-03-25 9:05:00 甲(123456)\n喝茶吗[图片]\n下午见\n\n"
+        "2024-03-25 21:06:00 乙<b@example.com>\n[表情]\n\n"
+        f"2024-03-25 21:07:00 系统消息(10000)\n丙加入本群\n\n{QQ_GROUP}"
+        "2024-03-26 21:08:00 乙<b@example.com>\n@甲 好的\n"
+    )
+    assert messages(read("chat.txt", heading + chat), "sender", "date") == [
+        ("喝茶吗 下午见", "甲(123456)", "2024-03-25 09:05"),
+        ("好的", "乙<b@example.com>", "2024-03-26 21:08"),
+    ]
 
 
 def slack_message(text, **more):
