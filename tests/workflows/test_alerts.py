@@ -103,6 +103,20 @@ def test_noise_and_repeats_are_no_subject(model):
     assert model.alerts(["", "the"]) == model.alerts(night(1, 5)) == []
 
 
+def test_a_broad_subject_is_told_though_no_word_is_in_six_of_its_documents(model):
+    steps = (0, 1, 4, 9, 11)  # No two documents share more than one word.
+    broad = [" ".join(word(30, (first + step) % 24) for step in steps) for first in range(24)]
+    (alert,) = model.alerts(broad + night(400, 5))
+    assert (alert["kind"], alert["documents"]) == ("new", 24)
+
+
+def test_the_example_has_the_words_that_the_subject_shares(model):
+    rare = " ".join(word(40, number) for number in range(12))
+    copies = [f"{word(6, 0)} {rare} {word(41, copy)}" for copy in range(5)]
+    (alert,) = model.alerts(copies + night(400, 5, s6=30))
+    assert 5 <= int(alert["example_id"]) < 35
+
+
 def test_the_passages_of_two_texts_are_no_subject_and_no_spike():
     chunked = TopicModel(chunk=10, **SETTINGS).fit(HISTORY)
     assert chunked.alerts(night(100, 6) + texts_of([6, 5], 0, length=300)) == []

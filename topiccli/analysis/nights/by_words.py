@@ -6,11 +6,13 @@ a document joins if that description, made without it, predicts its words better
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from topiccli.analysis.nights.groups import STEPS, SubjectCandidate, excess_evidence
-from topiccli.analysis.nights.night import Night
+from topiccli.analysis.nights.night import NO_TOPIC, Night
+from topiccli.corpus.counts import Counts
 from topiccli.kernels import portable
 from topiccli.model.fit.words import BACKGROUND
 
@@ -22,6 +24,8 @@ LEAST_EVIDENCE = 14.0
 """As a log likelihood ratio of the night with the group against the night without."""
 FEWEST_SHARING = 6
 """So many of a group must share one word in excess. Else it is a chain of sets of near copies."""
+FEWEST_SHARING_IF_UNFIT = 4
+"""A broad subject has no one word. So this will do, without near copies, if most fit no topic."""
 MOST_LIKENESS = 0.7
 """A topic covers a group if their words, beyond the common ones, have a higher cosine."""
 _MOST_EVIDENCE_EACH = 6.0
@@ -72,10 +76,32 @@ class WordSearch:
         ratios = portable.exp(np.clip(scores, -30, _MOST_EVIDENCE_EACH))
         evidence = portable.log(1 - share + share * ratios).sum()
         holders = np.bincount(self._words[is_member[self._documents]], minlength=len(self._excess))
-        is_coherent = np.minimum(holders, self._excess).max() >= FEWEST_SHARING
-        if not is_coherent or self._likeness(is_member) > MOST_LIKENESS:
+        sharing = np.minimum(holders, self._excess)
+        if not self._is_coherent(is_member, sharing) or self._likeness(is_member) > MOST_LIKENESS:
             evidence = 0
-        return SubjectCandidate(is_member, scores, float(evidence / LEAST_EVIDENCE))
+        typicality = self._typicality(sharing)
+        return SubjectCandidate(is_member, typicality, float(evidence / LEAST_EVIDENCE))
+
+    def _is_coherent(self, is_member: np.ndarray, sharing: np.ndarray) -> bool:
+        """Return whether enough of the group share one word in excess."""
+        word = sharing.argmax()
+        if sharing[word] >= FEWEST_SHARING:
+            return True
+        unfit = np.count_nonzero(self._night.top_topics[is_member] == NO_TOPIC)
+        if 2 * unfit <= is_member.sum() or round(sharing[word]) < FEWEST_SHARING_IF_UNFIT:
+            return False
+        holders = self._documents[(self._words == word) & is_member[self._documents]]
+        return _has_unlike_texts(self._night.counts.take(holders), FEWEST_SHARING_IF_UNFIT)
+
+    def _typicality(self, sharing: np.ndarray) -> np.ndarray:
+        """Return how far each document has the words that most of the group share.
+
+        The likelihood ratio would not tell that: it is highest for near copies with rare words.
+        """
+        weights = np.square(np.maximum(sharing - DISCOUNT, 0))
+        sums = np.bincount(self._documents, weights[self._words], len(self._lengths))
+        typicality: np.ndarray = sums / np.sqrt(np.maximum(self._lengths, 1))
+        return typicality
 
     def _likeness(self, is_member: np.ndarray) -> float:
         """Return the cosine of the group to its nearest topic.
@@ -112,6 +138,18 @@ class WordSearch:
         gains = portable.log(1 + rates / self._usual_rates[words] / usual_part)
         scores = np.bincount(documents, gains, len(lengths)) + lengths * portable.log(usual_part)
         return scores / np.sqrt(np.maximum(lengths / _INDEPENDENT_WORDS, 1))
+
+
+def _has_unlike_texts(counts: Counts, number: int) -> bool:
+    """Return whether so many documents are no near copies: no two share half of their words."""
+    unlike: list[set[int]] = []
+    for start, stop in pairwise(counts.offsets.tolist()):
+        words = set(counts.words[start:stop].tolist())
+        if all(2 * len(words & other) < len(words | other) for other in unlike):
+            unlike.append(words)
+        if len(unlike) == number:
+            return True
+    return False
 
 
 def _expected_holders(night: Night, lengths: np.ndarray) -> np.ndarray:
