@@ -80,7 +80,7 @@ BEGINNINGS = {
     "sgml": rf"{_PROLOG} (?:{_COLLECTION} | {_repeated('record')})",
     "xml": rf"\s*+ (?: <\?xml\  | <(?!{_HTML_BLOCKS}\b)\w[^<>]*+>\s*+ {_repeated('child')} )",
     "whatsapp": WHATSAPP,
-    "line": LINE,
+    "linechat": LINE,
     "qq": QQ,
     "slack": r"""\s*+ \[\s*+\{ (?=.*?"type":\ ?"message") .*? "ts":\ ?"\d{10}\.\d{6}" """,
     "jsonl": rf"""\s*+ (?={_JSON_OBJECT}) [^\n]*+ (?<=\}}) \n\s*+ {_JSON_OBJECT}""",

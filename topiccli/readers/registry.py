@@ -68,7 +68,7 @@ KINDS = {
     "xml": Kind("records.xml_records", "xml nxml rss atom", "rows", is_vague=True),
     "sgml": Kind("records.sgml", "sgml sgm trec", "rows"),
     "whatsapp": Kind("records.whatsapp", "", "rows"),
-    "line": Kind("records.line_chat", "", "rows"),
+    "linechat": Kind("records.line_chat", "", "rows"),
     "qq": Kind("records.qq", "", "rows"),
     "slack": Kind("records.slack", "", "rows"),
     "uci": Kind("tables.counts", "uci", "counts"),
