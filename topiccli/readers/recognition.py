@@ -8,7 +8,7 @@ from topiccli.config.settings import InputSettings
 from topiccli.errors import InputError
 from topiccli.messages import option
 from topiccli.readers.files import kind_of
-from topiccli.readers.records.chat_lines import LINE, QQ, WHATSAPP
+from topiccli.readers.records.chats.stamps import LINE, QQ, WHATSAPP
 from topiccli.readers.registry import BY_EXTENSION, KINDS
 from topiccli.readers.stream import START_BYTES, Stream
 from topiccli.text.entries import Note

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from topiccli.readers.limits import check_document
-from topiccli.readers.records.chat_dates import iso_times
+from topiccli.readers.records.chats.times import iso_times
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.columns import LOOKAHEAD, TableEntry
 from topiccli.text.entries import Skipped, Unreadable

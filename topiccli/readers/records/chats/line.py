@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from topiccli.readers.records.chat_dates import DATE
-from topiccli.readers.records.chat_lines import LINE_TIME
-from topiccli.readers.records.chats import chat_records
+from topiccli.readers.records.chats.messages import chat_records
+from topiccli.readers.records.chats.stamps import LINE_TIME
+from topiccli.readers.records.chats.times import DATE
 from topiccli.readers.records.dates import iso_date
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.columns import TableEntry, WantedColumns

@@ -7,8 +7,8 @@ Android starts a message with `13/01/2023, 09:10 - Name: `, and an iPhone with
 import re
 from collections.abc import Iterator
 
-from topiccli.readers.records.chat_lines import STAMP
-from topiccli.readers.records.chats import DIRECTION_MARKS, chat_records
+from topiccli.readers.records.chats.messages import DIRECTION_MARKS, chat_records
+from topiccli.readers.records.chats.stamps import STAMP
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.columns import TableEntry, WantedColumns
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from topiccli.readers.records.chat_lines import QQ_STAMP
-from topiccli.readers.records.chats import chat_records
+from topiccli.readers.records.chats.messages import chat_records
+from topiccli.readers.records.chats.stamps import QQ_STAMP
 from topiccli.readers.stream import Stream
 from topiccli.readers.tables.columns import TableEntry, WantedColumns
 

@@ -1,0 +1,1 @@
+"""The exports of chat programs, a message a record."""
