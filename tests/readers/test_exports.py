@@ -96,6 +96,12 @@ def test_a_column_flag_makes_a_table(read, tmp_path, name, table):
     assert texts(read("", text_column="AB")) == ["tea", "Read the AB column, please"]
 
 
+def test_a_table_read_as_text_is_reported(read):
+    assert "--text-column" in str(read("a.txt", "id\ttext\t2024\n1\ttea\t5")[0].notes)
+    assert "starts like a table" in str(read("a.txt", '{"said": "tea"}')[0].notes)
+    assert not read("a.txt", "text, as they say")[0].notes
+
+
 def test_mail_read_as_text_is_reported(read):
     (document,) = read("a.txt", "From: a@example.org\nTo: b\n\ntea")
     assert "starts like eml" in str(document.notes)

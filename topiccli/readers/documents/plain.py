@@ -9,6 +9,9 @@ from topiccli.messages import option
 from topiccli.readers.stream import Stream
 from topiccli.text.entries import Document, Entry, Note, Skipped
 
+_TABLE_START = re.compile(
+    r'(?i)(?=.{0,99}[\t,;|])(?:"?\w{0,40}"?[\t,;|]){0,99}"?text"?(?:[\t,;|]"?\w|\n|$)|[\[\s]*\{\s*"'
+)
 _MAIL_START = re.compile(
     r"(?i:Return-Path|Received|Delivered-To|From|Path|Xref): .{1,999}\n(?:[\w-]{1,99}: |[ \t])"
 )
@@ -21,9 +24,8 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
     first = next(texts, None)
     if first is None:
         return
-    if not span and not settings.input_format and _MAIL_START.match(first):
-        advice = f"see {option('input_format', 'eml')}"
-        stream.note(Note("it starts like eml, but was read as text", advice))
+    if not span and not settings.input_format:
+        _warn_of_other_kind(first, stream)
     name, metadata = source.id, source.metadata
     if source.kind == "bare" and source.folder is not None and not span and "\0" in first[:1024]:
         yield Skipped(name, "a binary file")
@@ -32,3 +34,12 @@ def read(stream: Stream, settings: InputSettings) -> Iterator[Entry]:
             yield Document(f"{name}:{number}", line, metadata)
     else:
         yield Document(name, first, metadata)
+
+
+def _warn_of_other_kind(start: str, stream: Stream) -> None:
+    if stream.source.folder is None and _TABLE_START.match(start):
+        advice = f"{option('text_column')} makes it one"
+        stream.note(Note("it starts like a table, but was read as text", advice))
+    elif _MAIL_START.match(start):
+        advice = f"see {option('input_format', 'eml')}"
+        stream.note(Note("it starts like eml, but was read as text", advice))
